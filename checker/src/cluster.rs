@@ -1,0 +1,1 @@
+//! Cluster states and events.

@@ -1,0 +1,16 @@
+//! Claims about formulas.
+
+use murphy_formats::container::Section;
+use murphy_formats::manifest::Answer;
+
+use crate::verdict::Scope;
+use crate::{Error, Limits};
+
+pub(crate) fn verify(
+    _question: &murphy_formats::manifest::Digest,
+    _answer: Answer,
+    _sections: &[Section],
+    _limits: &Limits,
+) -> Result<Scope, Error> {
+    todo!()
+}

@@ -1,0 +1,32 @@
+//! How much the checker is willing to do.
+
+/// Limits on size and work. Past one the checker stops with [`Error::Limit`](crate::Error::Limit).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The most bytes in a certificate or package.
+    pub file_bytes: u64,
+    /// The most interpreter steps in one event, property or constant.
+    pub steps: u64,
+    /// The most items in one value, formula or table that a source expands to.
+    pub items: u64,
+    /// The most units of work in one certificate.
+    pub work: u64,
+    /// The most contexts in a fixed point whose body is not monotone.
+    pub mu_contexts: u64,
+    /// The number of threads.
+    pub jobs: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            file_bytes: 8 << 30,
+            steps: 10_000_000,
+            items: 50_000_000,
+            work: 20_000_000_000,
+            mu_contexts: 8,
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+}

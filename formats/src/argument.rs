@@ -1,0 +1,1 @@
+//! Absence arguments about a model, as a certificate stores them.

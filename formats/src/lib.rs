@@ -1,0 +1,23 @@
+//! Bytes and text to data, and back. Nothing here knows what the data means.
+//!
+//! This crate is part of Murphy's trusted base. It exists for `murphy-checker` and `murphy`, which
+//! pin its exact version; its items are not a stable interface. The bytes that it reads are.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod argument;
+pub mod codec;
+pub mod container;
+pub mod dimacs;
+pub mod lrat;
+pub mod manifest;
+pub mod mph;
+pub mod text;
+pub mod theory;
+pub mod timeline;
+pub mod varint;
+
+/// Why some bytes are not what they should be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Malformed(pub String);

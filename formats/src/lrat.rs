@@ -1,0 +1,1 @@
+//! LRAT proofs, in text and in binary.

@@ -1,0 +1,54 @@
+//! Source text in its one stored form, and errors that point into it.
+
+/// What is wrong with a source, and where.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceError {
+    /// The byte offset in the normalised text.
+    pub at: usize,
+    /// The cause.
+    pub message: String,
+}
+
+impl SourceError {
+    /// An error at byte offset `at`.
+    pub fn new(at: usize, message: impl Into<String>) -> Self {
+        Self { at, message: message.into() }
+    }
+
+    /// `line:column: message`, for the `source` in which the error was found.
+    pub fn locate(&self, source: &str) -> String {
+        let (line, column) = line_and_column(source, self.at);
+        format!("{line}:{column}: {}", self.message)
+    }
+}
+
+/// The line and the column, in characters and from 1, of byte offset `at`.
+pub fn line_and_column(source: &str, at: usize) -> (usize, usize) {
+    let before = &source[..source.floor_char_boundary(at)];
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    (before.matches('\n').count() + 1, line.chars().count() + 1)
+}
+
+/// `text` without a byte-order mark, and with CRLF as LF.
+pub fn normalise(text: &str) -> String {
+    text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n")
+}
+
+/// Refuses the characters with which a source could look different from what it means.
+pub fn require_plain(source: &str) -> Result<(), SourceError> {
+    for (at, character) in source.char_indices() {
+        let what = match character {
+            '\n' | '\t' => continue,
+            '\r' => "a carriage return without a line feed",
+            '\u{feff}' => "a byte-order mark inside the text",
+            '\u{2028}' | '\u{2029}' => "a Unicode line separator",
+            '\u{61c}' | '\u{200e}' | '\u{200f}' => "a bidirectional mark",
+            '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => "a bidirectional control",
+            _ if character.is_control() => "a control character",
+            _ => continue,
+        };
+        let code = u32::from(character);
+        return Err(SourceError::new(at, format!("{what} (U+{code:04X}) is not allowed")));
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! The events of a timeline, as a certificate stores them. They hold numbers, never values.
+
+use bincode::{Decode, Encode};
+
+/// The outcome, as an index, of each `choose` and `crashpoint` that an event met. At a crashpoint
+/// 0 goes on and 1 crashes; one on a reliable node has no outcome.
+pub type Choices = Vec<u32>;
+
+/// One event. A `message` is the id that it got on entering the network.
+#[allow(missing_docs)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub enum Event {
+    Deliver {
+        message: u64,
+        choices: Choices,
+    },
+    Drop {
+        message: u64,
+    },
+    Duplicate {
+        message: u64,
+    },
+    Crash {
+        node: u32,
+    },
+    Restart {
+        node: u32,
+        choices: Choices,
+    },
+    /// Both sides are ascending, and the lowest node named is in the first.
+    Partition {
+        first: Vec<u32>,
+        second: Vec<u32>,
+    },
+    Heal,
+    /// `timer` is a position among the node's armed timers, in their order as values.
+    FireTimer {
+        node: u32,
+        timer: u32,
+        choices: Choices,
+    },
+    AdvanceTime {
+        ticks: u32,
+    },
+    /// `offer` is a position among the node's actions with the arguments that pass or fail their
+    /// guards: actions as declared, arguments in the order of their ranges.
+    Act {
+        node: u32,
+        offer: u32,
+        choices: Choices,
+    },
+    /// The next step of a strand.
+    Step {
+        strand: u32,
+    },
+}

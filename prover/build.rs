@@ -1,0 +1,3 @@
+//! Builds drat-trim.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Help in writing a model: types, lints and layout.

@@ -1,0 +1,195 @@
+//! The `murphy` program: its commands, and which module runs each.
+
+mod archive;
+mod authoring;
+mod clausal;
+mod model;
+pub mod options;
+mod oracle;
+pub mod output;
+pub mod overrides;
+mod sample;
+mod test;
+mod theory;
+mod timeline;
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::{Error, watch};
+use options::Job;
+use overrides::Overrides;
+
+/// As the first argument, makes this program behave as `murphy-check`.
+pub const AS_CHECKER: &str = "--as-murphy-check";
+
+/// Parsers and interpreters recurse as deep as their limits on nesting allow.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Checks protocols, strands, theories and formulas. Every verdict is a certificate that a
+/// separate checker has accepted.
+#[derive(Parser)]
+#[command(name = "murphy", version)]
+struct Program {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Decide a model (.mph), a theory (.md) or a formula (.cnf)
+    Check(Check),
+    /// Count a protocol's reachable states, or a strand set's schedules
+    Count(model::Count),
+    /// Look for a counterexample in seeded random schedules; never says "safe"
+    Sample(sample::Sample),
+    /// Replay a certificate, a package, a written timeline or a theory's countermodel
+    Replay(Replay),
+    /// Turn a certificate or package into a page, a trace or a diagram
+    Report(timeline::Report),
+    /// Show a model's constants, bounds and properties, or a theory's formulas
+    List(List),
+    /// Write a commented starter file
+    New(authoring::New),
+    /// Lay models out in the standard way
+    Fmt(authoring::Fmt),
+    /// Run the expectations written in models' comments
+    Test(test::Test),
+    /// Look for a theory's countermodels in every frame up to given sizes
+    Search(theory::Search),
+    /// Run the tour of built-in theories
+    Demo(theory::Demo),
+    /// Turn a solver's DRAT, LRAT or assignment into a certificate
+    Import(clausal::Import),
+    /// Write a certificate's clausal obligations as DIMACS, DRAT and LRAT
+    Export(clausal::Export),
+    /// Gather certificates and packages into one package
+    Pack(archive::Pack),
+    /// Show what a file claims, unverified, or extract its contents
+    Inspect(archive::Inspect),
+    /// Compile a model's schedules to a reversible circuit, and give its size
+    Oracle(oracle::Oracle),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct Check {
+    /// The model, theory or formula
+    file: PathBuf,
+    /// Check only this property; repeat it for several [default: all]
+    #[arg(long, value_name = "NAME")]
+    property: Vec<String>,
+    #[command(flatten)]
+    job: Job,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    model: model::CheckModel,
+    #[command(flatten)]
+    theory: theory::CheckTheory,
+}
+
+#[derive(Args)]
+struct Replay {
+    /// A certificate, a package, a model or a theory
+    file: PathBuf,
+    /// For a model, a file with a written timeline; for a theory, a countermodel's JSON
+    witness: Option<PathBuf>,
+    #[command(flatten)]
+    job: Job,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    timeline: timeline::ReplayTimeline,
+    #[command(flatten)]
+    theory: theory::ReplayTheory,
+}
+
+#[derive(Args)]
+struct List {
+    /// The model or theory
+    file: PathBuf,
+    #[command(flatten)]
+    overrides: Overrides,
+    #[command(flatten)]
+    theory: theory::ListTheory,
+}
+
+/// What a file holds, going by its name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum FileKind {
+    Model,
+    Theory,
+    Formula,
+}
+
+impl FileKind {
+    fn of(path: &Path) -> Self {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let endings: Vec<&str> = name.rsplit('.').collect();
+        match endings[..] {
+            ["md" | "markdown", _, ..] => Self::Theory,
+            ["cnf" | "dimacs", _, ..] | ["gz" | "xz" | "bz2" | "zst", _, ..] => Self::Formula,
+            _ => Self::Model,
+        }
+    }
+}
+
+/// Runs the program on the process's arguments and gives the exit code.
+pub fn run() -> u8 {
+    if std::env::args_os().nth(1).is_some_and(|first| first == AS_CHECKER) {
+        return murphy_checker::cli::run(std::env::args_os().skip(2).collect());
+    }
+    let command = Program::parse().command;
+    // Without a handler an interrupt ends the process, which loses only the report.
+    let _ = ctrlc::set_handler(watch::interrupt);
+    let worker =
+        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(&command));
+    let result = match worker.map(std::thread::JoinHandle::join) {
+        Ok(Ok(result)) => result,
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => Err(Error::Stopped(format!("cannot start a thread: {error}"))),
+    };
+    result.unwrap_or_else(|error| {
+        output::note(&error.to_string());
+        error.exit_code()
+    })
+}
+
+fn dispatch(command: &Command) -> Result<u8, Error> {
+    match command {
+        Command::Check(check) => match FileKind::of(&check.file) {
+            FileKind::Model => model::check(check),
+            FileKind::Theory => theory::check(check),
+            FileKind::Formula => clausal::check(check),
+        },
+        Command::Replay(replay) => match FileKind::of(&replay.file) {
+            FileKind::Theory => theory::replay(replay),
+            _ => timeline::replay(replay),
+        },
+        Command::List(list) => match FileKind::of(&list.file) {
+            FileKind::Theory => theory::list(list),
+            _ => authoring::list(list),
+        },
+        Command::Count(count) => model::count(count),
+        Command::Sample(sample) => sample::sample(sample),
+        Command::Report(report) => timeline::report(report),
+        Command::New(new) => authoring::new(new),
+        Command::Fmt(fmt) => authoring::fmt(fmt),
+        Command::Test(test) => test::test(test),
+        Command::Search(search) => theory::search(search),
+        Command::Demo(demo) => theory::demo(demo),
+        Command::Import(import) => clausal::import(import),
+        Command::Export(export) => clausal::export(export),
+        Command::Pack(pack) => archive::pack(pack),
+        Command::Inspect(inspect) => archive::inspect(inspect),
+        Command::Oracle(oracle) => oracle::oracle(oracle),
+        Command::Completions { shell } => {
+            let mut script: Vec<u8> = Vec::new();
+            clap_complete::generate(*shell, &mut Program::command(), "murphy", &mut script);
+            output::print(&String::from_utf8_lossy(&script)).map(|()| 0)
+        }
+    }
+}

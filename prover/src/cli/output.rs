@@ -1,0 +1,41 @@
+//! Writing reports to the terminal or to a file.
+
+use std::io::Write as _;
+use std::path::Path;
+
+use crate::{Error, files};
+
+/// Writes `text` to standard output. A reader that has gone away is no error: the exit code still
+/// gives the verdict.
+pub fn print(text: &str) -> Result<(), Error> {
+    let mut out = std::io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Error::io(Path::new("standard output"), &error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error.
+pub fn note(line: &str) {
+    // There is nowhere left to report that this failed.
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Writes `text` to `path`, or to standard output if that is `-`.
+pub fn write(path: &Path, text: &str) -> Result<(), Error> {
+    if path == Path::new("-") { print(text) } else { files::write(path, text.as_bytes()) }
+}
+
+/// Prints a report, and writes its JSON where `--json` says. With `-` only the JSON is printed.
+pub fn report(
+    text: &str,
+    json: &serde_json::Value,
+    destination: Option<&Path>,
+) -> Result<(), Error> {
+    if destination != Some(Path::new("-")) {
+        print(text)?;
+    }
+    destination.map_or(Ok(()), |path| write(path, &format!("{json:#}\n")))
+}

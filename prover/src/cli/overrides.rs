@@ -1,0 +1,60 @@
+//! The options that change a model without editing it.
+
+use std::path::Path;
+
+use clap::{Args, ValueEnum};
+use murphy_formats::manifest::Subject;
+use murphy_formats::mph::Network;
+
+use crate::{Error, files};
+
+/// Replacements for a model's constants, bounds and network.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Models")]
+pub struct Overrides {
+    /// Replace a constant's expression
+    #[arg(long, value_name = "NAME=EXPR", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Replace a bound with a number or `unlimited`
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub bound: Vec<(String, String)>,
+    /// Replace the network
+    #[arg(long, value_name = "KIND")]
+    network: Option<NetworkName>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum NetworkName {
+    Unordered,
+    Fifo,
+    Persistent,
+}
+
+impl Overrides {
+    /// The model in `path` with these overrides. Of two for one name, the last counts.
+    pub fn subject(&self, path: &Path) -> Result<Subject, Error> {
+        let by_name = |pairs: &[(String, String)]| -> Vec<(String, String)> {
+            pairs
+                .iter()
+                .cloned()
+                .collect::<std::collections::BTreeMap<_, _>>()
+                .into_iter()
+                .collect()
+        };
+        Ok(Subject {
+            source: files::read_source(path)?,
+            constants: by_name(&self.set),
+            bounds: by_name(&self.bound),
+            network: self.network.map(|name| match name {
+                NetworkName::Unordered => Network::Unordered,
+                NetworkName::Fifo => Network::Fifo,
+                NetworkName::Persistent => Network::Persistent,
+            }),
+        })
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}

@@ -1,0 +1,1 @@
+//! Investigations of models, and their reports.

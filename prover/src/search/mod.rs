@@ -1,0 +1,1 @@
+//! The engines that search a model, and the portfolio that races them.

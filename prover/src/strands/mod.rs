@@ -1,0 +1,1 @@
+//! Interleavings of strands, for any command and state type.

@@ -1,0 +1,49 @@
+//! The reasons to stop a search early: a deadline, a memory limit or an interrupt.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use crate::Error;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes every watch in the process say stop.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+/// The outer limits of one job. The default has none but an interrupt.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Watch {
+    /// When the job must end.
+    pub deadline: Option<Instant>,
+    /// The most resident bytes that the process may hold.
+    pub memory: Option<u64>,
+}
+
+impl Watch {
+    /// A watch whose time starts now.
+    pub fn new(timeout: Option<Duration>, memory: Option<u64>) -> Self {
+        Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), memory }
+    }
+
+    /// Fails with the reason to stop, if there is one. With a memory limit this reads a file, so
+    /// call it about once a millisecond at most.
+    pub fn check(&self) -> Result<(), Error> {
+        let reason = if INTERRUPTED.load(Ordering::Relaxed) {
+            "interrupted"
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            "the time limit was reached"
+        } else if self.memory.is_some_and(|limit| resident_bytes() > limit) {
+            "the memory limit was reached"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Stopped(reason.into()))
+    }
+}
+
+/// The memory that the process holds, or 0 where the system does not say.
+pub fn resident_bytes() -> u64 {
+    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}

@@ -1,0 +1,89 @@
+//! Runs the two programs in a scratch folder, as a user would.
+
+#![allow(dead_code)]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use tempfile::TempDir;
+
+/// A path in the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
+}
+
+/// A scratch folder that holds `corpus`, and `bin` with both programs under their real names.
+pub struct Sandbox(TempDir);
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let murphy = Path::new(env!("CARGO_BIN_EXE_test-murphy"));
+        // Beside the programs, so that they can be linked rather than copied.
+        let sandbox = Self(TempDir::new_in(murphy.parent().unwrap()).unwrap());
+        std::fs::create_dir(sandbox.path("bin")).unwrap();
+        std::fs::hard_link(murphy, sandbox.path("bin/murphy")).unwrap();
+        let checker = env!("CARGO_BIN_EXE_test-murphy-check");
+        std::fs::hard_link(checker, sandbox.path("bin/murphy-check")).unwrap();
+        std::os::unix::fs::symlink(repository("corpus"), sandbox.path("corpus")).unwrap();
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// A command line such as `murphy check corpus/ledger.mph`, split as a shell would.
+    pub fn command(&self, line: &str) -> Command {
+        let words = shlex::split(line).unwrap();
+        let mut command = Command::new(self.path("bin").join(&words[0]));
+        command.args(&words[1..]).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Ended {
+        let output = self.command(line).output().unwrap();
+        Ended {
+            code: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            stderr: String::from_utf8_lossy(&output.stderr).into(),
+        }
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that either stream holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        let found = self.stdout.contains(text) || self.stderr.contains(text);
+        assert!(found, "no `{text}` in:\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}

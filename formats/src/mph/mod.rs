@@ -1,17 +1,38 @@
 //! The syntax of `.mph` files.
+//!
+//! `token` splits the text with nom. The other modules descend through the tokens and choose each
+//! rule by looking ahead, never by backtracking, so the time is linear in the text.
 
+mod cursor;
+mod expression;
+mod item;
+mod statement;
+#[cfg(test)]
+mod tests;
+mod token;
 mod tree;
 
+pub use token::{RESERVED, Token, tokens};
 pub use tree::*;
 
 use crate::text::SourceError;
+use cursor::Cursor;
+
+/// How deeply expressions, types and patterns may nest, so that no pass over a tree overflows the
+/// stack. Each link of a chain such as `a + b + c`, `a.b.c`, `else if` or a generator's `for` counts.
+pub const NESTING_LIMIT: usize = 256;
+
+/// The most characters in an integer literal, whose conversion takes quadratic time.
+pub const LITERAL_LIMIT: usize = 1024;
 
 /// Parses a normalised source.
-pub fn parse(_source: &str) -> Result<File, SourceError> {
-    todo!()
+pub fn parse(source: &str) -> Result<File, SourceError> {
+    Cursor::new(source)?.file()
 }
 
 /// Parses one expression, such as an override's.
-pub fn parse_expression(_source: &str) -> Result<Expr, SourceError> {
-    todo!()
+pub fn parse_expression(source: &str) -> Result<Expr, SourceError> {
+    let mut cursor = Cursor::new(source)?;
+    let expression = cursor.expression()?;
+    if cursor.peek(0).is_empty() { Ok(expression) } else { cursor.expected("an operator") }
 }

@@ -1,16 +1,92 @@
 //! Claims about formulas.
+//!
+//! The question is the hash of the `Cnf` section. The formula is satisfiable if the `Assignment`
+//! section makes a literal of every clause true, and unsatisfiable if the `Lrat` section refutes it.
 
-use murphy_formats::container::Section;
-use murphy_formats::manifest::Answer;
+use std::io::Read;
 
+use murphy_formats::container::{Kind, Section};
+use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::lrat::Step;
+use murphy_formats::manifest::{Answer, Digest};
+
+use crate::error::{reject, require};
+use crate::intern::Numbering;
+use crate::lrat::{self, Kernel};
 use crate::verdict::Scope;
 use crate::{Error, Limits};
 
 pub(crate) fn verify(
-    _question: &murphy_formats::manifest::Digest,
-    _answer: Answer,
-    _sections: &[Section],
-    _limits: &Limits,
+    question: &Digest,
+    answer: Answer,
+    sections: &[Section],
+    limits: &Limits,
 ) -> Result<Scope, Error> {
-    todo!()
+    let &[(Kind::Cnf, cnf), (kind, evidence)] = sections else {
+        reject!("a formula's certificate has two sections: the formula and its evidence");
+    };
+    require!(Digest::of(cnf) == *question, "the formula is not the one that is asked about");
+    let (header, clauses) = dimacs::decode(cnf)?;
+    match (answer, kind) {
+        (Answer::Satisfiable, Kind::Assignment) => satisfy(&clauses, evidence)?,
+        (Answer::Unsatisfiable, Kind::Lrat) => lrat::refute(&clauses, evidence, limits)?,
+        _ => reject!("{kind:?} evidence cannot give a formula the answer {answer:?}"),
+    }
+    let variables = ("variables", vec![header.variables.to_string()]);
+    Ok(Scope {
+        altered: false,
+        facts: vec![variables, ("clauses", vec![header.clauses.to_string()])],
+    })
+}
+
+/// Checks an assignment: one bit for each variable, in order of first appearance, lowest bit first.
+fn satisfy(clauses: &[i32], bits: &[u8]) -> Result<(), Error> {
+    let bit = |index: usize| bits.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 == 1);
+    let mut variables: Numbering<i32> = Numbering::default();
+    for (index, clause) in clauses.split_inclusive(|&literal| literal == 0).enumerate() {
+        let mut satisfied = false;
+        for &literal in &clause[..clause.len() - 1] {
+            satisfied |= bit(variables.number(literal.abs()) as usize) == (literal > 0);
+        }
+        require!(satisfied, "the assignment falsifies clause {}", index + 1);
+    }
+    let count: usize = variables.items().len();
+    let exact: bool = bits.len() == count.div_ceil(8) && !(count..count + 8).any(bit);
+    require!(exact, "the assignment does not have exactly one bit for each variable");
+    Ok(())
+}
+
+/// The hash by which a question names the formula in a DIMACS file.
+pub fn hash(cnf: impl Read) -> Result<Digest, Error> {
+    Ok(Digest::of(&dimacs::encode(cnf)?))
+}
+
+/// Checks that an LRAT proof, in text or binary, refutes a DIMACS formula. Both are streamed, and
+/// the proof only as far as its empty clause. A failure to read is a rejection that gives the cause.
+pub fn check_files(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result<(), Error> {
+    check_stream(Scanner::new(cnf, false)?, proof, limits, |_| ())
+}
+
+/// As [`check_files`], and visits each step once it is checked.
+pub fn check_stream(
+    mut cnf: Scanner,
+    proof: impl Read,
+    limits: &Limits,
+    visit: impl FnMut(&Step),
+) -> Result<(), Error> {
+    let header = cnf.header().map_err(|error| cnf.locate(error))?;
+    let (mut kernel, mut has_empty) = (Kernel::new(header.variables as u32, limits), false);
+    let read = cnf.body(header, |clause| {
+        has_empty |= clause.is_empty();
+        kernel.premise(clause);
+    });
+    read.map_err(|error| cnf.locate(error))?;
+    let mut proof = Scanner::new(proof, false)?;
+    // A step in text begins with a digit.
+    proof.binary = matches!(proof.peek()?, Some(b'a' | b'd'));
+    require!(
+        kernel.run(&mut proof, visit)? || has_empty,
+        "the proof never derives the empty clause"
+    );
+    Ok(())
 }

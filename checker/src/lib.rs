@@ -21,6 +21,7 @@ pub mod lang;
 mod limits;
 #[doc(hidden)]
 pub mod lrat;
+mod parallel;
 #[doc(hidden)]
 pub mod proof;
 #[doc(hidden)]
@@ -30,3 +31,4 @@ pub mod verdict;
 
 pub use error::Error;
 pub use limits::Limits;
+pub use verdict::{Verdict, verify};

@@ -30,3 +30,22 @@ impl Default for Limits {
         }
     }
 }
+
+impl Limits {
+    pub(crate) fn admit_file(&self, bytes: u64) -> Result<(), crate::Error> {
+        let reason = format!("the file has over {} bytes (--max-file-bytes)", self.file_bytes);
+        if bytes > self.file_bytes { Err(crate::Error::Limit(reason)) } else { Ok(()) }
+    }
+
+    /// Each limit but `jobs`, with the flag of `murphy-check` that sets it.
+    #[doc(hidden)]
+    pub fn flags(&mut self) -> Vec<(&'static str, &mut u64)> {
+        vec![
+            ("--max-file-bytes", &mut self.file_bytes),
+            ("--max-steps", &mut self.steps),
+            ("--max-items", &mut self.items),
+            ("--max-work", &mut self.work),
+            ("--max-mu-contexts", &mut self.mu_contexts),
+        ]
+    }
+}

@@ -1,10 +1,13 @@
 //! From a certificate to its verdict.
 
+use std::fmt;
+
 use murphy_formats::container::Section;
-use murphy_formats::manifest::{Claim, Question, SEMANTICS};
+use murphy_formats::manifest::{Answer, Claim, Digest, Question, SEMANTICS};
+use murphy_formats::package::{self, Certificate};
 
 use crate::error::require;
-use crate::{Error, Limits, formula, proof, theory};
+use crate::{Error, Limits, formula, parallel, proof, theory};
 
 /// What an auditor must know beside the answer. Only the rules that verify a claim fill it in.
 #[derive(Clone, Debug, Default)]
@@ -24,4 +27,90 @@ pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Res
         Question::Theory(question) => theory::verify(question, claim.answer, sections, limits),
         Question::Formula(hash) => formula::verify(hash, claim.answer, sections, limits),
     }
+}
+
+/// What an accepted certificate establishes. Only verifying one makes a `Verdict`.
+///
+/// It is displayed as the sentence that `murphy-check` prints.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub(crate) claim: Digest,
+    pub(crate) source: Digest,
+    pub(crate) answer: Answer,
+    pub(crate) scope: Scope,
+    pub(crate) minimal: bool,
+}
+
+impl Verdict {
+    pub(crate) fn new(question: &Question, answer: Answer, scope: Scope) -> Self {
+        Self { claim: question.id(), source: question.source_hash(), answer, scope, minimal: false }
+    }
+
+    pub(crate) fn of(certificate: &Certificate, limits: &Limits) -> Result<Self, Error> {
+        let Certificate { claim, sections, .. } = certificate;
+        let scope = parallel::isolate(|| verify_claim(claim, sections, limits))?;
+        Ok(Self::new(&claim.question, claim.answer, scope))
+    }
+
+    /// The word that `murphy-check --expect` takes, such as `safe` or `counterexample`.
+    pub fn word(&self) -> &'static str {
+        self.answer.parts().0
+    }
+
+    /// The claim id, in hexadecimal. It fixes the source, the overrides and the properties.
+    pub fn claim(&self) -> String {
+        self.claim.to_string()
+    }
+
+    /// Whether this is a counterexample or countermodel, and none is shorter or earlier.
+    pub fn is_minimal(&self) -> bool {
+        self.minimal
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let minimal = match self.answer {
+            _ if self.minimal => ", minimal",
+            Answer::Counterexample(_) | Answer::Countermodel(_) => ", the least known",
+            _ => "",
+        };
+        let altered = if self.scope.altered { ", with overrides or omissions" } else { "" };
+        write!(f, "{}{minimal}{altered}", self.answer)
+    }
+}
+
+/// Marks each counterexample or countermodel that is minimal: nothing can come before it, or
+/// another verdict on the same question rules out all that does.
+pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
+    let known: Vec<(Digest, Answer)> = verdicts.iter().map(|v| (v.claim, v.answer)).collect();
+    for verdict in verdicts {
+        let has = |answer: Answer| known.contains(&(verdict.claim, answer));
+        verdict.minimal = match verdict.answer {
+            Answer::Counterexample(n) => n == 0 || has(Answer::NoneShorter(n)),
+            Answer::Countermodel(n) => n == 0 || has(Answer::NoEarlierFrame(n)),
+            _ => false,
+        };
+    }
+}
+
+/// Verifies the bytes of a certificate or a package, and gives a verdict for each certificate.
+///
+/// ```
+/// use murphy_checker::{Error, Limits, verify};
+///
+/// let result = verify(b"trust me", &Limits::default());
+/// assert!(matches!(result, Err(Error::Rejected(_))));
+/// ```
+///
+/// # Errors
+///
+/// The first certificate that is not accepted gives the error. Its text may come from the file.
+pub fn verify(bytes: &[u8], limits: &Limits) -> Result<Vec<Verdict>, Error> {
+    limits.admit_file(bytes.len() as u64)?;
+    let (certificates, _) = package::open(bytes)?;
+    let results = parallel::map(&certificates, limits.jobs, |each| Verdict::of(each, limits));
+    let mut verdicts: Vec<Verdict> = results.into_iter().collect::<Result<_, _>>()?;
+    derive_minimal(verdicts.iter_mut().collect());
+    Ok(verdicts)
 }

@@ -13,6 +13,7 @@ pub mod dimacs;
 pub mod lrat;
 pub mod manifest;
 pub mod mph;
+pub mod package;
 pub mod text;
 pub mod theory;
 pub mod timeline;

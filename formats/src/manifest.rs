@@ -50,6 +50,14 @@ pub struct Claim {
     pub answer: Answer,
 }
 
+impl Claim {
+    /// The name of its certificate in a package.
+    pub fn file_name(&self) -> String {
+        let prefix = if self.answer == Answer::Safe { "bounded-" } else { "" };
+        format!("{prefix}{}-{:.16}.wcert", self.answer.parts().0, self.question.id().to_string())
+    }
+}
+
 /// What is asked.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Question {
@@ -65,6 +73,15 @@ impl Question {
     /// The claim id: the same for every answer, engine and container version.
     pub fn id(&self) -> Digest {
         Digest::of(&[b"murphy claim, semantics 1\0".as_slice(), &codec::encode(self)].concat())
+    }
+
+    /// The hash of the normalised source, or of a formula's `Cnf` section.
+    pub fn source_hash(&self) -> Digest {
+        match self {
+            Self::Model(question) => Digest::of(question.subject.source.as_bytes()),
+            Self::Theory(question) => Digest::of(question.source.as_bytes()),
+            Self::Formula(hash) => *hash,
+        }
     }
 }
 
@@ -128,4 +145,34 @@ pub enum Answer {
     Countermodel(u64),
     /// No frame before this position has one. It says nothing about the others.
     NoEarlierFrame(u64),
+}
+
+impl Answer {
+    /// The answer's word, its number if it has one, and what it means, with `#` for the number.
+    pub fn parts(self) -> (&'static str, Option<u64>, &'static str) {
+        use Answer::*;
+        match self {
+            Safe => ("safe", None, "no violation within the stated bounds"),
+            Counterexample(n) => ("counterexample", Some(n), "a violation at length #"),
+            NoneShorter(n) => {
+                ("no-shorter-timeline", Some(n), "only lengths below # are ruled out")
+            }
+            Reachable(n) => ("reachable", Some(n), "a witness of length #"),
+            Unreachable => ("unreachable", None, "no witness within the stated bounds"),
+            Satisfiable => ("satisfiable", None, "an assignment makes every clause true"),
+            Unsatisfiable => ("unsatisfiable", None, "no assignment makes every clause true"),
+            Holds => ("holds", None, "valid in every model of the axioms, in the stated scope"),
+            Inconsistent => ("inconsistent", None, "the axioms have no model in the stated scope"),
+            Consistent => ("consistent", None, "the axioms have a model"),
+            Countermodel(n) => ("countermodel", Some(n), "the property fails on frame #"),
+            NoEarlierFrame(n) => ("no-earlier-frame", Some(n), "only frames below # are ruled out"),
+        }
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (word, number, meaning) = self.parts();
+        write!(f, "{word}: {}", meaning.replace('#', &number.unwrap_or(0).to_string()))
+    }
 }

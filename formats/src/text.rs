@@ -52,3 +52,9 @@ pub fn require_plain(source: &str) -> Result<(), SourceError> {
     }
     Ok(())
 }
+
+/// `text` on one line, with whatever a terminal would obey or hide written as an escape.
+pub fn escape(text: &str) -> String {
+    let shown = |c: char| if "'\"\\".contains(c) { c.into() } else { c.escape_debug().to_string() };
+    text.chars().map(shown).collect()
+}

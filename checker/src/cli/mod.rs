@@ -1,8 +1,147 @@
 //! The `murphy-check` program.
 
+pub mod files;
+mod gate;
+mod options;
+mod render;
+
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write as _};
+use std::path::Path;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use murphy_formats::manifest::Digest;
+use murphy_formats::{package, text};
+
+use crate::verdict::derive_minimal;
+use crate::{Error, Limits, Verdict, parallel};
+use options::Options;
+
+/// Why something was not accepted, as an exit code. The lowest of a run is the run's.
+#[derive(Clone, Copy)]
+enum Status {
+    Rejected = 1,
+    Error = 2,
+    Limit = 3,
+}
+
+struct Failure(Status, String);
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let status = if let Error::Limit(_) = error { Status::Limit } else { Status::Rejected };
+        Self(status, error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self(Status::Error, error.to_string())
+    }
+}
+
+/// One result: on a certificate, on a file that cannot be opened, or on a demand that is not met.
+struct Line {
+    file: String,
+    /// The number of reports in the certificate's package.
+    reports: Option<usize>,
+    result: Result<Verdict, Failure>,
+}
+
+/// Results by the checksum of their certificate, since a folder often holds one both loose and packed.
+type Cache = Mutex<BTreeMap<Vec<u8>, Arc<OnceLock<Result<Verdict, Error>>>>>;
 
 /// Runs the program on its arguments, without its own name, and gives the exit code.
-pub fn run(_arguments: Vec<OsString>) -> u8 {
-    todo!()
+pub fn run(arguments: Vec<OsString>) -> u8 {
+    let complain = |why: &str| drop(writeln!(io::stderr(), "murphy-check: {}", text::escape(why)));
+    std::panic::set_hook(Box::new(move |panic| complain(&panic.to_string())));
+    let code = options::parse(arguments).and_then(|options| report(&options));
+    code.inspect_err(|why| complain(why)).unwrap_or(Status::Error as u8)
+}
+
+fn report(options: &Options) -> Result<u8, String> {
+    if let Some(about) = options.about {
+        return print(about).map(|()| 0);
+    }
+    let lines = check(options)?;
+    if options.json.as_deref() == Some(Path::new("-")) {
+        print(&render::json(&lines))?;
+    } else {
+        print(&render::text(&lines, options.brief))?;
+        if let Some(path) = &options.json {
+            fs::write(path, render::json(&lines)).map_err(|error| at(path, error))?;
+        }
+    }
+    let failures = lines.iter().filter_map(|line| line.result.as_ref().err());
+    Ok(failures.map(|failure| failure.0 as u8).min().unwrap_or(0))
+}
+
+/// A reader that has gone away is no error: the exit code still gives the result.
+fn print(text: &str) -> Result<(), String> {
+    let error = io::stdout().write_all(text.as_bytes()).err();
+    let error = error.filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
+    error.map_or(Ok(()), |error| Err(format!("standard output: {error}")))
+}
+
+fn at(path: &Path, error: impl std::fmt::Display) -> String {
+    format!("{}: {error}", path.display())
+}
+
+fn check(options: &Options) -> Result<Vec<Line>, String> {
+    if options
+        .expect
+        .as_ref()
+        .is_some_and(|word| gate::EXPECTATIONS.iter().all(|row| row.0 != word))
+    {
+        return Err("--expect needs a verdict that --help lists".into());
+    }
+    let model = options.model.as_deref().map(source_hash).transpose()?;
+    let mut lines: Vec<Line> = match (&options.paths[..], &options.cnf, &options.lrat) {
+        ([], Some(cnf), Some(proof)) => vec![check_proof(cnf, proof, &options.limits)?],
+        ([_, ..], None, None) => check_files(options),
+        _ => return Err("give certificates, or else both --cnf and --lrat; see --help".into()),
+    };
+    derive_minimal(lines.iter_mut().filter_map(|line| line.result.as_mut().ok()).collect());
+    gate::apply(&mut lines, options, model);
+    Ok(lines)
+}
+
+/// The hash that a certificate about the file at `path` has for its source.
+fn source_hash(path: &Path) -> Result<Digest, String> {
+    let source = fs::read_to_string(path).map_err(|error| at(path, error))?;
+    Ok(Digest::of(text::normalise(&source).as_bytes()))
+}
+
+fn check_proof(cnf: &Path, proof: &Path, _limits: &Limits) -> Result<Line, String> {
+    let open = |path: &Path| File::open(path).map_err(|error| at(path, error));
+    let _ = (open(cnf)?, open(proof)?);
+    Err("--cnf is not available yet".into())
+}
+
+fn check_files(options: &Options) -> Vec<Line> {
+    let (limits, cache) = (&options.limits, Cache::default());
+    let found: Vec<_> = options.paths.iter().flat_map(|path| files::find(path)).collect();
+    let lines = parallel::map(&found, limits.jobs, |(path, usable)| {
+        let usable = usable.as_ref().map_err(|error| Failure(Status::Error, error.to_string()));
+        let lines = usable.and_then(|()| check_file(path, limits, &cache));
+        let file = path.display().to_string();
+        lines.unwrap_or_else(|failure| vec![Line { file, reports: None, result: Err(failure) }])
+    });
+    lines.into_iter().flatten().collect()
+}
+
+fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, Failure> {
+    let bytes = files::read(path, limits)?;
+    let (certificates, reports) = parallel::isolate(|| Ok(package::open(&bytes)?))?;
+    let reports = reports.map(|reports| reports.len());
+    Ok(parallel::map(&certificates, limits.jobs, |certificate| {
+        let checksum = certificate.bytes[certificate.bytes.len() - 32..].to_vec();
+        let slot = cache.lock().expect("no holder panics").entry(checksum).or_default().clone();
+        let result = slot.get_or_init(|| Verdict::of(certificate, limits)).clone();
+        let member = reports.map(|_| format!("/{}", certificate.claim.file_name()));
+        let file = format!("{}{}", path.display(), member.unwrap_or_default());
+        Line { file, reports, result: result.map_err(Failure::from) }
+    }))
 }

@@ -8,6 +8,7 @@ pub mod options;
 mod oracle;
 pub mod output;
 pub mod overrides;
+pub mod progress;
 mod sample;
 mod test;
 mod theory;

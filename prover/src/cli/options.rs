@@ -1,12 +1,15 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
 use clap::Args;
 use murphy_checker::Limits;
+use murphy_formats::manifest::Digest;
 
-use crate::archive::Notary;
+use super::output;
+use crate::archive::{Journal, Notary, checker_beside};
 use crate::watch::Watch;
 
 /// Where results go, and what a job may spend.
@@ -30,6 +33,12 @@ pub struct Job {
     /// Run this checker instead of the murphy-check beside murphy
     #[arg(long, value_name = "PATH")]
     pub checker: Option<PathBuf>,
+    /// Start a new job, ignoring what an unfinished one recorded in the output folder
+    #[arg(long)]
+    pub retry: bool,
+    /// Raise or lower a limit that murphy-check has as --max-NAME, such as work=50000000000
+    #[arg(long, value_name = "NAME=N", value_parser = limit)]
+    pub limit: Vec<(String, u64)>,
 }
 
 impl Job {
@@ -37,6 +46,10 @@ impl Job {
     pub fn limits(&self) -> Limits {
         let mut limits = Limits::default();
         limits.jobs = self.jobs.map_or(limits.jobs, usize::from);
+        for (flag, field) in limits.flags() {
+            *field =
+                self.limit.iter().rfind(|given| given.0 == flag).map_or(*field, |given| given.1);
+        }
         limits
     }
 
@@ -47,8 +60,40 @@ impl Job {
 
     /// Where certificates go, and which checker judges them.
     pub fn notary(&self) -> Notary {
-        Notary { out: self.out.clone(), checker: self.checker.clone(), limits: self.limits() }
+        let checker = choose_checker(self.checker.as_deref());
+        Notary { out: self.out.clone(), checker, limits: self.limits() }
     }
+
+    /// The journal of the job on `claim`: an unfinished job's, unless this is a retry.
+    pub fn journal(&self, claim: Digest) -> Journal {
+        if self.retry { Journal::fresh(&self.out, claim) } else { Journal::open(&self.out, claim) }
+    }
+}
+
+/// The checker that was `given`, or the one beside this program, or else this program itself.
+pub(super) fn choose_checker(given: Option<&Path>) -> Option<PathBuf> {
+    static SAID: Once = Once::new();
+    given.map(Path::to_path_buf).or_else(checker_beside).or_else(|| {
+        SAID.call_once(|| {
+            output::note(
+                "note: there is no murphy-check beside murphy, \
+                 so the same kernel runs in a fresh process of murphy",
+            );
+        });
+        std::env::current_exe().ok()
+    })
+}
+
+fn limit(text: &str) -> Result<(String, u64), String> {
+    let (name, number) = text.split_once('=').ok_or("expected NAME=N")?;
+    let flag = format!("--max-{}", name.trim_start_matches("--").trim_start_matches("max-"));
+    let mut limits = Limits::default();
+    let flags: Vec<&str> = limits.flags().into_iter().map(|(flag, _)| flag).collect();
+    if !flags.contains(&flag.as_str()) {
+        return Err(format!("the limits are {}", flags.join(", ").replace("--max-", "")));
+    }
+    let number = number.parse::<u64>().ok().filter(|&number| number > 0);
+    Ok((flag, number.ok_or("expected a positive integer")?))
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {

@@ -3,13 +3,14 @@
 use std::io::Write as _;
 use std::path::Path;
 
+use super::progress;
 use crate::{Error, files};
 
 /// Writes `text` to standard output. A reader that has gone away is no error: the exit code still
 /// gives the verdict.
 pub fn print(text: &str) -> Result<(), Error> {
-    let mut out = std::io::stdout().lock();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    let mut out = std::io::stdout();
+    match progress::suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io(Path::new("standard output"), &error))
         }
@@ -20,7 +21,7 @@ pub fn print(text: &str) -> Result<(), Error> {
 /// Writes a line to standard error.
 pub fn note(line: &str) {
     // There is nowhere left to report that this failed.
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = progress::suspend(|| writeln!(std::io::stderr(), "{line}"));
 }
 
 /// Writes `text` to `path`, or to standard output if that is `-`.

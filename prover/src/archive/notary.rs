@@ -1,0 +1,97 @@
+//! Giving a certificate its final name, once the checker has accepted it.
+
+use std::path::{Path, PathBuf};
+
+use murphy_formats::manifest::{Answer, Claim};
+use tempfile::TempPath;
+
+use super::{Accepted, Bundle, Draft, read, verifier};
+use crate::{Error, files};
+
+/// Where certificates go, and which checker judges them.
+#[derive(Clone, Debug)]
+pub struct Notary {
+    /// The output folder.
+    pub out: PathBuf,
+    /// The checker to run instead of the one beside this program or on the `PATH`.
+    pub checker: Option<PathBuf>,
+    /// The checker's limits and threads.
+    pub limits: murphy_checker::Limits,
+}
+
+impl Notary {
+    /// Writes the drafts and has one checker process verify them together. Gives one result for
+    /// each draft, in order. Unless all are accepted, none is left on disk.
+    ///
+    /// It ignores time-outs and earlier interrupts, so a stopped search can certify what it has.
+    pub fn certify(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        let (staged, mut accepted) = self.submit(&self.out, drafts)?;
+        for ((file, draft), accepted) in staged.into_iter().zip(drafts).zip(&mut accepted) {
+            accepted.path = self.final_path(&draft.claim());
+            file.persist(&accepted.path)
+                .map_err(|error| Error::io(&accepted.path, &error.error))?;
+        }
+        Ok(accepted)
+    }
+
+    /// Has the checker verify `certificates`, which were [`read`] from a user's file at `origin`.
+    /// It writes nothing in the output folder, and a rejection is the file's fault, not Murphy's.
+    pub fn verify(&self, origin: &Path, certificates: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        let claims: Vec<Claim> = certificates.iter().map(Draft::claim).collect();
+        verifier::confirm(self, &[origin], &claims).map_err(|error| match error {
+            Error::Refuted(why) => Error::Invalid(format!("{}: {why}", origin.display())),
+            other => other,
+        })
+    }
+
+    /// Writes an investigation's package, named after its first certificate, with its text report.
+    pub fn package(&self, certificates: &[Accepted], report: &str) -> Result<PathBuf, Error> {
+        let Some(first) = certificates.first() else {
+            return Err(Error::Invalid("a package needs at least one certificate".into()));
+        };
+        let mut bundle = Bundle { certificates: Vec::new(), reports: vec![report.into()] };
+        for certificate in certificates {
+            bundle.certificates.extend(read(&certificate.path)?);
+        }
+        let path = first.path.with_extension("wpk");
+        files::write(&path, &bundle.into_package())?;
+        Ok(path)
+    }
+
+    fn submit(
+        &self,
+        folder: &Path,
+        drafts: &[Draft],
+    ) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
+        let mut staged: Vec<TempPath> = Vec::new();
+        for draft in drafts {
+            let file = files::stage(folder, &draft.to_bytes());
+            staged.push(file.map_err(|error| Error::io(folder, &error))?.into_temp_path());
+        }
+        let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
+        let claims: Vec<Claim> = drafts.iter().map(Draft::claim).collect();
+        match verifier::confirm(self, &paths, &claims) {
+            Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
+                "{why}\nThis is a bug in Murphy or in the checker that it ran."
+            ))),
+            result => Ok((staged, result?)),
+        }
+    }
+
+    /// The claim's usual name, unless that would replace a certificate that says more: a shorter
+    /// counterexample, or a deeper proof. Then the name also has the claim's number.
+    fn final_path(&self, claim: &Claim) -> PathBuf {
+        let usual = self.out.join(claim.file_name());
+        let (_, Some(number), _) = claim.answer.parts() else { return usual };
+        let is_bound = matches!(claim.answer, Answer::NoneShorter(_) | Answer::NoEarlierFrame(_));
+        let says_more = |there: &Draft| {
+            let there = there.answer.parts().1.unwrap_or(number);
+            if is_bound { there > number } else { there < number }
+        };
+        if usual.is_file() && read(&usual).is_ok_and(|there| there.iter().any(says_more)) {
+            self.out.join(claim.file_name().replace(".wcert", &format!("-{number}.wcert")))
+        } else {
+            usual
+        }
+    }
+}

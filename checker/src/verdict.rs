@@ -3,7 +3,7 @@
 use std::fmt;
 
 use murphy_formats::container::Section;
-use murphy_formats::manifest::{Answer, Claim, Digest, Question, SEMANTICS};
+use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
 use murphy_formats::package::{self, Certificate};
 
 use crate::error::require;
@@ -34,22 +34,23 @@ pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Res
 /// It is displayed as the sentence that `murphy-check` prints.
 #[derive(Clone, Debug)]
 pub struct Verdict {
-    pub(crate) claim: Digest,
-    pub(crate) source: Digest,
+    pub(crate) claim: String,
+    pub(crate) source: String,
     pub(crate) answer: Answer,
     pub(crate) scope: Scope,
     pub(crate) minimal: bool,
 }
 
 impl Verdict {
-    pub(crate) fn new(question: &Question, answer: Answer, scope: Scope) -> Self {
-        Self { claim: question.id(), source: question.source_hash(), answer, scope, minimal: false }
+    pub(crate) fn new(claim: String, source: String, answer: Answer, scope: Scope) -> Self {
+        Self { claim, source, answer, scope, minimal: false }
     }
 
     pub(crate) fn of(certificate: &Certificate, limits: &Limits) -> Result<Self, Error> {
         let Certificate { claim, sections, .. } = certificate;
         let scope = parallel::isolate(|| verify_claim(claim, sections, limits))?;
-        Ok(Self::new(&claim.question, claim.answer, scope))
+        let (id, source) = (claim.question.id(), claim.question.source_hash());
+        Ok(Self::new(id.to_string(), source.to_string(), claim.answer, scope))
     }
 
     /// The word that `murphy-check --expect` takes, such as `safe` or `counterexample`.
@@ -58,8 +59,8 @@ impl Verdict {
     }
 
     /// The claim id, in hexadecimal. It fixes the source, the overrides and the properties.
-    pub fn claim(&self) -> String {
-        self.claim.to_string()
+    pub fn claim(&self) -> &str {
+        &self.claim
     }
 
     /// Whether this is a counterexample or countermodel, and none is shorter or earlier.
@@ -83,9 +84,9 @@ impl fmt::Display for Verdict {
 /// Marks each counterexample or countermodel that is minimal: nothing can come before it, or
 /// another verdict on the same question rules out all that does.
 pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
-    let known: Vec<(Digest, Answer)> = verdicts.iter().map(|v| (v.claim, v.answer)).collect();
+    let known: Vec<_> = verdicts.iter().map(|v| (v.claim.clone(), v.answer)).collect();
     for verdict in verdicts {
-        let has = |answer: Answer| known.contains(&(verdict.claim, answer));
+        let has = |answer: Answer| known.contains(&(verdict.claim.clone(), answer));
         verdict.minimal = match verdict.answer {
             Answer::Counterexample(n) => n == 0 || has(Answer::NoneShorter(n)),
             Answer::Countermodel(n) => n == 0 || has(Answer::NoEarlierFrame(n)),

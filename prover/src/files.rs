@@ -61,11 +61,12 @@ fn foreign_format(bytes: &[u8]) -> Option<&'static str> {
         }
         [0xff, 0xfe, 0, 0, ..]
         | [0, 0, 0xfe, 0xff, ..]
-        | [1.., 0, 0, 0, ..]
-        | [0, 0, 0, 1.., ..] => Some("the file is in UTF-32; save it as UTF-8"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1.., 0, 1.., 0, ..] | [0, 1.., 0, 1.., ..] => {
-            Some("the file is in UTF-16; save it as UTF-8")
-        }
+        | [1..=255, 0, 0, 0, ..]
+        | [0, 0, 0, 1..=255, ..] => Some("the file is in UTF-32; save it as UTF-8"),
+        [0xff, 0xfe, ..]
+        | [0xfe, 0xff, ..]
+        | [1..=255, 0, 1..=255, 0, ..]
+        | [0, 1..=255, 0, 1..=255, ..] => Some("the file is in UTF-16; save it as UTF-8"),
         _ if bytes.iter().take(16).any(|&byte| byte == 0) => {
             Some("this is a binary file, not UTF-8 text")
         }

@@ -1,7 +1,5 @@
 //! `--model`, `--claim` and `--expect`: whether true claims are also the claims that were wanted.
 
-use murphy_formats::manifest::Digest;
-
 use super::options::Options;
 use super::{Failure, Line, Status};
 use crate::Verdict;
@@ -36,16 +34,14 @@ fn objection(
     verdict: &Verdict,
     all: &[Verdict],
     options: &Options,
-    model: Option<Digest>,
+    model: Option<&str>,
 ) -> Option<String> {
     let is_witness = matches!(verdict.word(), "reachable" | "consistent");
     if model.is_some_and(|hash| hash != verdict.source) {
         return Some("it is about another source than --model".into());
     } else if model.is_some() && verdict.scope.altered {
         return Some("it overrides --model or leaves a property out".into());
-    } else if !options.claims.is_empty()
-        && !options.claims.contains(&verdict.claim())
-        && !is_witness
+    } else if !options.claims.is_empty() && !options.claims.contains(&verdict.claim) && !is_witness
     {
         return Some(format!("its claim id is {}, which is not --claim", verdict.claim));
     }
@@ -58,7 +54,7 @@ fn objection(
 }
 
 /// Rejects each line that is true but not wanted, and adds a line for each demand that none meets.
-pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<Digest>) {
+pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<&str>) {
     let all: Vec<Verdict> = lines.iter().flat_map(|line| &line.result).cloned().collect();
     for line in lines.iter_mut() {
         if let Ok(verdict) = &line.result
@@ -72,9 +68,9 @@ pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<Dige
         return;
     }
     // A witness that `--claim` merely tolerates must not stand in for the claim's own verdict.
-    let is_claimed = |v: &Verdict| options.claims.is_empty() || options.claims.contains(&v.claim());
+    let is_claimed = |v: &Verdict| options.claims.is_empty() || options.claims.contains(&v.claim);
     let establishes = |word: &str| all.iter().any(|v| is_claimed(v) && is_expected(v, word));
-    let claims = options.claims.iter().filter(|&id| all.iter().all(|v| v.claim() != *id));
+    let claims = options.claims.iter().filter(|&id| all.iter().all(|v| v.claim != *id));
     for demand in claims.chain(options.expect.iter().filter(|word| !establishes(word))) {
         let failure = Failure(Status::Rejected, format!("no file establishes `{demand}`"));
         lines.push(Line { file: String::new(), reports: None, result: Err(failure) });

@@ -12,11 +12,11 @@ use std::io::{self, Write as _};
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use murphy_formats::manifest::Digest;
+use murphy_formats::manifest::{Answer::Unsatisfiable, Digest};
 use murphy_formats::{package, text};
 
-use crate::verdict::derive_minimal;
-use crate::{Error, Limits, Verdict, parallel};
+use crate::verdict::{Scope, derive_minimal};
+use crate::{Error, Limits, Verdict, formula, parallel};
 use options::Options;
 
 /// Why something was not accepted, as an exit code. The lowest of a run is the run's.
@@ -99,25 +99,32 @@ fn check(options: &Options) -> Result<Vec<Line>, String> {
     }
     let model = options.model.as_deref().map(source_hash).transpose()?;
     let mut lines: Vec<Line> = match (&options.paths[..], &options.cnf, &options.lrat) {
-        ([], Some(cnf), Some(proof)) => vec![check_proof(cnf, proof, &options.limits)?],
+        ([], Some(cnf), Some(proof)) if model.is_none() => {
+            vec![check_proof(cnf, proof, &options.limits)?]
+        }
         ([_, ..], None, None) => check_files(options),
-        _ => return Err("give certificates, or else both --cnf and --lrat; see --help".into()),
+        _ => return Err("give certificates, or only --cnf and --lrat; see --help".into()),
     };
     derive_minimal(lines.iter_mut().filter_map(|line| line.result.as_mut().ok()).collect());
-    gate::apply(&mut lines, options, model);
+    gate::apply(&mut lines, options, model.as_deref());
     Ok(lines)
 }
 
-/// The hash that a certificate about the file at `path` has for its source.
-fn source_hash(path: &Path) -> Result<Digest, String> {
-    let source = fs::read_to_string(path).map_err(|error| at(path, error))?;
-    Ok(Digest::of(text::normalise(&source).as_bytes()))
+/// The hash by which a certificate names the formula, model or theory at `path`.
+fn source_hash(path: &Path) -> Result<String, String> {
+    let bytes = fs::read(path).map_err(|error| at(path, error))?;
+    let as_text = |_| str::from_utf8(&bytes).map(|s| Digest::of(text::normalise(s).as_bytes()));
+    let hash = formula::hash(bytes.as_slice()).or_else(as_text);
+    hash.map(|hash| hash.to_string()).map_err(|error| at(path, error))
 }
 
-fn check_proof(cnf: &Path, proof: &Path, _limits: &Limits) -> Result<Line, String> {
+/// Both files are streamed and may be pipes, so the verdict has no hash and no claim id.
+fn check_proof(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, String> {
     let open = |path: &Path| File::open(path).map_err(|error| at(path, error));
-    let _ = (open(cnf)?, open(proof)?);
-    Err("--cnf is not available yet".into())
+    let (file, cnf, proof) = (cnf.display().to_string(), open(cnf)?, open(proof)?);
+    let result = parallel::isolate(|| formula::check_files(cnf, proof, limits));
+    let verdict = Verdict::new(String::new(), String::new(), Unsatisfiable, Scope::default());
+    Ok(Line { file, reports: None, result: result.map(|()| verdict).map_err(Failure::from) })
 }
 
 fn check_files(options: &Options) -> Vec<Line> {

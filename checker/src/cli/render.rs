@@ -17,7 +17,7 @@ pub(super) fn text(lines: &[Line], brief: bool) -> String {
                 text += &format!("{}{place}: {}\n", word(*status).to_uppercase(), escape(why))
             }
         }
-        if let (Ok(verdict), false) = (result, brief) {
+        if let Some(verdict) = result.as_ref().ok().filter(|v| !brief && !v.claim.is_empty()) {
             text += &format!("  claim: {}\n  source sha256: {}\n", verdict.claim, verdict.source);
             for (label, items) in &verdict.scope.facts {
                 let items =

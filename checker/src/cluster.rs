@@ -1,1 +1,304 @@
-//! Cluster states and events.
+//! The plain semantics: the state of a whole cluster, and what each event does to it.
+//!
+//! The `events` bound is left to the caller, since a state does not know how it was reached.
+
+use std::rc::Rc;
+
+use murphy_formats::timeline::Event;
+
+use crate::Error;
+use crate::error::require;
+use crate::lang::{
+    Budget, End, Failure, Message, Model, Network, PropertyKind, Step, Trigger, Truth, Value,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Cluster {
+    /// The state of each node, and then of the monitors.
+    pub parts: Vec<Rc<[Value]>>,
+    /// The messages in flight with their ids, in queue order.
+    pub flight: Vec<(u64, Message)>,
+    pub partition: Option<(Vec<u32>, Vec<u32>)>,
+    pub now: u32,
+    /// How much of each limited budget is used.
+    pub used: [u32; 6],
+    pub next_id: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Applied {
+    Done,
+    Failed(Failure),
+    /// With the reason, for a person.
+    Disabled(&'static str),
+}
+
+/// Answers that the event is not enabled unless the condition holds.
+macro_rules! enabled_if {
+    ($condition:expr, $reason:expr) => {
+        if !$condition {
+            return Ok(Applied::Disabled($reason));
+        }
+    };
+}
+
+const SPENT: &str = "its budget is used up";
+const TOO_MANY: &str = "it would leave too many messages in flight";
+
+impl Cluster {
+    /// The state after every `on start`, or the failure of one.
+    pub fn initial(model: &Model) -> Result<Result<Self, Failure>, Error> {
+        let initial = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
+        let mut cluster =
+            Self { parts: initial.map(|state| state[..].into()).collect(), ..Self::default() };
+        let most: u64 = model.work.get().saturating_add(model.limits.items);
+        for node in 0..model.nodes.len() as u32 {
+            match cluster.commit(model, node, model.start(node)?, None, None)? {
+                Applied::Done if model.work.get() <= most => {}
+                Applied::Done => {
+                    return Err(Error::Limit("`on start` takes too many steps".into()));
+                }
+                Applied::Failed(failure) => return Ok(Err(failure)),
+                Applied::Disabled(reason) => {
+                    return Err(Error::Rejected(format!("there is no initial state: {reason}")));
+                }
+            }
+        }
+        let count: usize = cluster.flight.len();
+        let fits: bool = model.bounds.messages.is_none_or(|most| count <= most as usize);
+        require!(
+            fits,
+            "the initial state has {count} messages in flight, more than `messages` allows"
+        );
+        Ok(Ok(cluster))
+    }
+
+    /// Applies an event. Unless that is `Done`, the state stays as it was.
+    pub fn apply(&mut self, model: &Model, event: &Event) -> Result<Applied, Error> {
+        let budget: Option<Budget> = Self::budget(event);
+        enabled_if!(budget.is_none_or(|budget| self.has_left(model, budget)), SPENT);
+        match event {
+            Event::Drop { message } | Event::Duplicate { message } => {
+                let Some(position) = self.find(*message) else {
+                    return Ok(Applied::Disabled("no such message is in flight"));
+                };
+                if let Event::Drop { .. } = event {
+                    self.flight.remove(position);
+                } else {
+                    enabled_if!(
+                        model.bounds.messages.is_none_or(|most| self.flight.len() < most as usize),
+                        TOO_MANY
+                    );
+                    self.flight
+                        .insert(position + 1, (self.next_id, self.flight[position].1.clone()));
+                    self.next_id += 1;
+                }
+            }
+            Event::Partition { first, second } => {
+                let is_side = |side: &[u32]| {
+                    side.is_sorted_by(|a, b| a < b)
+                        && side.last().is_some_and(|last| (*last as usize) < model.nodes.len())
+                };
+                enabled_if!(self.partition.is_none(), "a partition is already in force");
+                enabled_if!(
+                    is_side(first) && is_side(second),
+                    "a side is not an ascending list of nodes"
+                );
+                enabled_if!(first.iter().all(|node| !second.contains(node)), "the sides overlap");
+                enabled_if!(first[0] < second[0], "the lowest node is not in the first side");
+                self.partition = Some((first.clone(), second.clone()));
+            }
+            Event::Heal => enabled_if!(self.partition.take().is_some(), "no partition is in force"),
+            Event::AdvanceTime { ticks } => {
+                enabled_if!(
+                    (1..=model.bounds.time - self.now).contains(ticks),
+                    "the clock must move forward, within `time`"
+                );
+                self.now += ticks;
+            }
+            _ => match self.run(model, event)? {
+                Applied::Done => {}
+                other => return Ok(other),
+            },
+        }
+        budget.into_iter().for_each(|budget| self.spend(model, budget));
+        Ok(Applied::Done)
+    }
+
+    /// The budget that an event uses, a crashpoint aside.
+    pub fn budget(event: &Event) -> Option<Budget> {
+        match event {
+            Event::Crash { .. } => Some(Budget::Crashes),
+            Event::Restart { .. } => Some(Budget::Restarts),
+            Event::Drop { .. } => Some(Budget::Drops),
+            Event::Duplicate { .. } => Some(Budget::Duplicates),
+            Event::Partition { .. } => Some(Budget::Partitions),
+            Event::FireTimer { .. } => Some(Budget::Timers),
+            _ => None,
+        }
+    }
+
+    pub fn has_left(&self, model: &Model, budget: Budget) -> bool {
+        model.bounds.budgets[budget as usize].is_none_or(|most| self.used[budget as usize] < most)
+    }
+
+    fn spend(&mut self, model: &Model, budget: Budget) {
+        self.used[budget as usize] += u32::from(model.bounds.budgets[budget as usize].is_some());
+    }
+
+    /// The position in `flight` of the message with this id.
+    pub fn find(&self, id: u64) -> Option<usize> {
+        self.flight.iter().position(|(other, _)| *other == id)
+    }
+
+    /// Why the message at a position in `flight` cannot be delivered now, if it cannot.
+    pub fn obstacle(&self, model: &Model, position: usize) -> Option<&'static str> {
+        let Message { sender, recipient, .. } = &self.flight[position].1;
+        let across = |from: &[u32], to: &[u32]| from.contains(sender) && to.contains(recipient);
+        let same_queue =
+            |(_, other): &(u64, Message)| other.sender == *sender && other.recipient == *recipient;
+        if !Model::is_up(&self.parts[*recipient as usize]) {
+            Some("the recipient is down")
+        } else if self.partition.as_ref().is_some_and(|(a, b)| across(a, b) || across(b, a)) {
+            Some("the recipient is cut off from the sender")
+        } else if model.network == Network::Fifo && self.flight[..position].iter().any(same_queue) {
+            Some("the message is not at the head of its queue")
+        } else {
+            None
+        }
+    }
+
+    /// The node that an event makes take a step, with the trigger; or why there is none.
+    pub fn trigger(
+        &self,
+        model: &Model,
+        event: &Event,
+    ) -> Result<Result<(u32, Trigger), &'static str>, Error> {
+        let (node, otherwise): (u32, &str) = match *event {
+            Event::Deliver { message, .. } => {
+                let Some(position) = self.find(message) else {
+                    return Ok(Err("no such message is in flight"));
+                };
+                let message: Message = self.flight[position].1.clone();
+                return Ok(self
+                    .obstacle(model, position)
+                    .map_or(Ok((message.recipient, Trigger::Deliver(message))), Err));
+            }
+            Event::Crash { node } => (node, "the node is down or reliable"),
+            Event::Restart { node, .. } => (node, "the node is up"),
+            Event::FireTimer { node, .. } => (node, "no such timer is armed and due"),
+            Event::Act { node, .. } => (node, "no such action is on offer"),
+            _ => (0, "no such strand is unfinished"),
+        };
+        if node as usize >= model.nodes.len() {
+            return Ok(Err("there is no such node"));
+        }
+        let (triggers, _) = model.own_triggers(node, &self.parts[node as usize], self.now)?;
+        let found = triggers.into_iter().find(|trigger| match (trigger, event) {
+            (Trigger::Crash, Event::Crash { .. }) | (Trigger::Restart, Event::Restart { .. }) => {
+                true
+            }
+            (Trigger::Timer { position, deadline }, Event::FireTimer { timer, .. }) => {
+                position == timer && *deadline <= self.now.into()
+            }
+            (Trigger::Act { offer, .. }, Event::Act { offer: wanted, .. }) => offer == wanted,
+            (Trigger::Strand(number), Event::Step { strand }) => number == strand,
+            _ => false,
+        });
+        Ok(found.map(|trigger| (node, trigger)).ok_or(otherwise))
+    }
+
+    fn run(&mut self, model: &Model, event: &Event) -> Result<Applied, Error> {
+        let (node, trigger) = match self.trigger(model, event)? {
+            Ok(found) => found,
+            Err(reason) => return Ok(Applied::Disabled(reason)),
+        };
+        let step =
+            model.step(node, &self.parts[node as usize], &trigger, self.now, event.choices())?;
+        let exact: bool = step.options.len() == event.choices().len();
+        enabled_if!(
+            exact || step.end == End::Disabled,
+            "its choices are not the ones that the step meets"
+        );
+        enabled_if!(
+            step.end != End::Crashed || self.has_left(model, Budget::Crashes),
+            "no crash is left"
+        );
+        let consumed: Option<usize> = match event {
+            Event::Deliver { message, .. } if model.network != Network::Persistent => {
+                self.find(*message)
+            }
+            _ => None,
+        };
+        self.commit(model, node, step, consumed, model.bounds.messages)
+    }
+
+    /// Shows a node's step to the monitors and, if all is well, makes it happen.
+    fn commit(
+        &mut self,
+        model: &Model,
+        node: u32,
+        step: Step,
+        consumed: Option<usize>,
+        most_messages: Option<u32>,
+    ) -> Result<Applied, Error> {
+        enabled_if!(
+            step.end != End::Disabled,
+            "an `assume` is false, or a choice has no such outcome"
+        );
+        if let End::Failed(failure) = step.end {
+            return Ok(Applied::Failed(failure));
+        }
+        let monitors: usize = model.nodes.len();
+        let watched: Step = model.monitor(&self.parts[monitors], node, &step.emits, self.now)?;
+        enabled_if!(watched.end != End::Disabled, "a monitor's `assume` is false");
+        if let End::Failed(failure) = watched.end {
+            return Ok(Applied::Failed(failure));
+        }
+        let count: usize = self.flight.len() - usize::from(consumed.is_some()) + step.sends.len();
+        enabled_if!(most_messages.is_none_or(|most| count <= most as usize), TOO_MANY);
+        for (part, state) in [(node as usize, step.state), (monitors, watched.state)] {
+            state.into_iter().for_each(|state| self.parts[part] = state.into());
+        }
+        consumed.map(|position| self.flight.remove(position));
+        for message in step.sends {
+            if model.network != Network::Persistent
+                || self.flight.iter().all(|(_, other)| *other != message)
+            {
+                self.flight.push((self.next_id, message));
+                self.next_id += 1;
+            }
+        }
+        if step.end == End::Crashed {
+            self.spend(model, Budget::Crashes);
+        }
+        Ok(Applied::Done)
+    }
+
+    /// Whether this is a state in which the `settled` properties must be true.
+    pub fn is_settled(&self, model: &Model) -> Result<bool, Error> {
+        let quiet: bool = self.flight.is_empty() && self.partition.is_none();
+        (0..model.nodes.len()).try_fold(quiet, |rests, node| {
+            Ok(rests && model.at_rest(node as u32, &self.parts[node], self.now)?.0)
+        })
+    }
+
+    /// The truth of a property here, whatever its kind.
+    pub fn holds(&self, model: &Model, property: usize) -> Result<Truth, Error> {
+        model.holds(property, &self.parts.iter().map(|part| &**part).collect::<Vec<_>>(), self.now)
+    }
+
+    /// Those of the given invariants and `settled` properties that this state violates.
+    pub fn violated(&self, model: &Model, properties: &[usize]) -> Result<Vec<usize>, Error> {
+        let mut violated: Vec<usize> = Vec::new();
+        for &property in properties {
+            let kind: PropertyKind = model.properties[property].kind;
+            let applies = kind == PropertyKind::Invariant
+                || kind == PropertyKind::Settled && self.is_settled(model)?;
+            if applies && self.holds(model, property)? != Truth::True {
+                violated.push(property);
+            }
+        }
+        Ok(violated)
+    }
+}

@@ -54,3 +54,14 @@ pub enum Event {
         strand: u32,
     },
 }
+
+impl Event {
+    /// The outcomes that the event carries. Only one that runs a node's code has any.
+    pub fn choices(&self) -> &[u32] {
+        match self {
+            Self::Deliver { choices, .. } | Self::Restart { choices, .. } => choices,
+            Self::FireTimer { choices, .. } | Self::Act { choices, .. } => choices,
+            _ => &[],
+        }
+    }
+}

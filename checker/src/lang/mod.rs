@@ -1,1 +1,195 @@
-//! The meaning of a model.
+//! What a `.mph` model means: its values, its steps and its properties.
+//!
+//! [`Model::load`] resolves every name once and turns each expression into a closure, so a form's
+//! meaning is written in one place. Scope and purity are checked then, and types as the code runs.
+//! Ill-typed code is rejected and exhaustion is a limit; neither is ever a step's failure.
+//!
+//! A *part* is a node or, after the last node, all the monitors together. Its state is a list of
+//! slots: for a node, whether it is up, a map from its armed timers to their deadlines, and its
+//! fields. A strands file is one reliable node whose fields are the shared ones, followed by each
+//! strand's position and locals.
+
+mod bounds;
+mod builtins;
+mod expression;
+mod load;
+mod names;
+mod operators;
+mod place;
+mod property;
+mod run;
+mod statement;
+mod step;
+mod stop;
+mod types;
+mod value;
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use murphy_formats::manifest::Subject;
+pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
+
+pub use self::property::{Instance, Property, Read, Truth};
+use self::run::Routine;
+pub use self::step::{Emission, End, Message, Step, Trigger};
+pub use self::stop::Failure;
+pub use self::types::{Signature, Type, TypeId};
+pub use self::value::{Kind, NodeId, Value};
+use crate::Limits;
+use crate::intern::Map;
+
+/// The slot that says whether a node is up.
+pub const UP: usize = 0;
+/// The slot that maps a node's armed timers to their deadlines.
+pub const TIMERS: usize = 1;
+/// The slot of a node's first field.
+pub const FIELDS: usize = 2;
+
+/// A well-formed model, ready to run.
+#[derive(Default)]
+pub struct Model {
+    pub subject: Subject,
+    pub limits: Limits,
+    pub title: String,
+    /// Whether this is a strands file.
+    pub strands: bool,
+    pub nodes: Vec<Node>,
+    /// The strands by number; a protocol has none.
+    pub strand_list: Vec<Node>,
+    /// Roles, monitors and groups of strands, as declared. A strands file has one more, last, with
+    /// the shared fields.
+    pub roles: Vec<Role>,
+    /// The monitors' fields before any `on start`.
+    pub monitors: Vec<Value>,
+    pub network: Network,
+    pub bounds: Bounds,
+    pub properties: Vec<Property>,
+    pub messages: Vec<Signature>,
+    pub types: Vec<Type>,
+    pub constants: Vec<(String, Value)>,
+    /// The interpreter steps taken so far, by everything that used this model.
+    pub work: Cell<u64>,
+    functions: Vec<Function>,
+}
+
+/// A node or a strand.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    pub name: String,
+    pub role: u32,
+    pub reliable: bool,
+    pub id: NodeId,
+    /// The slots before `on start`.
+    pub initial: Vec<Value>,
+}
+
+/// A role, a monitor or a group of strands.
+#[derive(Default)]
+pub struct Role {
+    pub name: String,
+    pub kind: GroupKind,
+    /// Whether it was declared with a count.
+    pub indexed: bool,
+    /// The numbers of its nodes or strands.
+    pub numbers: Range<u32>,
+    pub fields: Vec<Field>,
+    pub timers: Vec<Timer>,
+    /// Its actions or, for strands, its steps.
+    pub actions: Vec<(String, Routine)>,
+    /// The number of steps that each of its strands takes, repeats included.
+    pub length: u32,
+    /// What its name stands for.
+    value: Value,
+    /// The slot of its first field.
+    offset: usize,
+    handlers: Map<u32, Routine>,
+    start: Option<Routine>,
+    restart: Option<Routine>,
+    functions: Map<String, usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub name: String,
+    pub storage: Storage,
+    pub declared: TypeId,
+}
+
+/// A timer's declaration. An armed one is a [`Kind::Timer`] value.
+pub struct Timer {
+    pub signature: Signature,
+    pub idle: bool,
+    routine: Routine,
+}
+
+struct Function {
+    params: Vec<TypeId>,
+    result: Option<TypeId>,
+    routine: Routine,
+}
+
+/// The bounds in force. `None` is `unlimited`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    pub events: Option<u64>,
+    pub messages: Option<u32>,
+    pub time: u32,
+    /// Indexed by `Budget as usize`.
+    pub budgets: [Option<u32>; 6],
+}
+
+/// A kind of event of which a timeline may hold only so many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Budget {
+    Crashes,
+    Restarts,
+    Drops,
+    Duplicates,
+    Partitions,
+    Timers,
+}
+
+impl Budget {
+    pub const ALL: [Self; 6] = [
+        Self::Crashes,
+        Self::Restarts,
+        Self::Drops,
+        Self::Duplicates,
+        Self::Partitions,
+        Self::Timers,
+    ];
+
+    /// Its name in `bounds`.
+    pub fn name(self) -> &'static str {
+        ["crashes", "restarts", "drops", "duplicates", "partitions", "timers"][self as usize]
+    }
+}
+
+impl Model {
+    pub fn message_name(&self, kind: u32) -> &str {
+        &self.messages[kind as usize].name
+    }
+
+    /// Whether the node with this state is up.
+    pub fn is_up(state: &[Value]) -> bool {
+        matches!(state[UP], Value::Bool(true))
+    }
+
+    /// The part that holds the fields of a node, strand or monitor, and the slot of the first.
+    /// A strand's position is in the slot before. Of a monitor's id only the role matters.
+    pub fn locate(&self, id: NodeId) -> (u32, usize) {
+        let role = &self.roles[id.role as usize];
+        match role.kind {
+            GroupKind::Node | GroupKind::ReliableNode => (id.number, FIELDS),
+            GroupKind::Monitor => (self.nodes.len() as u32, role.offset),
+            GroupKind::Strand => (0, role.offset + id.index as usize * (role.fields.len() + 1)),
+        }
+    }
+
+    /// The nodes or strands of a role.
+    fn members(&self, role: u32) -> impl Iterator<Item = NodeId> + use<> {
+        let numbers = self.roles[role as usize].numbers.clone();
+        numbers.zip(0..).map(move |(number, index)| NodeId { number, role, index })
+    }
+}

@@ -95,7 +95,10 @@ impl Frame {
         let next: usize = if self.stutter { (stage + 1).min(self.stages - 1) } else { stage + 1 };
         let stages: Range<usize> = match modality {
             Modality::Member => {
-                return self.quorums[quorum].iter().map(|&member| [stage, member, quorum]).collect();
+                return self.quorums[quorum]
+                    .iter()
+                    .map(|&member| [stage, member, quorum])
+                    .collect();
             }
             Modality::Quorum => {
                 return (0..self.quorums.len()).map(|other| [stage, point, other]).collect();

@@ -21,8 +21,9 @@ pub struct File {
     pub items: Vec<Item>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
 pub enum Network {
+    #[default]
     Unordered,
     Fifo,
     Persistent,
@@ -63,8 +64,9 @@ pub struct Group {
     pub members: Vec<Member>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum GroupKind {
+    #[default]
     Node,
     ReliableNode,
     Monitor,

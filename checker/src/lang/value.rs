@@ -1,0 +1,155 @@
+//! Values. Each has one representation, and sharing is invisible: a write copies first.
+
+use std::cmp::Ordering;
+use std::rc::Rc;
+
+use num_bigint::{BigInt, Sign};
+
+use super::stop::{Cause, Outcome, Stop, halt};
+
+/// The derived order is the language's among values of one type.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Value {
+    /// What a statement gives.
+    #[default]
+    Unit,
+    Bool(bool),
+    /// An integer below every `i64`.
+    Below(Rc<BigInt>),
+    Int(i64),
+    /// An integer above every `i64`.
+    Above(Rc<BigInt>),
+    Node(NodeId),
+    Option(Option<Rc<Value>>),
+    Items(Kind, Rc<Vec<Value>>),
+}
+
+/// A node or a strand: its number, its role and its position within the role.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId {
+    pub number: u32,
+    pub role: u32,
+    pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Tuple,
+    Seq,
+    /// The items ascend strictly.
+    Set,
+    /// Keys and values alternate, and the keys ascend strictly.
+    Map,
+    /// A struct or an enum, by its type and variant. Its items are always within their types.
+    Record(u16, u16),
+    /// The arguments of the role's timer with this number.
+    Timer(u16),
+}
+
+impl From<u32> for Value {
+    fn from(number: u32) -> Self {
+        Self::Int(number.into())
+    }
+}
+
+impl From<BigInt> for Value {
+    fn from(number: BigInt) -> Self {
+        match i64::try_from(&number) {
+            Ok(small) => Self::Int(small),
+            Err(_) if number.sign() == Sign::Minus => Self::Below(Rc::new(number)),
+            Err(_) => Self::Above(Rc::new(number)),
+        }
+    }
+}
+
+impl Value {
+    pub fn new(kind: Kind, items: Vec<Self>) -> Self {
+        Self::Items(kind, Rc::new(items))
+    }
+
+    /// The items of a tuple, record or collection; anything else has none.
+    pub fn items(&self) -> &[Self] {
+        if let Self::Items(_, items) = self { items } else { &[] }
+    }
+
+    pub(super) fn of_kind(&self, wanted: Kind) -> Outcome<&[Self]> {
+        match self {
+            Self::Items(kind, items) if *kind == wanted => Ok(items),
+            _ => halt!(Invalid, "expected a {wanted:?}"),
+        }
+    }
+
+    #[inline]
+    pub(super) fn bool(&self) -> Outcome<bool> {
+        let Self::Bool(truth) = self else { halt!(Invalid, "expected a bool") };
+        Ok(*truth)
+    }
+
+    pub(super) fn big(&self) -> Outcome<BigInt> {
+        match self {
+            Self::Int(small) => Ok(BigInt::from(*small)),
+            Self::Below(big) | Self::Above(big) => Ok(BigInt::clone(big)),
+            _ => halt!(Invalid, "expected an integer"),
+        }
+    }
+
+    /// An integer, or the nearest `i64`.
+    pub(super) fn clamped(&self) -> Outcome<i64> {
+        match self {
+            Self::Int(small) => Ok(*small),
+            Self::Below(_) => Ok(i64::MIN),
+            Self::Above(_) => Ok(i64::MAX),
+            _ => halt!(Invalid, "expected an integer"),
+        }
+    }
+
+    /// The number of items in a collection.
+    pub(super) fn length(&self) -> Outcome<usize> {
+        match self {
+            Self::Items(Kind::Seq | Kind::Set, items) => Ok(items.len()),
+            Self::Items(Kind::Map, items) => Ok(items.len() / 2),
+            _ => halt!(Invalid, "expected a collection"),
+        }
+    }
+
+    /// The item at a position below a collection's length.
+    #[inline]
+    pub(super) fn member(&self, position: usize) -> Self {
+        match self {
+            Self::Items(Kind::Map, items) => {
+                Self::new(Kind::Tuple, items[2 * position..][..2].to_vec())
+            }
+            _ => self.items()[position].clone(),
+        }
+    }
+
+    /// The order of two values, which must be of one type as far as they are looked at.
+    pub(super) fn compare(&self, other: &Self) -> Outcome<Ordering> {
+        use Value::{Above, Below, Bool, Int, Items, Node};
+        Ok(match (self, other) {
+            (Int(left), Int(right)) => left.cmp(right),
+            (Node(left), Node(right)) => left.number.cmp(&right.number),
+            (Self::Option(Some(left)), Self::Option(Some(right))) => left.compare(right)?,
+            (Below(_) | Int(_) | Above(_), Below(_) | Int(_) | Above(_))
+            | (Bool(_), Bool(_))
+            | (Self::Option(_), Self::Option(_)) => self.cmp(other),
+            (Items(kind, left), Items(same, right))
+                if kind == same && (*kind != Kind::Tuple || left.len() == right.len()) =>
+            {
+                for (left, right) in left.iter().zip(right.iter()) {
+                    if let order @ (Ordering::Less | Ordering::Greater) = left.compare(right)? {
+                        return Ok(order);
+                    }
+                }
+                left.len().cmp(&right.len())
+            }
+            (Items(Kind::Record(one, left), _), Items(Kind::Record(same, right), _))
+                if one == same =>
+            {
+                left.cmp(right)
+            }
+            (Items(Kind::Timer(left), _), Items(Kind::Timer(right), _)) => left.cmp(right),
+            _ => halt!(Invalid, "values of different types are compared"),
+        })
+    }
+}

@@ -4,6 +4,8 @@ pub mod files;
 mod gate;
 mod options;
 mod render;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

@@ -1,6 +1,7 @@
 //! Certificates on disk: writing them, having them checked, packages and journals.
 
 mod bundle;
+pub mod extract;
 mod journal;
 mod notary;
 mod verifier;

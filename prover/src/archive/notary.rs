@@ -25,7 +25,7 @@ impl Notary {
     ///
     /// It ignores time-outs and earlier interrupts, so a stopped search can certify what it has.
     pub fn certify(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
-        let (staged, mut accepted) = self.submit(&self.out, drafts)?;
+        let (staged, mut accepted) = self.submit(drafts)?;
         for ((file, draft), accepted) in staged.into_iter().zip(drafts).zip(&mut accepted) {
             accepted.path = self.final_path(&draft.claim());
             file.persist(&accepted.path)
@@ -37,9 +37,17 @@ impl Notary {
     /// Has the checker verify `certificates`, which were [`read`] from a user's file at `origin`.
     /// It writes nothing in the output folder, and a rejection is the file's fault, not Murphy's.
     pub fn verify(&self, origin: &Path, certificates: &[Draft]) -> Result<Vec<Accepted>, Error> {
-        let claims: Vec<Claim> = certificates.iter().map(Draft::claim).collect();
-        verifier::confirm(self, &[origin], &claims).map_err(|error| match error {
-            Error::Refuted(why) => Error::Invalid(format!("{}: {why}", origin.display())),
+        self.verify_all(&[origin], certificates)
+    }
+
+    /// As [`verify`](Self::verify), for the certificates of several files, in order.
+    pub fn verify_all(
+        &self,
+        origins: &[&Path],
+        certificates: &[Draft],
+    ) -> Result<Vec<Accepted>, Error> {
+        verifier::confirm(self, origins, certificates).map_err(|error| match error {
+            Error::Refuted(why) => Error::Invalid(why),
             other => other,
         })
     }
@@ -58,19 +66,14 @@ impl Notary {
         Ok(path)
     }
 
-    fn submit(
-        &self,
-        folder: &Path,
-        drafts: &[Draft],
-    ) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
+    fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
         let mut staged: Vec<TempPath> = Vec::new();
         for draft in drafts {
-            let file = files::stage(folder, &draft.to_bytes());
-            staged.push(file.map_err(|error| Error::io(folder, &error))?.into_temp_path());
+            let file = files::stage(&self.out, &draft.to_bytes());
+            staged.push(file.map_err(|error| Error::io(&self.out, &error))?.into_temp_path());
         }
         let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
-        let claims: Vec<Claim> = drafts.iter().map(Draft::claim).collect();
-        match verifier::confirm(self, &paths, &claims) {
+        match verifier::confirm(self, &paths, drafts) {
             Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
                 "{why}\nThis is a bug in Murphy or in the checker that it ran."
             ))),

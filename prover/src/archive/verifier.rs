@@ -8,7 +8,7 @@ use murphy_formats::manifest::Claim;
 use murphy_formats::text::escape;
 use serde_json::Value;
 
-use super::{Accepted, Notary};
+use super::{Accepted, Draft, Notary};
 use crate::Error;
 use crate::cli::AS_CHECKER;
 
@@ -18,19 +18,22 @@ pub fn checker_beside() -> Option<PathBuf> {
     Some(std::env::current_exe().ok()?.with_file_name(name)).filter(|path| path.is_file())
 }
 
-/// Has the checker verify `files`, and confirms that it accepted exactly `claims`, in order. An
-/// exit code alone establishes nothing.
+/// Has the checker verify `files`, and confirms that it accepted exactly what `drafts` claim,
+/// in order. An exit code alone establishes nothing.
 pub(super) fn confirm(
     notary: &Notary,
     files: &[&Path],
-    claims: &[Claim],
+    drafts: &[Draft],
 ) -> Result<Vec<Accepted>, Error> {
-    let Some(last_file) = files.last() else { return Ok(Vec::new()) };
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
+    let claims: Vec<Claim> = drafts.iter().map(Draft::claim).collect();
     let output = run(notary, files)?;
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     let results: &[Value] = report["results"].as_array().map_or(&[], Vec::as_slice);
     if !output.status.success() {
-        return Err(failure(&output, results, claims));
+        return Err(failure(&output, results, &claims));
     }
     if report["schema"] != "murphy-check-v1"
         || report["ok"] != true
@@ -40,7 +43,7 @@ pub(super) fn confirm(
         return Err(Error::Refuted(why.into()));
     }
     let mut accepted: Vec<Accepted> = Vec::new();
-    for (position, (result, claim)) in results.iter().zip(claims).enumerate() {
+    for (result, claim) in results.iter().zip(claims) {
         let (id, (word, number, _)) = (claim.question.id().to_string(), claim.answer.parts());
         if result["status"] != "accepted"
             || result["claim"] != id
@@ -52,7 +55,7 @@ pub(super) fn confirm(
         }
         let facts = result["facts"].as_object().into_iter().flatten();
         accepted.push(Accepted {
-            path: files.get(position).unwrap_or(last_file).into(),
+            path: result["file"].as_str().unwrap_or_default().into(),
             claim: id,
             verdict: word.into(),
             minimal: result["minimal"] == true,
@@ -83,8 +86,10 @@ fn run(notary: &Notary, files: &[&Path]) -> Result<Output, Error> {
 fn failure(output: &Output, results: &[Value], claims: &[Claim]) -> Error {
     let mut reasons: Vec<String> = Vec::new();
     for (result, claim) in results.iter().zip(claims) {
-        reasons
-            .extend(result["reason"].as_str().map(|why| format!("{}: {why}", claim.file_name())));
+        // A temporary name means nothing to the user.
+        let file = result["file"].as_str().filter(|file| !file.ends_with(".tmp"));
+        let file = file.map_or_else(|| claim.file_name(), String::from);
+        reasons.extend(result["reason"].as_str().map(|why| format!("{file}: {why}")));
     }
     reasons.extend(String::from_utf8_lossy(&output.stderr).lines().take(5).map(String::from));
     if reasons.is_empty() {

@@ -44,13 +44,7 @@ pub struct Job {
 impl Job {
     /// The kernel's limits, with the number of threads.
     pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.jobs = self.jobs.map_or(limits.jobs, usize::from);
-        for (flag, field) in limits.flags() {
-            *field =
-                self.limit.iter().rfind(|given| given.0 == flag).map_or(*field, |given| given.1);
-        }
-        limits
+        limits(self.jobs, &self.limit)
     }
 
     /// A watch whose time starts now.
@@ -70,6 +64,16 @@ impl Job {
     }
 }
 
+/// The kernel's limits, after `--jobs` and each `--limit`.
+pub(super) fn limits(jobs: Option<u16>, given: &[(String, u64)]) -> Limits {
+    let mut limits = Limits::default();
+    limits.jobs = jobs.map_or(limits.jobs, usize::from);
+    for (flag, field) in limits.flags() {
+        *field = given.iter().rfind(|given| given.0 == flag).map_or(*field, |given| given.1);
+    }
+    limits
+}
+
 /// The checker that was `given`, or the one beside this program, or else this program itself.
 pub(super) fn choose_checker(given: Option<&Path>) -> Option<PathBuf> {
     static SAID: Once = Once::new();
@@ -84,7 +88,8 @@ pub(super) fn choose_checker(given: Option<&Path>) -> Option<PathBuf> {
     })
 }
 
-fn limit(text: &str) -> Result<(String, u64), String> {
+/// The value of `--limit`, as a flag of the checker and its number.
+pub(super) fn limit(text: &str) -> Result<(String, u64), String> {
     let (name, number) = text.split_once('=').ok_or("expected NAME=N")?;
     let flag = format!("--max-{}", name.trim_start_matches("--").trim_start_matches("max-"));
     let mut limits = Limits::default();

@@ -1,0 +1,85 @@
+//! What a set of true verdicts may be taken to say.
+
+use murphy_formats::manifest::Answer::{self, *};
+
+use super::*;
+
+/// A verdict on the question `claim`, about the source `s`.
+fn line(claim: &str, answer: Answer) -> Line {
+    let verdict = Verdict::new(claim.into(), "s".into(), answer, Scope::default());
+    Line { file: claim.into(), reports: None, result: Ok(verdict) }
+}
+
+/// The report on these lines, with these arguments and `--model` if a source is given.
+fn judge(mut lines: Vec<Line>, arguments: &str, model: Option<&str>) -> String {
+    let options = options::parse(arguments.split_whitespace().map(Into::into).collect()).unwrap();
+    derive_minimal(lines.iter_mut().filter_map(|line| line.result.as_mut().ok()).collect());
+    gate::apply(&mut lines, &options, model);
+    render::text(&lines, false)
+}
+
+fn passes(verdicts: &[(&str, Answer)], arguments: &str) -> bool {
+    let lines = verdicts.iter().map(|&(claim, answer)| line(claim, answer)).collect();
+    judge(lines, arguments, None).lines().last().unwrap().starts_with("OK")
+}
+
+#[test]
+fn only_a_whole_pass_is_taken_for_safe() {
+    let safe = |verdicts: &[(&str, Answer)]| passes(verdicts, "--expect safe");
+    assert!(safe(&[("a", Safe), ("b", Safe), ("r", Reachable(3))]));
+    assert!(safe(&[("a", Safe), ("a", NoneShorter(4))]));
+    assert!(!safe(&[("a", NoneShorter(u64::MAX))]));
+    assert!(!safe(&[("r", Reachable(3))]));
+    for other in [Unreachable, Counterexample(2), NoneShorter(4), Inconsistent, Countermodel(0)] {
+        assert!(!safe(&[("a", Safe), ("b", other)]), "{other}");
+    }
+    assert!(!judge(vec![line("a", NoneShorter(9))], "", None).contains("safe"));
+}
+
+#[test]
+fn a_theory_holds_only_if_nothing_fails_or_is_undecided() {
+    assert!(passes(&[("a", Holds), ("b", Holds), ("c", Consistent)], "--expect holds"));
+    assert!(!passes(&[("c", Consistent)], "--expect holds"));
+    for other in [Countermodel(1), NoEarlierFrame(5), Inconsistent] {
+        assert!(!passes(&[("a", Holds), ("b", other)], "--expect holds"), "{other}");
+    }
+    assert!(passes(&[("a", Holds), ("b", Countermodel(1))], "--expect countermodel"));
+}
+
+#[test]
+fn minimal_needs_the_same_question_and_the_same_number() {
+    let minimal = |verdicts: &[(&str, Answer)]| passes(verdicts, "--expect minimal");
+    assert!(minimal(&[("a", Counterexample(7)), ("a", NoneShorter(7))]));
+    assert!(minimal(&[("a", Countermodel(3)), ("a", NoEarlierFrame(3))]));
+    assert!(minimal(&[("a", Counterexample(0))]) && minimal(&[("a", Countermodel(0))]));
+    assert!(!minimal(&[("a", Counterexample(7))]) && !minimal(&[("a", NoneShorter(7))]));
+    assert!(!minimal(&[("a", Counterexample(7)), ("a", NoneShorter(6))]));
+    assert!(!minimal(&[("a", Countermodel(3)), ("a", NoEarlierFrame(2))]));
+    let lines = vec![line("a", Counterexample(7)), line("b", NoneShorter(7))];
+    assert!(!judge(lines, "", None).contains("minimal"));
+}
+
+#[test]
+fn a_tolerated_witness_does_not_answer_for_the_claim() {
+    let verdicts = [("a", Safe), ("r", Reachable(1))];
+    assert!(passes(&verdicts, "--claim a --expect safe"));
+    assert!(!passes(&verdicts, "--claim a --expect reachable"));
+    assert!(!passes(&verdicts, "--claim r --expect safe"));
+    assert!(!passes(&verdicts[1..], "--claim a"));
+}
+
+#[test]
+fn a_model_must_be_the_same_and_unaltered() {
+    let altered = || {
+        let mut line = line("a", Safe);
+        let scope = &mut line.result.as_mut().ok().unwrap().scope;
+        *scope = Scope { altered: true, facts: vec![("overrides", vec!["N=1\nOK: 9\x1b".into()])] };
+        vec![line]
+    };
+    assert!(judge(vec![line("a", Safe)], "", Some("s")).ends_with("OK: 1 accepted, 0 not\n"));
+    assert!(judge(vec![line("a", Safe)], "", Some("t")).contains("another source"));
+    assert!(judge(altered(), "", Some("s")).starts_with("REJECTED"));
+    let report = judge(altered(), "", None);
+    assert!(report.lines().next().unwrap().contains("with overrides or omissions"));
+    assert!(report.contains("\n  overrides: N=1\\nOK: 9\\u{1b}\n"), "{report}");
+}

@@ -1,0 +1,25 @@
+//! Small certificates about formulas, made without a search.
+
+use murphy::archive::{Bundle, Draft};
+use murphy_formats::container::Kind;
+use murphy_formats::dimacs;
+use murphy_formats::manifest::{Answer, Digest, Question};
+
+/// The formula of one unit clause, on the variable `variable`.
+pub fn unit_clause(variable: u32) -> String {
+    format!("p cnf {variable} 1\n{variable} 0\n")
+}
+
+/// A certificate that `unit_clause(variable)` is satisfiable. It is right if `value` is true.
+pub fn assigning(variable: u32, value: bool) -> Draft {
+    let cnf = dimacs::encode(unit_clause(variable).as_bytes()).unwrap();
+    Draft {
+        question: Question::Formula(Digest::of(&cnf)),
+        answer: Answer::Satisfiable,
+        sections: vec![(Kind::Cnf, cnf), (Kind::Assignment, vec![u8::from(value)])],
+    }
+}
+
+pub fn package(certificates: &[Draft], report: &str) -> Vec<u8> {
+    Bundle { certificates: certificates.into(), reports: vec![report.into()] }.into_package()
+}

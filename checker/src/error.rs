@@ -12,11 +12,13 @@ pub enum Error {
     Rejected(String),
     /// One of the [`Limits`](crate::Limits) was reached. That says nothing about the claim.
     Limit(String),
+    /// A file could not be read.
+    Unreadable(String),
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Rejected(reason) | Self::Limit(reason)) = self;
+        let (Self::Rejected(reason) | Self::Limit(reason) | Self::Unreadable(reason)) = self;
         f.write_str(reason)
     }
 }
@@ -26,6 +28,12 @@ impl std::error::Error for Error {}
 impl From<Malformed> for Error {
     fn from(malformed: Malformed) -> Self {
         Self::Rejected(malformed.0)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Unreadable(error.to_string())
     }
 }
 

@@ -63,6 +63,12 @@ impl Verdict {
         &self.claim
     }
 
+    /// The items of one labelled list of the scope, such as `bounds`, `violated` or `property`, as
+    /// `murphy-check --json` gives them. They may hold any text from the certificate.
+    pub fn fact(&self, label: &str) -> &[String] {
+        self.scope.facts.iter().find(|fact| fact.0 == label).map_or(&[], |fact| &fact.1)
+    }
+
     /// Whether this is a counterexample or countermodel, and none is shorter or earlier.
     pub fn is_minimal(&self) -> bool {
         self.minimal

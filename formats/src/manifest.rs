@@ -154,18 +154,16 @@ impl Answer {
         match self {
             Safe => ("safe", None, "no violation within the stated bounds"),
             Counterexample(n) => ("counterexample", Some(n), "a violation at length #"),
-            NoneShorter(n) => {
-                ("no-shorter-timeline", Some(n), "only lengths below # are ruled out")
-            }
+            NoneShorter(n) => ("no-shorter-timeline", Some(n), "only lengths below # are clear"),
             Reachable(n) => ("reachable", Some(n), "a witness of length #"),
             Unreachable => ("unreachable", None, "no witness within the stated bounds"),
             Satisfiable => ("satisfiable", None, "an assignment makes every clause true"),
             Unsatisfiable => ("unsatisfiable", None, "no assignment makes every clause true"),
-            Holds => ("holds", None, "valid in every model of the axioms, in the stated scope"),
+            Holds => ("holds", None, "the property is valid in the stated scope"),
             Inconsistent => ("inconsistent", None, "the axioms have no model in the stated scope"),
             Consistent => ("consistent", None, "the axioms have a model"),
             Countermodel(n) => ("countermodel", Some(n), "the property fails on frame #"),
-            NoEarlierFrame(n) => ("no-earlier-frame", Some(n), "only frames below # are ruled out"),
+            NoEarlierFrame(n) => ("no-earlier-frame", Some(n), "only frames below # are clear"),
         }
     }
 }

@@ -115,7 +115,7 @@ fn folder_of(path: &Path) -> &Path {
 /// Whether `path` names an open stream, as `/dev/stdout` does once its links are followed. The
 /// stream may be a file that the shell opened, which must be added to rather than replaced.
 fn is_descriptor(path: &Path) -> bool {
-    path.starts_with("/dev/fd") || path.starts_with("/proc")
+    path.starts_with("/dev/fd") || (path.starts_with("/proc") && folder_of(path).ends_with("fd"))
 }
 
 /// Where `path` leads. Nothing need be there yet.

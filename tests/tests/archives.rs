@@ -163,7 +163,9 @@ fn files_follow_the_umask_and_streams_are_added_to() {
     assert_eq!(mode & 0o777, 0o640);
     let log = sandbox.read("log");
     assert!(log.starts_with("first\n") && log.contains("Wrote") && log.contains("murphy-pack-v1"));
-    sandbox.run("murphy pack a.wcert --json /dev/stdout").exits(0).says("murphy-pack-v1");
+    sandbox.run("murphy pack a.wcert --json /dev/stderr").exits(0).says("murphy-pack-v1");
+    shell(&sandbox, "murphy pack a.wcert --json /dev/fd/3 3>>log").exits(0);
+    assert_eq!(sandbox.read("log").matches("murphy-pack-v1").count(), 2);
 }
 
 #[test]

@@ -1,66 +1,72 @@
 //! `--model`, `--claim` and `--expect`: whether true claims are also the claims that were wanted.
 
+use super::Line;
 use super::options::Options;
-use super::{Failure, Line, Status};
-use crate::Verdict;
+use crate::{Error, Verdict};
 
-/// Each verdict that may be expected, with those on other questions that do not say otherwise.
-///
+/// An expected verdict, and the verdicts on other questions that do not say otherwise.
+pub(super) type Expectation = (String, &'static [&'static str]);
+
 /// A witness takes nothing from any verdict. One broken property takes nothing from another, and
 /// nor does one that holds. But beside a pass there may be no failure, and no partial proof of
 /// another question, which is what an inconclusive run leaves behind.
-pub(super) const EXPECTATIONS: [(&str, &[&str]); 13] = [
-    ("safe", &["reachable"]),
-    ("counterexample", &["reachable", "unreachable"]),
-    ("minimal", &["reachable", "unreachable", "holds", "consistent"]),
-    ("no-shorter-timeline", &["reachable"]),
-    ("reachable", &["safe"]),
-    ("unreachable", &["safe", "reachable"]),
-    ("satisfiable", &[]),
-    ("unsatisfiable", &[]),
-    ("holds", &["consistent"]),
-    ("inconsistent", &[]),
-    ("consistent", &["holds"]),
-    ("countermodel", &["holds", "consistent"]),
-    ("no-earlier-frame", &["consistent"]),
-];
-
-fn is_expected(verdict: &Verdict, expected: &str) -> bool {
-    verdict.word() == expected || (expected == "minimal" && verdict.minimal)
+pub(super) fn expectation(word: &str) -> Result<Expectation, String> {
+    let beside: &[&str] = match word {
+        "safe" | "no-shorter-timeline" | "reachable" | "unreachable" => &["safe", "reachable"],
+        "holds" | "consistent" | "no-earlier-frame" => &["holds", "consistent"],
+        "counterexample" | "countermodel" | "minimal" => {
+            &["reachable", "unreachable", "holds", "consistent"]
+        }
+        "satisfiable" | "unsatisfiable" | "inconsistent" => &[],
+        _ => return Err("--expect needs a verdict that --help lists".into()),
+    };
+    Ok((word.into(), beside))
 }
 
-/// Why `verdict`, which is one of `all`, is not wanted. `model` is the hash of `--model`'s source.
+fn shows(verdict: &Verdict, word: &str) -> bool {
+    verdict.word() == word || (word == "minimal" && verdict.minimal)
+}
+
+/// Why `it`, which is one of `all`, is not wanted. `model` is the hash of `--model`'s source.
 fn objection(
-    verdict: &Verdict,
+    it: &Verdict,
     all: &[Verdict],
     options: &Options,
     model: Option<&str>,
 ) -> Option<String> {
-    let is_witness = matches!(verdict.word(), "reachable" | "consistent");
-    if model.is_some_and(|hash| hash != verdict.source) {
-        return Some("it is about another source than --model".into());
-    } else if model.is_some() && verdict.scope.altered {
-        return Some("it overrides --model or leaves a property out".into());
-    } else if !options.claims.is_empty() && !options.claims.contains(&verdict.claim) && !is_witness
-    {
-        return Some(format!("its claim id is {}, which is not --claim", verdict.claim));
-    }
-    let (expected, beside) =
-        EXPECTATIONS.iter().find(|row| Some(row.0) == options.expect.as_deref())?;
-    // Two accepted answers to one question are both true, so neither says otherwise.
-    let settled =
-        all.iter().any(|other| other.claim == verdict.claim && is_expected(other, expected));
-    (!settled && !beside.contains(&verdict.word())).then(|| format!("{expected} was expected"))
+    let Options { claims, expect, .. } = options;
+    let is_witness = shows(it, "reachable") || shows(it, "consistent");
+    // A theory has a certificate for each property, so only all of them together leave none out.
+    let decided = all.iter().filter(|v| shows(v, "holds") || shows(v, "countermodel"));
+    let is_open = |name: &&String| !decided.clone().any(|v| v.fact("property").contains(name));
+    let is_theory_pass = model.is_some() && shows(it, "holds");
+    let is_search = !it.fact("class").is_empty();
+    let why = if model.is_some_and(|hash| hash != it.source) {
+        "it is about another source than --model"
+    } else if model.is_some() && it.scope.altered {
+        "it overrides --model or leaves a property out"
+    } else if is_theory_pass && let Some(name) = it.fact("other_properties").iter().find(is_open) {
+        &format!("no certificate decides the property {name} of --model")
+    } else if is_theory_pass && expect.is_some() && claims.is_empty() && is_search {
+        // The prover chose the sizes, so they may be too small to mean anything.
+        "it is about a search's frames, which --model does not fix; add --claim"
+    } else if !claims.is_empty() && !claims.contains(&it.claim) && !is_witness {
+        &format!("its claim id is {}, which is not --claim", it.claim)
+    } else {
+        let (word, beside) = expect.as_ref()?;
+        // Two accepted answers to one question are both true, so neither says otherwise.
+        let is_settled = all.iter().any(|v| v.claim == it.claim && shows(v, word));
+        &(!is_settled && !beside.contains(&it.word())).then(|| format!("{word} was expected"))?
+    };
+    Some(format!("{why}; it shows {it}"))
 }
 
 /// Rejects each line that is true but not wanted, and adds a line for each demand that none meets.
 pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<&str>) {
     let all: Vec<Verdict> = lines.iter().flat_map(|line| &line.result).cloned().collect();
-    for line in lines.iter_mut() {
-        if let Ok(verdict) = &line.result
-            && let Some(why) = objection(verdict, &all, options, model)
-        {
-            line.result = Err(Failure(Status::Rejected, format!("{why}; it shows {verdict}")));
+    for Line { result, .. } in lines.iter_mut() {
+        if let Some(why) = result.as_ref().ok().and_then(|it| objection(it, &all, options, model)) {
+            *result = Err(Error::Rejected(why));
         }
     }
     // A file that gave no verdict may hold what is missing, and already fails the run.
@@ -69,10 +75,10 @@ pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<&str
     }
     // A witness that `--claim` merely tolerates must not stand in for the claim's own verdict.
     let is_claimed = |v: &Verdict| options.claims.is_empty() || options.claims.contains(&v.claim);
-    let establishes = |word: &str| all.iter().any(|v| is_claimed(v) && is_expected(v, word));
+    let is_unmet = |word: &&String| !all.iter().any(|v| is_claimed(v) && shows(v, word));
     let claims = options.claims.iter().filter(|&id| all.iter().all(|v| v.claim != *id));
-    for demand in claims.chain(options.expect.iter().filter(|word| !establishes(word))) {
-        let failure = Failure(Status::Rejected, format!("no file establishes `{demand}`"));
-        lines.push(Line { file: String::new(), reports: None, result: Err(failure) });
+    for demand in claims.chain(options.expect.iter().map(|(word, _)| word).filter(is_unmet)) {
+        let result = Err(Error::Rejected(format!("no file establishes `{demand}`")));
+        lines.push(Line { file: String::new(), reports: None, result });
     }
 }

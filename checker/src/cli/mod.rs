@@ -21,35 +21,12 @@ use crate::verdict::{Scope, derive_minimal};
 use crate::{Error, Limits, Verdict, formula, parallel};
 use options::Options;
 
-/// Why something was not accepted, as an exit code. The lowest of a run is the run's.
-#[derive(Clone, Copy)]
-enum Status {
-    Rejected = 1,
-    Error = 2,
-    Limit = 3,
-}
-
-struct Failure(Status, String);
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        let status = if let Error::Limit(_) = error { Status::Limit } else { Status::Rejected };
-        Self(status, error.to_string())
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self(Status::Error, error.to_string())
-    }
-}
-
 /// One result: on a certificate, on a file that cannot be opened, or on a demand that is not met.
 struct Line {
     file: String,
     /// The number of reports in the certificate's package.
     reports: Option<usize>,
-    result: Result<Verdict, Failure>,
+    result: Result<Verdict, Error>,
 }
 
 /// Results by the checksum of their certificate, since a folder often holds one both loose and packed.
@@ -60,7 +37,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let complain = |why: &str| drop(writeln!(io::stderr(), "murphy-check: {}", text::escape(why)));
     std::panic::set_hook(Box::new(move |panic| complain(&panic.to_string())));
     let code = options::parse(arguments).and_then(|options| report(&options));
-    code.inspect_err(|why| complain(why)).unwrap_or(Status::Error as u8)
+    code.inspect_err(|why| complain(why)).unwrap_or(2)
 }
 
 fn report(options: &Options) -> Result<u8, String> {
@@ -77,7 +54,7 @@ fn report(options: &Options) -> Result<u8, String> {
         }
     }
     let failures = lines.iter().filter_map(|line| line.result.as_ref().err());
-    Ok(failures.map(|failure| failure.0 as u8).min().unwrap_or(0))
+    Ok(failures.map(|error| render::status(error).0).min().unwrap_or(0))
 }
 
 /// A reader that has gone away is no error: the exit code still gives the result.
@@ -92,18 +69,9 @@ fn at(path: &Path, error: impl std::fmt::Display) -> String {
 }
 
 fn check(options: &Options) -> Result<Vec<Line>, String> {
-    if options
-        .expect
-        .as_ref()
-        .is_some_and(|word| gate::EXPECTATIONS.iter().all(|row| row.0 != word))
-    {
-        return Err("--expect needs a verdict that --help lists".into());
-    }
     let model = options.model.as_deref().map(source_hash).transpose()?;
     let mut lines: Vec<Line> = match (&options.paths[..], &options.cnf, &options.lrat) {
-        ([], Some(cnf), Some(proof)) if model.is_none() => {
-            vec![check_proof(cnf, proof, &options.limits)?]
-        }
+        ([], Some(cnf), Some(proof)) if model.is_none() => vec![check_proof(cnf, proof, options)?],
         ([_, ..], None, None) => check_files(options),
         _ => return Err("give certificates, or only --cnf and --lrat; see --help".into()),
     };
@@ -121,27 +89,26 @@ fn source_hash(path: &Path) -> Result<String, String> {
 }
 
 /// Both files are streamed and may be pipes, so the verdict has no hash and no claim id.
-fn check_proof(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, String> {
+fn check_proof(cnf: &Path, proof: &Path, options: &Options) -> Result<Line, String> {
     let open = |path: &Path| File::open(path).map_err(|error| at(path, error));
     let (file, cnf, proof) = (cnf.display().to_string(), open(cnf)?, open(proof)?);
-    let result = parallel::isolate(|| formula::check_files(cnf, proof, limits));
+    let result = parallel::isolate(|| formula::check_files(cnf, proof, &options.limits));
     let verdict = Verdict::new(String::new(), String::new(), Unsatisfiable, Scope::default());
-    Ok(Line { file, reports: None, result: result.map(|()| verdict).map_err(Failure::from) })
+    Ok(Line { file, reports: None, result: result.map(|()| verdict) })
 }
 
 fn check_files(options: &Options) -> Vec<Line> {
     let (limits, cache) = (&options.limits, Cache::default());
     let found: Vec<_> = options.paths.iter().flat_map(|path| files::find(path)).collect();
     let lines = parallel::map(&found, limits.jobs, |(path, usable)| {
-        let usable = usable.as_ref().map_err(|error| Failure(Status::Error, error.to_string()));
-        let lines = usable.and_then(|()| check_file(path, limits, &cache));
+        let lines = usable.clone().and_then(|()| check_file(path, limits, &cache));
         let file = path.display().to_string();
-        lines.unwrap_or_else(|failure| vec![Line { file, reports: None, result: Err(failure) }])
+        lines.unwrap_or_else(|error| vec![Line { file, reports: None, result: Err(error) }])
     });
     lines.into_iter().flatten().collect()
 }
 
-fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, Failure> {
+fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, Error> {
     let bytes = files::read(path, limits)?;
     let (certificates, reports) = parallel::isolate(|| Ok(package::open(&bytes)?))?;
     let reports = reports.map(|reports| reports.len());
@@ -151,6 +118,6 @@ fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, 
         let result = slot.get_or_init(|| Verdict::of(certificate, limits)).clone();
         let member = reports.map(|_| format!("/{}", certificate.claim.file_name()));
         let file = format!("{}{}", path.display(), member.unwrap_or_default());
-        Line { file, reports, result: result.map_err(Failure::from) }
+        Line { file, reports, result }
     }))
 }

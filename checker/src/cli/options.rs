@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::gate::{Expectation, expectation};
 use crate::Limits;
 
 #[derive(Default)]
@@ -11,7 +12,7 @@ pub(super) struct Options {
     pub paths: Vec<PathBuf>,
     pub model: Option<PathBuf>,
     pub claims: Vec<String>,
-    pub expect: Option<String>,
+    pub expect: Option<Expectation>,
     pub cnf: Option<PathBuf>,
     pub lrat: Option<PathBuf>,
     pub json: Option<PathBuf>,
@@ -48,7 +49,7 @@ pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
         match flag {
             "--model" => options.model = Some(value()?.into()),
             "--claim" => options.claims.push(value()?.to_string_lossy().to_lowercase()),
-            "--expect" => options.expect = Some(value()?.to_string_lossy().into()),
+            "--expect" => options.expect = Some(expectation(&value()?.to_string_lossy())?),
             "--cnf" => options.cnf = Some(value()?.into()),
             "--lrat" => options.lrat = Some(value()?.into()),
             "--json" => options.json = Some(value().unwrap_or("-".into()).into()),

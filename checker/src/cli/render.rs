@@ -5,24 +5,23 @@
 
 use murphy_formats::text::escape;
 
-use super::{Failure, Line, Status};
+use super::Line;
+use crate::{Error, Verdict};
 
 pub(super) fn text(lines: &[Line], brief: bool) -> String {
     let mut text = String::new();
     for Line { file, reports, result } in lines {
-        let place = if file.is_empty() { String::new() } else { format!(" [{}]", escape(file)) };
-        match result {
-            Ok(verdict) => text += &format!("ACCEPTED {verdict}{place}\n"),
-            Err(Failure(status, why)) => {
-                text += &format!("{}{place}: {}\n", word(*status).to_uppercase(), escape(why))
-            }
-        }
+        let place = if file.is_empty() { String::new() } else { format!(" [{file}]") };
+        let line: String = match result {
+            Ok(verdict) => format!("ACCEPTED {verdict}{place}"),
+            Err(error) => format!("{}{place}: {error}", status(error).1.to_uppercase()),
+        };
+        text += &(escape(&line) + "\n");
         if let Some(verdict) = result.as_ref().ok().filter(|v| !brief && !v.claim.is_empty()) {
             text += &format!("  claim: {}\n  source sha256: {}\n", verdict.claim, verdict.source);
             for (label, items) in &verdict.scope.facts {
-                let items =
-                    if items.is_empty() { "none".into() } else { escape(&items.join(", ")) };
-                text += &format!("  {}: {items}\n", label.replace('_', " "));
+                let items = if items.is_empty() { "none".into() } else { items.join(", ") };
+                text += &format!("  {}: {}\n", label.replace('_', " "), escape(&items));
             }
             text.extend(reports.map(|n| format!("  reports in the package, unverified: {n}\n")));
         }
@@ -34,32 +33,32 @@ pub(super) fn text(lines: &[Line], brief: bool) -> String {
 
 pub(super) fn json(lines: &[Line]) -> String {
     let results = list(lines, |Line { file, result, .. }| {
-        let fields = match result {
-            Err(Failure(status, why)) => {
-                format!(r#""{}", "reason": {}"#, word(*status), quote(why))
-            }
-            Ok(verdict) => {
-                let crate::Verdict { claim, source, answer, scope, minimal } = verdict;
-                let (word, number, _) = answer.parts();
-                let number = number.map_or("null".into(), |number| number.to_string());
-                let facts = list(&scope.facts, |(label, items)| {
-                    format!("{}: [{}]", quote(label), list(items, |item| quote(item)))
-                });
-                format!(r#""accepted", "verdict": "{word}", "number": {number}, "#)
-                    + &format!(
-                        r#""minimal": {minimal}, "claim": "{claim}", "source": "{source}", "#
-                    )
-                    + &format!(r#""altered": {}, "facts": {{{facts}}}"#, scope.altered)
-            }
+        let (word, fields) = match result {
+            Ok(verdict) => ("accepted", fields(verdict)),
+            Err(error) => (status(error).1, format!("\"reason\": {}", quote(&error.to_string()))),
         };
-        format!("\n  {{\"file\": {}, \"status\": {fields}}}", quote(file))
+        format!("\n  {{\"file\": {}, \"status\": \"{word}\", {fields}}}", quote(file))
     });
     let ok = lines.iter().all(|line| line.result.is_ok());
     format!("{{\"schema\": \"murphy-check-v1\", \"ok\": {ok}, \"results\": [{results}\n]}}\n")
 }
 
-fn word(status: Status) -> &'static str {
-    ["rejected", "error", "limit"][status as usize - 1]
+fn fields(Verdict { claim, source, answer, scope, minimal }: &Verdict) -> String {
+    let (word, number, _) = answer.parts();
+    let number = number.map_or("null".into(), |number| number.to_string());
+    let strings = |items: &[String]| list(items, |item| quote(item));
+    let facts = list(&scope.facts, |(label, items)| format!("\"{label}\": [{}]", strings(items)));
+    format!(r#""verdict": "{word}", "number": {number}, "minimal": {minimal}, "claim": "{claim}""#)
+        + &format!(r#", "source": "{source}", "altered": {}, "facts": {{{facts}}}"#, scope.altered)
+}
+
+/// An error's exit code and word. The lowest code of a run is the run's.
+pub(super) fn status(error: &Error) -> (u8, &'static str) {
+    match error {
+        Error::Rejected(_) => (1, "rejected"),
+        Error::Unreadable(_) => (2, "error"),
+        Error::Limit(_) => (3, "limit"),
+    }
 }
 
 fn list<T>(items: &[T], show: impl Fn(&T) -> String) -> String {

@@ -72,7 +72,7 @@ fn a_tolerated_witness_does_not_answer_for_the_claim() {
 fn a_model_must_be_the_same_and_unaltered() {
     let altered = || {
         let mut line = line("a", Safe);
-        let scope = &mut line.result.as_mut().ok().unwrap().scope;
+        let scope = &mut line.result.as_mut().unwrap().scope;
         *scope = Scope { altered: true, facts: vec![("overrides", vec!["N=1\nOK: 9\x1b".into()])] };
         vec![line]
     };
@@ -82,4 +82,27 @@ fn a_model_must_be_the_same_and_unaltered() {
     let report = judge(altered(), "", None);
     assert!(report.lines().next().unwrap().contains("with overrides or omissions"));
     assert!(report.contains("\n  overrides: N=1\\nOK: 9\\u{1b}\n"), "{report}");
+}
+
+#[test]
+fn a_theory_matches_its_model_only_with_every_property_decided() {
+    let about = |property: &str, other: &str, answer: Answer, class: &[&str]| {
+        let mut line = line(property, answer);
+        line.result.as_mut().unwrap().scope.facts = vec![
+            ("property", vec![property.into()]),
+            ("other_properties", vec![other.into()]),
+            ("class", class.iter().map(|&class| class.into()).collect()),
+        ];
+        line
+    };
+    let both = |second: Answer, class: &[&str]| {
+        vec![about("p", "q", Holds, class), about("q", "p", second, class)]
+    };
+    let passes = |lines, arguments| judge(lines, arguments, Some("s")).contains("\nOK: ");
+    assert!(passes(both(Holds, &[]), "--expect holds"));
+    assert!(passes(both(Countermodel(0), &[]), ""));
+    assert!(!passes(both(NoEarlierFrame(2), &[]), ""));
+    assert!(!passes(vec![about("p", "q", Holds, &[])], "--expect holds"));
+    assert!(!passes(both(Holds, &["points <= 1"]), "--expect holds"));
+    assert!(passes(both(Holds, &["points <= 1"]), "--expect holds --claim p --claim q"));
 }

@@ -91,8 +91,7 @@ fn origins(arguments: &Pack) -> Result<Vec<PathBuf>, Error> {
     let mut origins: Vec<PathBuf> = Vec::new();
     for path in &arguments.paths {
         for (file, usable) in find(path) {
-            usable
-                .map_err(|error| Error::Invalid(escape(&Error::io(&file, &error).to_string())))?;
+            usable.map_err(|why| Error::Invalid(escape(&format!("{}: {why}", file.display()))))?;
             if file == *path || earlier.is_none() || file.canonicalize().ok() != earlier {
                 origins.push(file);
             }

@@ -24,9 +24,10 @@ pub fn note(line: &str) {
     let _ = progress::suspend(|| writeln!(std::io::stderr(), "{line}"));
 }
 
-/// Writes `text` to `path`, or to standard output if that is `-`.
+/// Writes `text` to `path`, or to standard output if that is `-` or `/dev/stdout`.
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {
-    if path == Path::new("-") { print(text) } else { files::write(path, text.as_bytes()) }
+    let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
+    if is_stdout { print(text) } else { files::write(path, text.as_bytes()) }
 }
 
 /// Prints a report, and writes its JSON where `--json` says. With `-` only the JSON is printed.

@@ -106,8 +106,20 @@ pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
 /// ```
 /// use murphy_checker::{Error, Limits, verify};
 ///
-/// let result = verify(b"trust me", &Limits::default());
-/// assert!(matches!(result, Err(Error::Rejected(_))));
+/// # use murphy_formats::{container::*, manifest::*};
+/// # let cnf = murphy_formats::dimacs::encode(&b"p cnf 1 1\n1 0\n"[..]).unwrap();
+/// # let (question, answer) = (Question::Formula(Digest::of(&cnf)), Answer::Satisfiable);
+/// # let manifest = Manifest::Certificate(Box::new(Claim { semantics: 1, question, answer }));
+/// # let sections = vec![(Kind::Cnf, &cnf[..]), (Kind::Assignment, &[1][..])];
+/// # let bytes = Container { manifest, sections }.to_bytes();
+/// // `bytes` are those of a .wcert file.
+/// let verdicts = verify(&bytes, &Limits::default())?;
+/// assert_eq!(verdicts[0].word(), "satisfiable");
+/// assert_eq!(verdicts[0].fact("clauses"), ["1"]);
+///
+/// let truncated = verify(&bytes[..40], &Limits::default());
+/// assert!(matches!(truncated, Err(Error::Rejected(_))));
+/// # Ok::<(), Error>(())
 /// ```
 ///
 /// # Errors

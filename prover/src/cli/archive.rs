@@ -6,6 +6,7 @@ use clap::Args;
 use murphy_checker::cli::files::find;
 use murphy_formats::manifest::{Goal, Question};
 use murphy_formats::text::{self, escape};
+use murphy_formats::theory::Class;
 use serde_json::{Value, json};
 
 use super::progress::Progress;
@@ -179,7 +180,24 @@ fn details(draft: &Draft) -> Vec<(&'static str, Vec<String>)> {
                 ("after", question.after.iter().map(|event| format!("{event:?}")).collect()),
             ]);
         }
-        Question::Theory(_) | Question::Formula(_) => {}
+        Question::Theory(question) => {
+            let class = question.class.map(|Class { points, values, stages, quorums }| {
+                let sizes = [
+                    ("points", points),
+                    ("values", values),
+                    ("stages", stages),
+                    ("quorums", quorums),
+                ];
+                sizes.map(|(name, most)| format!("{name} <= {most}"))
+            });
+            details.extend([
+                ("properties", question.property.iter().cloned().collect()),
+                ("dropped", question.dropped.clone()),
+                ("replaced", assignments(&question.replaced)),
+                ("class", class.into_iter().flatten().collect()),
+            ]);
+        }
+        Question::Formula(_) => {}
     }
     let sizes =
         draft.sections.iter().map(|(kind, bytes)| format!("{kind:?} {} bytes", bytes.len()));

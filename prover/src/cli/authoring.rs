@@ -1,23 +1,152 @@
 //! `new`, `fmt`, and `list` on a model.
 
-use clap::Args;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
-use crate::Error;
+use clap::{Args, ValueEnum};
+use murphy_checker::Limits;
+
+use super::{FileKind, output};
+use crate::authoring::{self, layout};
+use crate::{Error, files};
 
 #[derive(Args)]
-pub(super) struct New {}
+pub(super) struct New {
+    /// What to start
+    kind: Starter,
+    /// The file to write, which must not exist, or - for standard output [default: KIND.mph or theory.md]
+    path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Starter {
+    /// Nodes that send messages, crash and restart
+    Protocol,
+    /// Threads whose steps interleave over shared fields
+    Strands,
+    /// Axioms and properties in three-valued modal logic
+    Theory,
+}
 
 #[derive(Args)]
-pub(super) struct Fmt {}
-
-pub(super) fn new(_arguments: &New) -> Result<u8, Error> {
-    todo!()
+pub(super) struct Fmt {
+    /// Models, or folders of them
+    #[arg(default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Change nothing; name the files that would change, and exit with 1 if there are any
+    #[arg(long)]
+    check: bool,
 }
 
-pub(super) fn fmt(_arguments: &Fmt) -> Result<u8, Error> {
-    todo!()
+pub(super) fn new(arguments: &New) -> Result<u8, Error> {
+    let (name, text): (&str, &str) = match arguments.kind {
+        Starter::Protocol => ("protocol.mph", include_str!("../authoring/starters/protocol.mph")),
+        Starter::Strands => ("strands.mph", include_str!("../authoring/starters/strands.mph")),
+        Starter::Theory => ("theory.md", include_str!("../authoring/starters/theory.md")),
+    };
+    let name: &Path = Path::new(name);
+    let ending = name.extension().unwrap_or_default();
+    let path: PathBuf = match arguments.path.as_deref() {
+        None => name.into(),
+        Some(path) if path == Path::new("-") => return output::print(text).map(|()| 0),
+        Some(path) if path.is_dir() || path.to_string_lossy().ends_with('/') => path.join(name),
+        Some(path) if path.extension().is_none() => path.with_extension(ending),
+        Some(path) => path.into(),
+    };
+    let shown = path.display();
+    if FileKind::of(&path) != FileKind::of(name) {
+        let reason =
+            format!("{shown}: Murphy goes by a file's ending; use `.{}`", ending.display());
+        return Err(Error::Invalid(reason));
+    }
+    let staged = files::stage(path.parent().unwrap_or(Path::new(".")), text.as_bytes());
+    match staged.and_then(|staged| staged.persist_noclobber(&path).map_err(|it| it.error)) {
+        Ok(_) => output::print(&format!("Wrote {shown}. Next: murphy check {shown}\n")).map(|()| 0),
+        Err(error)
+            if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
+        {
+            Err(Error::Invalid(format!("{shown}: this already exists; give another name")))
+        }
+        Err(error) => Err(Error::io(&path, &error)),
+    }
 }
 
-pub(super) fn list(_arguments: &super::List) -> Result<u8, Error> {
-    todo!()
+/// The files among `paths`, and the `.mph` files in the folders, by name. Hidden entries and links
+/// to folders are passed over.
+pub(super) fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Error> {
+        let entries = fs::read_dir(folder).and_then(Iterator::collect);
+        let mut entries: Vec<fs::DirEntry> = entries.map_err(|error| Error::io(folder, &error))?;
+        entries.retain(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
+        entries.sort_by_key(fs::DirEntry::file_name);
+        for path in entries.iter().map(fs::DirEntry::path) {
+            if path.is_dir() && !path.is_symlink() {
+                search(&path, found)?;
+            } else if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mph")) {
+                found.push(path);
+            }
+        }
+        Ok(())
+    }
+    let mut found: Vec<PathBuf> = Vec::new();
+    for path in paths {
+        let before: usize = found.len();
+        if path.is_dir() {
+            search(path, &mut found)?;
+        } else if FileKind::of(path) == FileKind::Model {
+            found.push(path.clone());
+        }
+        if found.len() == before {
+            return Err(Error::Invalid(format!("{}: no model (.mph) is here", path.display())));
+        }
+    }
+    Ok(found)
+}
+
+pub(super) fn fmt(arguments: &Fmt) -> Result<u8, Error> {
+    let mut code: u8 = 0;
+    for path in models(&arguments.paths)? {
+        match lay_out(&path, arguments.check) {
+            Ok(false) => {}
+            Ok(true) if arguments.check => {
+                output::print(&format!("Would change {}\n", path.display()))?;
+                code = code.max(1);
+            }
+            Ok(true) => output::print(&format!("Changed {}\n", path.display()))?,
+            Err(error) => {
+                output::note(&error.to_string());
+                code = code.max(error.exit_code());
+            }
+        }
+    }
+    Ok(code)
+}
+
+/// Lays a file out, unless this is only a `check`, and says whether that changes it.
+fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
+    let source: String = files::read_source(path)?;
+    let mut text: String =
+        layout::format(&source).map_err(|error| authoring::refusal(path, &source, error))?;
+    let differs: bool = text != source;
+    if differs && !check {
+        if !path.is_file() {
+            return Err(Error::Invalid(format!("{}: this cannot be rewritten", path.display())));
+        }
+        // The byte-order mark and the line ends are the editor's business, so they stay.
+        let raw: String = fs::read_to_string(path).map_err(|error| Error::io(path, &error))?;
+        if raw.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {
+            text = text.replace('\n', "\r\n");
+        }
+        let mark: &str = if raw.starts_with('\u{feff}') { "\u{feff}" } else { "" };
+        files::write(path, format!("{mark}{text}").as_bytes())?;
+    }
+    Ok(differs)
+}
+
+pub(super) fn list(arguments: &super::List) -> Result<u8, Error> {
+    let subject = arguments.overrides.subject(&arguments.file)?;
+    let (model, warnings) = authoring::load(&arguments.file, &subject, &Limits::default())?;
+    warnings.iter().for_each(|warning| output::note(warning));
+    output::print(&authoring::listing(&model)).map(|()| 0)
 }

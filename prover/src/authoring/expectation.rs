@@ -1,0 +1,267 @@
+//! The expectations in a model's comments, which `murphy test` runs.
+//!
+//! ```text
+//! expectation = "expect" ["with" setting,+] ":" outcome
+//! setting     = NAME "=" expr | "bound" NAME "=" expr | "network" KIND | "property" NAME
+//! outcome     = "safe" | "unreachable" NAME,* | N "states" | N "schedules"
+//!             | "a counterexample" ["of" N "events"] ["violating" NAME,+]
+//! ```
+//!
+//! An expectation goes on in the next line's comment if its line ends in `,` or `:`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use murphy_formats::manifest::Subject;
+use murphy_formats::mph::{self, Network, Token};
+use murphy_formats::text::SourceError;
+use num_bigint::BigUint;
+
+use super::diagnostic::{Diagnostic, Sources, did_you_mean};
+use super::layout::comments;
+use crate::Error;
+
+/// What a model should give under some overrides.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Expectation {
+    /// The line on which it begins.
+    pub line: usize,
+    /// What follows the `//`, on one line.
+    pub text: String,
+    /// The model with its overrides.
+    pub subject: Subject,
+    /// The properties to check; none means all.
+    pub properties: Vec<String>,
+    /// What should come of it.
+    pub outcome: Outcome,
+}
+
+/// What checking or counting should give.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// Everything selected holds.
+    Safe,
+    /// Safety holds, and some `reachable` is not reached: these at least.
+    Unreachable(Vec<String>),
+    /// A shortest counterexample, of this length if one is given, that violates at least these.
+    Counterexample(Option<u64>, Vec<String>),
+    /// A protocol has this many reachable states.
+    States(BigUint),
+    /// Strands have this many schedules.
+    Schedules(BigUint),
+}
+
+/// The expectations in the normalised `source` of the model at `path`, or an error for each bad one.
+pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Error> {
+    let refuse = |error: SourceError| super::refusal(path, source, error);
+    let file: mph::File = mph::parse(source).map_err(refuse)?;
+    let declared = file.items.iter().filter_map(|item| match item {
+        mph::Item::Property(_, name, _) => Some(&*name.text),
+        _ => None,
+    });
+    let properties: Vec<&str> = declared.chain(["NoFailure"]).collect();
+    let (mut expectations, mut errors): (Vec<Expectation>, Vec<Diagnostic>) = Default::default();
+    let mut comments = comments(source).map_err(refuse)?.into_iter().peekable();
+    let (mut counted, mut line): (usize, usize) = (0, 1);
+    while let Some(first) = comments.next() {
+        if !is_expectation(first.text) {
+            continue;
+        }
+        line += source[counted..first.at].matches('\n').count();
+        counted = first.at;
+        let mut end: usize = first.at + first.text.len();
+        while let Some(next) = comments.next_if(|next| {
+            let between: &str = &source[end..next.at];
+            source[..end].ends_with([',', ':']) && between.trim_matches([' ', '\t']) == "\n"
+        }) {
+            end = next.at + next.text.len();
+        }
+        // With spaces for the slashes that begin its lines, offsets in it stay those of the source.
+        let lines = source[first.at..end].split_inclusive('\n').map(|line| {
+            let rest: &str = line.trim_start_matches([' ', '\t']).trim_start_matches('/');
+            " ".repeat(line.len() - rest.len()) + rest
+        });
+        let text: String = lines.collect();
+        let parsed = mph::tokens(&text).and_then(|tokens| {
+            let reader = Reader {
+                text: &text,
+                rest: &tokens,
+                strands: file.strands,
+                properties: &properties,
+            };
+            reader.expectation(line, source)
+        });
+        match parsed {
+            Ok(expectation) => expectations.push(expectation),
+            Err(error) => errors.push(SourceError::new(first.at + error.at, error.message).into()),
+        }
+    }
+    if errors.is_empty() {
+        return Ok(expectations);
+    }
+    Err(Error::Invalid(Sources::new(path.display(), source).render_all(&errors).join("\n")))
+}
+
+/// Whether a comment is meant as an expectation. A near miss counts, so that it is not passed over.
+fn is_expectation(comment: &str) -> bool {
+    let text: &str = comment.trim_start_matches('/').trim_start();
+    let (word, rest) =
+        text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
+    let goes_on: bool =
+        rest.trim_start().starts_with(':') || (rest.starts_with(" with ") && rest.contains(':'));
+    let is_near = || word.len() < 10 && strsim::osa_distance(&word.to_lowercase(), "expect") <= 1;
+    word == "expect" || (goes_on && is_near())
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    /// The tokens not yet taken. The empty one at the end always stays.
+    rest: &'a [Token<'a>],
+    strands: bool,
+    properties: &'a [&'a str],
+}
+
+impl<'a> Reader<'a> {
+    fn take(&mut self) -> &'a str {
+        let text: &str = self.rest[0].text;
+        self.rest = &self.rest[usize::from(!text.is_empty())..];
+        text
+    }
+
+    fn eat(&mut self, word: &str) -> bool {
+        self.rest[0].text == word && self.take() == word
+    }
+
+    fn refuse<T>(&self, message: &str) -> Result<T, SourceError> {
+        Err(SourceError::new(self.rest[0].at, format!("in this expectation, {message}")))
+    }
+
+    fn expected<T>(&self, what: &str) -> Result<T, SourceError> {
+        match self.rest[0].text {
+            "" => self.refuse(&format!("expected {what}, found its end")),
+            found => self.refuse(&format!("expected {what}, found `{found}`")),
+        }
+    }
+
+    fn expect(&mut self, word: &str, what: &str) -> Result<(), SourceError> {
+        if self.eat(word) { Ok(()) } else { self.expected(what) }
+    }
+
+    fn expectation(mut self, line: usize, source: &str) -> Result<Expectation, SourceError> {
+        self.expect("expect", "`expect`")?;
+        let (mut constants, mut bounds) = (BTreeMap::new(), BTreeMap::new());
+        let (mut network, mut properties): (Option<Network>, Vec<String>) = (None, Vec::new());
+        let mut more: bool = self.eat("with");
+        while more {
+            // A constant may have a keyword's name.
+            let is_constant: bool = self.rest.get(1).is_some_and(|next| next.text == "=");
+            if !is_constant && self.eat("bound") {
+                self.assignment(&mut bounds)?;
+            } else if !is_constant && self.eat("property") {
+                properties.push(self.property()?);
+            } else if !is_constant && network.is_none() && self.eat("network") {
+                network = Some(self.network()?);
+            } else {
+                self.assignment(&mut constants)?;
+            }
+            more = self.eat(",");
+        }
+        self.expect(":", "`:` and an outcome")?;
+        let outcome: Outcome = self.outcome(!properties.is_empty())?;
+        self.eat(".");
+        self.expect("", "nothing more")?;
+        let (constants, bounds) = (constants.into_iter().collect(), bounds.into_iter().collect());
+        let subject = Subject { source: source.into(), constants, bounds, network };
+        Ok(Expectation { line, text: one_line(self.text), subject, properties, outcome })
+    }
+
+    fn assignment(&mut self, earlier: &mut BTreeMap<String, String>) -> Result<(), SourceError> {
+        if self.rest.get(1).is_none_or(|next| next.text != "=") {
+            return self.expected(
+                "`NAME=EXPR`, `bound NAME=VALUE`, `property NAME` or one `network KIND`",
+            );
+        } else if earlier.contains_key(self.rest[0].text) {
+            return self.refuse(&format!("`{}` is set twice", self.rest[0].text));
+        }
+        let (name, _equals) = (self.take(), self.take());
+        let (start, mut open): (usize, usize) = (self.rest[0].at, 0);
+        while !matches!((self.rest[0].text, open), ("", _) | ("," | ":", 0)) {
+            match self.take() {
+                "(" | "[" | "{" => open += 1,
+                ")" | "]" | "}" => open = open.saturating_sub(1),
+                _ => {}
+            }
+        }
+        let value: &str = &self.text[start..self.rest[0].at];
+        mph::parse_expression(value).map_err(|it| SourceError::new(start + it.at, it.message))?;
+        earlier.insert(name.into(), one_line(value));
+        Ok(())
+    }
+
+    fn network(&mut self) -> Result<Network, SourceError> {
+        match () {
+            () if self.eat("unordered") => Ok(Network::Unordered),
+            () if self.eat("fifo") => Ok(Network::Fifo),
+            () if self.eat("persistent") => Ok(Network::Persistent),
+            () => self.expected("`unordered`, `fifo` or `persistent`"),
+        }
+    }
+
+    fn property(&mut self) -> Result<String, SourceError> {
+        match self.rest[0].text {
+            "" => self.expected("a property"),
+            name if self.properties.contains(&name) => Ok(self.take().into()),
+            name => {
+                let hint: String = did_you_mean(name, self.properties.iter().copied());
+                self.refuse(&format!("`{name}` is not a property{hint}"))
+            }
+        }
+    }
+
+    fn properties(&mut self) -> Result<Vec<String>, SourceError> {
+        let mut names: Vec<String> = vec![self.property()?];
+        while self.eat(",") || self.eat("and") {
+            names.push(self.property()?);
+        }
+        Ok(names)
+    }
+
+    fn number<T: std::str::FromStr>(&mut self, what: &str) -> Result<T, SourceError> {
+        let Ok(number) = self.rest[0].text.replace('_', "").parse() else {
+            return self.expected(what);
+        };
+        self.take();
+        Ok(number)
+    }
+
+    fn outcome(&mut self, selects: bool) -> Result<Outcome, SourceError> {
+        if self.eat("safe") {
+            return Ok(Outcome::Safe);
+        } else if self.eat("unreachable") {
+            let is_bare: bool = matches!(self.rest[0].text, "" | ".");
+            return Ok(Outcome::Unreachable(if is_bare { Vec::new() } else { self.properties()? }));
+        } else if self.eat("a") || self.rest[0].text == "counterexample" {
+            self.expect("counterexample", "`counterexample`")?;
+            let length: Option<u64> =
+                self.eat("of").then(|| self.number("a length")).transpose()?;
+            if length.is_some() && !["event", "steps", "step"].iter().any(|unit| self.eat(unit)) {
+                self.expect("events", "`events`")?;
+            }
+            let violated = if self.eat("violating") { self.properties()? } else { Vec::new() };
+            return Ok(Outcome::Counterexample(length, violated));
+        }
+        let unit: &str = if self.strands { "schedules" } else { "states" };
+        let count: BigUint =
+            self.number(&format!("`safe`, `unreachable`, `a counterexample` or `N {unit}`"))?;
+        if selects {
+            return self.refuse("a count cannot have a `property`");
+        } else if !self.eat(unit.trim_end_matches('s')) {
+            self.expect(unit, &format!("`{unit}`"))?;
+        }
+        Ok(if self.strands { Outcome::Schedules(count) } else { Outcome::States(count) })
+    }
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<&str>>().join(" ")
+}

@@ -1,0 +1,58 @@
+//! The standard layout of a model.
+//!
+//! The printer walks the tree and the tokens together: the tree says where lines may break, and the
+//! tokens give the text, so literals and parentheses stay as they were written. Comments live in the
+//! gaps between tokens. A block or list that its author began on a new line stays broken.
+
+mod expression;
+mod item;
+mod printer;
+
+use murphy_formats::mph::{self, File, Token};
+use murphy_formats::text::SourceError;
+use pretty::Arena;
+
+use printer::Printer;
+
+const WIDTH: usize = 100;
+
+/// The normalised `source`, laid out. It has the same tree and the same comments, or this fails.
+pub fn format(source: &str) -> Result<String, SourceError> {
+    let file: File = mph::parse(source)?;
+    let arena: Arena = Arena::new();
+    let document = Printer::new(&arena, source, mph::tokens(source)?).file(&file);
+    let rendered: String = document.pretty(WIDTH).to_string();
+    let text: String = rendered.trim().lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
+    if meaning(&text).ok() != Some(meaning(source)?) {
+        let message = "laying this file out would change it, which is a bug in Murphy";
+        return Err(SourceError::new(0, message));
+    }
+    Ok(text)
+}
+
+/// All that a layout must keep: the tree without its offsets, the strings and the comments.
+pub fn meaning(source: &str) -> Result<(String, Vec<&str>), SourceError> {
+    let mut tree: String = String::new();
+    for piece in format!("{:?}", mph::parse(source)?).split_inclusive([' ', '(']) {
+        let is_offset =
+            [" at: ", " end: ", "Network(", "Bounds("].iter().any(|it| tree.ends_with(it));
+        tree += piece.trim_start_matches(|c: char| is_offset && c.is_ascii_digit());
+    }
+    let strings = mph::tokens(source)?.into_iter().filter(|token| token.text.starts_with('"'));
+    Ok((tree, strings.chain(comments(source)?).map(|token| token.text).collect()))
+}
+
+/// Each comment, from its `//` to its last visible character.
+pub fn comments(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
+    let mut comments: Vec<Token> = Vec::new();
+    let mut at: usize = 0;
+    for token in mph::tokens(source)? {
+        for line in source[at..token.at].split_inclusive('\n') {
+            let start: Option<usize> = line.find("//");
+            comments.extend(start.map(|it| Token { at: at + it, text: line[it..].trim_end() }));
+            at += line.len();
+        }
+        at += token.text.len();
+    }
+    Ok(comments)
+}

@@ -1,0 +1,93 @@
+//! What `murphy list` shows of a model.
+
+use murphy_checker::lang::{Budget, GroupKind, Kind, Model, Type, Value};
+
+/// The model's constants, nodes, network, bounds and properties, with the overrides in force.
+pub fn listing(model: &Model) -> String {
+    let set = |overrides: &[(String, String)], name: &str| -> &str {
+        if overrides.iter().any(|(other, _)| other == name) { "  (overridden)" } else { "" }
+    };
+    let mut text =
+        format!("{} \"{}\"\n", if model.strands { "strands" } else { "protocol" }, model.title);
+    let mut section = |heading: &str, lines: Vec<String>| {
+        if !lines.is_empty() {
+            text += &format!("\n{heading}\n  {}\n", lines.join("\n  "));
+        }
+    };
+    let constants = model.constants.iter().map(|(name, value)| {
+        format!("{name} = {}{}", written(model, value), set(&model.subject.constants, name))
+    });
+    section("Constants", constants.collect());
+    // The role without a name holds the shared fields.
+    let groups = model.roles.iter().filter(|role| !role.name.is_empty()).map(|role| {
+        let count = if role.indexed { format!("[{}]", role.numbers.len()) } else { String::new() };
+        let note: String = match role.kind {
+            GroupKind::Node => String::new(),
+            GroupKind::ReliableNode => "  (reliable)".into(),
+            GroupKind::Monitor => "  (monitor)".into(),
+            GroupKind::Strand if role.length == 1 => "  (1 step)".into(),
+            GroupKind::Strand => format!("  ({} steps)", role.length),
+        };
+        format!("{}{count}{note}", role.name)
+    });
+    section(if model.strands { "Strands" } else { "Nodes" }, groups.collect());
+    if !model.strands {
+        let note: &str = if model.subject.network.is_some() { "  (overridden)" } else { "" };
+        section("Network", vec![format!("{:?}{note}", model.network).to_lowercase()]);
+        let bounds = &model.bounds;
+        let budgets = Budget::ALL.map(|it| (it.name(), bounds.budgets[it as usize].map(u64::from)));
+        let rest =
+            [("messages", bounds.messages.map(u64::from)), ("time", Some(bounds.time.into()))];
+        let all = [("events", bounds.events)].into_iter().chain(budgets).chain(rest);
+        let lines = all.map(|(name, limit)| {
+            let limit: String = limit.map_or_else(|| "unlimited".into(), |limit| limit.to_string());
+            format!("{name} = {limit}{}", set(&model.subject.bounds, name))
+        });
+        section("Bounds", lines.collect());
+    }
+    let properties = (model.properties.iter()).map(|property| {
+        format!("{} {}", format!("{:?}", property.kind).to_lowercase(), property.name)
+    });
+    section("Properties", properties.chain(["invariant NoFailure  (built in)".into()]).collect());
+    text
+}
+
+/// `value` as a model would write it.
+fn written(model: &Model, value: &Value) -> String {
+    let items = || value.items().iter().map(|item| written(model, item)).collect::<Vec<String>>();
+    let listed = || items().join(", ");
+    match value {
+        Value::Unit => "()".into(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Int(small) => small.to_string(),
+        Value::Below(big) | Value::Above(big) => big.to_string(),
+        Value::Node(id) if model.strands => model.strand_list[id.number as usize].name.clone(),
+        Value::Node(id) => model.nodes[id.number as usize].name.clone(),
+        Value::Option(None) => "None".into(),
+        Value::Option(Some(inner)) => format!("Some({})", written(model, inner)),
+        Value::Items(Kind::Tuple, only) if only.len() == 1 => format!("({},)", listed()),
+        Value::Items(Kind::Tuple | Kind::Timer(_), _) => format!("({})", listed()),
+        Value::Items(Kind::Seq, _) => format!("[{}]", listed()),
+        Value::Items(Kind::Set, _) => format!("set([{}])", listed()),
+        Value::Items(Kind::Map, _) => {
+            let pairs: Vec<String> =
+                items().chunks(2).map(|it| format!("({})", it.join(", "))).collect();
+            format!("map([{}])", pairs.join(", "))
+        }
+        Value::Items(Kind::Record(type_, variant), payload) => {
+            match &model.types[usize::from(*type_)] {
+                Type::Struct(signature) => {
+                    let fields = signature.params.iter().zip(items());
+                    let fields: Vec<String> =
+                        fields.map(|(name, it)| format!("{name}: {it}")).collect();
+                    format!("{}({})", signature.name, fields.join(", "))
+                }
+                Type::Enum(name, variants) => {
+                    let name: String = format!("{name}::{}", variants[usize::from(*variant)].name);
+                    if payload.is_empty() { name } else { format!("{name}({})", listed()) }
+                }
+                _ => unreachable!("a record is a struct or an enum"),
+            }
+        }
+    }
+}

@@ -1,0 +1,265 @@
+//! Calls of functions, built-ins and methods, and the building of structs.
+
+use murphy_formats::mph::{Expr, Form, Function, Name, Param};
+
+use super::effects::{Effect, Site};
+use super::shape::{Kind, Shape};
+use super::{Checker, Global};
+use crate::authoring::walk::CHANGING;
+
+const BUILT_IN: [&str; 10] =
+    ["all", "any", "count", "sum", "min", "max", "set", "map", "seq", "choose"];
+
+/// The methods of a shape: each one's name, parameter and result.
+fn methods<'a>(owner: &Shape<'a>) -> Vec<(&'static str, Option<Shape<'a>>, Shape<'a>)> {
+    let optional = |item: &Shape<'a>| Kind::Option.of([item.clone()]);
+    let mut methods = match owner.parts() {
+        Some((Kind::Option, [item])) => {
+            return vec![
+                ("unwrap", None, item.clone()),
+                ("unwrap_or", Some(item.clone()), item.clone()),
+            ];
+        }
+        Some((Kind::Seq, [item])) => vec![
+            ("first", None, item.clone()),
+            ("last", None, item.clone()),
+            ("get", Some(Shape::Int), optional(item)),
+            ("push", Some(item.clone()), Shape::Nothing),
+            ("truncate", Some(Shape::Int), Shape::Nothing),
+            ("remove", Some(Shape::Int), Shape::Nothing),
+        ],
+        Some((Kind::Set, [item])) => vec![
+            ("is_subset", Some(owner.clone()), Shape::Bool),
+            ("insert", Some(item.clone()), Shape::Nothing),
+            ("remove", Some(item.clone()), Shape::Nothing),
+        ],
+        Some((Kind::Map, [key, value])) => vec![
+            ("get", Some(key.clone()), optional(value)),
+            ("keys", None, Kind::Set.of([key.clone()])),
+            ("values", None, Kind::Seq.of([value.clone()])),
+            ("remove", Some(key.clone()), Shape::Nothing),
+        ],
+        _ => return Vec::new(),
+    };
+    methods.push(("len", None, Shape::Int));
+    methods.push(("is_empty", None, Shape::Bool));
+    methods.push(("clear", None, Shape::Nothing));
+    methods
+}
+
+/// What to write for a method that Rust has and this language lacks.
+fn instead_of(method: &str) -> Option<&'static str> {
+    Some(match method {
+        "contains" | "contains_key" => "write `x in c`",
+        "insert" => "a map takes `m[key] = value`, and a sequence `push`",
+        "push" | "add" => "a set takes `insert`, and a sequence `push`",
+        "is_some" | "is_none" => "write `x is Some(_)` or `x is None`",
+        "iter" | "into_iter" | "clone" => "leave it out: values are copied",
+        "union" | "intersection" | "difference" => "sets have `|`, `&` and `-`",
+        "pop" => "read `last()`, then `truncate`",
+        _ if BUILT_IN.contains(&method) => "that is a function: write it before its argument",
+        _ => return None,
+    })
+}
+
+impl<'a> Checker<'a> {
+    pub(super) fn shapes_of(&mut self, params: &'a [Param]) -> Vec<Shape<'a>> {
+        params.iter().map(|(_, type_)| self.resolve(type_)).collect()
+    }
+
+    /// The shapes of a message's parameters.
+    pub(super) fn message(&mut self, name: &Name) -> Option<Vec<Shape<'a>>> {
+        let params: Option<&[Param]> = self.messages.get(&*name.text).copied();
+        if params.is_none() {
+            let message =
+                self.unknown("unknown message", &name.text, self.messages.keys().copied());
+            self.error(name, message);
+        }
+        params.map(|params| self.shapes_of(params))
+    }
+
+    /// A shape for each of the `given` arguments, from the `params` if they are known and as many.
+    pub(super) fn arity(
+        &mut self,
+        name: &Name,
+        params: Option<Vec<Shape<'a>>>,
+        given: usize,
+    ) -> Vec<Shape<'a>> {
+        if let Some(wanted) = params.as_ref().map(Vec::len).filter(|wanted| *wanted != given) {
+            let plural: &str = if wanted == 1 { "" } else { "s" };
+            self.error(
+                name,
+                format!("`{}` takes {wanted} argument{plural}, not {given}", name.text),
+            );
+        }
+        params.filter(|params| params.len() == given).unwrap_or_else(|| vec![Shape::Unknown; given])
+    }
+
+    pub(super) fn arguments(
+        &mut self,
+        name: &Name,
+        params: Option<Vec<Shape<'a>>>,
+        given: &'a [Expr],
+    ) {
+        for (argument, param) in given.iter().zip(self.arity(name, params, given.len())) {
+            if let Form::Generator(..) = *argument.form {
+                self.error(argument, "only a built-in function takes a generator")
+                    .help("put it between `[` and `]`");
+            }
+            self.like(&param, argument);
+        }
+    }
+
+    pub(super) fn construct(&mut self, name: &'a Name, given: &'a [(Name, Expr)]) -> Shape<'a> {
+        let Some((declared, Global::Struct(fields))) = self.declared(name) else {
+            given.iter().for_each(|(_, value)| _ = self.value(value));
+            let known = self.globals_that(|global| matches!(global, Global::Struct(_)));
+            let message: String = self.unknown("unknown struct", &name.text, known);
+            return self.fail(name, message);
+        };
+        let (shape, errors) = (Shape::Declared(declared), self.diagnostics.len());
+        self.distinct("field", &[], given.iter().map(|(field, _)| field));
+        for (field, value) in given {
+            let wanted: Shape = self.field_of(&shape, field);
+            self.like(&wanted, value);
+        }
+        let missing = fields.iter().find(|field| given.iter().all(|it| it.0.text != field.0.text));
+        // A misspelt field has been reported already.
+        if let Some((field, _)) = missing.filter(|_| self.diagnostics.len() == errors) {
+            self.error(name, format!("`{declared}` needs its field `{}`", field.text));
+        }
+        shape
+    }
+
+    fn apply(&mut self, function: &'a Function, name: &Name, given: &'a [Expr]) -> Shape<'a> {
+        self.mention(&function.name, name, true);
+        let params: Vec<Shape> = self.shapes_of(&function.params);
+        self.arguments(name, Some(params), given);
+        function.result.as_ref().map_or(Shape::Nothing, |result| self.resolve(result))
+    }
+
+    pub(super) fn call(&mut self, name: &'a Name, given: &'a [Expr]) -> Shape<'a> {
+        let own = self.own().and_then(|own| own.functions.get(&*name.text).copied());
+        match (own.filter(|_| self.frame.site != Site::Initial), self.global(&name.text)) {
+            (Some(function), _) | (_, Some(Global::Function(function))) => {
+                return self.apply(function, name, given);
+            }
+            _ if BUILT_IN.contains(&&*name.text) => return self.built_in(name, given),
+            (_, Some(Global::Struct(_))) if given.is_empty() => return self.construct(name, &[]),
+            (_, Some(Global::Struct(_))) => {
+                self.error(name, format!("name each field, as in `{}(field: value)`", name.text));
+            }
+            _ if own.is_some() => {
+                _ = self.error(name, "an initial value calls only top-level functions")
+            }
+            _ => {
+                let known = (self.own().into_iter().flat_map(|own| own.functions.keys().copied()))
+                    .chain(self.globals_that(|global| matches!(global, Global::Function(_))));
+                let message = self.unknown("unknown function", &name.text, known.chain(BUILT_IN));
+                self.error(name, message);
+            }
+        }
+        given.iter().for_each(|argument| _ = self.value(argument));
+        Shape::Unknown
+    }
+
+    fn built_in(&mut self, name: &Name, given: &'a [Expr]) -> Shape<'a> {
+        let (item, place): (Shape, &Expr) = match (&*name.text, given) {
+            ("set", []) => return Kind::Set.of([Shape::Unknown]),
+            ("map", []) => return Kind::Map.of([Shape::Unknown, Shape::Unknown]),
+            ("min" | "max", [first, second]) => {
+                let shape: Shape = self.value(first);
+                return self.like(&shape, second);
+            }
+            (_, [collection]) => (self.item_of(collection), collection),
+            _ => {
+                self.arguments(name, Some(vec![Shape::Unknown]), given);
+                return Shape::Unknown;
+            }
+        };
+        let (needs, result): (Shape, Shape) = match &*name.text {
+            "all" | "any" => (Shape::Bool, Shape::Bool),
+            "count" => (Shape::Bool, Shape::Int),
+            "sum" => (Shape::Int, Shape::Int),
+            "set" => return Kind::Set.of([item]),
+            "seq" => return Kind::Seq.of([item]),
+            "map" => match item.parts() {
+                Some((Kind::Tuple, pair @ [_, _])) => return Kind::Map.of(pair.iter().cloned()),
+                _ => {
+                    let pair: [Shape; 2] = [Shape::Unknown, Shape::Unknown];
+                    (Kind::Tuple.of(pair.clone()), Kind::Map.of(pair))
+                }
+            },
+            "choose" => {
+                self.effect(Effect::Choose, name);
+                return item;
+            }
+            _ => return item,
+        };
+        if needs.join(&item).is_none() {
+            self.error(place, format!("`{}` needs items of {needs}, found {item}", name.text));
+        }
+        result
+    }
+
+    pub(super) fn method(
+        &mut self,
+        owner: &'a Expr,
+        name: &'a Name,
+        given: &'a [Expr],
+    ) -> Shape<'a> {
+        let shape: Shape = self.owner(owner);
+        if let Shape::Node(role) = shape {
+            return self.node_function(role, name, given);
+        }
+        let methods = methods(&shape);
+        let Some((_, param, result)) = methods.iter().find(|method| method.0 == name.text) else {
+            if !shape.is_open() {
+                let known = methods.iter().map(|method| method.0);
+                let message = self.unknown(&format!("{shape} has no method"), &name.text, known);
+                self.error(name, message).help = instead_of(&name.text).map(String::from);
+            }
+            self.arguments(name, None, given);
+            return Shape::Unknown;
+        };
+        if CHANGING.contains(&&*name.text) {
+            self.change(owner);
+        }
+        let (Some(param), [argument]) = (param, given) else {
+            self.arguments(name, Some(param.iter().cloned().collect()), given);
+            return result.clone();
+        };
+        let item: Shape = self.like(param, argument);
+        match &*name.text {
+            "unwrap_or" => return item,
+            "push" => self.refine(owner, &Kind::Seq.of([item])),
+            "insert" => self.refine(owner, &Kind::Set.of([item])),
+            _ => {}
+        }
+        result.clone()
+    }
+
+    /// `r.f(…)`, as a property calls it.
+    fn node_function(
+        &mut self,
+        role: Option<&'a str>,
+        name: &Name,
+        given: &'a [Expr],
+    ) -> Shape<'a> {
+        let tables = self.roles(role).into_iter().map(|role| &self.members[role].functions);
+        let found: Vec<&Function> =
+            tables.clone().filter_map(|table| table.get(&*name.text).copied()).collect();
+        if found.is_empty() {
+            let what: String = format!("{} has no function", Shape::Node(role));
+            let message = self.unknown(&what, &name.text, tables.flat_map(|it| it.keys().copied()));
+            self.error(name, message);
+        } else {
+            self.effect(Effect::Observe, name);
+        }
+        if let [function] = found[..] {
+            return self.apply(function, name, given);
+        }
+        self.arguments(name, None, given);
+        Shape::Unknown
+    }
+}

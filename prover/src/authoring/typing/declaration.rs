@@ -1,0 +1,335 @@
+//! Declarations and types.
+
+use std::collections::BTreeSet;
+
+use murphy_formats::mph::{Expr, File, Form, Function, Group, Item, Member, Name, Param, Type};
+use murphy_formats::mph::{GroupKind, Pattern};
+
+use super::effects::Site;
+use super::expression::Want;
+use super::shape::{Kind, Shape};
+use super::{BOUNDS, Checker, Frame, Global, Members};
+use crate::authoring::walk::bindings;
+
+/// In a longer chain of constants or aliases, the shape of the next is taken as unknown.
+const MOST_PENDING: usize = 32;
+
+impl<'a> Checker<'a> {
+    /// Reports each of `names` that repeats an earlier one, or is among the `banned`.
+    pub(super) fn distinct<'n>(
+        &mut self,
+        what: &str,
+        banned: &[&str],
+        names: impl IntoIterator<Item = &'n Name>,
+    ) {
+        let mut seen: BTreeSet<&str> = BTreeSet::new();
+        for name in names {
+            if banned.contains(&&*name.text) {
+                self.error(name, format!("no {what} may be named `{}`", name.text));
+            } else if !seen.insert(&name.text) {
+                self.error(name, format!("duplicate {what} `{}`", name.text));
+            }
+        }
+    }
+
+    /// Learns every top-level name, so that declarations can come in any order.
+    pub(super) fn declare(&mut self, file: &'a File) {
+        let (mut names, mut messages, mut properties) = (Vec::new(), Vec::new(), Vec::new());
+        let mut settings: BTreeSet<&str> = BTreeSet::new();
+        for item in &file.items {
+            let (name, global): (&Name, Global) = match item {
+                Item::Const(name, type_, value) => (name, Global::Const(type_.as_ref(), value)),
+                Item::Type(name, type_) => (name, Global::Alias(type_)),
+                Item::Struct(name, fields) => (name, Global::Struct(fields)),
+                Item::Enum(name, variants) => (name, Global::Enum(variants)),
+                Item::Function(function) => (&function.name, Global::Function(function)),
+                Item::Shared((name, type_), _) => (name, Global::Shared(type_)),
+                Item::Group(group) => {
+                    self.members.entry(&group.name.text).or_insert_with(|| Members::of(group));
+                    (&group.name, Global::Group(group))
+                }
+                Item::Message(name, params) => {
+                    self.messages.entry(&name.text).or_insert(params);
+                    messages.push(name);
+                    continue;
+                }
+                Item::Property(_, name, _) => {
+                    properties.push(name);
+                    continue;
+                }
+                Item::Network(at, _) | Item::Bounds(at, _) => {
+                    let word = if matches!(item, Item::Network(..)) { "network" } else { "bounds" };
+                    if !settings.insert(word) {
+                        self.error(&(*at..*at), format!("duplicate `{word}`: it may stand once"));
+                    }
+                    if let Item::Bounds(_, bounds) = item {
+                        self.timed |= bounds.iter().any(|(name, _)| name.text == "time");
+                    }
+                    continue;
+                }
+            };
+            self.globals.entry(&name.text).or_insert((name, global));
+            names.push(name);
+        }
+        self.distinct("declaration", &[], names);
+        self.distinct("message", &["start", "restart"], messages);
+        self.distinct("property", &["NoFailure"], properties);
+    }
+
+    pub(super) fn item(&mut self, item: &'a Item) {
+        self.frame = Frame::default();
+        match item {
+            Item::Const(name, None, _) => _ = self.shape_of(&name.text),
+            Item::Const(name, Some(type_), value) => {
+                self.frame.owner = Some(name.at);
+                let shape: Shape = self.type_(type_);
+                self.expect(value, &shape);
+            }
+            Item::Type(name, type_) => {
+                self.frame.owner = Some(name.at);
+                self.type_(type_);
+            }
+            Item::Struct(name, fields) => {
+                self.frame.owner = Some(name.at);
+                self.record("field", fields);
+            }
+            Item::Enum(name, variants) => {
+                self.frame.owner = Some(name.at);
+                self.distinct("variant", &[], variants.iter().map(|(name, _)| name));
+                variants.iter().flat_map(|(_, types)| types).for_each(|one| _ = self.type_(one));
+            }
+            Item::Message(_, params) => self.record("parameter", params),
+            Item::Function(function) => self.function(function),
+            Item::Property(_, _, condition) => {
+                self.frame.site = Site::Property;
+                self.expect(condition, &Shape::Bool);
+            }
+            Item::Shared(field, value) => {
+                self.distinct("field", &["up", "index"], [&field.0]);
+                self.field(field, value);
+            }
+            Item::Group(group) => self.group(group),
+            Item::Network(..) => {}
+            Item::Bounds(_, bounds) => self.bounds(bounds),
+        }
+    }
+
+    fn bounds(&mut self, bounds: &'a [(Name, Option<Expr>)]) {
+        self.distinct("bound", &[], bounds.iter().map(|(name, _)| name));
+        for (name, value) in bounds {
+            if !BOUNDS.contains(&&*name.text) {
+                let message = self.unknown("unknown bound", &name.text, BOUNDS.into_iter());
+                self.error(name, message).help(format!("the bounds are {}", BOUNDS.join(", ")));
+            } else if name.text == "time" && value.is_none() {
+                self.error(name, "`time` cannot be unlimited");
+            }
+            value.iter().for_each(|value| _ = self.expect(value, &Shape::Int));
+        }
+    }
+
+    fn record(&mut self, what: &str, fields: &'a [Param]) {
+        self.distinct(what, &[], fields.iter().map(|(name, _)| name));
+        fields.iter().for_each(|(_, type_)| _ = self.type_(type_));
+    }
+
+    fn field(&mut self, (_, type_): &'a Param, value: &'a Expr) {
+        self.frame.site = Site::Initial;
+        let shape: Shape = self.type_(type_);
+        self.expect(value, &shape);
+    }
+
+    fn params(&mut self, params: &'a [Param]) {
+        self.distinct("parameter", &[], params.iter().map(|(name, _)| name));
+        for (name, type_) in params {
+            let shape: Shape = self.type_(type_);
+            self.bind(name, shape);
+        }
+    }
+
+    fn function(&mut self, function: &'a Function) {
+        (self.frame.site, self.frame.owner) = (Site::Function, Some(function.name.at));
+        self.params(&function.params);
+        match &function.result {
+            Some(result) => {
+                let shape: Shape = self.type_(result);
+                self.frame.result = Some(shape.clone());
+                self.expect(&function.body, &shape);
+            }
+            None => self.body(&function.body),
+        }
+    }
+
+    /// A block that is to give no value.
+    fn body(&mut self, body: &'a Expr) {
+        self.frame.result = Some(Shape::Nothing);
+        let shape: Shape = self.check(body, Want::Ignored);
+        if let (None, Form::Block(_, Some(last))) = (shape.join(&Shape::Nothing), &*body.form) {
+            let in_function: bool = self.frame.site == Site::Function;
+            let error = self.error(last, format!("expected no value, found {shape}"));
+            // A call may be there for what it does.
+            error.warning = matches!(*last.form, Form::Call(..) | Form::Method(..));
+            error.help(if in_function {
+                "declare a result with `->`, or add `;`"
+            } else {
+                "add `;`"
+            });
+        }
+    }
+
+    fn group(&mut self, group: &'a Group) {
+        self.frame.owner = Some(group.name.at);
+        group.count.iter().for_each(|count| _ = self.expect(count, &Shape::Int));
+        self.frame.owner = None;
+        group.repeat.iter().for_each(|repeat| _ = self.expect(repeat, &Shape::Int));
+        let names = group.members.iter().map(|member| match member {
+            Member::Field(_, (name, _), _) => ("field", name),
+            Member::On(name, ..) => ("handler for", name),
+            Member::Timer { name, .. } => ("timer", name),
+            Member::Action { name, .. } => ("action", name),
+            Member::Function(function) => ("function", &function.name),
+            Member::Step(name, _) => ("step", name),
+        });
+        for what in ["field", "handler for", "timer", "action", "function", "step"] {
+            let banned: &[&str] = if what == "field" { &["up", "index"] } else { &[] };
+            self.distinct(what, banned, names.clone().filter(|one| one.0 == what).map(|one| one.1));
+        }
+        if group.kind == GroupKind::Strand
+            && !group.members.iter().any(|member| matches!(member, Member::Step(..)))
+        {
+            self.error(&group.name, "a strand needs a step");
+        }
+        for member in &group.members {
+            self.frame = Frame { site: Site::Body, group: Some(group), ..Frame::default() };
+            self.member(member);
+        }
+    }
+
+    fn member(&mut self, member: &'a Member) {
+        match member {
+            Member::Field(_, field, value) => {
+                self.require_fresh(&field.0);
+                self.field(field, value);
+            }
+            Member::Function(function) => self.function(function),
+            Member::Step(_, body) => self.body(body),
+            Member::Timer { params, body, .. } => {
+                self.params(params);
+                self.body(body);
+            }
+            Member::On(name, patterns, body) => {
+                match &*name.text {
+                    "start" => self.frame.site = Site::Start,
+                    "restart" => {}
+                    _ => self.payload(name, patterns),
+                }
+                self.body(body);
+            }
+            Member::Action { ranges, guard, body, .. } => {
+                self.distinct("parameter", &[], ranges.iter().map(|(name, _)| name));
+                self.frame.site = Site::Guard;
+                for (name, range) in ranges {
+                    let item: Shape = self.item_of(range);
+                    self.bind(name, item);
+                }
+                guard.iter().for_each(|guard| _ = self.expect(guard, &Shape::Bool));
+                self.frame.site = Site::Body;
+                self.body(body);
+            }
+        }
+    }
+
+    fn payload(&mut self, message: &'a Name, patterns: &'a [Pattern]) {
+        self.frame.has_sender = true;
+        self.distinct("binding of", &[], patterns.iter().flat_map(bindings));
+        let shapes: Option<Vec<Shape>> = self.message(message);
+        let shapes: Vec<Shape> = self.arity(message, shapes, patterns.len());
+        patterns
+            .iter()
+            .zip(shapes)
+            .for_each(|(pattern, of)| self.destructure(pattern, &of, message));
+    }
+
+    /// The shape of a constant without a type, or of an alias, worked out when first needed.
+    pub(super) fn shape_of(&mut self, name: &'a str) -> Shape<'a> {
+        if self.pending < MOST_PENDING && !self.shapes.contains_key(name) {
+            // A cycle meets this, and is reported from the mentions.
+            self.shapes.insert(name, Shape::Unknown);
+            self.pending += 1;
+            let shape: Shape = match self.globals[name] {
+                (name, Global::Const(None, value)) => {
+                    let frame = Frame { owner: Some(name.at), ..Frame::default() };
+                    self.within(frame, |this| this.value(value))
+                }
+                (_, Global::Alias(type_)) => self.resolve(type_),
+                _ => Shape::Unknown,
+            };
+            self.pending -= 1;
+            self.shapes.insert(name, shape);
+        }
+        self.shapes.get(name).cloned().unwrap_or(Shape::Unknown)
+    }
+
+    /// The shape of a type that is checked where it is written.
+    pub(super) fn resolve(&mut self, type_: &'a Type) -> Shape<'a> {
+        match type_ {
+            Type::Named(name) => match (&*name.text, self.global(&name.text)) {
+                ("bool", _) => Shape::Bool,
+                ("int", _) => Shape::Int,
+                ("node", _) => Shape::Node(None),
+                (name, Some(Global::Alias(_))) => self.shape_of(name),
+                (name, Some(Global::Struct(_) | Global::Enum(_))) => Shape::Declared(name),
+                (name, Some(Global::Group(_))) => Shape::Node(Some(name)),
+                _ => Shape::Unknown,
+            },
+            Type::Range(_) | Type::Int(_) | Type::UInt(_) => Shape::Int,
+            Type::Tuple(parts) => Kind::Tuple.of(parts.iter().map(|part| self.resolve(part))),
+            Type::Array(item, _) | Type::Seq(item, _) => Kind::Seq.of([self.resolve(item)]),
+            Type::Option(item) => Kind::Option.of([self.resolve(item)]),
+            Type::Set(item, _) => Kind::Set.of([self.resolve(item)]),
+            Type::Map(key, value, _) => Kind::Map.of([self.resolve(key), self.resolve(value)]),
+        }
+    }
+
+    /// Checks a type where it is written, and gives its shape.
+    pub(super) fn type_(&mut self, type_: &'a Type) -> Shape<'a> {
+        let frame = Frame { owner: self.frame.owner, ..Frame::default() };
+        self.within(frame, |this| this.inspect(type_));
+        self.resolve(type_)
+    }
+
+    fn inspect(&mut self, type_: &'a Type) {
+        let (parts, size): (Vec<&Type>, Option<&Expr>) = match type_ {
+            Type::Named(name) => return self.type_name(name),
+            Type::Range(range) => return drop(self.value(range)),
+            Type::Int(bits) | Type::UInt(bits) => (Vec::new(), Some(bits)),
+            Type::Tuple(parts) => (parts.iter().collect(), None),
+            Type::Array(item, length) => (vec![item], Some(length)),
+            Type::Option(item) => (vec![item], None),
+            Type::Seq(item, most) | Type::Set(item, most) => (vec![item], most.as_deref()),
+            Type::Map(key, value, most) => (vec![key, value], most.as_deref()),
+        };
+        parts.into_iter().for_each(|part| self.inspect(part));
+        size.into_iter().for_each(|size| _ = self.expect(size, &Shape::Int));
+    }
+
+    fn type_name(&mut self, name: &'a Name) {
+        const BUILT_IN: [&str; 3] = ["bool", "int", "node"];
+        let is_type = |global: &Global| match global {
+            Global::Group(group) => group.kind != GroupKind::Monitor,
+            _ => matches!(global, Global::Alias(_) | Global::Struct(_) | Global::Enum(_)),
+        };
+        match self.globals.get(&*name.text).copied() {
+            _ if BUILT_IN.contains(&&*name.text) => {}
+            Some((_, global)) if !is_type(&global) => {
+                self.error(name, format!("`{}` is not a type", name.text));
+            }
+            Some((_, Global::Group(_))) => {}
+            Some((declared, _)) => self.mention(declared, name, false),
+            None => {
+                let known = self.globals_that(is_type).chain(BUILT_IN);
+                let message: String = self.unknown("unknown type", &name.text, known);
+                self.error(name, message);
+            }
+        }
+    }
+}

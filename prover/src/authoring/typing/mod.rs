@@ -1,0 +1,165 @@
+//! The static checker: types, scopes and purity, in all code, whether or not it ever runs.
+//!
+//! It evaluates nothing. Where it cannot tell a type it lets the code pass, for the interpreter
+//! checks again as it runs.
+
+mod call;
+mod declaration;
+mod effects;
+mod expression;
+mod names;
+mod shape;
+mod statement;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use murphy_formats::mph::{Expr, File, Function, Group, Member, Name, Param, Type};
+
+use super::diagnostic::{Diagnostic, Spanned, did_you_mean};
+use effects::{Effect, Mention, Site};
+use shape::Shape;
+
+/// The names that may stand in `bounds`.
+pub const BOUNDS: [&str; 9] = [
+    "events",
+    "crashes",
+    "restarts",
+    "drops",
+    "duplicates",
+    "partitions",
+    "timers",
+    "messages",
+    "time",
+];
+
+/// Past this many diagnostics nobody will see a suggestion, and finding one takes time.
+const MOST_SUGGESTIONS: usize = 200;
+
+/// What a top-level name stands for.
+#[derive(Clone, Copy)]
+enum Global<'a> {
+    Const(Option<&'a Type>, &'a Expr),
+    Alias(&'a Type),
+    Struct(&'a [Param]),
+    Enum(&'a [(Name, Vec<Type>)]),
+    Function(&'a Function),
+    Group(&'a Group),
+    Shared(&'a Type),
+}
+
+/// What a group declares.
+#[derive(Default)]
+struct Members<'a> {
+    fields: BTreeMap<&'a str, &'a Type>,
+    functions: BTreeMap<&'a str, &'a Function>,
+    timers: BTreeMap<&'a str, &'a [Param]>,
+}
+
+/// The code being checked, and what it can see.
+#[derive(Default)]
+struct Frame<'a> {
+    site: Site,
+    group: Option<&'a Group>,
+    /// Where the name of the declaration stands, if others can mention it.
+    owner: Option<usize>,
+    has_sender: bool,
+    /// What `return` must give, where it is allowed.
+    result: Option<Shape<'a>>,
+    /// The shapes of the locals of each name, the visible one last.
+    locals: BTreeMap<&'a str, Vec<Shape<'a>>>,
+    /// The locals' names, in the order bound.
+    bound: Vec<&'a str>,
+}
+
+#[derive(Default)]
+struct Checker<'a> {
+    strands: bool,
+    /// Whether `now` and `after` have the bound that they need, or its lack has been reported.
+    timed: bool,
+    globals: BTreeMap<&'a str, (&'a Name, Global<'a>)>,
+    messages: BTreeMap<&'a str, &'a [Param]>,
+    members: BTreeMap<&'a str, Members<'a>>,
+    /// The constants and aliases that have been, or are being, worked out.
+    shapes: BTreeMap<&'a str, Shape<'a>>,
+    /// How many are being worked out, one for the sake of another.
+    pending: usize,
+    frame: Frame<'a>,
+    mentions: Vec<Mention<'a>>,
+    effects: BTreeMap<usize, BTreeSet<Effect>>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+/// The errors and warnings in `file`, whose overrides have been put in their places.
+pub fn check(file: &File) -> Vec<Diagnostic> {
+    let mut checker = Checker { strands: file.strands, ..Checker::default() };
+    checker.declare(file);
+    file.items.iter().for_each(|item| checker.item(item));
+    checker.follow_mentions();
+    checker.diagnostics
+}
+
+impl<'a> Members<'a> {
+    fn of(group: &'a Group) -> Self {
+        let mut members = Self::default();
+        // Of two with one name, which is an error, the first counts.
+        for member in group.members.iter().rev() {
+            match member {
+                Member::Field(_, (name, type_), _) => _ = members.fields.insert(&name.text, type_),
+                Member::Function(one) => _ = members.functions.insert(&one.name.text, one),
+                Member::Timer { name, params, .. } => _ = members.timers.insert(&name.text, params),
+                _ => {}
+            }
+        }
+        members
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn error(&mut self, place: &impl Spanned, message: impl Into<String>) -> &mut Diagnostic {
+        self.diagnostics.push_mut(Diagnostic::error(place, message))
+    }
+
+    /// Reports an error, and gives the shape that causes no more.
+    fn fail(&mut self, place: &impl Spanned, message: impl Into<String>) -> Shape<'a> {
+        self.error(place, message);
+        Shape::Unknown
+    }
+
+    /// `what` followed by the name, and by a suggestion from the `known` ones.
+    fn unknown<'k>(&self, what: &str, name: &str, known: impl Iterator<Item = &'k str>) -> String {
+        let most: usize = if self.diagnostics.len() < MOST_SUGGESTIONS { usize::MAX } else { 0 };
+        format!("{what} `{name}`{}", did_you_mean(name, known.take(most)))
+    }
+
+    /// Runs `check` in a frame of its own.
+    fn within<T>(&mut self, frame: Frame<'a>, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer: Frame = std::mem::replace(&mut self.frame, frame);
+        let result: T = check(self);
+        self.frame = outer;
+        result
+    }
+
+    /// Runs `check`, and forgets the locals that it binds.
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer: usize = self.frame.bound.len();
+        let result: T = check(self);
+        for name in self.frame.bound.drain(outer..) {
+            self.frame.locals.entry(name).or_default().pop();
+        }
+        result
+    }
+
+    fn global(&self, name: &str) -> Option<Global<'a>> {
+        self.globals.get(name).map(|(_, global)| *global)
+    }
+
+    /// The top-level names whose meaning is `wanted`.
+    fn globals_that(&self, wanted: fn(&Global) -> bool) -> impl Iterator<Item = &'a str> {
+        self.globals.iter().filter(move |(_, (_, global))| wanted(global)).map(|(name, _)| *name)
+    }
+
+    /// The members of the group whose code this is.
+    fn own(&self) -> Option<&Members<'a>> {
+        self.members.get(&*self.frame.group?.name.text)
+    }
+}

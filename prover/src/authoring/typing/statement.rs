@@ -1,0 +1,149 @@
+//! Statements, and the places that they change.
+
+use murphy_formats::mph::{Expr, Form, GroupKind, Name, Operator, Param};
+
+use super::effects::Effect;
+use super::expression::Want;
+use super::shape::{Kind, Shape};
+use super::{Checker, Global};
+use crate::authoring::walk::root;
+
+impl<'a> Checker<'a> {
+    pub(super) fn statement(&mut self, statement: &'a Expr) -> Shape<'a> {
+        match &*statement.form {
+            Form::Let(pattern, None, value) => self.matched(pattern, value),
+            Form::Let(pattern, Some(type_), value) => {
+                let shape: Shape = self.type_(type_);
+                self.like(&shape, value);
+                self.pattern(pattern, &shape, value);
+            }
+            Form::Assign(place, operator, value) => self.assign(place, *operator, value),
+            Form::For(pattern, collection, body) => self.scoped(|this| {
+                let item: Shape = this.item_of(collection);
+                this.pattern(pattern, &item, collection);
+                this.check(body, Want::Ignored);
+            }),
+            Form::Return(value) => {
+                match (self.frame.result.clone(), value) {
+                    (None, _) => _ = self.error(statement, "there is nothing to return from here"),
+                    (Some(result), Some(value)) => _ = self.expect(value, &result),
+                    (Some(Shape::Nothing), None) => {}
+                    (Some(result), None) => {
+                        _ = self.error(statement, format!("this must return {result}"))
+                    }
+                }
+                return Shape::Never;
+            }
+            Form::Assert(condition, _) | Form::Assume(condition) => {
+                if let Form::Assume(_) = *statement.form {
+                    self.effect(Effect::Assume, statement);
+                }
+                self.expect(condition, &Shape::Bool);
+                if let Form::Bool(false) = *condition.form {
+                    return Shape::Never;
+                }
+            }
+            Form::Crashpoint => self.effect(Effect::Crashpoint, statement),
+            Form::Send(name, arguments, to) => {
+                self.post("send", statement, name, arguments);
+                let shape: Shape = self.value(to);
+                if shape.item().as_ref().unwrap_or(&shape).join(&Shape::Node(None)).is_none() {
+                    self.error(
+                        to,
+                        format!("expected a node or a collection of nodes, found {shape}"),
+                    );
+                }
+            }
+            Form::Emit(name, arguments) => self.post("emit", statement, name, arguments),
+            Form::Cancel(name, arguments) => self.timer("cancel", statement, name, arguments),
+            Form::Arm(name, arguments, delay) => {
+                self.timer("arm", statement, name, arguments);
+                if let Some(delay) = delay {
+                    self.clock(delay);
+                    self.expect(delay, &Shape::Int);
+                }
+            }
+            _ => unreachable!("every other form is an expression"),
+        }
+        Shape::Nothing
+    }
+
+    /// Whether a statement that only a node has may stand here.
+    fn in_node(&mut self, keyword: &str, statement: &Expr) -> bool {
+        let kind: Option<GroupKind> = self.frame.group.map(|group| group.kind);
+        let allowed: bool = matches!(kind, Some(GroupKind::Node | GroupKind::ReliableNode));
+        if allowed {
+            self.effect(Effect::Change, statement);
+        } else {
+            self.error(statement, format!("only a node's own code can `{keyword}`"));
+        }
+        allowed
+    }
+
+    fn post(&mut self, keyword: &str, statement: &Expr, name: &Name, arguments: &'a [Expr]) {
+        let params = self.in_node(keyword, statement).then(|| self.message(name)).flatten();
+        self.arguments(name, params, arguments);
+    }
+
+    fn timer(&mut self, keyword: &str, statement: &Expr, name: &Name, arguments: &'a [Expr]) {
+        let params: Option<&[Param]> =
+            self.own().and_then(|it| it.timers.get(&*name.text).copied());
+        if self.in_node(keyword, statement) && params.is_none() {
+            let known = self.own().into_iter().flat_map(|own| own.timers.keys().copied());
+            let message: String = self.unknown("this role has no timer", &name.text, known);
+            self.error(name, message);
+        }
+        let params: Option<Vec<Shape>> = params.map(|params| self.shapes_of(params));
+        self.arguments(name, params, arguments);
+    }
+
+    fn assign(&mut self, place: &'a Expr, operator: Option<Operator>, value: &'a Expr) {
+        let (key, old): (Shape, Shape) = match &*place.form {
+            Form::Index(owner, index) => self.index(owner, index),
+            _ => (Shape::Unknown, self.value(place)),
+        };
+        self.change(place);
+        let new: Shape = match operator {
+            Some(operator) => self.binary(operator, place, &old, value),
+            None => self.like(&old, value),
+        };
+        match &*place.form {
+            Form::Index(owner, _) => {
+                self.refine(owner, &Kind::Seq.of([new.clone()]));
+                self.refine(owner, &Kind::Map.of([key, new]));
+            }
+            _ => self.refine(place, &new),
+        }
+    }
+
+    /// Learns more of a local's shape, as of `set()` at its first `insert`.
+    pub(super) fn refine(&mut self, place: &Expr, shape: &Shape<'a>) {
+        if let Form::Name(name) = &*place.form
+            && let Some(known) = self.local(name).filter(|known| !known.is_open())
+            && let Some(refined) = known.join(shape)
+        {
+            *known = refined;
+        }
+    }
+
+    /// Checks that `place`, whose shape has been checked, can be changed here.
+    pub(super) fn change(&mut self, place: &Expr) {
+        let Some(name) = root(place) else {
+            self.error(place, "only a variable, or a part of one, can be changed");
+            return;
+        };
+        let global: Option<Global> = self.global(name);
+        if self.local(name).is_some() {
+            if matches!(&*place.form, Form::Field(_, part) if part.text == "index")
+                && matches!(self.local(name), Some(Shape::Node(_)))
+            {
+                self.error(place, "a node's `index` cannot be changed");
+            }
+        } else if self.is_field(name) || matches!(global, Some(Global::Shared(_))) {
+            self.effect(Effect::Change, place);
+        } else if global.is_some() || matches!(name, "self" | "sender" | "others" | "now" | "index")
+        {
+            self.error(place, format!("`{name}` cannot be changed"));
+        }
+    }
+}

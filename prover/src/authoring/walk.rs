@@ -1,0 +1,74 @@
+//! Ways through a syntax tree that several passes share.
+
+use murphy_formats::mph::{Expr, Form, Name, Pattern};
+
+/// The methods that change a place.
+pub const CHANGING: [&str; 5] = ["push", "truncate", "insert", "remove", "clear"];
+
+/// The expressions directly inside `expression`, in the order written, but for those in a type.
+pub fn children(expression: &Expr) -> Vec<&Expr> {
+    match &*expression.form {
+        Form::Int(_) | Form::Bool(_) | Form::Name(_) | Form::Crashpoint => Vec::new(),
+        Form::Option(only) | Form::Return(only) => only.iter().collect(),
+        Form::Not(only)
+        | Form::Negate(only)
+        | Form::Is(only, _)
+        | Form::Field(only, _)
+        | Form::Let(_, _, only)
+        | Form::Assert(only, _)
+        | Form::Assume(only) => vec![only],
+        Form::Tuple(all)
+        | Form::List(all)
+        | Form::Variant(_, _, all)
+        | Form::Call(_, all)
+        | Form::Cancel(_, all)
+        | Form::Emit(_, all) => all.iter().collect(),
+        Form::Repeat(left, right)
+        | Form::Binary(_, left, right)
+        | Form::Index(left, right)
+        | Form::Assign(left, _, right)
+        | Form::For(_, left, right) => vec![left, right],
+        Form::Struct(_, fields) => fields.iter().map(|(_, value)| value).collect(),
+        Form::Slice(owner, from, to) => [owner].into_iter().chain(from).chain(to).collect(),
+        Form::Method(owner, _, rest) => [owner].into_iter().chain(rest).collect(),
+        Form::Generator(item, clauses, filter) => {
+            [item].into_iter().chain(clauses.iter().map(|(_, of)| of)).chain(filter).collect()
+        }
+        Form::If(_, condition, then, otherwise) => {
+            [condition, then].into_iter().chain(otherwise).collect()
+        }
+        Form::Match(subject, arms) => {
+            let arms = arms.iter().flat_map(|(_, guard, body)| guard.iter().chain([body]));
+            [subject].into_iter().chain(arms).collect()
+        }
+        Form::Block(all, last) | Form::Arm(_, all, last) => all.iter().chain(last).collect(),
+        Form::Send(_, all, to) => all.iter().chain([to]).collect(),
+    }
+}
+
+/// The names that `pattern` binds.
+pub fn bindings(pattern: &Pattern) -> Vec<&Name> {
+    match pattern {
+        Pattern::Bind(name) => vec![name],
+        Pattern::Tuple(parts) | Pattern::Variant(_, _, parts) => {
+            parts.iter().flat_map(bindings).collect()
+        }
+        Pattern::Option(Some(inner)) => bindings(inner),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether `expression` is just `self`.
+pub fn is_self(expression: &Expr) -> bool {
+    matches!(&*expression.form, Form::Name(name) if name == "self")
+}
+
+/// The variable that `place` is a part of, if it is a place.
+pub fn root(place: &Expr) -> Option<&str> {
+    match &*place.form {
+        Form::Name(name) => Some(name),
+        Form::Field(owner, field) if is_self(owner) => Some(&field.text),
+        Form::Field(owner, _) | Form::Index(owner, _) => root(owner),
+        _ => None,
+    }
+}

@@ -26,17 +26,14 @@ pub(crate) fn verify(
         reject!("a formula's certificate has two sections: the formula and its evidence");
     };
     require!(Digest::of(cnf) == *question, "the formula is not the one that is asked about");
-    let (header, clauses) = dimacs::decode(cnf)?;
+    let (variables, count, clauses) = dimacs::decode(cnf)?;
     match (answer, kind) {
         (Answer::Satisfiable, Kind::Assignment) => satisfy(&clauses, evidence)?,
         (Answer::Unsatisfiable, Kind::Lrat) => lrat::refute(&clauses, evidence, limits)?,
         _ => reject!("{kind:?} evidence cannot give a formula the answer {answer:?}"),
     }
-    let variables = ("variables", vec![header.variables.to_string()]);
-    Ok(Scope {
-        altered: false,
-        facts: vec![variables, ("clauses", vec![header.clauses.to_string()])],
-    })
+    let facts = [("variables", vec![variables.to_string()]), ("clauses", vec![count.to_string()])];
+    Ok(Scope { altered: false, facts: facts.into() })
 }
 
 /// Checks an assignment: one bit for each variable, in order of first appearance, lowest bit first.
@@ -64,29 +61,21 @@ pub fn hash(cnf: impl Read) -> Result<Digest, Error> {
 /// Checks that an LRAT proof, in text or binary, refutes a DIMACS formula. Both are streamed, and
 /// the proof only as far as its empty clause. A failure to read is a rejection that gives the cause.
 pub fn check_files(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result<(), Error> {
-    check_stream(Scanner::new(cnf, false)?, proof, limits, |_| ())
+    check_stream(Scanner::new(cnf, false)?, proof, limits, &mut |_| ())
 }
 
 /// As [`check_files`], and visits each step once it is checked.
 pub fn check_stream(
-    mut cnf: Scanner,
+    cnf: Scanner,
     proof: impl Read,
     limits: &Limits,
-    visit: impl FnMut(&Step),
+    visit: &mut dyn FnMut(&Step),
 ) -> Result<(), Error> {
-    let header = cnf.header().map_err(|error| cnf.locate(error))?;
-    let (mut kernel, mut has_empty) = (Kernel::new(header.variables as u32, limits), false);
-    let read = cnf.body(header, |clause| {
-        has_empty |= clause.is_empty();
-        kernel.premise(clause);
-    });
-    read.map_err(|error| cnf.locate(error))?;
+    let mut kernel = cnf.formula(|variables, _| Kernel::new(variables, limits), Kernel::premise)?;
     let mut proof = Scanner::new(proof, false)?;
     // A step in text begins with a digit.
     proof.binary = matches!(proof.peek()?, Some(b'a' | b'd'));
-    require!(
-        kernel.run(&mut proof, visit)? || has_empty,
-        "the proof never derives the empty clause"
-    );
+    let refuted: bool = kernel.run(&mut proof, visit)? || kernel.has_empty_premise;
+    require!(refuted, "the proof never derives the empty clause");
     Ok(())
 }

@@ -23,7 +23,7 @@ use crate::{Error, Limits};
 
 /// Checks that `proof`, in canonical binary LRAT, refutes `clauses`: DIMACS literals with a 0 after
 /// each clause. The clauses have the ids 1, 2, … in order.
-pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result<(), Error> {
+pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result<()> {
     require!(clauses.last().is_none_or(|&last| last == 0), "the last clause has no closing 0");
     let variables: u32 = clauses.iter().map(|literal| literal.unsigned_abs()).max().unwrap_or(0);
     let mut kernel = Kernel::new(variables, limits);
@@ -31,10 +31,12 @@ pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result<(), Erro
         kernel.premise(&clause[..clause.len() - 1]);
     }
     let mut scanner = Scanner::new(proof, true)?;
-    require!(kernel.run(&mut scanner, |_| ())?, "the proof never derives the empty clause");
+    require!(kernel.run(&mut scanner, &mut |_| ())?, "the proof never derives the empty clause");
     require!(scanner.peek()?.is_none(), "the proof goes on after the empty clause");
     Ok(())
 }
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// Twice a variable's number in the kernel, plus one if it is negated.
 type Literal = u32;
@@ -43,69 +45,56 @@ type Literal = u32;
 const MOST_DIRECT: u32 = 1 << 24;
 
 /// The live clauses, and what is supposed about a model of them.
-pub struct Kernel {
+#[derive(Default)]
+pub(crate) struct Kernel {
     clauses: Clauses,
     premises: u64,
+    pub(crate) has_empty_premise: bool,
     direct: u32,
     indirect: Numbering<u32>,
     /// Whether each literal is known to be false, and a list of those that are.
     is_false: Vec<bool>,
     trail: Vec<Literal>,
-    work: u64,
-    most_work: u64,
+    work_left: u64,
 }
 
 impl Kernel {
     /// A kernel without clauses. It is fastest on variables up to `variables`.
     pub fn new(variables: u32, limits: &Limits) -> Self {
         let direct: u32 = variables.min(MOST_DIRECT);
-        Self {
-            clauses: Clauses { buckets: vec![0], words: vec![0], ..Clauses::default() },
-            premises: 0,
-            direct,
-            indirect: Numbering::default(),
-            is_false: vec![false; 2 * direct as usize + 2],
-            trail: Vec::new(),
-            work: 0,
-            most_work: limits.work,
-        }
+        let clauses = Clauses { buckets: vec![0], words: vec![0], ..Clauses::default() };
+        let is_false: Vec<bool> = vec![false; 2 * direct as usize + 2];
+        Self { clauses, direct, is_false, work_left: limits.work, ..Self::default() }
     }
 
     /// Adds the formula's next clause.
     pub fn premise(&mut self, clause: &[i32]) {
         self.premises += 1;
+        self.has_empty_premise |= clause.is_empty();
         self.suppose_false(clause);
         self.clauses.insert(self.premises, &self.trail);
         self.backtrack(0);
     }
 
     /// Checks steps and visits each, until one adds the empty clause (true) or none is left (false).
-    pub fn run(
-        &mut self,
-        proof: &mut Scanner,
-        mut visit: impl FnMut(&Step),
-    ) -> Result<bool, Error> {
+    pub fn run(&mut self, proof: &mut Scanner, visit: &mut dyn FnMut(&Step)) -> Result<bool> {
         let (mut step, mut number): (Step, u64) = (Step::default(), 0);
-        while step.id.is_none() || !step.literals.is_empty() {
+        while !step.refutes() && proof.peek()?.is_some() {
             number += 1;
-            match step.read(proof).map_err(Error::from).and_then(|more| self.apply(&step, more)) {
-                Ok(true) => visit(&step),
-                Err(Error::Rejected(reason)) => {
-                    let line = (!proof.binary).then(|| format!(", line {}", proof.line));
-                    let id = step.id.map(|id| format!(", clause {id}"));
-                    let (line, id) = (line.unwrap_or_default(), id.unwrap_or_default());
-                    reject!("the proof's step {number}{line}{id}: {reason}");
-                }
-                ended => return ended,
+            let checked = step.read(proof).map_err(Error::from).and_then(|()| self.apply(&step));
+            if let Err(Error::Rejected(reason)) = checked {
+                let id = step.id.map(|id| format!(" (clause {id})")).unwrap_or_default();
+                reject!("step {number}{id} of the proof{}: {reason}", proof.place());
             }
+            checked.map(|()| visit(&step))?;
         }
-        Ok(true)
+        Ok(step.refutes())
     }
 
-    fn apply(&mut self, step: &Step, more: bool) -> Result<bool, Error> {
+    fn apply(&mut self, step: &Step) -> Result<()> {
         let Some(id) = step.id else {
             step.hints.iter().for_each(|&id| self.clauses.remove(id));
-            return Ok(more);
+            return Ok(());
         };
         require!(id != 0 && self.clauses.find(id).is_none(), "the id is 0 or still in use");
         let tautology: bool = self.suppose_false(&step.literals);
@@ -116,35 +105,32 @@ impl Kernel {
         }
         self.clauses.insert(id, &self.trail[..length]);
         self.backtrack(0);
-        Ok(true)
+        Ok(())
     }
 
     /// The RAT case. The clause's first literal is the first on the trail.
-    fn check_candidates(&mut self, step: &Step) -> Result<(), Error> {
+    fn check_candidates(&mut self, step: &Step) -> Result<()> {
         let (pivot, shared): (Literal, usize) = (self.trail[0], self.trail.len());
-        let groups: Map<u64, usize> =
-            step.candidates.iter().map(|group| group.0).zip(1..).collect();
+        let groups: Map<u64, usize> = step.candidates.iter().map(|&(id, _)| id).zip(1..).collect();
         for place in self.clauses.holding(pivot ^ 1) {
-            let (id, literals) = (self.clauses.id(place), self.clauses.literals(place).to_vec());
+            let (id, literals) = (self.clauses.pair(place), self.clauses.literals(place).to_vec());
             self.charge(literals.len())?;
             let mut refuted: bool = literals.contains(&pivot);
             for literal in literals.into_iter().filter(|&literal| literal != pivot ^ 1) {
                 refuted |= self.falsify(literal);
             }
             let hints: &[u64] = groups.get(&id).map_or(&[], |&group| step.hints_after(group));
-            require!(
-                refuted || self.propagate(hints)?,
-                "the hints reach no conflict, nor do they for the RAT candidate {id}"
-            );
+            refuted = refuted || self.propagate(hints)?;
+            require!(refuted, "the hints reach no conflict, alone or for RAT candidate {id}");
             self.backtrack(shared);
         }
         Ok(())
     }
 
     /// Makes each hint's one open literal true, and says whether a hint had none.
-    fn propagate(&mut self, hints: &[u64]) -> Result<bool, Error> {
+    fn propagate(&mut self, hints: &[u64]) -> Result<bool> {
         for &hint in hints {
-            let Some(place) = self.clauses.find(hint) else {
+            let Some((_, place)) = self.clauses.find(hint) else {
                 reject!("hint {hint} is deleted or was never added");
             };
             let literals: &[Literal] = self.clauses.literals(place);
@@ -180,7 +166,6 @@ impl Kernel {
     }
 
     /// Makes a literal false, and says whether it was true.
-    #[inline]
     fn falsify(&mut self, literal: Literal) -> bool {
         if !std::mem::replace(&mut self.is_false[literal as usize], true) {
             self.trail.push(literal);
@@ -192,18 +177,16 @@ impl Kernel {
         self.trail.drain(length..).for_each(|literal| self.is_false[literal as usize] = false);
     }
 
-    #[inline]
-    fn charge(&mut self, literals: usize) -> Result<(), Error> {
-        self.work += literals as u64;
-        if self.work > self.most_work {
-            return Err(Error::Limit("the LRAT proof exceeds the limit on work".into()));
-        }
+    fn charge(&mut self, literals: usize) -> Result<()> {
+        let exceeded = || Error::Limit("the LRAT proof exceeds the limit on work".into());
+        self.work_left = self.work_left.checked_sub(literals as u64).ok_or_else(exceeded)?;
         Ok(())
     }
 }
 
-/// The words before a clause's literals: the two halves of its id (0 once it is deleted), the
-/// length, and the two halves of the place of the next clause in its bucket.
+/// The words before a clause's literals are its id (0 once it is deleted) and the place of the next
+/// clause in its bucket, in two words each, and its length.
+const NEXT: usize = 2;
 const HEAD: usize = 5;
 
 /// A hash table of clauses that lie end to end in one vector. A clause's place is where it starts;
@@ -220,43 +203,43 @@ struct Clauses {
 }
 
 impl Clauses {
-    #[inline]
+    /// The number in the two words at `place`.
     fn pair(&self, place: usize) -> u64 {
-        u64::from(self.words[place]) | u64::from(self.words[place + 1]) << 32
+        let words: &[u32] = &self.words[place..place + 2];
+        u64::from(words[0]) | u64::from(words[1]) << 32
     }
 
-    #[inline]
-    fn id(&self, place: usize) -> u64 {
-        self.pair(place)
+    fn set_pair(&mut self, place: usize, number: u64) {
+        self.words[place..place + 2].copy_from_slice(&[number as u32, (number >> 32) as u32]);
     }
 
-    #[inline]
     fn literals(&self, place: usize) -> &[Literal] {
-        &self.words[place + HEAD..][..self.words[place + 2] as usize]
+        &self.words[place + HEAD..][..self.words[place + HEAD - 1] as usize]
     }
 
     /// Ids that differ only in their low bits never collide, and the others only by chance.
-    #[inline]
     fn bucket(&self, id: u64) -> usize {
         let high: u64 = id >> self.buckets.len().trailing_zeros();
         (id ^ self.hasher.hash_one(high)) as usize & (self.buckets.len() - 1)
     }
 
-    #[inline]
-    fn find(&self, id: u64) -> Option<usize> {
-        let mut place: usize = self.buckets[self.bucket(id)];
-        while place != 0 && self.id(place) != id {
-            place = self.pair(place + 3) as usize;
+    /// The place of a live clause, after that of the one before it in its bucket.
+    #[inline(always)]
+    fn find(&self, id: u64) -> Option<(usize, usize)> {
+        let (mut before, mut place): (usize, usize) = (0, self.buckets[self.bucket(id)]);
+        while place != 0 && self.pair(place) != id {
+            (before, place) = (place, self.pair(place + NEXT) as usize);
         }
-        (place != 0 && id != 0).then_some(place)
+        (place != 0).then_some((before, place))
     }
 
     fn insert(&mut self, id: u64, literals: &[Literal]) {
+        // The additions or deletions that call for this also pay for it, and for a new index.
         if self.live >= self.buckets.len() || self.dead_words > self.words.len() / 4 {
-            self.compact();
+            self.compact(None);
         }
         let place: usize = self.words.len();
-        self.words.extend([id as u32, (id >> 32) as u32, literals.len() as u32, 0, 0]);
+        self.words.extend([id as u32, (id >> 32) as u32, 0, 0, literals.len() as u32]);
         self.words.extend(literals);
         self.live += 1;
         self.link(place);
@@ -264,39 +247,36 @@ impl Clauses {
 
     /// Enters a clause in its bucket, and in the index if there is one.
     fn link(&mut self, place: usize) {
-        let bucket: usize = self.bucket(self.id(place));
-        let next = std::mem::replace(&mut self.buckets[bucket], place) as u64;
-        self.words[place + 3..place + HEAD].copy_from_slice(&[next as u32, (next >> 32) as u32]);
+        let bucket: usize = self.bucket(self.pair(place));
+        self.set_pair(place + NEXT, self.buckets[bucket] as u64);
+        self.buckets[bucket] = place;
         if let Some(index) = &mut self.index {
-            for &literal in &self.words[place + HEAD..][..self.words[place + 2] as usize] {
-                index.entry(literal).or_default().push(place);
-            }
+            let literals = &self.words[place + HEAD..][..self.words[place + HEAD - 1] as usize];
+            literals.iter().for_each(|&literal| index.entry(literal).or_default().push(place));
         }
     }
 
     /// Deletes a clause, if it is live.
     fn remove(&mut self, id: u64) {
-        if let Some(place) = self.find(id) {
-            self.words[place..place + 2].fill(0);
-            self.live -= 1;
-            self.dead_words += HEAD + self.literals(place).len();
+        let Some((before, place)) = self.find(id) else { return };
+        let (bucket, next): (usize, u64) = (self.bucket(id), self.pair(place + NEXT));
+        match before {
+            0 => self.buckets[bucket] = next as usize,
+            _ => self.set_pair(before + NEXT, next),
         }
+        self.set_pair(place, 0);
+        self.live -= 1;
+        self.dead_words += HEAD + self.literals(place).len();
     }
 
-    /// Closes the gaps and enters every clause afresh. The additions or deletions that call for it
-    /// also pay for it, and for building the index again.
-    fn compact(&mut self) {
-        self.index = None;
-        self.relink();
-    }
-
-    fn relink(&mut self) {
-        self.buckets.clear();
-        self.buckets.resize((self.live * 3 / 2 + 1).next_power_of_two(), 0);
+    /// Closes the gaps, and enters every clause in new buckets and in `index`.
+    fn compact(&mut self, index: Option<Map<Literal, Vec<usize>>>) {
+        (self.index, self.dead_words) = (index, 0);
+        self.buckets = vec![0; (self.live * 3 / 2 + 1).next_power_of_two()];
         let (mut from, mut to): (usize, usize) = (1, 1);
         while from < self.words.len() {
             let size: usize = HEAD + self.literals(from).len();
-            if self.id(from) != 0 {
+            if self.pair(from) != 0 {
                 self.words.copy_within(from..from + size, to);
                 self.link(to);
                 to += size;
@@ -304,14 +284,12 @@ impl Clauses {
             from += size;
         }
         self.words.truncate(to);
-        self.dead_words = 0;
     }
 
     /// The places of the live clauses that hold `literal`.
     fn holding(&mut self, literal: Literal) -> Vec<usize> {
         if self.index.is_none() {
-            self.index = Some(Map::default());
-            self.relink();
+            self.compact(Some(Map::default()));
         }
         let places = self.index.get_or_insert_default().entry(literal).or_default();
         places.retain(|&place| self.words[place..place + 2] != [0, 0]);

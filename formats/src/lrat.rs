@@ -20,15 +20,12 @@ pub struct Step {
 }
 
 impl Step {
-    /// Reads the next step, or gives false at the end of the proof.
-    pub fn read(&mut self, scanner: &mut Scanner) -> Result<bool, Malformed> {
+    /// Reads the next step.
+    pub fn read(&mut self, scanner: &mut Scanner) -> Result<(), Malformed> {
         self.id = None;
         self.literals.clear();
         self.hints.clear();
         self.candidates.clear();
-        if scanner.peek()?.is_none() {
-            return Ok(false);
-        }
         if !scanner.binary {
             let id: u64 = scanner.natural("the step's id")?;
             self.id = (!scanner.eat(b"d")?).then_some(id);
@@ -42,12 +39,17 @@ impl Step {
         }
         loop {
             match scanner.number()? {
-                (_, 0) => return Ok(true),
+                (_, 0) => return Ok(()),
                 (false, id) => self.hints.push(id),
                 (true, id) if self.id.is_some() => self.candidates.push((id, self.hints.len())),
                 (true, _) => return Err(Malformed("a deleted id is negative".into())),
             }
         }
+    }
+
+    /// Whether it adds the empty clause.
+    pub fn refutes(&self) -> bool {
+        self.id.is_some() && self.literals.is_empty()
     }
 
     /// The positive hints that follow the first `candidates` negative ones, up to the next.

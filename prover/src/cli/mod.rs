@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use crate::clausal::drat_trim;
 use crate::{Error, watch};
 use options::Job;
 use overrides::Overrides;
@@ -142,6 +143,9 @@ impl FileKind {
 pub fn run() -> u8 {
     if std::env::args_os().nth(1).is_some_and(|first| first == AS_CHECKER) {
         return murphy_checker::cli::run(std::env::args_os().skip(2).collect());
+    }
+    if std::env::args_os().nth(1).is_some_and(|first| first == drat_trim::AS_DRAT_TRIM) {
+        return drat_trim::run(std::env::args_os().skip(1));
     }
     let command = Program::parse().command;
     // Without a handler an interrupt ends the process, which loses only the report.

@@ -1,0 +1,93 @@
+//! Telling a proof's format from its first bytes. A wrong guess can only get a good proof refused.
+
+use murphy_formats::Malformed;
+use murphy_formats::dimacs::Scanner;
+use murphy_formats::lrat::Step;
+use rustc_hash::FxHashMap;
+
+/// How much of a proof is looked at.
+pub const SAMPLE_BYTES: usize = 1 << 20;
+
+/// What a proof file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// DRAT or DRUP, in text or binary
+    Drat,
+    /// LRAT, in text or binary
+    Lrat,
+    /// A solver's `v` lines
+    Assignment,
+}
+
+/// A binary proof begins with `a` or `d`, and ends each step with a byte that text never holds.
+/// Its other bytes may all look like text.
+pub fn is_binary(sample: &[u8]) -> bool {
+    match sample {
+        [b'a', ..] => true,
+        // A first deletion that fills the sample has bytes of every kind.
+        [b'd', second, ..] => sample.contains(&0) || !second.is_ascii_whitespace(),
+        _ => false,
+    }
+}
+
+/// The format of the proof that begins with `sample`, of a formula with so many clauses.
+pub fn format(sample: &[u8], binary: bool, premises: u64) -> Format {
+    let first = Scanner::new(sample, binary).and_then(|mut scanner| scanner.peek());
+    if !binary && matches!(first, Ok(Some(b's' | b'S' | b'v' | b'U'))) {
+        return Format::Assignment;
+    }
+    // The layout recognises LRAT that is wrong, which must be refused as LRAT, not retried as DRAT.
+    let laid_out = if binary { has_binary_hints(sample) } else { has_lrat_line(sample, premises) };
+    if laid_out || reads_as_lrat(sample, binary, premises) == Ok(true) {
+        Format::Lrat
+    } else {
+        Format::Drat
+    }
+}
+
+/// Whether the first addition goes on after its first 0 with something that cannot begin a step.
+fn has_binary_hints(sample: &[u8]) -> bool {
+    let mut runs = sample.split_inclusive(|&byte| byte == 0).skip_while(|run| run[0] == b'd');
+    let endless_deletion: bool = sample.len() == SAMPLE_BYTES && !sample.contains(&0);
+    endless_deletion || runs.nth(1).is_some_and(|run| !matches!(run[0], b'a' | b'd'))
+}
+
+/// Whether the first line is an id followed by `d`, or by two lists.
+fn has_lrat_line(sample: &[u8], premises: u64) -> bool {
+    let text = String::from_utf8_lossy(sample);
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    let mut lines =
+        lines.filter_map(|line| line.split('c').next().filter(|l| !l.trim().is_empty()));
+    let words: Vec<&str> = lines.next().unwrap_or_default().split_whitespace().collect();
+    let Some(Ok(id)) = words.first().map(|word| word.parse::<u64>()) else { return false };
+    let two_lists: bool = words[1..].iter().filter(|&&word| word == "0").count() == 2;
+    // A whole DRAT proof on one line can have two lists too.
+    words.get(1) == Some(&"d") || (two_lists && (id > premises || lines.next().is_some()))
+}
+
+/// Whether the sample is LRAT in which every new id is free and every hint is live.
+fn reads_as_lrat(sample: &[u8], binary: bool, premises: u64) -> Result<bool, Malformed> {
+    let is_cut: bool = sample.len() == SAMPLE_BYTES;
+    let end = sample.iter().rposition(|&byte| byte == if binary { 0 } else { b'\n' });
+    let sample: &[u8] = end.filter(|_| is_cut).map_or(sample, |end| &sample[..=end]);
+    let (mut scanner, mut step) = (Scanner::new(sample, binary)?, Step::default());
+    let mut changed: FxHashMap<u64, bool> = FxHashMap::default();
+    let mut hinted = false;
+    while scanner.peek()?.is_some() {
+        if step.read(&mut scanner).is_err() {
+            return Ok(hinted && is_cut && scanner.peek()?.is_none());
+        }
+        let is_live = |id: u64| changed.get(&id).copied().unwrap_or(id <= premises);
+        let Some(id) = step.id else {
+            changed.extend(step.hints.iter().map(|&id| (id, false)));
+            continue;
+        };
+        let mut hints = step.hints.iter().chain(step.candidates.iter().map(|(id, _)| id));
+        if is_live(id) || !hints.all(|&id| is_live(id)) {
+            return Ok(false);
+        }
+        hinted |= !step.hints.is_empty();
+        changed.insert(id, true);
+    }
+    Ok(hinted)
+}

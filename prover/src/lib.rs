@@ -28,6 +28,8 @@ pub mod search;
 pub mod strands;
 pub mod theory;
 #[doc(hidden)]
+pub mod walk;
+#[doc(hidden)]
 pub mod watch;
 
 pub use error::Error;

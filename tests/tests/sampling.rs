@@ -1,0 +1,149 @@
+//! Walking the cluster semantics, and sampling it.
+
+mod support;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use murphy::walk::{self, EventKind, Outcome};
+use murphy_checker::lang::{Model, PropertyKind};
+use murphy_formats::manifest::Subject;
+use murphy_tests::brute_force::{BruteForce, load, safety_properties};
+use murphy_tests::random_model;
+
+/// A corpus model with overrides such as `N=3`; those in lower case are bounds.
+fn corpus(name: &str, overrides: &str) -> Model {
+    let source =
+        std::fs::read_to_string(support::repository(&format!("corpus/{name}.mph"))).unwrap();
+    let pairs: BTreeMap<&str, &str> =
+        overrides.split_whitespace().map(|pair| pair.split_once('=').unwrap()).collect();
+    let pairs = pairs.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned()));
+    let (bounds, constants) = pairs.partition(|(name, _)| name.starts_with(char::is_lowercase));
+    Model::load(&Subject { source, constants, bounds, network: None }, &Default::default()).unwrap()
+}
+
+#[test]
+fn brute_force_counts_the_known_numbers_of_states() {
+    for (name, overrides, states) in [
+        ("alternating_bit_fifo", "", 1217),
+        ("kafka_truncation", "", 12160),
+        ("lease_fencing", "", 997),
+        (
+            "ledger",
+            "REPLICAS=3 TRANSFERS=1 ATOMIC_APPLY=false crashes=1 restarts=1 drops=0 duplicates=0 partitions=0 timers=1",
+            12688,
+        ),
+        ("ledger", "events=3", 14331),
+        ("lost_decision", "", 92940),
+        ("lost_decision", "FIXED=false drops=0", 672),
+        ("paxos", "PROPOSERS=1 crashes=0 restarts=0 drops=2 duplicates=0 partitions=0", 1078),
+        ("paxos", "PROPOSERS=1 crashes=2 restarts=1 drops=0 duplicates=0 partitions=0", 4280),
+        (
+            "paxos",
+            "PROPOSERS=1 crashes=0 restarts=0 drops=1 duplicates=2 partitions=0 messages=4",
+            15415,
+        ),
+        ("paxos", "events=4", 26379),
+        (
+            "raft_election",
+            "crashes=0 restarts=0 drops=0 duplicates=0 partitions=0 timers=unlimited",
+            24345,
+        ),
+        (
+            "raft_election",
+            "SERVERS=2 crashes=1 restarts=1 drops=1 duplicates=1 partitions=1 timers=3 messages=3",
+            9948,
+        ),
+        ("raft_election", "events=5", 18979),
+        ("raft_figure8", "", 21985),
+        ("raft_figure8", "FIXED=false TERMS=3", 7049),
+        ("raft_vote_cleared", "", 16143),
+        ("stale_read", "", 14931),
+        ("two_phase", "", 288),
+        ("two_phase", "MANAGERS=5", 8832),
+        ("two_phase", "partitions=1", 7776),
+        ("two_phase", "MANAGERS=4 events=6", 764),
+    ] {
+        assert_eq!(
+            BruteForce::new(&corpus(name, overrides)).states().len(),
+            states,
+            "{name} {overrides}"
+        );
+    }
+}
+
+#[test]
+fn brute_force_finds_the_known_shortest_violations() {
+    for (name, overrides, length) in [
+        ("alternating_bit_fifo", "", None),
+        ("alternating_bit_fifo", "FIXED=false", Some(3)),
+        ("counter", "", Some(4)),
+        ("counter", "ATOMIC=true", None),
+        ("kafka_truncation", "FIXED=false", Some(10)),
+        ("lease_fencing", "", None),
+        ("lease_fencing", "FIXED=false", Some(12)),
+        ("lost_decision", "FIXED=false", Some(5)),
+        (
+            "raft_election",
+            "DURABLE_VOTE=false crashes=1 restarts=1 drops=0 duplicates=0 partitions=0",
+            Some(8),
+        ),
+        ("raft_figure8", "FIXED=false", Some(21)),
+        ("raft_vote_cleared", "FIXED=false", Some(7)),
+        ("stale_read", "FIXED=false", Some(11)),
+        ("two_phase", "", None),
+    ] {
+        let model = corpus(name, overrides);
+        let found = BruteForce::new(&model).shortest_violation(&safety_properties(&model));
+        assert_eq!(found.map(|events| events.len()), length, "{name} {overrides}");
+    }
+}
+
+#[test]
+fn random_models_cover_the_language_and_undo_restores_every_state() {
+    let mut kinds = BTreeSet::new();
+    let mut lengths: BTreeMap<Option<usize>, usize> = BTreeMap::new();
+    let (mut sources, mut failures, mut unreachable) = (String::new(), 0, 0);
+    for source in (0..60).map(random_model::protocol).chain((0..10).map(random_model::strands)) {
+        let model = load(&source);
+        let mut search = BruteForce::new(&model);
+        assert!(search.states().len() <= random_model::MOST_STATES, "{source}");
+        for before in search.states().iter().step_by(5) {
+            let mut cluster = before.clone();
+            for event in walk::enabled(&model, before).unwrap() {
+                match walk::apply(&model, &mut cluster, &event).unwrap() {
+                    Outcome::Done(witness) => walk::undo(&mut cluster, witness),
+                    Outcome::Failed(_) => failures += 1,
+                    Outcome::Disabled(reason) => panic!("{event:?}: {reason}\n{source}"),
+                }
+                assert_eq!(&cluster, before, "{event:?}\n{source}");
+                kinds.insert(EventKind::of(&event));
+            }
+        }
+        let violation = search.shortest_violation(&safety_properties(&model));
+        *lengths.entry(violation.map(|events| events.len())).or_default() += 1;
+        let goal = model.properties.iter().position(|p| p.kind == PropertyKind::Reachable).unwrap();
+        unreachable += usize::from(search.shortest_witness(goal).is_none());
+        sources += &source;
+    }
+    println!("{lengths:?} {unreachable} {failures}");
+    assert_eq!(kinds, BTreeSet::from(EventKind::ALL));
+    assert!(failures > 0 && (5..45).contains(&unreachable));
+    assert!((20..50).contains(&lengths[&None]) && lengths.len() > 7, "{lengths:?}");
+    for feature in [
+        "unordered",
+        "fifo",
+        "persistent",
+        "crashpoint",
+        "choose",
+        "assume",
+        "monitor",
+        "after",
+        "idle",
+        "messages:",
+        "events:",
+        "settled",
+        "reliable",
+    ] {
+        assert!(sources.contains(feature), "{feature}");
+    }
+}

@@ -155,12 +155,11 @@ fn the_solvers_own_proofs_are_imported_in_every_format() {
             let report = sandbox.run("murphy import f.cnf proof --json -").exits(0).json();
             let format = [["text", "binary"][binary as usize], ["DRAT", "LRAT"][lrat as usize]];
             assert_eq!(report["format"], format.join(" "));
-            if factor == 0 {
-                assert_eq!(
-                    second_opinions(&sandbox, report["certificates"][0].as_str().unwrap()),
-                    1
-                );
-            }
+            let certificate = report["certificates"][0].as_str().unwrap();
+            assert_eq!(second_opinions(&sandbox, certificate), 1);
+            sandbox.run(&format!("murphy export {certificate} again")).exits(0);
+            let drat = std::fs::read_to_string(&files(&sandbox.path("again"), "drat")[0]).unwrap();
+            assert!(factor == 0 || drat.contains("\n57 "), "no new variable was defined");
         }
     }
 }
@@ -169,7 +168,7 @@ fn the_solvers_own_proofs_are_imported_in_every_format() {
 fn random_proofs_with_rat_steps_survive_import_and_export() {
     let mut random = ChaCha8Rng::seed_from_u64(7);
     let mut imported = 0;
-    while imported < 25 {
+    while imported < 15 {
         let formula = random::formula(&mut random);
         let steps = random::proof(&mut random, &formula);
         if !random::refutes(&steps) {

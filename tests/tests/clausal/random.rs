@@ -24,9 +24,14 @@ pub fn literal(random: &mut ChaCha8Rng, variables: i32) -> i32 {
 
 /// Repeated literals and tautologies occur.
 pub fn formula(random: &mut ChaCha8Rng) -> Live {
-    let count = random.random_range(6..32);
-    let mut clause =
-        || (0..random.random_range(2..4)).map(|_| literal(random, VARIABLES)).collect();
+    let count = random.random_range(6..40);
+    let mut clause = || {
+        let mut clause: Vec<i32> = (0..3).map(|_| literal(random, VARIABLES)).collect();
+        while clause[0].abs() == clause[1].abs() {
+            clause[1] = literal(random, VARIABLES);
+        }
+        clause
+    };
     (1..=count).map(|id| (id, clause())).collect()
 }
 

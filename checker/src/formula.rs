@@ -6,7 +6,7 @@
 use std::io::Read;
 
 use murphy_formats::container::{Kind, Section};
-use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::dimacs::{self, Header, Scanner};
 use murphy_formats::lrat::Step;
 use murphy_formats::manifest::{Answer, Digest};
 
@@ -26,7 +26,7 @@ pub(crate) fn verify(
         reject!("a formula's certificate has two sections: the formula and its evidence");
     };
     require!(Digest::of(cnf) == *question, "the formula is not the one that is asked about");
-    let (variables, count, clauses) = dimacs::decode(cnf)?;
+    let (Header { variables, clauses: count }, clauses) = dimacs::decode(cnf)?;
     match (answer, kind) {
         (Answer::Satisfiable, Kind::Assignment) => satisfy(&clauses, evidence)?,
         (Answer::Unsatisfiable, Kind::Lrat) => lrat::refute(&clauses, evidence, limits)?,

@@ -208,10 +208,18 @@ pub fn encode(text: impl Read) -> Result<Vec<u8>> {
     Scanner::new(text, false)?.formula(start, put_clause)
 }
 
-/// A `Cnf` section's numbers of variables and clauses, and its literals with a 0 after each clause.
-pub fn decode(section: &[u8]) -> Result<(u32, u64, Vec<i32>)> {
+/// What a formula declares.
+pub struct Header {
+    /// The greatest variable that it may use.
+    pub variables: u32,
+    /// How many clauses it has.
+    pub clauses: u64,
+}
+
+/// A `Cnf` section's header, and its literals with a 0 after each clause.
+pub fn decode(section: &[u8]) -> Result<(Header, Vec<i32>)> {
     Scanner::new(section, true)?.formula(
-        |variables, clauses| (variables, clauses, Vec::new()),
-        |(_, _, literals), clause| literals.extend(clause.iter().chain(&[0])),
+        |variables, clauses| (Header { variables, clauses }, Vec::new()),
+        |(_, literals), clause| literals.extend(clause.iter().chain(&[0])),
     )
 }

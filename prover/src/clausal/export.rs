@@ -68,8 +68,8 @@ fn obligations(
     let _ = limits;
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
         (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
-            let (variables, _, clauses) = dimacs::decode(cnf).map_err(|e| Error::Invalid(e.0))?;
-            let (variables, proof) = (variables as usize, proof.to_vec());
+            let (header, clauses) = dimacs::decode(cnf).map_err(|e| Error::Invalid(e.0))?;
+            let (variables, proof) = (header.variables as usize, proof.to_vec());
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
         (Question::Formula(_), _) => Vec::new(),

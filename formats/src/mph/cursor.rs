@@ -2,11 +2,18 @@
 
 use num_bigint::BigInt;
 
-use super::{Expr, Form, LITERAL_LIMIT, NESTING_LIMIT, Name, RESERVED, Token, tokens};
+use super::{Expr, Form, LITERAL_LIMIT, NESTING_LIMIT, Name, Token, tokens};
 use crate::text::SourceError;
+
+/// The words that are never names, with a space between each two.
+const RESERVED: &str = "let if else match for in is return send to arm after cancel emit assert \
+    assume crashpoint fn true false self sender others now Some None _";
 
 pub type Parsed<T> = Result<T, SourceError>;
 
+pub type Rule<'a, T> = fn(&mut Cursor<'a>) -> Parsed<T>;
+
+#[derive(Default)]
 pub struct Cursor<'a> {
     /// The tokens not yet taken, the next one last. The token that ends the source always stays.
     ahead: Vec<Token<'a>>,
@@ -19,12 +26,7 @@ pub struct Cursor<'a> {
 
 impl<'a> Cursor<'a> {
     pub fn new(source: &'a str) -> Parsed<Self> {
-        Ok(Self {
-            ahead: tokens(source)?.into_iter().rev().collect(),
-            end: 0,
-            depth: 0,
-            deepest: 0,
-        })
+        Ok(Self { ahead: tokens(source)?.into_iter().rev().collect(), ..Self::default() })
     }
 
     pub fn peek(&self, skip: usize) -> &'a str {
@@ -68,49 +70,53 @@ impl<'a> Cursor<'a> {
     }
 
     /// `text`, then `rule`.
-    pub fn after<T>(&mut self, text: &str, rule: fn(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn after<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<T> {
         self.expect(text)?;
         rule(self)
     }
 
     /// `rule`, if `text` comes first.
-    pub fn maybe<T>(&mut self, text: &str, rule: fn(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+    pub fn maybe<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<Option<T>> {
         self.eat(text).then(|| rule(self)).transpose()
     }
 
-    /// Any number of `rule`, with commas, and then `close`.
-    pub fn list<T>(&mut self, close: &str, rule: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items: Vec<T> = Vec::new();
-        while !self.eat(close) {
-            items.push(rule(self)?);
-            self.separator(close)?;
-        }
-        Ok(items)
+    /// `rule`, then `text`.
+    pub fn before<T>(&mut self, rule: Rule<'a, T>, text: &str) -> Parsed<T> {
+        rule(self).and_then(|parsed| self.expect(text).map(|()| parsed))
     }
 
-    pub fn separator(&mut self, close: &str) -> Parsed<()> {
-        let found: bool = self.eat(",") || self.peek(0) == close;
-        if found { Ok(()) } else { self.expected(&format!("`,` or `{close}`")) }
+    /// `rule`, unless `text` comes next.
+    pub fn unless<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<Option<T>> {
+        (self.peek(0) != text).then(|| rule(self)).transpose()
+    }
+
+    /// Any number of `rule`, with commas, and then `close`.
+    pub fn list<T>(&mut self, close: &str, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
+        let first: Option<T> = self.unless(close, rule)?;
+        self.rest(Vec::from_iter(first), close, rule)
+    }
+
+    /// The rest of a list whose first item, if it has any, is in `all`.
+    pub fn rest<T>(&mut self, mut all: Vec<T>, close: &str, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
+        while self.eat(",") {
+            let Some(item) = self.unless(close, rule)? else { break };
+            all.push(item);
+        }
+        if self.eat(close) { Ok(all) } else { self.expected(&format!("`,` or `{close}`")) }
     }
 
     /// A list in parentheses, which may be left out.
-    pub fn arguments<T>(&mut self, rule: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+    pub fn arguments<T>(&mut self, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
         if self.eat("(") { self.list(")", rule) } else { Ok(Vec::new()) }
     }
 
     /// What follows `(`. As in Rust, one item makes a tuple only if a comma follows it.
-    pub fn tuple<T>(
-        &mut self,
-        rule: fn(&mut Self) -> Parsed<T>,
-        build: impl FnOnce(&Self, Vec<T>) -> T,
-    ) -> Parsed<T> {
+    pub fn tuple<T>(&mut self, rule: Rule<'a, T>, of: impl Fn(&Self, Vec<T>) -> T) -> Parsed<T> {
         let first: T = rule(self)?;
         if self.eat(")") {
             return Ok(first);
         }
-        self.separator(")")?;
-        let items: Vec<T> = [first].into_iter().chain(self.list(")", rule)?).collect();
-        Ok(build(self, items))
+        self.rest(vec![first], ")", rule).map(|items| of(self, items))
     }
 
     /// Runs `rule` one level down in the tree. Every recursion passes through here.
@@ -147,11 +153,12 @@ impl<'a> Cursor<'a> {
         self.peek(0).starts_with(|c: char| c.is_ascii_digit())
     }
 
+    pub fn word(&mut self) -> Name {
+        Name { at: self.at(), text: self.take().into() }
+    }
+
     pub fn name(&mut self) -> Parsed<Name> {
-        if !self.at_name() {
-            return self.expected("a name that is not a reserved word");
-        }
-        Ok(Name { at: self.at(), text: self.take().into() })
+        if self.at_name() { Ok(self.word()) } else { self.expected("a name that is not reserved") }
     }
 
     pub fn integer(&mut self) -> Parsed<BigInt> {

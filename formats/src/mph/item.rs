@@ -1,9 +1,9 @@
 //! Declarations and types.
 
-use super::cursor::{Cursor, Parsed};
-use super::expression::{SUM, operator};
+use super::cursor::{Cursor, Parsed, Rule};
+use super::expression::SUM;
 use super::{Expr, File, Form, Function, Group, GroupKind, Item, Member, Name};
-use super::{Network, Param, PropertyKind, Storage, Type};
+use super::{Network, Operator, Param, PropertyKind, Storage, Type};
 
 const COMMON: &str = "const type struct enum fn invariant settled reachable";
 
@@ -32,7 +32,7 @@ impl<'a> Cursor<'a> {
         let at: usize = self.at();
         let item = match self.keyword(allowed)? {
             "struct" => return Ok(Item::Struct(self.name()?, self.braced(Self::param)?)),
-            "enum" => return self.enumeration(),
+            "enum" => return Ok(Item::Enum(self.name()?, self.braced(Self::variant)?)),
             "fn" => return self.function().map(Item::Function),
             "bounds" => return Ok(Item::Bounds(at, self.braced(Self::bound)?)),
             "node" => return self.group(GroupKind::Node),
@@ -55,12 +55,11 @@ impl<'a> Cursor<'a> {
         self.expect(";").map(|()| item)
     }
 
-    fn braced<T>(&mut self, rule: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        self.expect("{")?;
-        self.list("}", rule)
+    fn braced<T>(&mut self, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
+        self.expect("{").and_then(|()| self.list("}", rule))
     }
 
-    fn value(&mut self) -> Parsed<Expr> {
+    pub fn value(&mut self) -> Parsed<Expr> {
         self.after("=", Self::expression)
     }
 
@@ -72,17 +71,12 @@ impl<'a> Cursor<'a> {
         Ok(Item::Property(kind, self.name()?, self.after(":", Self::expression)?))
     }
 
-    fn enumeration(&mut self) -> Parsed<Item> {
-        let name: Name = self.name()?;
-        if self.peek(1) == "}" {
-            return self.refuse("an enum needs a variant");
-        }
-        Ok(Item::Enum(name, self.braced(|this| Ok((this.name()?, this.arguments(Self::type_)?)))?))
+    fn variant(&mut self) -> Parsed<(Name, Vec<Type>)> {
+        Ok((self.name()?, self.arguments(Self::type_)?))
     }
 
     fn bound(&mut self) -> Parsed<(Name, Option<Expr>)> {
-        let name: Name = self.name()?;
-        self.expect(":")?;
+        let name: Name = self.before(Self::name, ":")?;
         Ok((name, (!self.eat("unlimited")).then(|| self.expression()).transpose()?))
     }
 
@@ -92,20 +86,16 @@ impl<'a> Cursor<'a> {
     }
 
     fn group(&mut self, kind: GroupKind) -> Parsed<Item> {
-        let mut group =
-            Group { kind, name: self.name()?, count: None, repeat: None, members: Vec::new() };
-        if kind != GroupKind::Monitor && self.eat("[") {
-            group.count = Some(self.expression()?);
-            self.expect("]")?;
-        }
-        if kind == GroupKind::Strand {
-            group.repeat = self.maybe("repeat", Self::expression)?;
-        }
+        let (name, mut members): (Name, Vec<Member>) = (self.name()?, Vec::new());
+        let has_count: bool = kind != GroupKind::Monitor && self.eat("[");
+        let count = has_count.then(|| self.before(Self::expression, "]")).transpose()?;
+        let repeats: bool = kind == GroupKind::Strand && self.eat("repeat");
+        let repeat: Option<Expr> = repeats.then(|| self.expression()).transpose()?;
         self.expect("{")?;
         while !self.eat("}") {
-            group.members.push(self.member(kind)?);
+            members.push(self.member(kind)?);
         }
-        Ok(Item::Group(group))
+        Ok(Item::Group(Group { kind, name, count, repeat, members }))
     }
 
     fn member(&mut self, kind: GroupKind) -> Parsed<Member> {
@@ -114,6 +104,7 @@ impl<'a> Cursor<'a> {
             GroupKind::Monitor => "ghost on fn }",
             _ => "stable volatile ghost on timer idle action fn }",
         })?;
+        let is_boot: bool = matches!(self.peek(0), "start" | "restart");
         Ok(match word {
             "stable" => self.field(Storage::Stable)?,
             "volatile" => self.field(Storage::Volatile)?,
@@ -121,14 +112,11 @@ impl<'a> Cursor<'a> {
             "local" => self.field(Storage::Local)?,
             "fn" => Member::Function(self.function()?),
             "step" => Member::Step(self.name()?, self.block()?),
-            "on" if !matches!(self.peek(0), "start" | "restart") => {
-                Member::On(self.name()?, self.arguments(Self::pattern)?, self.block()?)
-            }
-            "on" if kind == GroupKind::Monitor => return self.expected("a message"),
-            "on" => Member::On(self.name()?, Vec::new(), self.block()?),
+            "on" if is_boot && kind == GroupKind::Monitor => return self.expected("a message"),
+            "on" if is_boot => Member::On(self.name()?, Vec::new(), self.block()?),
+            "on" => Member::On(self.name()?, self.arguments(Self::pattern)?, self.block()?),
             "action" => {
-                let range =
-                    |this: &mut Self| Ok((this.name()?, this.after("in", Self::expression)?));
+                let range: Rule<_> = |it| Ok((it.name()?, it.after("in", Self::expression)?));
                 let (name, ranges) = (self.name()?, self.arguments(range)?);
                 let guard: Option<Expr> = self.maybe("when", Self::expression)?;
                 Member::Action { name, ranges, guard, body: self.block()? }
@@ -143,21 +131,18 @@ impl<'a> Cursor<'a> {
     }
 
     fn field(&mut self, storage: Storage) -> Parsed<Member> {
-        let field = Member::Field(storage, self.param()?, self.value()?);
-        self.expect(";").map(|()| field)
+        Ok(Member::Field(storage, self.param()?, self.before(Self::value, ";")?))
     }
 
     pub fn type_(&mut self) -> Parsed<Type> {
         self.nested(|this| match this.peek(0) {
-            "Int" | "UInt" | "Option" | "Seq" | "Set" | "Map" if this.peek(1) == "<" => {
-                this.generic()
-            }
+            _ if this.peek(1) == "<" => this.before(Self::generic, ">"),
             _ if this.opens_a_sum() => this.range(),
             _ if this.at_name() => this.name().map(Type::Named),
             _ if this.eat("(") => this.tuple(Self::type_, |_, all| Type::Tuple(all)),
             _ if this.eat("[") => {
-                let (item, length) = (this.type_()?, this.after(";", Self::expression)?);
-                this.expect("]").map(|()| Type::Array(item.into(), length.into()))
+                let item: Type = this.before(Self::type_, ";")?;
+                Ok(Type::Array(item.into(), this.before(Self::expression, "]")?.into()))
             }
             "-" | "if" | "match" => this.range(),
             _ => this.expected("a type"),
@@ -177,35 +162,29 @@ impl<'a> Cursor<'a> {
             open == 0 || self.peek(*skip).is_empty()
         };
         let next: &str = (0..).find(closes).map_or("", |last| self.peek(last + 1));
-        self.at_integer()
-            || matches!(next, ".." | "..=" | "." | "(" | "[")
-            || operator(next).is_some_and(|(level, _)| level >= SUM)
+        self.at_integer() || ".. ..= . ( [ + - * / %".split(' ').any(|symbol| symbol == next)
     }
 
     fn range(&mut self) -> Parsed<Type> {
-        let (at, low) = (self.at(), self.operand(SUM)?);
-        let Some((_, Some(range))) = operator(self.keyword(".. ..=")?) else {
-            return self.expected("a range");
-        };
+        let (at, low, dots) = (self.at(), self.operand(SUM)?, self.keyword(".. ..=")?);
+        let range = if dots == ".." { Operator::Range } else { Operator::RangeInclusive };
         let form = Form::Binary(range, low, self.operand(SUM)?);
         Ok(Type::Range(self.finish(at, form).into()))
     }
 
+    /// A type with arguments, up to its `>`.
     fn generic(&mut self) -> Parsed<Type> {
-        let (name, _bracket) = (self.take(), self.take());
-        let generic = match name {
+        let part: Rule<Box<Type>> = |this| this.type_().map(Box::new);
+        let generic = match self.before(|it| it.keyword("Int UInt Option Seq Set Map"), "<")? {
             "Int" => Type::Int(self.operand(SUM)?.into()),
             "UInt" => Type::UInt(self.operand(SUM)?.into()),
-            "Option" => Type::Option(self.type_()?.into()),
-            "Seq" => Type::Seq(self.type_()?.into(), self.capacity()?),
-            "Set" => Type::Set(self.type_()?.into(), self.capacity()?),
-            _ => {
-                let (key, value) = (self.type_()?, self.after(",", Self::type_)?);
-                Type::Map(key.into(), value.into(), self.capacity()?)
-            }
+            "Option" => Type::Option(part(self)?),
+            "Seq" => Type::Seq(part(self)?, self.capacity()?),
+            "Set" => Type::Set(part(self)?, self.capacity()?),
+            _ => Type::Map(part(self)?, self.after(",", part)?, self.capacity()?),
         };
         self.eat(",");
-        self.expect(">").map(|()| generic)
+        Ok(generic)
     }
 
     fn capacity(&mut self) -> Parsed<Option<Box<Expr>>> {

@@ -6,13 +6,13 @@
 mod cursor;
 mod expression;
 mod item;
-mod statement;
+
 #[cfg(test)]
 mod tests;
 mod token;
 mod tree;
 
-pub use token::{RESERVED, Token, tokens};
+pub use token::{Token, tokens};
 pub use tree::*;
 
 use crate::text::SourceError;

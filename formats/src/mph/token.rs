@@ -9,10 +9,6 @@ use nom::{IResult, Parser};
 
 use crate::text::{SourceError, require_plain};
 
-/// The words that are never names, with a space between each two.
-pub const RESERVED: &str = "let if else match for in is return send to arm after cancel emit \
-    assert assume crashpoint fn true false self sender others now Some None _";
-
 /// A word, a number, a string with its quotes, or a symbol.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {

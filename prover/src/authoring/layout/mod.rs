@@ -7,6 +7,8 @@
 mod expression;
 mod item;
 mod printer;
+#[cfg(test)]
+mod tests;
 
 use murphy_formats::mph::{self, File, Token};
 use murphy_formats::text::SourceError;

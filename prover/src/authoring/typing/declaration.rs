@@ -95,6 +95,9 @@ impl<'a> Checker<'a> {
             }
             Item::Enum(name, variants) => {
                 self.frame.owner = Some(name.at);
+                if variants.is_empty() {
+                    self.error(name, "an enum needs a variant");
+                }
                 self.distinct("variant", &[], variants.iter().map(|(name, _)| name));
                 variants.iter().flat_map(|(_, types)| types).for_each(|one| _ = self.type_(one));
             }

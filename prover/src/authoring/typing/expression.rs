@@ -93,6 +93,7 @@ impl<'a> Checker<'a> {
             }
             (Form::List(_), Some((Kind::Set, _))) => Some("a set is `set()` or `set([…])`"),
             (Form::List(_), Some((Kind::Map, _))) => Some("a map is `map()` or `map([…])`"),
+            (Form::Binary(Operator::RangeInclusive, ..), None) => Some("a slice is `a[i..j + 1]`"),
             _ if holds(wanted, &found) => Some("wrap it in `Some(…)`"),
             _ if holds(&found, wanted) => Some("unwrap it, or use `if let`"),
             _ => None,
@@ -248,16 +249,14 @@ impl<'a> Checker<'a> {
             Add => vec![Shape::Int, sequence],
             Subtract => vec![Shape::Int, set],
         };
-        let both: Shape = match &allowed[..] {
-            [only] => {
-                let shape: Shape = self.fit(left, shape.clone(), Want::Fits(only));
-                self.like(&only.join(&shape).unwrap_or(Shape::Unknown), right)
-            }
-            [one, other] if one.join(shape).or(other.join(shape)).is_none() => {
+        let both: Shape = match allowed.iter().find_map(|one| one.join(shape)) {
+            // An unknown operand does not say which of two meanings the operator has.
+            Some(known) => self.like(if allowed.len() == 1 { &known } else { shape }, right),
+            None => {
                 self.value(right);
-                self.fail(left, format!("expected {one} or {other}, found {shape}"))
+                let allowed: Vec<String> = allowed.iter().map(Shape::to_string).collect();
+                self.fail(left, format!("expected {}, found {shape}", allowed.join(" or ")))
             }
-            _ => self.like(shape, right),
         };
         if matches!(operator, Range | RangeInclusive) { Kind::Seq.of([Shape::Int]) } else { both }
     }

@@ -10,6 +10,8 @@ mod expression;
 mod names;
 mod shape;
 mod statement;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 

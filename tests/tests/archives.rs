@@ -5,9 +5,12 @@ mod formulas;
 mod support;
 
 use std::fs;
+use std::io::{BufRead as _, BufReader};
+use std::os::fd::FromRawFd as _;
 use std::os::unix::fs::{PermissionsExt as _, symlink};
 use std::os::unix::process::CommandExt as _;
 use std::process::{Command, Stdio};
+use std::ptr::{null, null_mut};
 use std::time::Duration;
 
 use formulas::{assigning, package, unit_clause};
@@ -264,4 +267,34 @@ fn text_in_a_claim_stays_text() {
         }
     }
     assert_eq!(names(&sandbox, ""), ["a.wcert", "bin", "corpus", "to"]);
+}
+
+#[test]
+fn slow_work_shows_progress_only_on_a_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wcert", assigning(1, true).to_bytes());
+    // The checker goes on only once the status line has been seen.
+    fake_checker(&sandbox, "until [ -e go ]; do sleep 0.05; done; bin/murphy-check \"$@\"");
+    let pack = || sandbox.command("murphy pack a.wcert --checker ./fake");
+    let piped = pack().stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+
+    let (mut screen, mut terminal) = (0, 0);
+    let size = libc::winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 };
+    // SAFETY: the pointers are valid or null, and each new descriptor gets one owner.
+    let (screen, terminal) = unsafe {
+        assert_eq!(libc::openpty(&mut screen, &mut terminal, null_mut(), null(), &size), 0);
+        (fs::File::from_raw_fd(screen), fs::File::from_raw_fd(terminal))
+    };
+    let mut command = pack();
+    command.env("TERM", "xterm").env("NO_COLOR", "1").stdout(Stdio::null()).stderr(terminal);
+    let mut child = command.spawn().unwrap();
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(BufReader::new(screen).split(b'\r').next()));
+    let shown = receiver.recv_timeout(Duration::from_secs(60));
+    sandbox.write("go", "");
+
+    let shown = String::from_utf8(shown.unwrap().unwrap().unwrap()).unwrap();
+    assert!(shown.contains("verifying") && !shown.contains("\x1b[36m"), "{shown:?}");
+    assert!(child.wait().unwrap().success());
+    assert_eq!(piped.wait_with_output().unwrap().stderr, b"");
 }

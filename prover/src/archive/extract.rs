@@ -3,7 +3,6 @@
 //! Every name here is made of our own words and of hashes, never of text from the file.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::path::{Path, PathBuf};
 
 use murphy_formats::container::Kind;
@@ -11,15 +10,16 @@ use murphy_formats::dimacs;
 use murphy_formats::manifest::{Digest, Question};
 
 use super::{Bundle, Draft};
-use crate::{Error, files, sat};
+use crate::clausal::export;
+use crate::{Error, files};
 
 /// The distinct sources in `bundle`, by file name.
-pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, String>, Error> {
-    let mut sources: BTreeMap<String, String> = BTreeMap::new();
+pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, Vec<u8>>, Error> {
+    let mut sources: BTreeMap<String, Vec<u8>> = BTreeMap::new();
     for draft in &bundle.certificates {
-        let (ending, text): (&str, String) = match &draft.question {
-            Question::Model(question) => ("mph", question.subject.source.clone()),
-            Question::Theory(question) => ("md", question.source.clone()),
+        let (ending, text): (&str, Vec<u8>) = match &draft.question {
+            Question::Model(question) => ("mph", question.subject.source.clone().into()),
+            Question::Theory(question) => ("md", question.source.clone().into()),
             Question::Formula(hash) => ("cnf", formula(draft, *hash)?),
         };
         let hash = draft.question.source_hash().to_string();
@@ -44,7 +44,7 @@ pub fn into_folder(bundle: &Bundle, folder: &Path) -> Result<Vec<PathBuf>, Error
         Ok(())
     };
     for (name, source) in sources(bundle)? {
-        write(&name, source.as_bytes())?;
+        write(&name, &source)?;
     }
     for draft in &bundle.certificates {
         write(&draft.claim().file_name(), &draft.to_bytes())?;
@@ -57,18 +57,11 @@ pub fn into_folder(bundle: &Bundle, folder: &Path) -> Result<Vec<PathBuf>, Error
 }
 
 /// The formula that has `hash`, in DIMACS.
-fn formula(draft: &Draft, hash: Digest) -> Result<String, Error> {
+fn formula(draft: &Draft, hash: Digest) -> Result<Vec<u8>, Error> {
     let mut sections = draft.sections.iter();
     let section = sections.find(|(kind, bytes)| *kind == Kind::Cnf && Digest::of(bytes) == hash);
     let missing = || Error::Invalid("the certificate lacks the formula that it is about".into());
     let (header, clauses) =
         dimacs::decode(&section.ok_or_else(missing)?.1).map_err(murphy_checker::Error::from)?;
-    let mut text = format!("p cnf {} {}\n", header.variables, header.clauses);
-    for clause in sat::split(&clauses) {
-        for literal in clause {
-            write!(text, "{literal} ").expect("writing to a string cannot fail");
-        }
-        text += "0\n";
-    }
-    Ok(text)
+    Ok(export::dimacs(header.variables as usize, &clauses))
 }

@@ -98,3 +98,29 @@ impl Notary {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use murphy_formats::manifest::{Digest, Question};
+
+    use super::*;
+
+    #[test]
+    fn a_certificate_never_replaces_one_that_says_more() {
+        let out = tempfile::tempdir().unwrap();
+        let notary = Notary { out: out.path().into(), checker: None, limits: Default::default() };
+        let question = Question::Formula(Digest([0; 32]));
+        let draft = |answer| Draft { question: question.clone(), answer, sections: vec![] };
+        let cases = [
+            (Answer::Counterexample(7), Answer::Counterexample(5), Answer::Counterexample(9)),
+            (Answer::NoneShorter(11), Answer::NoneShorter(12), Answer::NoneShorter(9)),
+        ];
+        for (there, more, less) in cases {
+            let path = |answer| notary.final_path(&draft(answer).claim());
+            let usual = path(there);
+            std::fs::write(&usual, draft(there).to_bytes()).unwrap();
+            assert_eq!([path(there), path(more)], [usual.clone(), usual]);
+            assert!(path(less).to_str().unwrap().ends_with("-9.wcert"));
+        }
+    }
+}

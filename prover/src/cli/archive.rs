@@ -151,7 +151,8 @@ fn only_source(bundle: &Bundle) -> Result<String, Error> {
     let (Some(source), None) = (sources.next(), sources.next()) else {
         return Err(Error::Invalid("the package has several sources; use --extract DIR".into()));
     };
-    // A terminal would obey it.
+    let source = String::from_utf8(source).expect("a source is text");
+    // A terminal would obey a control character.
     text::require_plain(&source).map_err(|error| {
         Error::Invalid(format!("source:{}; use --extract DIR", error.locate(&source)))
     })?;

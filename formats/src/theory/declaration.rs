@@ -29,7 +29,7 @@ impl TheoryQuestion {
         }
         for (label, text) in &self.replaced {
             let index: usize = find(&theory, label, "replace")?;
-            let tokens = require_plain(text).and_then(|()| token::tokens(text, 0));
+            let tokens = require_plain(text).and_then(|()| token::tokens(text, 0, 0));
             theory.axioms[index].1 =
                 tokens.and_then(|tokens| names.formula(Cursor(&tokens), &[])).map_err(|error| {
                     Malformed(format!("replacement of {label}:{}", error.locate(text)))

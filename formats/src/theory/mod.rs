@@ -15,6 +15,8 @@ pub use tree::{Binary, Binder, Formula, Modality, Term, Theory, Truth, Unary};
 pub const MAX_NODES: usize = 100_000;
 /// The deepest nesting of operators, parentheses and macro calls.
 pub const MAX_NESTING: usize = 256;
+/// The most tokens in a source or a replacement.
+pub const MAX_TOKENS: usize = 1_000_000;
 /// The most bytes in a name, number or string.
 pub const MAX_NAME: usize = 1_000;
 

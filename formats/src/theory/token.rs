@@ -1,7 +1,7 @@
 //! From Markdown to statements, each a list of tokens, and a cursor over one.
 
-use super::MAX_NAME;
 use super::spelling::{self, KEYWORDS};
+use super::{MAX_NAME, MAX_TOKENS};
 use crate::text::SourceError;
 
 pub(super) type Parsed<T> = Result<T, SourceError>;
@@ -38,8 +38,10 @@ impl Token {
 /// The statements in the `muql` blocks of `source`. Each begins with a keyword and ends with `End`.
 pub(super) fn statements(source: &str) -> Parsed<Vec<Vec<Token>>> {
     let mut statements: Vec<Vec<Token>> = Vec::new();
+    let mut count: usize = 0;
     for (at, line) in code_lines(source)? {
-        let tokens = tokens(line, at)?;
+        let tokens = tokens(line, at, count)?;
+        count += tokens.len() - 1;
         match statements.last_mut() {
             _ if tokens[0].kind == Kind::End => {}
             _ if KEYWORDS.contains(&tokens[0].bare()) => statements.push(tokens),
@@ -85,8 +87,8 @@ fn code_lines(source: &str) -> Parsed<Vec<(usize, &str)>> {
     }
 }
 
-/// The tokens of `text`, which stands at `offset`, and then `End`.
-pub(super) fn tokens(text: &str, offset: usize) -> Parsed<Vec<Token>> {
+/// The tokens of `text`, which stands at `offset` after `earlier` tokens, and then `End`.
+pub(super) fn tokens(text: &str, offset: usize, earlier: usize) -> Parsed<Vec<Token>> {
     let mut tokens: Vec<Token> = Vec::new();
     let mut rest: &str = text;
     loop {
@@ -98,8 +100,9 @@ pub(super) fn tokens(text: &str, offset: usize) -> Parsed<Vec<Token>> {
         }
         let label = matches!(&tokens[..], [first] if matches!(first.bare(), "axiom" | "property"));
         let (kind, text) = token(&mut rest, label).map_err(|cause| SourceError::new(at, cause))?;
-        if text.len() > MAX_NAME {
-            return Err(SourceError::new(at, format!("a name is limited to {MAX_NAME} bytes")));
+        if text.len() > MAX_NAME || earlier + tokens.len() > MAX_TOKENS {
+            let limits = format!("the limit is {MAX_NAME} bytes a name and {MAX_TOKENS} tokens");
+            return Err(SourceError::new(at, limits));
         }
         tokens.push(Token { kind, text, at, anchor: at });
         if kind == Kind::End {

@@ -49,7 +49,7 @@ pub enum Formula {
     Equal(Term, Term),
     /// An operator with its operand.
     Unary(Unary, Box<Formula>),
-    /// Two or more operands, combined from the left. An implication has exactly two.
+    /// Operands, combined from the left. An implication has exactly two.
     Chain(Binary, Vec<Formula>),
     /// A binder, the name of its variable, and its body.
     Bind(Binder, String, Box<Formula>),

@@ -1,1 +1,174 @@
-//! Three-valued modal theories.
+//! Three-valued modal theories over semitopologies: load one, [`check`] it in its declared frame,
+//! [`search`] every frame up to given sizes, and [`replay`] a saved countermodel.
+//!
+//! ~~~~
+//! use murphy::theory::{self, Bounds, Options, Status, Theory};
+//!
+//! let template = Theory::parse(
+//!     "```muql
+//!      predicate chosen/1
+//!      axiom Correct: ∀v. TF(chosen(v))
+//!      property AtMostOne: ∃⁰¹v. chosen(v)
+//! ```",
+//! )?;
+//! let options = Options::default();
+//! let report = theory::search(&template, &Bounds::default(), &options)?;
+//! assert_eq!(report.status(), Status::Counterexample);
+//!
+//! let result = &report.properties()[0];
+//! let countermodel = result.countermodel().unwrap();
+//! assert!(result.is_minimal());
+//! assert_eq!((countermodel.points().len(), countermodel.values().len()), (1, 2));
+//!
+//! // The frame that was found, as a theory of its own.
+//! let concrete = theory::witness_theory(&template, countermodel)?;
+//! theory::replay(&concrete, &countermodel.to_json(), &options)?;
+//! assert_eq!(theory::check(&concrete, &options)?.status(), Status::Counterexample);
+//! # Ok::<(), murphy::Error>(())
+//! ~~~~
+//!
+//! # What a verdict rests on
+//!
+//! The solver is trusted with nothing. Each of these functions encodes its answers as certificates
+//! and passes their bytes to `murphy_checker::verify`, the kernel of `murphy-check`, and each
+//! [`Status`] but `Unknown` is the kernel's word. The kernel runs in the calling process, and no
+//! file is written. For a check in a process of its own, save [`Report::certificates`] and run
+//! `murphy-check` on them, as the `murphy` program does.
+
+mod countermodel;
+mod findings;
+mod options;
+mod print;
+mod render;
+mod report;
+mod scope;
+mod solve;
+mod source;
+mod sweep;
+mod threads;
+pub(crate) mod tour;
+mod witness;
+
+use murphy_checker::Limits;
+use murphy_formats::container::Section;
+use murphy_formats::manifest::Answer;
+use murphy_formats::theory::TheoryQuestion;
+
+#[doc(hidden)]
+pub use countermodel::countermodel;
+pub use countermodel::{Countermodel, Truth};
+pub use options::{Bounds, Options};
+pub use print::Notation;
+pub use report::{PropertyResult, Report, Status};
+pub use source::Theory;
+
+pub(crate) use findings::{Findings, Stamp};
+pub(crate) use options::Task;
+pub(crate) use print::{listing, standalone};
+pub(crate) use threads::in_parallel;
+pub(crate) use witness::read_witness;
+
+use crate::Error;
+use threads::on_big_stack;
+
+/// Decides the selected properties in the frame that `theory` declares.
+///
+/// ~~~~
+/// use murphy::theory::{self, Options, Status, Theory};
+///
+/// let mut theory = Theory::parse(
+///     "```muql
+///      points alice bob
+///      values unit
+///      stages 1
+///      quorums {alice, bob}
+///      predicate up/0
+///      axiom Correct: TF(up)
+///      property Decided: T(up ∨ ¬up)
+/// ```",
+/// )?;
+/// assert_eq!(theory::check(&theory, &Options::default())?.status(), Status::Holds);
+/// theory.drop_axiom("Correct")?;
+/// assert_eq!(theory::check(&theory, &Options::default())?.status(), Status::Counterexample);
+/// # Ok::<(), murphy::Error>(())
+/// ~~~~
+///
+/// # Errors
+///
+/// [`Error::Invalid`] if the theory declares no complete frame or an option is wrong. A budget that
+/// runs out is no error: it gives [`Status::Unknown`].
+pub fn check(theory: &Theory, options: &Options) -> Result<Report, Error> {
+    decide(&Task::new(theory, None, options)?)
+}
+
+/// Decides the selected properties in every frame within `bounds`. The theory's own points, stages
+/// and quorums are ignored. With no property selected, it looks for a model of the axioms.
+///
+/// # Errors
+///
+/// [`Error::Invalid`] if a bound or an option is wrong.
+pub fn search(theory: &Theory, bounds: &Bounds, options: &Options) -> Result<Report, Error> {
+    decide(&Task::new(theory, Some(bounds), options)?)
+}
+
+fn decide(task: &Task) -> Result<Report, Error> {
+    on_big_stack(|| {
+        let findings = Findings::of(task, None, &Default::default())?;
+        let stamps = Stamp::from_kernel(findings.drafts(), &task.limits);
+        findings.conclude(stamps)
+    })
+}
+
+/// Confirms that `witness`, in the JSON of [`Countermodel::to_json`], is a countermodel in the frame
+/// that `theory` declares. Of the options, only the timeout and `max_mu_contexts` matter.
+///
+/// # Errors
+///
+/// [`Error::Invalid`] if it is not one, and [`Error::Stopped`] at a limit.
+pub fn replay(theory: &Theory, witness: &str, options: &Options) -> Result<Countermodel, Error> {
+    let task = Task::new(theory, None, options)?;
+    on_big_stack(|| {
+        let (countermodel, draft) = read_witness(&task, witness)?;
+        Stamp::from_kernel(&[draft], &task.limits).map(|_| countermodel)
+    })
+}
+
+/// `theory` as Markdown that loads as the same theory, with its macros expanded and its drops and
+/// replacements applied.
+///
+/// ~~~~
+/// use murphy::theory::{Notation, Theory, format_theory};
+///
+/// let theory = Theory::parse("```muql\npredicate up/0\naxiom Live: ∃Q□up ⇀ up\n```")?;
+/// assert!(format_theory(&theory, Notation::Ascii).contains(r"axiom Live: quorum(up) -\ up"));
+/// # Ok::<(), murphy::Error>(())
+/// ~~~~
+pub fn format_theory(theory: &Theory, notation: Notation) -> String {
+    on_big_stack(|| print::markdown(theory.name(), &theory.tree, notation))
+}
+
+/// `theory` with the frame of `countermodel` declared, so that [`check`] and [`replay`] take it.
+///
+/// # Errors
+///
+/// [`Error::Invalid`] if the countermodel has other predicates or lacks the theory's values.
+pub fn witness_theory(theory: &Theory, countermodel: &Countermodel) -> Result<Theory, Error> {
+    Theory::parse(&on_big_stack(|| standalone(theory, countermodel))?)
+}
+
+/// Each list of clauses that a certificate refutes, with its LRAT proof. The proofs are not checked.
+#[doc(hidden)]
+#[expect(clippy::type_complexity, reason = "a pair needs no name")]
+pub fn obligations(
+    question: &TheoryQuestion,
+    answer: Answer,
+    sections: &[Section],
+    limits: &Limits,
+) -> Result<Vec<(Vec<i32>, Vec<u8>)>, Error> {
+    let mut found: Vec<(Vec<i32>, Vec<u8>)> = Vec::new();
+    murphy_checker::theory::verify_with(question, answer, sections, limits, |clauses, proof| {
+        found.push((clauses.into(), proof.into()));
+        Ok(())
+    })?;
+    Ok(found)
+}

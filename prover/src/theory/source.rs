@@ -1,0 +1,107 @@
+//! A loaded theory, and the changes that can be made to its axioms.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use murphy_formats::text::normalise;
+use murphy_formats::theory::{Theory as Tree, TheoryQuestion};
+
+use super::threads::on_big_stack;
+use crate::{Error, files};
+
+/// The name of a theory that declares none and comes from no file.
+pub(super) const UNTITLED: &str = "Untitled theory";
+
+/// A well-formed theory. It keeps its source, and any drops and replacements, for its certificates.
+#[derive(Clone, Debug)]
+pub struct Theory {
+    /// What errors call the source.
+    pub(super) file: String,
+    name: String,
+    /// It names no property and no class.
+    pub(super) question: TheoryQuestion,
+    pub(super) tree: Arc<Tree>,
+}
+
+impl Theory {
+    /// Reads a Markdown file. Unless the theory declares a name, it has the file's.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], whose message begins `file:line:column:` if the file could be read.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path: &Path = path.as_ref();
+        let stem = path.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
+        Self::read(files::read_source(path)?, &path.display().to_string(), &stem)
+    }
+
+    /// Reads Markdown text.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`], whose message begins `<string>:line:column:`.
+    pub fn parse(markdown: &str) -> Result<Self, Error> {
+        Self::read(normalise(markdown), "<string>", UNTITLED)
+    }
+
+    fn read(source: String, file: &str, default_name: &str) -> Result<Self, Error> {
+        let question = TheoryQuestion { source, ..TheoryQuestion::default() };
+        let tree: Arc<Tree> = tree(&question, file)?;
+        let name: String = tree.name.clone().unwrap_or_else(|| default_name.into());
+        Ok(Self { file: file.into(), name, question, tree })
+    }
+
+    /// The theory's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The labels of the axioms that have not been dropped, in declared order.
+    pub fn axioms(&self) -> impl Iterator<Item = &str> {
+        self.tree.axioms.iter().map(|(label, _)| label.as_str())
+    }
+
+    /// The labels of the properties, in declared order.
+    pub fn properties(&self) -> impl Iterator<Item = &str> {
+        self.tree.properties.iter().map(|(label, _)| label.as_str())
+    }
+
+    /// Leaves an axiom out. Every certificate says so.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if the source has no such axiom. The theory is then unchanged.
+    pub fn drop_axiom(&mut self, label: &str) -> Result<(), Error> {
+        self.change(label, |question| {
+            question.dropped.push(label.into());
+            question.dropped.sort();
+            question.dropped.dedup();
+        })
+    }
+
+    /// Gives an axiom another formula, which may use the theory's macros. Every certificate says so.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if there is no such axiom or the formula is ill-formed. The theory is then
+    /// unchanged.
+    pub fn replace_axiom(&mut self, label: &str, formula: &str) -> Result<(), Error> {
+        self.change(label, |question| {
+            question.replaced.push((label.into(), normalise(formula).trim().into()));
+            question.replaced.sort();
+        })
+    }
+
+    fn change(&mut self, label: &str, edit: impl FnOnce(&mut TheoryQuestion)) -> Result<(), Error> {
+        let mut question: TheoryQuestion = self.question.clone();
+        question.replaced.retain(|(replaced, _)| replaced != label);
+        edit(&mut question);
+        self.tree = tree(&question, &self.file)?;
+        self.question = question;
+        Ok(())
+    }
+}
+
+fn tree(question: &TheoryQuestion, file: &str) -> Result<Arc<Tree>, Error> {
+    on_big_stack(|| question.theory(file)).map(Arc::new).map_err(|error| Error::Invalid(error.0))
+}

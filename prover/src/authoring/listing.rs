@@ -1,6 +1,8 @@
 //! What `murphy list` shows of a model.
 
-use murphy_checker::lang::{Budget, GroupKind, Kind, Model, Type, Value};
+use murphy_checker::lang::{Budget, GroupKind, Model};
+
+use crate::walk::show;
 
 /// The model's constants, nodes, network, bounds and properties, with the overrides in force.
 pub fn listing(model: &Model) -> String {
@@ -15,7 +17,7 @@ pub fn listing(model: &Model) -> String {
         }
     };
     let constants = model.constants.iter().map(|(name, value)| {
-        format!("{name} = {}{}", written(model, value), set(&model.subject.constants, name))
+        format!("{name} = {}{}", show::value(model, value), set(&model.subject.constants, name))
     });
     section("Constants", constants.collect());
     // The role without a name holds the shared fields.
@@ -50,44 +52,4 @@ pub fn listing(model: &Model) -> String {
     });
     section("Properties", properties.chain(["invariant NoFailure  (built in)".into()]).collect());
     text
-}
-
-/// `value` as a model would write it.
-fn written(model: &Model, value: &Value) -> String {
-    let items = || value.items().iter().map(|item| written(model, item)).collect::<Vec<String>>();
-    let listed = || items().join(", ");
-    match value {
-        Value::Unit => "()".into(),
-        Value::Bool(truth) => truth.to_string(),
-        Value::Int(small) => small.to_string(),
-        Value::Below(big) | Value::Above(big) => big.to_string(),
-        Value::Node(id) if model.strands => model.strand_list[id.number as usize].name.clone(),
-        Value::Node(id) => model.nodes[id.number as usize].name.clone(),
-        Value::Option(None) => "None".into(),
-        Value::Option(Some(inner)) => format!("Some({})", written(model, inner)),
-        Value::Items(Kind::Tuple, only) if only.len() == 1 => format!("({},)", listed()),
-        Value::Items(Kind::Tuple | Kind::Timer(_), _) => format!("({})", listed()),
-        Value::Items(Kind::Seq, _) => format!("[{}]", listed()),
-        Value::Items(Kind::Set, _) => format!("set([{}])", listed()),
-        Value::Items(Kind::Map, _) => {
-            let pairs: Vec<String> =
-                items().chunks(2).map(|it| format!("({})", it.join(", "))).collect();
-            format!("map([{}])", pairs.join(", "))
-        }
-        Value::Items(Kind::Record(type_, variant), payload) => {
-            match &model.types[usize::from(*type_)] {
-                Type::Struct(signature) => {
-                    let fields = signature.params.iter().zip(items());
-                    let fields: Vec<String> =
-                        fields.map(|(name, it)| format!("{name}: {it}")).collect();
-                    format!("{}({})", signature.name, fields.join(", "))
-                }
-                Type::Enum(name, variants) => {
-                    let name: String = format!("{name}::{}", variants[usize::from(*variant)].name);
-                    if payload.is_empty() { name } else { format!("{name}({})", listed()) }
-                }
-                _ => unreachable!("a record is a struct or an enum"),
-            }
-        }
-    }
 }

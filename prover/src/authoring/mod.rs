@@ -54,6 +54,13 @@ pub fn check(path: &Path, subject: &Subject) -> Result<Vec<String>, Error> {
         }
     }
     found.retain(|diagnostic| diagnostic.warning == is_valid);
+    // An override of the wrong type shows only where its constant is used.
+    for diagnostic in found.iter_mut().filter(|diagnostic| diagnostic.help.is_none()) {
+        let marked: Option<&str> = subject.source.get(diagnostic.span.clone());
+        if let Some((name, value)) = subject.constants.iter().find(|it| Some(&*it.0) == marked) {
+            diagnostic.help(format!("`{name}` is overridden with `{}`", value.escape_debug()));
+        }
+    }
     found.sort_by_key(|diagnostic| diagnostic.span.start);
     found.dedup();
     let rendered: Vec<String> = sources.render_all(&found);

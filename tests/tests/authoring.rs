@@ -25,7 +25,7 @@ fn one_run_shows_every_error_with_its_place_and_an_excerpt() {
     let source = "protocol \"p\";\nconst LIMIT = 2;\nnode N {\n\tstable total: int = LIMT;\n\
         // é\n    action A when false { total = true; }\n}";
     sandbox.write("m.mph", source);
-    let ended = sandbox.run("murphy list m.mph").exits(2).says("action A when false { total");
+    let ended = sandbox.run("murphy list m.mph").exits(2).says(" 6 │     action A when");
     assert_eq!(
         first_lines(&ended.stderr),
         [
@@ -40,7 +40,7 @@ fn one_run_shows_every_error_with_its_place_and_an_excerpt() {
     sandbox.write("m.mph", "");
     sandbox.run("murphy list m.mph").exits(2).says("m.mph:1:1: expected one of `protocol`");
     sandbox.write("m.mph", "protocol \"p\";\nconst A = 1 / 0;");
-    sandbox.run("murphy list m.mph").exits(2).says("m.mph:2:11: ").says("│ const A = 1 / 0;");
+    sandbox.run("murphy list m.mph").exits(2).says("m.mph:2:11: ").says(" 2 │ const A = 1 / 0;");
     sandbox.write("m.mph", format!("protocol \"p\"; const A = [{}];", "b, ".repeat(500)));
     sandbox.run("murphy list m.mph").exits(2).says("and 480 more");
 }

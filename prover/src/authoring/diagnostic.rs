@@ -155,6 +155,8 @@ fn excerpt(
     let colour: bool = std::io::stderr().is_terminal()
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
         && std::env::var_os("TERM").is_none_or(|terminal| terminal != "dumb");
+    // Empty lines before it give the line its number.
+    let columns: Range<usize> = columns.start + line - 1..columns.end + line - 1;
     let label = Label::new((name, columns.clone()))
         .with_message(diagnostic.help.as_deref().unwrap_or("here"))
         .with_color(if diagnostic.warning { Color::Yellow } else { Color::Red });
@@ -163,7 +165,7 @@ fn excerpt(
         .with_label(label)
         .finish();
     // The space is what is marked when something is missing at the end of the line.
-    let source = Source::from(format!("{text} ")).with_display_line_offset(line - 1);
+    let source = Source::from(format!("{}{text} ", "\n".repeat(line - 1)));
     let mut bytes: Vec<u8> = Vec::new();
     report.write((name, source), &mut bytes).ok()?;
     // The heading already says what the report's first lines would.

@@ -12,6 +12,7 @@ use crate::authoring::{self, layout};
 use crate::{Error, files};
 
 #[derive(Args)]
+#[command(after_help = "Examples:\n  murphy new protocol\n  murphy new strands models/queue.mph")]
 pub(super) struct New {
     /// What to start
     kind: Starter,
@@ -30,6 +31,7 @@ enum Starter {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:\n  murphy fmt ledger.mph\n  murphy fmt --check models")]
 pub(super) struct Fmt {
     /// Models, or folders of them
     #[arg(default_value = ".")]

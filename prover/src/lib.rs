@@ -22,6 +22,8 @@ pub mod model;
 #[doc(hidden)]
 pub mod oracle;
 #[doc(hidden)]
+pub mod sample;
+#[doc(hidden)]
 pub mod sat;
 #[doc(hidden)]
 pub mod search;

@@ -109,7 +109,7 @@ fn complete(
         layer.iter().filter(|state| state.is_settled(&model).unwrap()).cloned().collect()
     };
     let settled: Vec<Vec<Cluster>> = layers.iter().map(resting).collect();
-    let safe: bool = dice.percent(45);
+    let safe: bool = dice.percent(40);
     let wanted = [
         (PropertyKind::Invariant, "invariant First", true),
         (PropertyKind::Invariant, "invariant Second", dice.percent(40)),
@@ -130,7 +130,7 @@ fn complete(
             safe || dice.percent(25)
         };
         // One that holds if that is the aim, or else the deepest to fail of the first few that do.
-        let (first, enough) = (dice.below(candidates.len()), 1 + dice.below(5));
+        let (first, enough) = (dice.below(candidates.len()), 1 + dice.below(12));
         let tried = (first..candidates.len()).chain(0..first).map(|at| (depth_of(at), at));
         let apt = tried.filter(|(depth, _)| if holds { depth.is_none() } else { *depth > Some(0) });
         let best: usize =
@@ -381,7 +381,12 @@ impl<'a> Protocol<'a> {
     }
 
     fn conditions(&mut self) -> Vec<String> {
-        (0..24).map(|_| self.condition()).collect()
+        // Each event adds little to this sum, so a high threshold is crossed late, if at all.
+        let progress = "sum(a.x + a.log.len() + a.seen.len() - a.fuel for a in A)";
+        let draw = |at: usize| {
+            if at % 3 == 0 { format!("{progress} < {}", at / 3) } else { self.condition() }
+        };
+        (0..30).map(draw).collect()
     }
 
     fn condition(&mut self) -> String {

@@ -4,9 +4,12 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use murphy::sample::{self, Target};
 use murphy::walk::{self, EventKind, Outcome};
-use murphy_checker::lang::{Model, PropertyKind};
+use murphy_checker::cluster::{Applied, Cluster};
+use murphy_checker::lang::{Model, PropertyKind, Truth};
 use murphy_formats::manifest::Subject;
+use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::{BruteForce, load, safety_properties};
 use murphy_tests::random_model;
 
@@ -124,8 +127,8 @@ fn random_models_cover_the_language_and_undo_restores_every_state() {
         let goal = model.properties.iter().position(|p| p.kind == PropertyKind::Reachable).unwrap();
         unreachable += usize::from(search.shortest_witness(goal).is_none());
         sources += &source;
+        assert_hunts_agree(&model, &mut search, goal, &source);
     }
-    println!("{lengths:?} {unreachable} {failures}");
     assert_eq!(kinds, BTreeSet::from(EventKind::ALL));
     assert!(failures > 0 && (5..45).contains(&unreachable));
     assert!((20..50).contains(&lengths[&None]) && lengths.len() > 7, "{lengths:?}");
@@ -145,5 +148,69 @@ fn random_models_cover_the_language_and_undo_restores_every_state() {
         "reliable",
     ] {
         assert!(sources.contains(feature), "{feature}");
+    }
+}
+
+/// Hunts with so much work, and gives the timeline with the work that it took.
+fn hunt(model: &Model, target: &Target, seed: u64, most: u64) -> (Option<Vec<Event>>, u64) {
+    let (start, mut spent) = (Cluster::initial(model).unwrap().unwrap(), 0);
+    let found = sample::hunt(model, &start, model.bounds.events, target, seed, &mut |work| {
+        spent += work;
+        if spent > most { Err(murphy::Error::Stopped("enough".into())) } else { Ok(()) }
+    });
+    (found.ok(), spent)
+}
+
+/// Whatever a hunt finds is legal and no shorter than the shortest, and it finds what is shallow.
+fn assert_hunts_agree(model: &Model, search: &mut BruteForce, goal: usize, source: &str) {
+    let properties = safety_properties(model);
+    for (target, shortest) in [
+        (Target::Violation(properties.clone()), search.shortest_violation(&properties)),
+        (Target::Witness(goal), search.shortest_witness(goal)),
+        (Target::Settled, search.shortest(false, |state| state.is_settled(model).unwrap())),
+    ] {
+        let shallow = shortest.as_ref().is_some_and(|events| events.len() <= 4);
+        let Some(found) = hunt(model, &target, 1, if shallow { 50_000_000 } else { 50_000 }).0
+        else {
+            assert!(!shallow, "{target:?}\n{source}");
+            continue;
+        };
+        assert!(shortest.is_some_and(|events| events.len() <= found.len()), "{target:?}\n{source}");
+        assert!(model.bounds.events.is_none_or(|most| found.len() as u64 <= most));
+        let mut cluster = Cluster::initial(model).unwrap().unwrap();
+        let ends: Vec<Applied> =
+            found.iter().map(|event| cluster.apply(model, event).unwrap()).collect();
+        let failed = matches!(ends.last(), Some(Applied::Failed(_)));
+        assert!(ends[..ends.len() - usize::from(failed)].iter().all(|end| *end == Applied::Done));
+        let reached = match target {
+            Target::Violation(_) => {
+                failed || !cluster.violated(model, &properties).unwrap().is_empty()
+            }
+            Target::Witness(_) => !failed && cluster.holds(model, goal).unwrap() == Truth::True,
+            Target::Settled => !failed && cluster.is_settled(model).unwrap(),
+        };
+        assert!(reached, "{target:?} {found:?}\n{source}");
+    }
+}
+
+#[test]
+fn hunts_find_and_reduce_the_known_bugs_the_same_way_each_time() {
+    for (name, overrides, shortest) in [
+        ("ledger", "ATOMIC_APPLY=false", 7),
+        ("alternating_bit_fifo", "FIXED=false", 3),
+        ("lease_fencing", "FIXED=false", 12),
+        ("paxos", "DURABLE_PROMISE=false", 20),
+        ("raft_election", "DURABLE_VOTE=false", 8),
+        ("counter", "", 4),
+    ] {
+        let model = corpus(name, overrides);
+        let target = Target::Violation(safety_properties(&model));
+        let first = hunt(&model, &target, 0, 20_000_000);
+        let length = first.0.as_ref().map(Vec::len);
+        assert!(
+            length.is_some_and(|length| (shortest..shortest + 3).contains(&length)),
+            "{name}: {length:?}"
+        );
+        assert_eq!(hunt(&model, &target, 0, 20_000_000), first, "{name}");
     }
 }

@@ -14,6 +14,7 @@ use murphy_checker::lang::{Failure, Message, Model, Network, Value};
 use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};
+pub(crate) use events::{own_event, with_choices};
 
 /// What came of an event. Only `Done` has changed the cluster.
 #[derive(Clone, Debug)]

@@ -151,15 +151,20 @@ impl Cluster {
         self.flight.iter().position(|(other, _)| *other == id)
     }
 
+    /// Whether a partition is in force between a message's sender and its recipient.
+    pub fn cuts_off(&self, Message { sender, recipient, .. }: &Message) -> bool {
+        let across = |from: &[u32], to: &[u32]| from.contains(sender) && to.contains(recipient);
+        self.partition.as_ref().is_some_and(|(a, b)| across(a, b) || across(b, a))
+    }
+
     /// Why the message at a position in `flight` cannot be delivered now, if it cannot.
     pub fn obstacle(&self, model: &Model, position: usize) -> Option<&'static str> {
         let Message { sender, recipient, .. } = &self.flight[position].1;
-        let across = |from: &[u32], to: &[u32]| from.contains(sender) && to.contains(recipient);
         let same_queue =
             |(_, other): &(u64, Message)| other.sender == *sender && other.recipient == *recipient;
         if !Model::is_up(&self.parts[*recipient as usize]) {
             Some("the recipient is down")
-        } else if self.partition.as_ref().is_some_and(|(a, b)| across(a, b) || across(b, a)) {
+        } else if self.cuts_off(&self.flight[position].1) {
             Some("the recipient is cut off from the sender")
         } else if model.network == Network::Fifo && self.flight[..position].iter().any(same_queue) {
             Some("the message is not at the head of its queue")

@@ -1,0 +1,146 @@
+//! From the chart to the moves, and to the boxes that forbid a step.
+//!
+//! In a state of the cell system, each enabled event of the model is one of three things: it is
+//! charted and leads to a state, and then it is a move; it is charted and fails, and then the state
+//! is in a failure box; or its entry or the monitors' is missing, and then the state is in an
+//! uncharted box. So from a state in none of these boxes, the moves cover every event.
+
+use murphy_formats::argument::Cell;
+
+use super::Aim;
+use super::chart::{Chart, Label};
+use super::system::{Fault, Move, Relation, System, effects, guards};
+
+/// What a move, or the step that a box forbids, stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The steps that have this label.
+    Step(u32),
+    /// An event that runs no code.
+    Fault(Fault),
+}
+
+/// A cell system's moves, and the boxes that are forbidden wherever a step may follow.
+#[derive(Default)]
+pub struct Moves {
+    /// The moves.
+    pub moves: Vec<(Origin, Move)>,
+    /// The enabled steps that fail, or whose monitors do. They matter only to safety.
+    pub failures: Vec<(Origin, Move)>,
+    /// The steps that may be enabled and are not charted.
+    pub uncharted: Vec<Move>,
+}
+
+/// What the monitors do on one emission.
+#[derive(Default)]
+struct Watching {
+    pairs: Vec<(u32, u32)>,
+    failing: Vec<u32>,
+    lacking: Vec<u32>,
+}
+
+impl Moves {
+    /// The moves and boxes of `chart` in `system`.
+    pub fn new(chart: &Chart, system: &System, aim: &Aim) -> Self {
+        let mut all = Self::default();
+        let mut tables: Vec<Vec<(u32, u32)>> = vec![Vec::new(); chart.labels.items().len()];
+        for node in 0..chart.monitors() {
+            all.read_node(chart, system, node, &mut tables);
+        }
+        let emissions = 0..chart.stimuli(chart.monitors());
+        let watching: Vec<Watching> = emissions.map(|emission| watch(chart, emission)).collect();
+        for (number, mut pairs) in (0..).zip(tables).filter(|(_, pairs)| !pairs.is_empty()) {
+            pairs.sort_unstable();
+            pairs.dedup();
+            all.add_label(chart, system, number, pairs, &watching);
+        }
+        let messages = 0..chart.messages.items().len() as u32;
+        let faults = messages.flat_map(|message| [Fault::Drop(message), Fault::Duplicate(message)]);
+        let ticks = (1..=chart.model.bounds.time).map(Fault::Advance);
+        for fault in faults.chain(ticks).chain([Fault::Heal]) {
+            // A move that touches no tracked cell only makes a path longer.
+            let relations = system.fault(chart, fault).filter(|relations| !relations.is_empty());
+            all.moves.extend(relations.map(|relations| (Origin::Fault(fault), relations)));
+        }
+        all.failures.retain(|_| aim.safety);
+        all
+    }
+
+    /// The failure boxes and the uncharted boxes.
+    pub fn step_boxes(&self) -> Vec<&Move> {
+        self.failures.iter().map(|(_, relations)| relations).chain(&self.uncharted).collect()
+    }
+
+    /// Adds a node's steps to the tables of their labels, and forbids the entries that it lacks.
+    fn read_node(
+        &mut self,
+        chart: &Chart,
+        system: &System,
+        node: u32,
+        tables: &mut [Vec<(u32, u32)>],
+    ) {
+        let mut lacking: Vec<Vec<u32>> = vec![Vec::new(); chart.stimuli(node) as usize];
+        for state in 0..chart.states(node) {
+            for (stimulus, lacking) in (0..).zip(&mut lacking) {
+                let Some(outcomes) = chart.entry(node, state, stimulus) else {
+                    lacking.push(state);
+                    continue;
+                };
+                for &outcome in
+                    outcomes.iter().filter(|&&outcome| !system.omits(chart, state, outcome))
+                {
+                    tables[outcome.label as usize].push((state, outcome.next));
+                }
+            }
+        }
+        for (stimulus, states) in (0..).zip(lacking).filter(|(_, states)| !states.is_empty()) {
+            let label = Label { takes: chart.message(node, stimulus), ..Label::default() };
+            let own = (Cell::Part(node), Relation::among(&states));
+            self.uncharted.push(system.keep(guards(chart, &label).into_iter().chain([own])));
+        }
+    }
+
+    fn add_label(
+        &mut self,
+        chart: &Chart,
+        system: &System,
+        number: u32,
+        pairs: Vec<(u32, u32)>,
+        watching: &[Watching],
+    ) {
+        let (label, origin) = (&chart.labels[number], Origin::Step(number));
+        let mut parts = vec![(Cell::Part(label.part), Relation::Pairs(pairs))];
+        if label.fails {
+            return self
+                .failures
+                .push((origin, system.keep([parts, guards(chart, label)].concat())));
+        }
+        if let Some(emission) = label.emits {
+            let monitors = Cell::Part(chart.monitors());
+            let Watching { pairs, failing, lacking } = &watching[emission as usize];
+            let forbid = |states: &[u32]| {
+                let watched = vec![(monitors, Relation::among(states))];
+                system.keep([parts.clone(), watched, guards(chart, label)].concat())
+            };
+            self.failures.extend((!failing.is_empty()).then(|| (origin, forbid(failing))));
+            self.uncharted.extend((!lacking.is_empty()).then(|| forbid(lacking)));
+            parts.push((monitors, Relation::Pairs(pairs.clone())));
+        }
+        self.moves.push((origin, system.keep(parts.into_iter().chain(effects(chart, label)))));
+    }
+}
+
+fn watch(chart: &Chart, emission: u32) -> Watching {
+    let mut watching = Watching::default();
+    for state in 0..chart.states(chart.monitors()) {
+        match chart.entry(chart.monitors(), state, emission).map(<[_]>::first) {
+            None => watching.lacking.push(state),
+            Some(None) => {}
+            Some(Some(outcome)) if chart.labels[outcome.label].fails => {
+                watching.failing.push(state)
+            }
+            Some(Some(outcome)) => watching.pairs.push((state, outcome.next)),
+        }
+    }
+    watching
+}

@@ -1,0 +1,270 @@
+//! The cell system: a state is a vector of small integers, and a move is one relation for each
+//! cell that it touches.
+//!
+//! Each [`Cell`] is a function of the timeline so far, and each event changes every cell as its
+//! move says. Partition and Heal need no move: deleting them from a timeline leaves a legal one, no
+//! longer, that ends in the same violation. An argument may relax the system in two ways, each of
+//! which still matches every timeline with a path of no more moves:
+//!
+//! - It ignores cells. That deletes constraints, and never a move or a box. So a FIFO network is
+//!   taken as unordered by tracking `Copies` for `Queue`, and as sticky by tracking `Seen`.
+//! - It is *lossless*: it leaves out drops, and steps that change no part and send nothing. Then
+//!   `Copies` is an upper bound and `Budget` a lower bound, and whatever move is enabled at the true
+//!   value is enabled at the bound. That is not so for `Queue` and `Flight`, which are refused, nor
+//!   for the test that nothing is in flight, which is left out.
+
+use murphy_formats::argument::{Cell, Head};
+use murphy_formats::mph::Network;
+
+use super::chart::{Chart, Label, Outcome};
+use crate::Error;
+use crate::error::require;
+use crate::intern::Numbering;
+use crate::lang::Budget;
+
+/// The contents of queues, head first. Number 0 is the empty queue.
+pub type Queues = Numbering<Vec<u32>>;
+
+/// What a move requires of one cell and does to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Relation {
+    /// Values with their next values, ascending.
+    Pairs(Vec<(u32, u32)>),
+    /// A value from the first number to the second has the third added.
+    Shift(i64, i64, i64),
+    /// A value of at least this becomes 1.
+    Mark(u32),
+    /// A queue loses this message from its head, and gains these at its tail.
+    Pass(Option<u32>, Vec<u32>),
+    /// One copy of this message, anywhere in a queue, becomes this many.
+    Replace(u32, usize),
+}
+
+/// The relations of a move, ascending by the position of their cells. A box is the same: the states
+/// that it forbids are those in which it is enabled.
+pub type Move = Vec<(u32, Relation)>;
+
+/// An event that runs no code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// A copy of this message is lost.
+    Drop(u32),
+    /// A copy of this message is added.
+    Duplicate(u32),
+    /// The clock moves on by this much.
+    Advance(u32),
+    /// The partition that the prefix left in force ends.
+    Heal,
+}
+
+const ANY: i64 = i64::MAX;
+
+impl Relation {
+    /// The relation that admits exactly `values`, which are ascending, and changes nothing.
+    pub fn among(values: &[u32]) -> Self {
+        Self::Pairs(values.iter().map(|&value| (value, value)).collect())
+    }
+
+    /// Pushes the next values of `value` onto `next`. Contents that `queues` lacks get new numbers.
+    #[inline]
+    pub fn image(&self, value: u32, queues: &mut Queues, next: &mut Vec<u32>) -> Result<(), Error> {
+        match self {
+            Self::Pairs(pairs) => {
+                let from = &pairs[pairs.partition_point(|pair| pair.0 < value)..];
+                next.extend(from.iter().take_while(|pair| pair.0 == value).map(|pair| pair.1));
+            }
+            Self::Shift(low, high, by) if (*low..=*high).contains(&value.into()) => {
+                let sum = u32::try_from(i64::from(value) + by);
+                next.push(sum.map_err(|_| Error::Limit("a count exceeds 32 bits".into()))?);
+            }
+            Self::Mark(low) if value >= *low => next.push(1),
+            Self::Shift(..) | Self::Mark(_) => {}
+            Self::Pass(taken, added) => {
+                if let Some(rest) = queues[value].strip_prefix(taken.as_slice()) {
+                    next.push(queues.number([rest, added].concat()));
+                }
+            }
+            Self::Replace(message, copies) => {
+                for position in 0..queues[value].len() {
+                    if queues[value][position] == *message {
+                        let mut content: Vec<u32> = queues[value].clone();
+                        content.splice(position..=position, vec![*message; *copies]);
+                        next.push(queues.number(content));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cells that an argument tracks.
+#[derive(Clone, Debug)]
+pub struct System {
+    /// Whether drops, and steps that change nothing, are left out.
+    pub lossless: bool,
+    /// The tracked cells, by position.
+    pub cells: Numbering<Cell>,
+    /// The values of `Queue` cells.
+    pub queues: Queues,
+}
+
+impl System {
+    /// The system that `head` names, if its relaxation is allowed.
+    pub fn new(chart: &Chart, head: &Head) -> Result<Self, Error> {
+        let (network, bounds) = (chart.model.network, &chart.model.bounds);
+        let known = |message: u32| (message as usize) < chart.messages.items().len();
+        let (mut cells, mut queues) = (Numbering::default(), Queues::default());
+        for (position, &cell) in (0..).zip(&head.cells) {
+            let allowed = match cell {
+                Cell::Part(part) => part <= chart.monitors(),
+                Cell::Copies(message) => known(message) && network != Network::Persistent,
+                Cell::Seen(message) => known(message),
+                Cell::Queue(from, to) => {
+                    !head.lossless && network == Network::Fifo && from.max(to) < chart.monitors()
+                }
+                Cell::Budget(budget) => {
+                    bounds.budgets.get(usize::from(budget)).is_some_and(Option::is_some)
+                }
+                Cell::Flight => !head.lossless && network != Network::Persistent,
+                Cell::Clock | Cell::Cut => true,
+            };
+            require!(allowed, "the argument may not track the cell {cell:?}");
+            require!(cells.number(cell) == position, "the argument repeats the cell {cell:?}");
+        }
+        for part in 0..=chart.monitors() {
+            require!(cells.find(&Cell::Part(part)).is_some(), "the argument ignores part {part}");
+        }
+        queues.number(Vec::new());
+        for (number, content) in (1..).zip(&head.queues) {
+            require!(
+                content.iter().all(|&message| known(message)),
+                "a queue holds no such message"
+            );
+            require!(queues.number(content.clone()) == number, "the argument repeats a queue");
+        }
+        Ok(Self { lossless: head.lossless, cells, queues })
+    }
+
+    /// Whether `cell` is 0 when nothing is in flight, and is changed by drops and duplicates.
+    pub fn counts_messages(cell: Cell) -> bool {
+        matches!(cell, Cell::Copies(_) | Cell::Queue(..) | Cell::Flight)
+    }
+
+    /// Whether the cell must be 0 in a settled state.
+    pub fn is_quiet_at_zero(&self, cell: Cell) -> bool {
+        cell == Cell::Cut || (!self.lossless && Self::counts_messages(cell))
+    }
+
+    /// The state at the start.
+    pub fn initial(&mut self, chart: &Chart) -> Vec<u32> {
+        let start = &chart.start;
+        let numbers = start.flight.iter().filter_map(|(_, message)| chart.messages.find(message));
+        let flight: Vec<u32> = numbers.collect();
+        let value = |&cell: &Cell| match cell {
+            Cell::Part(_) => 0,
+            Cell::Copies(message) => {
+                flight.iter().filter(|&&other| other == message).count() as u32
+            }
+            Cell::Seen(message) => flight.contains(&message).into(),
+            Cell::Queue(..) => self.queues.number(on_queue(chart, cell, &flight)),
+            Cell::Budget(budget) => start.used[usize::from(budget)],
+            Cell::Clock => start.now,
+            Cell::Flight => flight.len() as u32,
+            Cell::Cut => start.partition.is_some().into(),
+        };
+        self.cells.items().iter().map(value).collect()
+    }
+
+    /// The move that keeps, of `relations`, those whose cells are tracked.
+    pub fn keep(&self, relations: impl IntoIterator<Item = (Cell, Relation)>) -> Move {
+        let tracked = |(cell, relation)| Some((self.cells.find(&cell)?, relation));
+        let mut kept: Move = relations.into_iter().filter_map(tracked).collect();
+        kept.sort_by_key(|&(position, _)| position);
+        kept.dedup_by_key(|&mut (position, _)| position);
+        kept
+    }
+
+    /// Whether a lossless argument leaves out this step from `state`.
+    #[inline]
+    pub fn omits(&self, chart: &Chart, state: u32, outcome: Outcome) -> bool {
+        let silent =
+            |label: &Label| label.sends.is_empty() && label.emits.is_none() && !label.fails;
+        self.lossless && outcome.next == state && silent(&chart.labels[outcome.label])
+    }
+
+    /// The move of `fault`, unless the bounds or the relaxation leave it out.
+    pub fn fault(&self, chart: &Chart, fault: Fault) -> Option<Move> {
+        let (message, budget, copies) = match fault {
+            Fault::Drop(_) if self.lossless => return None,
+            Fault::Drop(message) => (message, Budget::Drops, 0),
+            Fault::Duplicate(message) => (message, Budget::Duplicates, 2),
+            Fault::Advance(ticks) => {
+                let last = i64::from(chart.model.bounds.time) - i64::from(ticks);
+                return Some(self.keep([(Cell::Clock, Relation::Shift(0, last, ticks.into()))]));
+            }
+            Fault::Heal => return Some(self.keep([(Cell::Cut, Relation::Shift(1, 1, -1))])),
+        };
+        let relations = [
+            (Cell::Copies(message), Relation::Shift(1, ANY, copies - 1)),
+            (queue_of(chart, message), Relation::Replace(message, copies as usize)),
+            flight(chart, copies - 1),
+            charge(chart, budget),
+        ];
+        (chart.model.bounds.budgets[budget as usize] != Some(0)).then(|| self.keep(relations))
+    }
+}
+
+/// What a step with `label` requires of, and does to, every cell that is no part's. A cell may be
+/// listed more than once, always with the same relation.
+pub fn effects(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
+    let mut effects: Vec<(Cell, Relation)> = Vec::new();
+    for &message in label.takes.iter().chain(&label.sends) {
+        let taken = label.takes == Some(message);
+        let sent = label.sends.iter().filter(|&&other| other == message).count() as i64;
+        let copies = Relation::Shift(taken.into(), ANY, sent - i64::from(taken));
+        let queue = queue_of(chart, message);
+        let head = label.takes.filter(|&taken| queue_of(chart, taken) == queue);
+        effects.push((Cell::Copies(message), copies));
+        effects.push((Cell::Seen(message), Relation::Mark(taken.into())));
+        effects.push((queue, Relation::Pass(head, on_queue(chart, queue, &label.sends))));
+    }
+    let growth = label.sends.len() as i64 - i64::from(label.takes.is_some());
+    effects.extend((growth != 0).then(|| flight(chart, growth)));
+    effects.extend(label.charges.map(|budget| charge(chart, budget)));
+    effects.extend(label.crashes.then(|| charge(chart, Budget::Crashes)));
+    if let Some((first, last)) = label.clock {
+        effects.push((Cell::Clock, Relation::Shift(first.into(), last.into(), 0)));
+    }
+    if label.takes.is_some_and(|message| chart.start.cuts_off(&chart.messages[message])) {
+        effects.push((Cell::Cut, Relation::Shift(0, 0, 0)));
+    }
+    effects
+}
+
+/// What a step with `label` requires before it runs. That leaves out the `messages` cap, which does
+/// not disable a step that fails.
+pub fn guards(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
+    effects(chart, &Label { sends: Vec::new(), ..label.clone() })
+}
+
+/// The queue that `message` travels in, if the network is FIFO.
+pub fn queue_of(chart: &Chart, message: u32) -> Cell {
+    Cell::Queue(chart.messages[message].sender, chart.messages[message].recipient)
+}
+
+fn on_queue(chart: &Chart, queue: Cell, messages: &[u32]) -> Vec<u32> {
+    messages.iter().copied().filter(|&message| queue_of(chart, message) == queue).collect()
+}
+
+fn flight(chart: &Chart, growth: i64) -> (Cell, Relation) {
+    let cap = chart.model.bounds.messages.filter(|_| growth > 0);
+    let most = cap.map_or(ANY, |cap| i64::from(cap) - growth);
+    (Cell::Flight, Relation::Shift((-growth).max(0), most, growth))
+}
+
+fn charge(chart: &Chart, budget: Budget) -> (Cell, Relation) {
+    let most =
+        chart.model.bounds.budgets[budget as usize].map_or(ANY, |bound| i64::from(bound) - 1);
+    (Cell::Budget(budget as u8), Relation::Shift(0, most, 1))
+}

@@ -1,0 +1,56 @@
+//! The exact number of a protocol's states, or of a strand set's schedules.
+
+use murphy_checker::cluster::Cluster;
+use murphy_checker::lang::{Budget, Model};
+use num_bigint::BigUint;
+
+use crate::Error;
+use crate::search::{self, Findings, Settings, Task};
+
+/// What was counted. No certificate backs it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Count {
+    /// The states within `events` of the initial one.
+    States(BigUint),
+    /// The merges of the strands.
+    Schedules(BigUint),
+}
+
+/// Counts, whatever the properties say.
+pub fn count(model: &Model, settings: &Settings) -> Result<Count, Error> {
+    if model.strands {
+        return Ok(Count::Schedules(crate::sample::space_of(model)?.size()));
+    }
+    if Cluster::initial(model)?.is_err() {
+        return Ok(Count::States(BigUint::ZERO));
+    }
+    let events = model.bounds.events;
+    let task = Task {
+        subject: model.subject.clone(),
+        prefix: Vec::new(),
+        target: None,
+        max_events: events,
+    };
+    let findings = search::search(&task, Findings::default(), settings, &mut ())?;
+    let counts = findings.counts.ok_or_else(|| {
+        Error::Stopped(format!("inconclusive: {}", findings.stopped.unwrap_or_default()))
+    })?;
+    let with_partitions = |(depth, count): (u64, BigUint)| {
+        count * partition_states(model, events.map(|events| events.saturating_sub(depth)))
+    };
+    Ok(Count::States((0..).zip(counts).map(with_partitions).sum()))
+}
+
+/// How many states differ from one without any partition only in the partition and its budget, if
+/// `spare` more events are allowed. Partitions can all come last, since they only hold messages up:
+/// the n-th is in force after 2n − 1 events, and healed after 2n.
+fn partition_states(model: &Model, spare: Option<u64>) -> BigUint {
+    let nodes = model.nodes.len() as u32;
+    // Each node is on one side or neither; neither side is empty; the sides have no order.
+    let partitions = (BigUint::from(3u8).pow(nodes) + 1u8 - (BigUint::from(2u8) << nodes)) / 2u8;
+    let spare = if partitions == BigUint::ZERO { 0 } else { spare.unwrap_or(u64::MAX) };
+    match model.bounds.budgets[Budget::Partitions as usize].map(u64::from) {
+        None => partitions * spare.min(1) + 1u8,
+        Some(budget) => partitions * budget.min(spare.div_ceil(2)) + budget.min(spare / 2) + 1u8,
+    }
+}

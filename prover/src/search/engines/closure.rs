@@ -1,0 +1,63 @@
+//! Per-node closure: every state that a node can reach if any message can arrive at any time.
+//!
+//! If no combination of those states is looked for and none of their steps fails, their product is
+//! a proof at every depth and for every budget: a diagram of width one.
+
+use murphy_formats::argument::Rule;
+
+use super::{Context, Engine};
+use crate::search::diagram::Store;
+use crate::search::lane::Halt;
+use crate::search::relaxation::{Relaxation, numbered};
+use crate::search::table::Table;
+use crate::search::{Absence, Depth};
+use murphy_formats::argument::Cell;
+
+pub struct Closure<'a> {
+    context: Context<'a>,
+    table: Table<'a>,
+    proof: Option<Absence>,
+}
+
+impl<'a> Closure<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        let table =
+            Table::new(context.quarry.model, &context.quarry.start, &context.settings.limits);
+        Self { context, table, proof: None }
+    }
+}
+
+impl Engine for Closure<'_> {
+    fn search(&mut self) -> Result<(), Halt> {
+        let Context { quarry, lane, .. } = self.context;
+        // Most models have no such proof, and a small part of the chart shows it.
+        let mut most: u64 = 64;
+        loop {
+            let closed = self.table.close(most, lane)?;
+            let chart = &self.table.chart;
+            let mut system = Relaxation::coarsest().system(chart);
+            system.cells = numbered((0..=chart.monitors()).map(Cell::Part));
+            let fails = quarry.aim.safety && chart.labels.items().iter().any(|label| label.fails);
+            let boxes = quarry.exact_boxes(chart, &system, self.table.entries() + 100_000, lane)?;
+            let Some(boxes) = boxes.filter(|boxes| boxes.boxes.is_empty() && !fails) else {
+                return Err(Halt::GaveUp(
+                    "the nodes are not safe one by one, whatever messages they get".into(),
+                ));
+            };
+            if closed {
+                let largest: Vec<u32> =
+                    (0..=chart.monitors()).map(|part| chart.states(part) - 1).collect();
+                let mut store = Store::new(0);
+                let product = store.product(&largest);
+                let header = self.table.header(Depth::Every, Rule::Sets, &system, boxes.splits);
+                self.proof = Some(self.table.absence(&header, &store.export(&[product])));
+                return lane.proved(Depth::Every, || None);
+            }
+            most *= 4;
+        }
+    }
+
+    fn proof(&mut self) -> Option<Absence> {
+        self.proof.take()
+    }
+}

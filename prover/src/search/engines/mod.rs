@@ -1,0 +1,85 @@
+//! The engines. Each runs until its lane tells it to stop, or it can do no more.
+
+mod breadth;
+mod closure;
+mod demand;
+mod layers;
+mod saturation;
+mod symbolic;
+mod unrolled;
+mod widening;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
+use murphy_checker::lang::Model;
+
+use super::lane::{Halt, Lane};
+use super::quarry::Quarry;
+use super::schedule::Plan;
+use super::{Absence, Settings, Task};
+use crate::sample;
+
+/// What every engine is given.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    quarry: &'a Quarry<'a>,
+    settings: &'a Settings,
+    lane: &'a Rc<Lane>,
+}
+
+trait Engine {
+    /// Searches, and tells the lane what it finds. It ends only when it is halted or gives up.
+    fn search(&mut self) -> Result<(), Halt>;
+
+    /// The proof of the depth that it last reported.
+    fn proof(&mut self) -> Option<Absence>;
+}
+
+/// The body of a lane's thread.
+pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
+    let lane = Rc::new(lane);
+    let ended = catch_unwind(AssertUnwindSafe(|| {
+        lane.start()?;
+        let model = Model::load(&task.subject, &settings.limits)?;
+        let quarry = Quarry::new(&model, task)?;
+        let context = Context { quarry: &quarry, settings, lane: &lane };
+        match plan {
+            Plan::Sampling => hunt(context),
+            Plan::Closure => drive(closure::Closure::new(context), &lane),
+            Plan::Breadth => drive(breadth::Breadth::new(context)?, &lane),
+            Plan::Saturation(order) => drive(saturation::Saturation::new(context, order)?, &lane),
+            Plan::Layers(order, backward) => {
+                drive(layers::Layers::new(context, order, backward)?, &lane)
+            }
+            Plan::Unrolled => drive(unrolled::Unrolled::new(context), &lane),
+        }
+    }));
+    if super::knob("LOG") > 0 {
+        eprintln!("{plan:?} ends after {} ms of work: {ended:?}", lane.work() / 100_000);
+    }
+    lane.leave(match ended {
+        Ok(result) => {
+            result.err().unwrap_or_else(|| Halt::GaveUp("the engine has no more to try".into()))
+        }
+        Err(_) => Halt::GaveUp(format!("the engine {plan:?} failed, which is a bug in Murphy")),
+    });
+}
+
+fn drive(mut engine: impl Engine, lane: &Lane) -> Result<(), Halt> {
+    let result = engine.search();
+    if !matches!(result, Err(Halt::Quit | Halt::Invalid(_))) {
+        lane.bank(engine.proof());
+    }
+    result
+}
+
+/// Samples timelines, for an early bound on the length of the shortest.
+fn hunt(Context { quarry, lane, .. }: Context) -> Result<(), Halt> {
+    let Some(target) = &quarry.target else { return Ok(()) };
+    let found =
+        sample::hunt(quarry.model, &quarry.start, quarry.max_events, target, 0, &mut |work| {
+            lane.poll(work)
+        });
+    lane.found(found.map_err(|error| lane.cause(error))?)
+}

@@ -1,0 +1,382 @@
+//! What the decision-diagram engines share: a chart, a relaxation of it in some order, and its moves
+//! and boxes as relations.
+
+use murphy_checker::Error;
+use murphy_checker::proof::moves::{Moves, Origin};
+use murphy_checker::proof::system::{Move, System};
+use murphy_formats::argument::{Cell, Rule};
+
+use super::widening::Spent;
+use super::{Context, demand};
+use crate::search::diagram::{
+    Direction, EMPTY, Images, Mode, NodeId, Relations, Store, neighbours,
+};
+use crate::search::lane::Halt;
+use crate::search::order::Order;
+use crate::search::path::{Hop, is_enabled};
+use crate::search::quarry::Boxes;
+use crate::search::relaxation::{Relaxation, numbered};
+use crate::search::table::{Header, Table};
+use crate::search::{Absence, Depth, knob};
+
+/// A chart that closes within this many entries is run whole; a larger one on demand.
+const SMALL_CHART: u64 = 40_000;
+/// Split trees with at most this many nodes evaluate every leaf.
+const SMALL_TREES: u64 = 30_000;
+
+/// The end of a path: a state that is looked for, or one with the failing step that follows it.
+pub type Ending = (Vec<u32>, Option<Hop>);
+
+pub struct Symbolic<'a> {
+    pub context: Context<'a>,
+    pub table: Table<'a>,
+    /// Whether the chart has every entry.
+    pub closed: bool,
+    pub relaxation: Relaxation,
+    /// The system, but for its queues' contents, which are in `images`.
+    pub system: System,
+    pub images: Images<'a>,
+    /// The moves and boxes, and the moves as they are before any widening.
+    pub moves: Moves,
+    pub true_moves: Vec<Move>,
+    /// The properties' boxes, if they do not depend on the set that they are tested against.
+    pub exact_boxes: Option<Boxes>,
+    order: Order,
+    spent: Option<Spent>,
+    large_trees: bool,
+    /// The number of forks that the store has known.
+    names: u32,
+}
+
+impl<'a> Symbolic<'a> {
+    pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
+        let Context { quarry, settings, lane } = context;
+        let fresh = || Table::new(quarry.model, &quarry.start, &settings.limits);
+        let mut table = fresh();
+        let closed =
+            table.close(if knob("SMALL") > 0 { knob("SMALL") } else { SMALL_CHART }, lane)?;
+        let relaxation = match quarry.target {
+            None => Relaxation::exact(quarry.model),
+            Some(_) if closed && knob("STICKY") == 0 => Relaxation::coarsest(),
+            // With a message ignored, each new one of its kind would change what is reachable.
+            Some(_) => Relaxation::sticky(),
+        };
+        let table = if closed { table } else { fresh() };
+        let (system, images) =
+            (relaxation.system(&table.chart), Images::new(lane, settings.store_bytes));
+        let (moves, true_moves, exact_boxes, spent) = Default::default();
+        Ok(Self {
+            context,
+            table,
+            closed,
+            relaxation,
+            system,
+            images,
+            moves,
+            true_moves,
+            exact_boxes,
+            order,
+            spent,
+            large_trees: false,
+            names: 0,
+        })
+    }
+
+    /// Forgets every set, and gives the one with only the initial state of the current relaxation.
+    pub fn restart(&mut self) -> Result<NodeId, Halt> {
+        self.images.kept.clear();
+        self.images.reset(0);
+        if !self.closed && self.table.entries() > 0 {
+            let Context { quarry, settings, .. } = self.context;
+            self.table = Table::new(quarry.model, &quarry.start, &settings.limits);
+        }
+        self.images.store.clear();
+        self.images.queues = self.relaxation.system(&self.table.chart).queues;
+        self.rebuild()?;
+        let initial = self.initial();
+        Ok(self.images.store.singleton(&initial))
+    }
+
+    pub fn initial(&mut self) -> Vec<u32> {
+        std::mem::swap(&mut self.system.queues, &mut self.images.queues);
+        let mut initial: Vec<u32> = self.system.initial(&self.table.chart);
+        std::mem::swap(&mut self.system.queues, &mut self.images.queues);
+        self.spent.iter().for_each(|spent| spent.mark_initial(&mut initial));
+        initial
+    }
+
+    /// Makes the system and the moves those of the chart as it is now.
+    fn rebuild(&mut self) -> Result<(), Halt> {
+        let (chart, Context { quarry, lane, .. }) = (&self.table.chart, self.context);
+        let mut system = self.relaxation.system(chart);
+        self.order.arrange(chart, &mut system);
+        let old = std::mem::replace(&mut self.system, system);
+        self.images.reset(self.system.cells.items().len());
+        if old.cells.items() != self.system.cells.items() && !self.images.kept.is_empty() {
+            let levels: Vec<Option<u32>> =
+                old.cells.items().iter().map(|cell| self.system.cells.find(cell)).collect();
+            self.images.collect(|level| levels[level as usize].unwrap_or(level));
+        }
+        self.moves = Moves::new(chart, &self.system, &quarry.aim);
+        self.spent = (self.closed && quarry.target.is_some() && knob("NOWIDEN") == 0)
+            .then(|| Spent::new(chart, &self.system));
+        self.spent.take_if(|spent| spent.is_empty());
+        self.true_moves =
+            self.moves.moves.iter().filter(|_| self.closed).map(|pair| pair.1.clone()).collect();
+        if let Some(spent) = &self.spent {
+            self.moves.moves =
+                spent.widen(chart, &self.system, std::mem::take(&mut self.moves.moves));
+        }
+        self.exact_boxes = None;
+        self.images.other_bytes = 2 * self.table.bytes();
+        let cells: u64 = (0..=chart.monitors())
+            .map(|part| u64::from(chart.states(part) * chart.stimuli(part)))
+            .sum();
+        lane.spend(cells / 2 + 4 * self.table.entries() + 150 * self.moves.moves.len() as u64)
+    }
+
+    /// Charts what the states of `set`, which is kept, can use. Says whether the moves changed.
+    pub fn chart_for(&mut self, set: NodeId) -> Result<bool, Halt> {
+        let before = self.table.entries();
+        if !self.closed {
+            let Images { store, queues, .. } = &mut self.images;
+            demand::chart(&mut self.table, &self.system, queues, store, set, self.context.lane)?;
+        }
+        if self.table.entries() > before {
+            self.rebuild()?;
+        }
+        Ok(self.table.entries() > before)
+    }
+
+    /// `moves` as one relation.
+    pub fn relations<'m>(
+        &mut self,
+        moves: impl IntoIterator<Item = &'m Move>,
+        mode: Mode,
+    ) -> Result<Relations, Halt> {
+        let relations = Relations::new(moves, mode, &mut self.names)?;
+        self.context.lane.spend(relations.size())?;
+        Ok(relations)
+    }
+
+    /// The moves as one relation; if `idle`, with one that does nothing.
+    pub fn forward(&mut self, idle: bool) -> Result<Relations, Halt> {
+        let (moves, nothing) = (std::mem::take(&mut self.moves.moves), Move::new());
+        let relations = self.relations(
+            moves.iter().map(|pair| &pair.1).chain(idle.then_some(&nothing)),
+            Mode::Forward,
+        );
+        self.moves.moves = moves;
+        relations
+    }
+
+    /// The states of `set`, which is kept, that are in one of `boxes`.
+    pub fn within(&mut self, set: NodeId, boxes: &[Move]) -> Result<NodeId, Halt> {
+        let mut relations = self.relations(boxes, Mode::Guard)?;
+        self.images.image(set, &mut relations)
+    }
+
+    /// The properties' boxes. Those states of `set` that are in one are looked for.
+    pub fn boxes(&mut self, set: NodeId) -> Result<Boxes, Halt> {
+        let (chart, system, Context { quarry, lane, .. }) =
+            (&self.table.chart, &self.system, self.context);
+        if self.exact_boxes.is_none() && !self.large_trees {
+            self.exact_boxes = quarry.exact_boxes(chart, system, SMALL_TREES, lane)?;
+            self.large_trees = self.exact_boxes.is_none();
+        }
+        if let Some(boxes) = &self.exact_boxes {
+            return Ok(boxes.clone());
+        }
+        // Only what the set meets is evaluated.
+        let unread: Vec<bool> = system
+            .cells
+            .items()
+            .iter()
+            .map(|cell| !matches!(cell, Cell::Part(_) | Cell::Clock))
+            .collect();
+        let (store, mut halt) = (&mut self.images.store, None);
+        let parts = store.zero(set, &unread, false);
+        let boxes = quarry.boxes(chart, system, &mut |region| {
+            let mut wanted: Vec<(u32, &[u32])> = region
+                .iter()
+                .filter_map(|(cell, values)| Some((system.cells.find(cell)?, &values[..])))
+                .collect();
+            wanted.sort_unstable();
+            let meets = store.meets(parts, &wanted);
+            halt = lane.spend(60 + store.take_work()).err();
+            if halt.is_some() { Err(Error::Limit(String::new())) } else { Ok(meets) }
+        });
+        halt.map_or_else(|| Ok(boxes?), Err)
+    }
+
+    /// A state of `set` that is likely to be few moves from the initial one, by `distances`.
+    pub fn nearest(&mut self, set: NodeId, distances: &[Vec<u32>]) -> Vec<u32> {
+        let cells = self.system.cells.items();
+        self.images.store.lightest(set, cells.len(), |level, value| {
+            weight(cells[level as usize], value, distances)
+        })
+    }
+
+    /// The boxes of the failing steps.
+    pub fn failure_boxes(&self) -> Vec<Move> {
+        self.moves.failures.iter().map(|pair| pair.1.clone()).collect()
+    }
+
+    /// The step that fails in `state`, if one does.
+    pub fn failing_step(&mut self, state: &[u32]) -> Option<Hop> {
+        let failure = self
+            .moves
+            .failures
+            .iter()
+            .find(|pair| is_enabled(&pair.1, state, &mut self.images.queues));
+        failure.map(|&(origin, _)| Hop { origin, next: None })
+    }
+
+    /// A state of `set`, which is kept, in which a step fails.
+    pub fn failure(&mut self, set: NodeId) -> Result<Option<Ending>, Halt> {
+        let failing = self.within(set, &self.failure_boxes())?;
+        if failing == EMPTY {
+            return Ok(None);
+        }
+        let state = self.nearest(failing, &self.distances());
+        let step = self.failing_step(&state);
+        Ok(Some((state, step)))
+    }
+
+    /// A state of `set`, which is kept, that is in one of `boxes`.
+    pub fn violation(&mut self, set: NodeId, boxes: &Boxes) -> Result<Option<Ending>, Halt> {
+        let met = self.within(set, &boxes.boxes)?;
+        Ok((met != EMPTY).then(|| (self.nearest(met, &self.distances()), None)))
+    }
+
+    /// For each part and state, the fewest steps of that part that lead to it.
+    pub fn distances(&self) -> Vec<Vec<u32>> {
+        let chart = &self.table.chart;
+        let of_part = |part: u32| {
+            let mut distances: Vec<u32> = vec![u32::MAX; chart.states(part) as usize];
+            let mut queue = std::collections::VecDeque::from([(0u32, 0u32)]);
+            while let Some((state, distance)) = queue.pop_front() {
+                if distances[state as usize] == u32::MAX {
+                    distances[state as usize] = distance;
+                    let outcomes = (0..chart.stimuli(part))
+                        .filter_map(|stimulus| chart.entry(part, state, stimulus));
+                    queue.extend(outcomes.flatten().map(|outcome| (outcome.next, distance + 1)));
+                }
+            }
+            distances
+        };
+        (0..=chart.monitors()).map(of_part).collect()
+    }
+
+    /// A guess at how far `state` is from the initial one.
+    pub fn weigh(&self, state: &[u32], distances: &[Vec<u32>]) -> u64 {
+        self.system
+            .cells
+            .items()
+            .iter()
+            .zip(state)
+            .map(|(&cell, &value)| weight(cell, value, distances))
+            .sum()
+    }
+
+    /// States of `set` that one move connects with `state`, each with that move.
+    pub fn neighbours(
+        &mut self,
+        state: &[u32],
+        set: NodeId,
+        direction: Direction,
+    ) -> Result<Vec<(Origin, Vec<u32>)>, Halt> {
+        let mut found: Vec<(Origin, Vec<u32>)> = Vec::new();
+        let Images { store, queues, .. } = &mut self.images;
+        for (origin, relations) in &self.moves.moves {
+            let states = neighbours(store, queues, (state, set), (relations, direction), 8)?;
+            found.extend(
+                states.into_iter().filter(|other| other != state).map(|other| (*origin, other)),
+            );
+        }
+        self.context.lane.spend(store.take_work())?;
+        Ok(found)
+    }
+
+    pub fn hop(&self, origin: Origin, before: &[u32], after: &[u32]) -> Hop {
+        Hop::between(
+            &self.table.chart,
+            &self.system.cells,
+            &self.images.queues,
+            origin,
+            [before, after],
+        )
+    }
+
+    /// The header of an argument about the sets as they are now.
+    pub fn header(&mut self, depth: Depth, splits: Vec<bool>) -> Header {
+        std::mem::swap(&mut self.system.queues, &mut self.images.queues);
+        let header = self.table.header(depth, Rule::Sets, &self.system, splits);
+        std::mem::swap(&mut self.system.queues, &mut self.images.queues);
+        header
+    }
+
+    /// The argument whose layers are the `forward` sets, and then the states of `universe` outside
+    /// each of the `backward` ones.
+    pub fn absence(
+        &self,
+        header: &Header,
+        forward: &[NodeId],
+        backward: &[NodeId],
+        universe: NodeId,
+    ) -> Absence {
+        // When this runs may depend on the clock, so it must leave the search's own store as it is.
+        let mut store = Store::new(self.context.settings.store_bytes / 4);
+        let then = numbered(header.head.cells.iter().copied());
+        let levels: Vec<u32> =
+            self.system.cells.items().iter().map(|cell| then.find(cell).unwrap_or(0)).collect();
+        let mut layers =
+            store.copy(&self.images.store, &[forward, backward, &[universe]].concat(), &levels);
+        let universe = layers.pop().unwrap_or(EMPTY);
+        let (forward, backward) = layers.split_at_mut(forward.len());
+        if self.spent.is_some() {
+            let seen: Vec<bool> =
+                header.head.cells.iter().map(|cell| matches!(cell, Cell::Seen(_))).collect();
+            forward.iter_mut().for_each(|layer| *layer = store.zero(*layer, &seen, true));
+        }
+        backward.iter_mut().for_each(|layer| *layer = store.difference(universe, *layer));
+        if knob("LOG") > 0 {
+            eprintln!(
+                "final {:?}",
+                layers.iter().map(|&l| store.top_down(l).len()).collect::<Vec<_>>()
+            );
+        }
+        self.table.absence(header, &store.export(&layers))
+    }
+
+    pub fn log(&mut self, what: &str, set: NodeId) {
+        if knob("LOG") > 0 {
+            let work = self.images.store.take_work();
+            let (nodes, count) = (
+                self.images.store.top_down(set).len(),
+                if knob("LOG") > 1 { self.images.store.count(set) } else { 0u8.into() },
+            );
+            self.images.store.take_work();
+            let chart = &self.table.chart;
+            eprintln!(
+                "{:?} {what}: {} ms, nodes {nodes}, states {count}, entries {}, local {:?}, cells {}, moves {}, {} MB",
+                self.order,
+                (work + self.context.lane.work()) / 100_000,
+                self.table.entries(),
+                (0..chart.monitors()).map(|p| chart.states(p)).collect::<Vec<_>>(),
+                self.system.cells.items().len(),
+                self.moves.moves.len(),
+                self.images.store.bytes() >> 20
+            );
+        }
+    }
+}
+
+fn weight(cell: Cell, value: u32, distances: &[Vec<u32>]) -> u64 {
+    match cell {
+        Cell::Part(part) => 8 * u64::from(distances[part as usize][value as usize]),
+        Cell::Budget(_) => 8 * u64::from(value),
+        Cell::Queue(..) => value.min(1).into(),
+        _ => value.into(),
+    }
+}

@@ -1,0 +1,125 @@
+//! Forgetting the messages that can no longer matter.
+//!
+//! A sticky message is *spent* in a state of its recipient from which no state that reacts to it can
+//! be reached. Whether it was ever sent then makes no difference, yet a diagram of the reachable
+//! states would have to remember. So each move also marks as seen the messages that it makes spent.
+//! That only adds behaviour. The sets that result are not closed under the true moves, but they are
+//! once every state is joined by those that have seen less, since those can do no more.
+
+use std::collections::BTreeMap;
+
+use murphy_checker::proof::chart::Chart;
+use murphy_checker::proof::moves::Origin;
+use murphy_checker::proof::system::{Move, Relation, System};
+use murphy_formats::argument::Cell;
+
+/// For each node and state, the positions of the cells of the messages that are spent, ascending.
+pub struct Spent(Vec<Vec<Vec<u32>>>);
+
+impl Spent {
+    /// The spent messages of a closed chart.
+    pub fn new(chart: &Chart, system: &System) -> Self {
+        Self((0..chart.monitors()).map(|node| spent_at(chart, system, node)).collect())
+    }
+
+    /// Whether no message is ever spent.
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().flatten().all(Vec::is_empty)
+    }
+
+    /// Marks the messages that are spent from the start.
+    pub fn mark_initial(&self, state: &mut [u32]) {
+        self.0
+            .iter()
+            .flat_map(|states| &states[0])
+            .for_each(|&position| state[position as usize] = 1);
+    }
+
+    /// `moves`, each split by the messages that it makes spent, and marking them.
+    pub fn widen(
+        &self,
+        chart: &Chart,
+        system: &System,
+        moves: Vec<(Origin, Move)>,
+    ) -> Vec<(Origin, Move)> {
+        let mut widened: Vec<(Origin, Move)> = Vec::new();
+        for (origin, mut relations) in moves {
+            let node = if let Origin::Step(label) = origin {
+                Some(chart.labels[label].part)
+            } else {
+                None
+            };
+            let own = node.and_then(|node| Some((node, system.cells.find(&Cell::Part(node))?)));
+            let table = relations
+                .iter_mut()
+                .find(|(position, _)| own.is_some_and(|own| own.1 == *position));
+            let (Some((node, position)), Some((_, Relation::Pairs(pairs)))) = (own, table) else {
+                widened.push((origin, relations));
+                continue;
+            };
+            let spent = &self.0[node as usize];
+            let mut groups: BTreeMap<Vec<u32>, Vec<(u32, u32)>> = BTreeMap::new();
+            for (state, next) in std::mem::take(pairs) {
+                let newly = spent[next as usize]
+                    .iter()
+                    .filter(|cell| spent[state as usize].binary_search(cell).is_err());
+                groups.entry(newly.copied().collect()).or_default().push((state, next));
+            }
+            for (newly, pairs) in groups {
+                let marks = newly.into_iter().map(|cell| (cell, Relation::Mark(0)));
+                let all = marks
+                    .chain(relations.iter().cloned())
+                    .chain([(position, Relation::Pairs(pairs))]);
+                widened.push((origin, all.fold(BTreeMap::new(), insert).into_iter().collect()));
+            }
+        }
+        widened
+    }
+}
+
+/// Of two relations for one cell, the later counts.
+fn insert(
+    mut relations: BTreeMap<u32, Relation>,
+    (cell, relation): (u32, Relation),
+) -> BTreeMap<u32, Relation> {
+    relations.insert(cell, relation);
+    relations
+}
+
+fn spent_at(chart: &Chart, system: &System, node: u32) -> Vec<Vec<u32>> {
+    let states = chart.states(node) as usize;
+    let steps = |state: usize, stimulus: u32| {
+        let outcomes = chart.entry(node, state as u32, stimulus).unwrap_or_default().iter();
+        outcomes.filter(move |outcome| {
+            let label = &chart.labels[outcome.label];
+            outcome.next as usize != state
+                || label.fails
+                || label.emits.is_some()
+                || !label.sends.is_empty()
+        })
+    };
+    let mut predecessors: Vec<Vec<u32>> = vec![Vec::new(); states];
+    for state in 0..states {
+        for outcome in (0..chart.stimuli(node)).flat_map(|stimulus| steps(state, stimulus)) {
+            predecessors[outcome.next as usize].push(state as u32);
+        }
+    }
+    predecessors.iter_mut().for_each(Vec::dedup);
+    let mut spent: Vec<Vec<u32>> = vec![Vec::new(); states];
+    for (stimulus, &message) in (1..).zip(&chart.parts[node as usize].inbox) {
+        let Some(position) = system.cells.find(&Cell::Seen(message)) else { continue };
+        let mut live: Vec<bool> =
+            (0..states).map(|state| steps(state, stimulus).next().is_some()).collect();
+        let mut stack: Vec<u32> =
+            (0..states as u32).filter(|&state| live[state as usize]).collect();
+        while let Some(state) = stack.pop() {
+            let earlier = predecessors[state as usize].iter();
+            stack.extend(
+                earlier.filter(|&&earlier| !std::mem::replace(&mut live[earlier as usize], true)),
+            );
+        }
+        spent.iter_mut().zip(live).filter(|pair| !pair.1).for_each(|pair| pair.0.push(position));
+    }
+    spent.iter_mut().for_each(|cells| cells.sort_unstable());
+    spent
+}

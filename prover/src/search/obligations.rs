@@ -1,0 +1,42 @@
+//! The clausal obligations of a certificate about a model.
+
+use murphy_checker::Limits;
+use murphy_checker::lang::Model;
+use murphy_checker::proof::{self, Aim, unrolled};
+use murphy_formats::argument::{Argument, Rule};
+use murphy_formats::container::{Kind, Section};
+use murphy_formats::manifest::{Answer, ModelQuestion};
+
+use crate::Error;
+
+/// A formula, and its refutation in binary LRAT.
+type Obligation = (Vec<i32>, Vec<u8>);
+
+/// Each formula that the certificate refutes. Only an unrolled argument has any.
+pub fn obligations(
+    question: &ModelQuestion,
+    answer: Answer,
+    sections: &[Section],
+    limits: &Limits,
+) -> Result<Vec<Obligation>, Error> {
+    let mut found: Vec<Obligation> = Vec::new();
+    let [(Kind::Argument, bytes)] = sections else { return Ok(found) };
+    let argument = Argument::parse(bytes).map_err(murphy_checker::Error::from)?;
+    if !matches!(argument.head.rule, Rule::Unrolled(_)) {
+        return Ok(found);
+    }
+    let model = Model::load(&question.subject, limits)?;
+    let aim = Aim::new(&model, &question.goal)?;
+    let last = if let Answer::NoneShorter(length) = answer {
+        length.checked_sub(1)
+    } else {
+        model.bounds.events
+    };
+    let depth = last.and_then(|last| last.checked_sub(question.after.len() as u64));
+    let (chart, system) = proof::prepare(&model, &aim, &question.after, &argument, limits)?;
+    unrolled::each_leaf(&chart, &system, &aim, &argument, depth, limits, &mut |clauses, proof| {
+        found.push((clauses.to_vec(), proof.to_vec()));
+        Ok(())
+    })?;
+    Ok(found)
+}

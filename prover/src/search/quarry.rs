@@ -1,0 +1,154 @@
+//! What an engine looks for, in the terms of its own copy of the model.
+
+use murphy_checker::Error;
+use murphy_checker::cluster::Cluster;
+use murphy_checker::lang::{Model, PropertyKind};
+use murphy_checker::proof::chart::Chart;
+use murphy_checker::proof::split::{self, Guide};
+use murphy_checker::proof::successors::Successors;
+use murphy_checker::proof::system::{Move, System};
+use murphy_checker::proof::{Aim, replay};
+
+use super::Task;
+use super::lane::{Halt, Lane};
+use super::path::{self, Hop};
+use super::relaxation::Relaxation;
+use crate::sample::Target;
+
+/// A task, with its model loaded.
+pub struct Quarry<'m> {
+    /// The model.
+    pub model: &'m Model,
+    /// What is looked for; with nothing, the states are counted.
+    pub target: Option<Target>,
+    /// The same for the kernel, which has no word for a settled state as such.
+    pub aim: Aim,
+    /// The state at the end of the prefix.
+    pub start: Cluster,
+    /// The most events after that.
+    pub max_events: Option<u64>,
+}
+
+/// The boxes of the properties, with the split trees that give them.
+#[derive(Clone)]
+pub struct Boxes {
+    /// The boxes.
+    pub boxes: Vec<Move>,
+    /// The trees.
+    pub splits: Vec<bool>,
+}
+
+impl<'m> Quarry<'m> {
+    /// The quarry of `task`, whose model is `model`.
+    pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
+        let aim = match &task.target {
+            Some(Target::Violation(properties)) => {
+                Aim { properties: properties.clone(), safety: true }
+            }
+            Some(Target::Witness(property)) => Aim { properties: vec![*property], safety: false },
+            Some(Target::Settled) | None => Aim { properties: Vec::new(), safety: false },
+        };
+        let start = replay::start(model, &aim, &task.prefix)?;
+        Ok(Self { model, target: task.target.clone(), aim, start, max_events: task.max_events })
+    }
+
+    fn seeks_any_settled(&self) -> bool {
+        matches!(self.target, Some(Target::Settled))
+    }
+
+    /// Whether what is looked for may need an empty network.
+    pub fn needs_quiet(&self) -> bool {
+        let settled =
+            |&property: &usize| self.model.properties[property].kind == PropertyKind::Settled;
+        self.seeks_any_settled() || self.aim.properties.iter().any(settled)
+    }
+
+    /// Whether `cluster` is what is looked for.
+    pub fn is_met(&self, cluster: &Cluster) -> Result<bool, Error> {
+        if self.seeks_any_settled() {
+            return cluster.is_settled(self.model);
+        }
+        Ok(!replay::met(self.model, &self.aim, cluster)?.is_empty())
+    }
+
+    /// Whether the state that `successors` has loaded is what is looked for.
+    pub fn is_loaded(&self, chart: &Chart, successors: &mut Successors) -> Result<bool, Error> {
+        match self.target {
+            None => Ok(false),
+            Some(Target::Settled) => successors.may_be_settled(chart),
+            Some(_) => successors.is_looked_for(chart, &self.aim),
+        }
+    }
+
+    /// The boxes of the split trees that `guide` chooses.
+    pub fn boxes(&self, chart: &Chart, system: &System, guide: Guide) -> Result<Boxes, Error> {
+        let mut splits: Vec<bool> = Vec::new();
+        let boxes = if self.seeks_any_settled() {
+            split::at_rest(chart)?
+                .iter()
+                .map(|region| split::forbid(system, region, true))
+                .collect()
+        } else {
+            split::boxes(chart, system, &self.aim, &mut |region| {
+                guide(region).inspect(|&evaluate| splits.push(evaluate))
+            })?
+        };
+        Ok(Boxes { boxes, splits })
+    }
+
+    /// The boxes of trees that evaluate every leaf, which hold only states that are looked for. There
+    /// are none if the trees would have more than `most` nodes.
+    pub fn exact_boxes(
+        &self,
+        chart: &Chart,
+        system: &System,
+        most: u64,
+        lane: &Lane,
+    ) -> Result<Option<Boxes>, Halt> {
+        let (mut nodes, mut halt): (u64, Option<Halt>) = (0, None);
+        let boxes = self.boxes(chart, system, &mut |region| {
+            nodes += 1;
+            halt = lane
+                .spend(60 + region.values().map(|values| values.len() as u64 / 2).sum::<u64>())
+                .err();
+            if halt.is_some() || nodes > most { Err(Error::Limit(String::new())) } else { Ok(true) }
+        });
+        match halt {
+            Some(halt) => Err(halt),
+            None if nodes > most => Ok(None),
+            None => Ok(Some(boxes?)),
+        }
+    }
+
+    /// Reports the timeline that `path` stands for, if there is one, and gives its length.
+    pub fn report(&self, chart: &Chart, path: &[Hop], lane: &Lane) -> Result<Option<usize>, Halt> {
+        lane.spend(500 * path.len() as u64)?;
+        let Some(timeline) = path::realise(self, chart, path)? else { return Ok(None) };
+        let length = timeline.len();
+        lane.found(timeline).map(|()| Some(length))
+    }
+
+    /// Restores in `relaxation` the cheapest of what made `path` spurious.
+    pub fn refine(
+        &self,
+        chart: &Chart,
+        path: &[Hop],
+        relaxation: &mut Relaxation,
+    ) -> Result<(), Halt> {
+        let omissions = path::omissions(chart, path, self.needs_quiet());
+        if super::knob("LOG") > 0 {
+            eprintln!("path of {}: {:?}", path.len(), &omissions[..omissions.len().min(4)]);
+        }
+        if omissions.into_iter().any(|omission| relaxation.restore(self.model, omission)) {
+            return Ok(());
+        }
+        let exact = Relaxation::exact(self.model);
+        let too_long = self.max_events.is_some_and(|most| path.len() as u64 > most);
+        if too_long || std::mem::replace(relaxation, exact.clone()) == exact {
+            return Err(Halt::GaveUp(
+                "the engine found no timeline within the bounds, and no proof".into(),
+            ));
+        }
+        Ok(())
+    }
+}

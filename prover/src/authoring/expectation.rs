@@ -12,8 +12,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use murphy_checker::proof::replay::NO_FAILURE;
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{self, Network, Token};
+use murphy_formats::mph::{self, Network, PropertyKind, Token};
 use murphy_formats::text::SourceError;
 use num_bigint::BigUint;
 
@@ -56,10 +57,11 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Error> {
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
     let declared = file.items.iter().filter_map(|item| match item {
-        mph::Item::Property(_, name, _) => Some(&*name.text),
+        mph::Item::Property(kind, name, _) => Some((&*name.text, *kind)),
         _ => None,
     });
-    let properties: Vec<&str> = declared.chain(["NoFailure"]).collect();
+    let properties: BTreeMap<&str, PropertyKind> =
+        declared.chain([(NO_FAILURE, PropertyKind::Invariant)]).collect();
     let (mut expectations, mut errors): (Vec<Expectation>, Vec<Diagnostic>) = Default::default();
     let mut comments = comments(source).map_err(refuse)?.into_iter().peekable();
     let (mut counted, mut line): (usize, usize) = (0, 1);
@@ -118,7 +120,7 @@ struct Reader<'a> {
     /// The tokens not yet taken. The empty one at the end always stays.
     rest: &'a [Token<'a>],
     strands: bool,
-    properties: &'a [&'a str],
+    properties: &'a BTreeMap<&'a str, PropertyKind>,
 }
 
 impl<'a> Reader<'a> {
@@ -167,7 +169,7 @@ impl<'a> Reader<'a> {
             more = self.eat(",");
         }
         self.expect(":", "`:` and an outcome")?;
-        let outcome: Outcome = self.outcome(!properties.is_empty())?;
+        let outcome: Outcome = self.outcome(&properties)?;
         self.eat(".");
         self.expect("", "nothing more")?;
         let (constants, bounds) = (constants.into_iter().collect(), bounds.into_iter().collect());
@@ -210,18 +212,37 @@ impl<'a> Reader<'a> {
     fn property(&mut self) -> Result<String, SourceError> {
         match self.rest[0].text {
             "" => self.expected("a property"),
-            name if self.properties.contains(&name) => Ok(self.take().into()),
+            name if self.properties.contains_key(name) => Ok(self.take().into()),
             name => {
-                let hint: String = did_you_mean(name, self.properties.iter().copied());
+                let hint: String = did_you_mean(name, self.properties.keys().copied());
                 self.refuse(&format!("`{name}` is not a property{hint}"))
             }
         }
     }
 
-    fn properties(&mut self) -> Result<Vec<String>, SourceError> {
-        let mut names: Vec<String> = vec![self.property()?];
-        while self.eat(",") || self.eat("and") {
-            names.push(self.property()?);
+    /// The properties that an outcome names. Each must be one that could have that outcome.
+    fn culprits(
+        &mut self,
+        selected: &[String],
+        unreached: bool,
+    ) -> Result<Vec<String>, SourceError> {
+        let mut names: Vec<String> = Vec::new();
+        while names.is_empty() || self.eat(",") || self.eat("and") {
+            let name: &str = self.rest[0].text;
+            let is_selected: bool =
+                selected.is_empty() || name == NO_FAILURE || selected.iter().any(|one| one == name);
+            match self.properties.get(name).map(|kind| *kind == PropertyKind::Reachable) {
+                Some(true) if !unreached => {
+                    return self.refuse(&format!("`{name}` cannot be violated"));
+                }
+                Some(false) if unreached => {
+                    return self.refuse(&format!("`{name}` is no `reachable`"));
+                }
+                Some(_) if !is_selected => {
+                    return self.refuse(&format!("`{name}` is not selected"));
+                }
+                _ => names.push(self.property()?),
+            }
         }
         Ok(names)
     }
@@ -234,12 +255,16 @@ impl<'a> Reader<'a> {
         Ok(number)
     }
 
-    fn outcome(&mut self, selects: bool) -> Result<Outcome, SourceError> {
+    fn outcome(&mut self, selected: &[String]) -> Result<Outcome, SourceError> {
         if self.eat("safe") {
             return Ok(Outcome::Safe);
         } else if self.eat("unreachable") {
             let is_bare: bool = matches!(self.rest[0].text, "" | ".");
-            return Ok(Outcome::Unreachable(if is_bare { Vec::new() } else { self.properties()? }));
+            return Ok(Outcome::Unreachable(if is_bare {
+                Vec::new()
+            } else {
+                self.culprits(selected, true)?
+            }));
         } else if self.eat("a") || self.rest[0].text == "counterexample" {
             self.expect("counterexample", "`counterexample`")?;
             let length: Option<u64> =
@@ -247,13 +272,14 @@ impl<'a> Reader<'a> {
             if length.is_some() && !["event", "steps", "step"].iter().any(|unit| self.eat(unit)) {
                 self.expect("events", "`events`")?;
             }
-            let violated = if self.eat("violating") { self.properties()? } else { Vec::new() };
+            let violated =
+                if self.eat("violating") { self.culprits(selected, false)? } else { Vec::new() };
             return Ok(Outcome::Counterexample(length, violated));
         }
         let unit: &str = if self.strands { "schedules" } else { "states" };
         let count: BigUint =
             self.number(&format!("`safe`, `unreachable`, `a counterexample` or `N {unit}`"))?;
-        if selects {
+        if !selected.is_empty() {
             return self.refuse("a count cannot have a `property`");
         } else if !self.eat(unit.trim_end_matches('s')) {
             self.expect(unit, &format!("`{unit}`"))?;

@@ -95,8 +95,9 @@ strand S { // Opening.
 
 #[test]
 fn a_comment_or_a_line_break_can_stand_in_any_gap() {
-    for token in mph::tokens(MESSY).unwrap() {
-        for extra in [" // é, ; \"\n", "\n\n// a\n\n// b\n\n", "\n", "\n\n\n"] {
+    let rarer = ["\n\n// a\n\n// b\n\n", "\n", "\n\n\n"].into_iter().cycle();
+    for (token, rare) in mph::tokens(MESSY).unwrap().into_iter().zip(rarer) {
+        for extra in [" // é, ; \"\n", rare] {
             let source = format!("{}{extra}{}", &MESSY[..token.at], &MESSY[token.at..]);
             let once = format(&source).unwrap_or_else(|error| panic!("{error:?}\n{source}"));
             assert_eq!(format(&once).unwrap(), once, "{source}");

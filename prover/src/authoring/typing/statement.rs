@@ -133,11 +133,9 @@ impl<'a> Checker<'a> {
             return;
         };
         let global: Option<Global> = self.global(name);
-        if self.local(name).is_some() {
-            if matches!(&*place.form, Form::Field(_, part) if part.text == "index")
-                && matches!(self.local(name), Some(Shape::Node(_)))
-            {
-                self.error(place, "a node's `index` cannot be changed");
+        if let Some(local) = self.local(name) {
+            if matches!(local, Shape::Node(_)) && !matches!(*place.form, Form::Name(_)) {
+                self.error(place, format!("`{name}` only names a node, and cannot change it"));
             }
         } else if self.is_field(name) || matches!(global, Some(Global::Shared(_))) {
             self.effect(Effect::Change, place);

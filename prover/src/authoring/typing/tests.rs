@@ -181,6 +181,7 @@ fn each_mistake_gives_one_error() {
         (item("invariant A: Client.term > 0;"), "`Client` has no field `term`"),
         (item("invariant A: Server.term > 0;"), "`Seq<Server>` has no field `term`"),
         (item("invariant A: self.index > 0;"), "`self` exists only"),
+        (item("fn f(r: Server) { r.log[0].term = 1; }"), "only names a node"),
         (item("invariant A: 1;"), "expected `bool`"),
         (item("invariant NoFailure: true;"), "no property may be named"),
         (item("fn f() { send Ping(1) to Client; }"), "only a node's own code can `send`"),

@@ -1,0 +1,36 @@
+//! Every model in `corpus` does what its comments expect.
+
+mod support;
+
+use support::{Sandbox, repository};
+
+fn models() -> Vec<String> {
+    let entries = std::fs::read_dir(repository("corpus")).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let mut names: Vec<String> = names.filter(|name| name.ends_with(".mph")).collect();
+    names.sort();
+    assert!(!names.is_empty());
+    names
+}
+
+/// One at a time, so that a model without expectations is an error.
+#[test]
+fn every_model_meets_its_expectations() {
+    let mut unmet = Vec::new();
+    for name in models() {
+        let ended = Sandbox::new().run(&format!("murphy test corpus/{name}"));
+        if ended.code != 0 {
+            unmet.push(ended.stdout + &ended.stderr);
+        }
+    }
+    assert!(unmet.is_empty(), "{}", unmet.join("\n"));
+}
+
+#[test]
+fn every_model_is_laid_out_and_loads_without_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.run("murphy fmt --check corpus").exits(0);
+    for name in models() {
+        assert_eq!(sandbox.run(&format!("murphy list corpus/{name}")).exits(0).stderr, "");
+    }
+}

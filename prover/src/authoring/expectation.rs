@@ -111,7 +111,8 @@ fn is_expectation(comment: &str) -> bool {
         text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));
     let goes_on: bool =
         rest.trim_start().starts_with(':') || (rest.starts_with(" with ") && rest.contains(':'));
-    let is_near = || word.len() < 10 && strsim::osa_distance(&word.to_lowercase(), "expect") <= 1;
+    let lower: String = word.to_lowercase();
+    let is_near = || lower.starts_with("expect") || strsim::osa_distance(&lower, "expect") <= 1;
     word == "expect" || (goes_on && is_near())
 }
 

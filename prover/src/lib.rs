@@ -30,6 +30,8 @@ pub mod search;
 pub mod strands;
 pub mod theory;
 #[doc(hidden)]
+pub mod timeline;
+#[doc(hidden)]
 pub mod walk;
 #[doc(hidden)]
 pub mod watch;

@@ -6,7 +6,7 @@ mod ghost;
 pub mod layout;
 mod listing;
 mod typing;
-mod walk;
+pub(crate) mod walk;
 
 use std::path::Path;
 

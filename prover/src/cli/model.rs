@@ -10,7 +10,8 @@ use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
-use crate::model::{self, Inquiry, Selection, report};
+use crate::model::report::{Report, SCHEMA};
+use crate::model::{self, Inquiry, Selection};
 use crate::search::{Engine, Settings};
 use crate::{Error, authoring};
 
@@ -37,15 +38,24 @@ pub(super) struct Count {
 
 /// Loads the model in `file`, and prints its warnings.
 pub(super) fn load(file: &Path, overrides: &Overrides, job: &Job) -> Result<Model, Error> {
+    load_warning(file, overrides, job).map(|(model, _)| model)
+}
+
+/// The same, and gives the warnings too.
+fn load_warning(
+    file: &Path,
+    overrides: &Overrides,
+    job: &Job,
+) -> Result<(Model, Vec<String>), Error> {
     let (model, warnings) = authoring::load(file, &overrides.subject(file)?, &job.limits())?;
     warnings.iter().for_each(|warning| output::note(warning));
-    Ok(model)
+    Ok((model, warnings))
 }
 
 pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
     let job = &arguments.job;
     let settings = Settings::new(arguments.model.engine, job.limits(), job.watch());
-    let model = load(&arguments.file, &arguments.overrides, job)?;
+    let (model, warnings) = load_warning(&arguments.file, &arguments.overrides, job)?;
     let (selection, notary) = (Selection::new(&model, &arguments.property)?, job.notary());
     let investigation = model::investigate(&Inquiry {
         model: &model,
@@ -56,11 +66,13 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
         journal: Some(&|claim| job.journal(claim)),
         progress: Progress::start("searching"),
     })?;
-    let (text, certificates) = (report::text(&model, &investigation), investigation.certificates());
+    let (mut report, certificates) =
+        (Report::new(&model, &investigation)?, investigation.certificates());
     if !certificates.is_empty() {
-        notary.package(&certificates, &text)?;
+        report.package = Some(notary.package(&certificates, &report.archived())?);
     }
-    output::report(&text, &report::json(&investigation), job.json.as_deref())?;
+    (report.file, report.warnings) = (Some(arguments.file.display().to_string()), warnings);
+    output::report(&report.text(), &report.json(), job.json.as_deref())?;
     Ok(investigation.verdict().exit_code())
 }
 
@@ -74,7 +86,7 @@ pub(super) fn count(arguments: &Count) -> Result<u8, Error> {
         model::Count::Schedules(count) => ("schedules", count),
     };
     drop(progress);
-    let json = json!({ "schema": "murphy-report-v1", what: count.to_string(), "verified": false });
+    let json = json!({ "schema": SCHEMA, what: count.to_string(), "verified": false });
     output::report(&format!("{count} {what} (unverified)\n"), &json, job.json.as_deref())
         .map(|()| 0)
 }

@@ -15,6 +15,7 @@ use crate::archive::{Accepted, Draft, Journal, Notary};
 use crate::cli::progress::Progress;
 use crate::sample::Target;
 use crate::search::{self, Absence, Depth, Engine, Findings, Settings, Task};
+use crate::timeline;
 
 /// What to ask of a model, and with what means.
 pub struct Inquiry<'a> {
@@ -195,15 +196,19 @@ impl Inquiry<'_> {
             let findings = Findings { timeline: Some(Vec::new()), ..Findings::default() };
             return Ok(Searched { question, task, findings });
         }
-        replay::start(model, &Aim::new(model, &question.goal)?, self.prefix)?;
+        let aim = Aim::new(model, &question.goal)?;
+        replay::start(model, &aim, self.prefix)?;
         let journal = self.journal.map(|open| open(Question::Model(question.clone()).id()));
         let mut recorder = Recorder::new(&question, &task, journal, &self.progress);
         let known = recorder.recover(&self.settings.limits);
         let resume = known.absence.clone().map(Into::into);
         let settings =
             Settings { journal: self.journal.is_some(), resume, ..self.settings.clone() };
-        let findings = search::search(&task, known, &settings, &mut recorder)?;
+        let mut findings = search::search(&task, known, &settings, &mut recorder)?;
         recorder.keep(&findings)?;
+        if let Some(events) = &mut findings.timeline {
+            *events = timeline::readable(model, &aim, self.prefix, events)?;
+        }
         recorders.push(recorder);
         Ok(Searched { question, task, findings })
     }

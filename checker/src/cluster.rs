@@ -8,9 +8,7 @@ use murphy_formats::timeline::Event;
 
 use crate::Error;
 use crate::error::require;
-use crate::lang::{
-    Budget, End, Failure, Message, Model, Network, PropertyKind, Step, Trigger, Truth, Value,
-};
+use crate::lang::*;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cluster {
@@ -45,6 +43,10 @@ macro_rules! enabled_if {
 const SPENT: &str = "its budget is used up";
 const TOO_MANY: &str = "it would leave too many messages in flight";
 
+fn fits(count: usize, most: Option<u32>) -> bool {
+    most.is_none_or(|most| count <= most as usize)
+}
+
 impl Cluster {
     /// The state after every `on start`, or the failure of one.
     pub fn initial(model: &Model) -> Result<Result<Self, Failure>, Error> {
@@ -64,12 +66,8 @@ impl Cluster {
                 }
             }
         }
-        let count: usize = cluster.flight.len();
-        let fits: bool = model.bounds.messages.is_none_or(|most| count <= most as usize);
-        require!(
-            fits,
-            "the initial state has {count} messages in flight, more than `messages` allows"
-        );
+        let fits: bool = fits(cluster.flight.len(), model.bounds.messages);
+        require!(fits, "the initial state has more in flight than `messages` allows");
         Ok(Ok(cluster))
     }
 
@@ -85,10 +83,7 @@ impl Cluster {
                 if let Event::Drop { .. } = event {
                     self.flight.remove(position);
                 } else {
-                    enabled_if!(
-                        model.bounds.messages.is_none_or(|most| self.flight.len() < most as usize),
-                        TOO_MANY
-                    );
+                    enabled_if!(fits(self.flight.len() + 1, model.bounds.messages), TOO_MANY);
                     self.flight
                         .insert(position + 1, (self.next_id, self.flight[position].1.clone()));
                     self.next_id += 1;
@@ -100,20 +95,15 @@ impl Cluster {
                         && side.last().is_some_and(|last| (*last as usize) < model.nodes.len())
                 };
                 enabled_if!(self.partition.is_none(), "a partition is already in force");
-                enabled_if!(
-                    is_side(first) && is_side(second),
-                    "a side is not an ascending list of nodes"
-                );
+                enabled_if!(is_side(first) && is_side(second), "a side is not nodes in order");
                 enabled_if!(first.iter().all(|node| !second.contains(node)), "the sides overlap");
                 enabled_if!(first[0] < second[0], "the lowest node is not in the first side");
                 self.partition = Some((first.clone(), second.clone()));
             }
             Event::Heal => enabled_if!(self.partition.take().is_some(), "no partition is in force"),
             Event::AdvanceTime { ticks } => {
-                enabled_if!(
-                    (1..=model.bounds.time - self.now).contains(ticks),
-                    "the clock must move forward, within `time`"
-                );
+                let left: u32 = model.bounds.time - self.now;
+                enabled_if!((1..=left).contains(ticks), "the clock must advance, within `time`");
                 self.now += ticks;
             }
             _ => match self.run(model, event)? {
@@ -185,9 +175,8 @@ impl Cluster {
                     return Ok(Err("no such message is in flight"));
                 };
                 let message: Message = self.flight[position].1.clone();
-                return Ok(self
-                    .obstacle(model, position)
-                    .map_or(Ok((message.recipient, Trigger::Deliver(message))), Err));
+                let delivery = (message.recipient, Trigger::Deliver(message));
+                return Ok(self.obstacle(model, position).map_or(Ok(delivery), Err));
             }
             Event::Crash { node } => (node, "the node is down or reliable"),
             Event::Restart { node, .. } => (node, "the node is up"),
@@ -221,14 +210,9 @@ impl Cluster {
         let step =
             model.step(node, &self.parts[node as usize], &trigger, self.now, event.choices())?;
         let exact: bool = step.options.len() == event.choices().len();
-        enabled_if!(
-            exact || step.end == End::Disabled,
-            "its choices are not the ones that the step meets"
-        );
-        enabled_if!(
-            step.end != End::Crashed || self.has_left(model, Budget::Crashes),
-            "no crash is left"
-        );
+        enabled_if!(exact || step.end == End::Disabled, "its choices are not those that it meets");
+        let may_crash: bool = self.has_left(model, Budget::Crashes);
+        enabled_if!(may_crash || step.end != End::Crashed, "no crash is left");
         let consumed: Option<usize> = match event {
             Event::Deliver { message, .. } if model.network != Network::Persistent => {
                 self.find(*message)
@@ -247,10 +231,7 @@ impl Cluster {
         consumed: Option<usize>,
         most_messages: Option<u32>,
     ) -> Result<Applied, Error> {
-        enabled_if!(
-            step.end != End::Disabled,
-            "an `assume` is false, or a choice has no such outcome"
-        );
+        enabled_if!(step.end != End::Disabled, "an `assume` is false, or a choice is impossible");
         if let End::Failed(failure) = step.end {
             return Ok(Applied::Failed(failure));
         }
@@ -261,7 +242,7 @@ impl Cluster {
             return Ok(Applied::Failed(failure));
         }
         let count: usize = self.flight.len() - usize::from(consumed.is_some()) + step.sends.len();
-        enabled_if!(most_messages.is_none_or(|most| count <= most as usize), TOO_MANY);
+        enabled_if!(fits(count, most_messages), TOO_MANY);
         for (part, state) in [(node as usize, step.state), (monitors, watched.state)] {
             state.into_iter().for_each(|state| self.parts[part] = state.into());
         }

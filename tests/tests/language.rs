@@ -381,9 +381,9 @@ fn ill_formed_models_are_rejected() {
         node N { fn f() { f(); } } --> depends on itself
         node N[N.len()] {} --> depends on itself
         node N { fn f() -> int { g(self) } } fn g(n: N) -> int { n.f() } --> depends on itself
-        node N { stable TEN: int = 0; } --> already a top-level name
-        fn f(Boss: int) {} --> already a top-level name
-        const A = [1 for TEN in [1]]; --> already a top-level name
+        node N { stable TEN: int = 0; } --> is a top-level name
+        fn f(Boss: int) {} --> is a top-level name
+        const A = [1 for TEN in [1]]; --> is a top-level name
         node N { stable a: int = 0; on Ping(a) {} } --> already the name of a field
         node N { stable a: int = 0; on Note { let a = 1; } } --> already the name of a field
         node N { stable up: bool = true; } --> built in
@@ -419,6 +419,7 @@ fn ill_formed_models_are_rejected() {
         node N { on Note { arm Missing; } } --> not declared
         node N { on start(a) {} } --> rejected
         fn f() -> node { self } --> no value `self`
+        node N { on Note { self.double(1); } } --> no method `double`
         node N { timer T { send Note to sender; } } --> no value `sender`
         node N { fn f() -> node { sender } } --> no value `sender`
         monitor M { on Note { let a = others; } } --> no value `others`
@@ -459,14 +460,14 @@ fn ill_formed_models_are_rejected() {
         bounds { crashes: 0x1_0000_0000 } --> too large
         bounds { storms: 1 } --> no bound `storms`
         bounds { time: unlimited } --> must be finite
-        invariant P: now == 0; --> must state `time`
-        node N { timer T { arm T after 1; } } --> must state `time`
+        invariant P: now == 0; --> state the bound `time`
+        node N { timer T { arm T after 1; } } --> state the bound `time`
         network persistent; bounds { drops: 0, messages: unlimited } --> accepted
         network persistent; bounds { drops: 1 } --> persistent
         network persistent; bounds { duplicates: unlimited } --> persistent
         network persistent; bounds { messages: 9 } --> persistent
         network persistent; settled P: true; --> persistent
-        node N { on start { send Ping(0) to Peer; } } bounds { messages: 1 } --> more than `messages`
+        node N { on start { send Ping(0) to Peer; } } bounds { messages: 1 } --> than `messages` allows
         node N { on start { emit Note; } } monitor M { on Note { assume false; } } --> no initial state
     ";
     check_table(table, false, |declarations| {
@@ -488,7 +489,7 @@ fn ill_formed_strands_are_rejected() {
         strand W[2] { step s { assume true; } } --> may not assume
         strand W[2] { step s { let a = choose([1]); } } --> may not choose
         strand W[2] { local a: int = 0; step s { a = W[0].a; } } --> may not read another
-        shared a: int = 0; strand W[2] { local a: int = 0; step s {} } --> already a top-level name
+        shared a: int = 0; strand W[2] { local a: int = 0; step s {} } --> is a top-level name
         shared a: int = 0; shared b: int = a; strand W[2] { step s {} } --> may not use a field
         shared a: int = 0; fn f() { a = 1; } strand W[2] { step s {} } --> may not change a field
         shared index: int = 0; strand W[2] { step s {} } --> built in

@@ -1,11 +1,6 @@
 //! The network and the bounds in force, and overrides.
 
-use murphy_formats::mph::{self as syntax, Expr, File, Item, Name};
-
-use super::names::Resolver;
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{Budget, Network, PropertyKind};
-use crate::intern::Set;
+use super::*;
 
 impl Resolver<'_> {
     /// Resolves an override. Its text is not in the source, so an error is placed `at`.
@@ -19,42 +14,28 @@ impl Resolver<'_> {
         parsed.and_then(|expr| resolve(self, &expr)).map_err(|stop| {
             let (cause, failure) = stop.open();
             Stop::new(cause, format!("in the override of `{name}`: {}", failure.message))
-                .within(at, at)
+                .within((at, at))
         })
     }
 
-    pub fn configure(&mut self, file: &File) -> Outcome {
+    pub fn configure(&mut self, file: &syntax::File) -> Outcome {
         let (overrides, network) = (self.model.subject.bounds.clone(), self.model.subject.network);
         let overridden: bool = network.is_some() || !overrides.is_empty();
-        ensure!(
-            !(file.strands && overridden),
-            Invalid,
-            "strands have no network or bounds to override"
-        );
+        valid!(!(file.strands && overridden), 0, "strands have no network or bounds");
         self.model.bounds.budgets =
             Budget::ALL.map(|budget| (budget != Budget::Timers).then_some(0));
         let (mut network_at, mut bounds_at) = (None, None);
         let mut stated: Set<&str> = Set::default();
         for item in &file.items {
             if let Item::Network(at, network) = item {
-                ensure!(
-                    network_at.replace(*at).is_none(),
-                    at * at,
-                    Invalid,
-                    "`network` stands twice"
-                );
+                valid!(network_at.replace(*at).is_none(), *at, "`network` stands twice");
                 self.model.network = *network;
             } else if let Item::Bounds(at, bounds) = item {
-                ensure!(
-                    bounds_at.replace(*at).is_none(),
-                    at * at,
-                    Invalid,
-                    "`bounds` stands twice"
-                );
+                valid!(bounds_at.replace(*at).is_none(), *at, "`bounds` stands twice");
                 for (Name { at, text }, limit) in bounds {
-                    ensure!(stated.insert(text), at * at, Invalid, "`{text}` is bounded twice");
+                    valid!(stated.insert(text), *at, "`{text}` is bounded twice");
                     if overrides.iter().all(|(name, _)| name != text) {
-                        self.bound(text, limit.as_ref()).map_err(|stop| stop.within(*at, *at))?;
+                        self.bound(text, limit.as_ref()).map_err(|stop| stop.within((*at, *at)))?;
                     }
                 }
             }
@@ -67,18 +48,17 @@ impl Resolver<'_> {
             stated.insert(name);
         }
         if let Some(at) = self.clock_at {
-            ensure!(stated.contains("time"), at at, Invalid, "the clock is used, so `bounds` must state `time`");
+            valid!(stated.contains("time"), at, "this uses the clock, so state the bound `time`");
         }
         self.model.network = network.unwrap_or(self.model.network);
-        let super::Model { network, bounds, properties, .. } = &self.model;
-        let lossy = [Budget::Drops, Budget::Duplicates]
-            .map(|budget| bounds.budgets[budget as usize])
-            != [Some(0); 2];
+        let Model { network, bounds, properties, .. } = &self.model;
+        let allows = |budget: Budget| bounds.budgets[budget as usize] != Some(0);
+        let lossy: bool = allows(Budget::Drops) || allows(Budget::Duplicates);
         let settles: bool =
             properties.iter().any(|property| property.kind == PropertyKind::Settled);
         if *network == Network::Persistent && (lossy || settles || bounds.messages.is_some()) {
             let refused = "`settled`, limit on `messages`, `drops` or `duplicates`";
-            halt!(at network_at.unwrap_or(0), Invalid, "a persistent network allows no {refused}");
+            invalid!(network_at.unwrap_or(0), "a persistent network allows no {refused}");
         }
         Ok(())
     }

@@ -1,14 +1,9 @@
 //! Calls: of declared functions, of the built-in ones, and of the methods that change nothing.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
-use murphy_formats::mph::{Expr, Form, Name, Operator};
-
-use super::names::{self, Meaning, Resolver, Space};
-use super::run::{Clause, Code, Run, closure};
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{Kind, Value};
+use super::*;
 
 /// A generator or, with no clauses, a collection.
 pub struct Source {
@@ -52,10 +47,10 @@ impl Source {
         })
     }
 
-    /// The item that stands to every other as `operator` says, or equals it.
-    fn extreme(&self, run: &mut Run, operator: Operator) -> Outcome<Value> {
+    /// The item that stands to every other in this order, or equals it.
+    fn extreme(&self, run: &mut Run, order: Ordering) -> Outcome<Value> {
         let best = self.fold(run, None, |run, best: &mut Option<Value>, item| {
-            if best.as_ref().map_or(Ok(true), |best| run.operate(operator, &item, best)?.bool())? {
+            if best.as_ref().map_or(Ok(order), |best| run.order(&item, best))? == order {
                 *best = Some(item);
             }
             Ok(())
@@ -96,8 +91,8 @@ fn function(name: &str) -> Option<fn(&Source, &mut Run) -> Outcome<Value>> {
                 run.operate(Operator::Add, sum, &item).map(|more| *sum = more)
             })
         },
-        "min" => |source, run| source.extreme(run, Operator::Less),
-        "max" => |source, run| source.extreme(run, Operator::Greater),
+        "min" => |source, run| source.extreme(run, Ordering::Less),
+        "max" => |source, run| source.extreme(run, Ordering::Greater),
         "seq" => |source, run| source.collect(run).and_then(|items| run.pack(Kind::Seq, items)),
         "set" => |source, run| source.collect(run).and_then(|items| run.set_of(items)),
         "map" => Source::map,
@@ -145,10 +140,14 @@ fn method(name: &str, arguments: usize) -> Option<Method> {
 }
 
 impl Resolver<'_> {
+    /// The namespace of the current role's function with this name, if it has one.
+    pub fn own(&self, name: &Name) -> Option<Space> {
+        self.scope.role.map(Space::Function).filter(|own| self.declares(*own, &name.text))
+    }
+
     /// `name(arguments)`. A declared function hides a built-in one.
     pub fn call(&mut self, name: &Name, arguments: &[Expr]) -> Outcome<Code> {
-        let own =
-            self.scope.role.map(Space::Function).filter(|own| self.declares(*own, &name.text));
+        let own: Option<Space> = self.own(name);
         if own.is_none() && !self.is_callable(&name.text) {
             return self.builtin(&name.text, arguments);
         }
@@ -157,8 +156,8 @@ impl Resolver<'_> {
             return self.structure(name, &[]);
         };
         let function = &self.model.functions[id];
-        names::require_arity(name, function.params.len(), arguments.len())?;
-        self.uses(function.routine.effects | if own.is_some() { names::READS } else { 0 })?;
+        require_arity(name, function.params.len(), arguments.len())?;
+        self.uses(function.routine.effects | if own.is_some() { READS } else { 0 })?;
         let (arguments, nesting) = (self.expressions(arguments)?, self.nesting());
         closure(move |run| run.call(&run.model.functions[id], None, &arguments, nesting))
     }
@@ -167,10 +166,10 @@ impl Resolver<'_> {
         let Some(function) = function(name) else {
             halt!(Invalid, "there is no function `{name}`")
         };
-        self.uses(if name == "choose" { names::CHOOSES } else { 0 })?;
+        self.uses(if name == "choose" { CHOOSES } else { 0 })?;
         let item: Code = match (name, arguments) {
             (_, [only]) if let Form::Generator(item, loops, filter) = &*only.form => {
-                let source = self.generator(&names::clauses(loops, filter), item)?;
+                let source = self.generator(&clauses(loops, filter), item)?;
                 return closure(move |run| function(&source, run));
             }
             (_, [collection]) => self.expression(collection)?,
@@ -194,8 +193,8 @@ impl Resolver<'_> {
                     callable |= self.model.functions[id].observes(arguments.len());
                 }
             }
-            ensure!(callable, at at, Invalid, "no method `{text}` takes these arguments and changes nothing");
-            self.uses(names::PEEKS)?;
+            valid!(callable, at, "no method `{text}` takes these arguments and changes nothing");
+            self.uses(PEEKS)?;
         }
         let (receiver, arguments) = (self.receiver(receiver)?, self.expressions(arguments)?);
         let nesting: usize = self.nesting();
@@ -219,9 +218,9 @@ impl Resolver<'_> {
     }
 }
 
-impl super::Function {
+impl Function {
     /// Whether a property may call it with so many arguments.
     fn observes(&self, arguments: usize) -> bool {
-        self.params.len() == arguments && self.routine.effects & !names::OBSERVES == 0
+        self.params.len() == arguments && self.routine.effects & !OBSERVES == 0
     }
 }

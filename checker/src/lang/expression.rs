@@ -1,22 +1,14 @@
 //! Expressions and patterns. Operands are evaluated from left to right.
 
-use std::rc::Rc;
-
-use murphy_formats::mph::{self as syntax, Expr, Form, Name, Operator};
-
-use super::names::{self, Meaning, Resolver, Space, Variable};
-use super::place::Edit;
-use super::run::{Code, Pattern, closure};
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{GroupKind, Kind, NodeId, Read, Type, TypeId, Value};
+use super::*;
 
 impl Resolver<'_> {
     pub fn expression(&mut self, expr: &Expr) -> Outcome<Code> {
         self.scope.cost += 1;
         let resolved = self.descend().and_then(|()| self.form(expr));
-        let mut code: Code = resolved.map_err(|stop| stop.within(expr.at, expr.end))?;
+        let mut code: Code = resolved.map_err(|stop| stop.within((expr.at, expr.end)))?;
         self.depth -= 1;
-        if let Code::Closure(_, span) = &mut code {
+        if let Code::Value(_, span @ (0, 0)) | Code::Test(_, span @ (0, 0)) = &mut code {
             *span = (expr.at, expr.end);
         }
         Ok(code)
@@ -34,7 +26,7 @@ impl Resolver<'_> {
         match self.variable(expr)? {
             Some(Variable::Local(local)) => return Ok(Code::Local(local)),
             Some(Variable::Field(slot)) => {
-                self.uses(names::READS)?;
+                self.uses(READS)?;
                 return closure(move |run| {
                     run.read(Read::Slot { part: run.home.0, slot: run.slot(slot) as u32 })
                 });
@@ -74,44 +66,14 @@ impl Resolver<'_> {
             Form::Struct(name, fields) => self.structure(name, fields),
             Form::Not(inner) => {
                 let inner = self.expression(inner)?;
-                closure(move |run| Ok(Value::Bool(!run.test(&inner)?)))
+                test(move |run| Ok(!run.test(&inner)?))
             }
             Form::Negate(inner) => {
-                binary(Operator::Subtract, Code::Constant(Value::Int(0)), self.expression(inner)?)
+                let inner = self.expression(inner)?;
+                closure(move |run| run.apply(Operator::Subtract, &Code::Constant(0.into()), &inner))
             }
-            // Membership of a range is decided without building it.
-            Form::Binary(Operator::In, item, range)
-                if let Form::Binary(
-                    dots @ (Operator::Range | Operator::RangeInclusive),
-                    low,
-                    high,
-                ) = &*range.form =>
-            {
-                let (item, low, high) =
-                    (self.expression(item)?, self.expression(low)?, self.expression(high)?);
-                let below =
-                    if *dots == Operator::Range { Operator::Less } else { Operator::LessOrEqual };
-                closure(move |run| {
-                    let (item, low, high) = (run.eval(&item)?, run.eval(&low)?, run.eval(&high)?);
-                    let above: bool = item
-                        .clamped()
-                        .and(run.operate(Operator::LessOrEqual, &low, &item))?
-                        .bool()?;
-                    Ok(Value::Bool(run.operate(below, &item, &high)?.bool()? && above))
-                })
-            }
-            Form::Binary(operator, left, right) => {
-                binary(*operator, self.expression(left)?, self.expression(right)?)
-            }
-            Form::Is(value, pattern) => {
-                let (value, first) = (self.expression(value)?, self.scope.locals.len());
-                let pattern = self.scoped(|this| this.pattern(pattern, first))?;
-                closure(move |run| {
-                    run.eval(&value)
-                        .and_then(|value| run.matches(&pattern, &value))
-                        .map(Value::Bool)
-                })
-            }
+            Form::Binary(operator, left, right) => self.binary(*operator, left, right),
+            Form::Is(value, pattern) => self.scoped(|this| this.condition(value, Some(pattern))),
             Form::Field(owner, name) => self.field(owner, name),
             Form::Index(collection, key) => {
                 let (collection, key) = (self.expression(collection)?, self.expression(key)?);
@@ -124,13 +86,25 @@ impl Resolver<'_> {
             Form::Call(name, arguments) => self.call(name, arguments),
             Form::Method(receiver, name, arguments) => {
                 match Edit::method(&name.text, arguments.len()) {
-                    _ if self.is_self(receiver) => self.call(name, arguments),
+                    _ if self.is_self(receiver) && self.own(name).is_some() => {
+                        self.call(name, arguments)
+                    }
                     Some(edit) => self.edit(receiver, edit, arguments.first()),
                     None => self.method(receiver, name, arguments),
                 }
             }
             statement => self.statement(statement),
         }
+    }
+
+    /// Whether a value matches a pattern, whose names come into scope; with none, the value.
+    pub fn condition(&mut self, value: &Expr, pattern: Option<&syntax::Pattern>) -> Outcome<Code> {
+        let (span, value) = ((value.at, value.end), self.expression(value)?);
+        let Some(pattern) = pattern else { return Ok(value) };
+        let pattern = self.pattern(pattern, self.scope.locals.len())?;
+        let matches =
+            move |run: &mut Run| run.eval(&value).and_then(|value| run.matches(&pattern, &value));
+        Ok(Code::Test(placed(matches), span))
     }
 
     /// A name that is no local or field.
@@ -146,7 +120,7 @@ impl Resolver<'_> {
             ("sender", _) if self.scope.has_sender => {
                 closure(|run| Ok(Value::Node(run.model.nodes[run.sender as usize].id)))
             }
-            ("now", _) => self.uses(names::CLOCK).and(closure(|run| run.read(Read::Clock))),
+            ("now", _) => self.uses(CLOCK).and(closure(|run| run.read(Read::Clock))),
             (_, Some(Meaning::Constant(value))) => Ok(Code::Constant(value)),
             (_, Some(Meaning::Role(role))) if self.kind(role) != GroupKind::Monitor => {
                 Ok(Code::Constant(self.model.roles[role as usize].value.clone()))
@@ -161,7 +135,7 @@ impl Resolver<'_> {
             && let Some(Meaning::Role(role)) = self.lookup(Space::Top, name)?
             && self.kind(role) == GroupKind::Monitor
         {
-            self.uses(names::PEEKS)?;
+            self.uses(PEEKS)?;
             return Ok(Code::Constant(Value::Node(NodeId { role, ..NodeId::default() })));
         }
         self.expression(expr)
@@ -174,8 +148,8 @@ impl Resolver<'_> {
         {
             let mut roles = 0..self.model.roles.len() as u32;
             let known = text == "up" || roles.any(|role| self.declares(Space::Field(role), &text));
-            ensure!(known, at at, Invalid, "nothing has a field `{text}`");
-            self.uses(names::PEEKS)?;
+            valid!(known, at, "nothing has a field `{text}`");
+            self.uses(PEEKS)?;
         }
         closure(move |run| run.eval(&owner).and_then(|owner| run.field(&owner, &text)))
     }
@@ -187,11 +161,7 @@ impl Resolver<'_> {
             let (sequence, from) = (run.eval(&sequence)?, run.eval(&from)?.clamped()?);
             let length = sequence.of_kind(Kind::Seq)?.len() as i64;
             let to: i64 = to.as_ref().map_or(Ok(length), |to| run.eval(to)?.clamped())?;
-            ensure!(
-                0 <= from && from <= to && to <= length,
-                Failed,
-                "no slice {from}..{to} of {length} items"
-            );
+            ensure!([0, from, to, length].is_sorted(), Failed, "no slice {from}..{to} of {length}");
             run.pack(Kind::Seq, sequence.items()[from as usize..to as usize].to_vec())
         })
     }
@@ -227,12 +197,12 @@ impl Resolver<'_> {
         let (id, Type::Struct(signature)) = self.named_type(name)? else {
             halt!(Invalid, "`{}` is not a struct", name.text)
         };
-        names::require_arity(name, signature.params.len(), fields.len())?;
+        require_arity(name, signature.params.len(), fields.len())?;
         let (mut positions, types) = (Vec::<usize>::new(), signature.types.clone());
         for (Name { at, text }, _) in fields {
             match signature.params.iter().position(|field| field == text) {
                 Some(position) if !positions.contains(&position) => positions.push(position),
-                _ => halt!(at * at, Invalid, "the field `{text}` is unknown or given twice"),
+                _ => invalid!(*at, "the field `{text}` is unknown or given twice"),
             }
         }
         let items = positions.into_iter().zip(fields.iter().map(|(_, item)| item));
@@ -246,13 +216,13 @@ impl Resolver<'_> {
         items: usize,
     ) -> Outcome<(Kind, Vec<TypeId>)> {
         let (id, Type::Enum(_, variants)) = self.named_type(name)? else {
-            halt!(at name.at, Invalid, "`{}` is not an enum", name.text)
+            invalid!(name.at, "`{}` is not an enum", name.text)
         };
         let Some(number) = variants.iter().position(|declared| declared.name == variant.text)
         else {
-            halt!(at variant.at, Invalid, "`{}` has no variant `{}`", name.text, variant.text)
+            invalid!(variant.at, "`{}` has no variant `{}`", name.text, variant.text)
         };
-        names::require_arity(variant, variants[number].types.len(), items)?;
+        require_arity(variant, variants[number].types.len(), items)?;
         Ok((Kind::Record(id, number as u16), variants[number].types.clone()))
     }
 
@@ -284,19 +254,5 @@ impl Resolver<'_> {
                 self.patterns(items, first)?,
             ),
         })
-    }
-}
-
-pub fn binary(operator: Operator, left: Code, right: Code) -> Outcome<Code> {
-    match operator {
-        Operator::And => closure(move |run| Ok(Value::Bool(run.test(&left)? && run.test(&right)?))),
-        Operator::Or => closure(move |run| Ok(Value::Bool(run.test(&left)? || run.test(&right)?))),
-        Operator::Implies => {
-            closure(move |run| Ok(Value::Bool(!run.test(&left)? || run.test(&right)?)))
-        }
-        _ => closure(move |run| {
-            let (left, right) = (run.eval(&left)?, run.eval(&right)?);
-            run.operate(operator, &left, &right)
-        }),
     }
 }

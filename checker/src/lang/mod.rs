@@ -11,6 +11,7 @@
 
 mod bounds;
 mod builtins;
+mod declarations;
 mod expression;
 mod load;
 mod names;
@@ -24,20 +25,22 @@ mod stop;
 mod types;
 mod value;
 
-use std::cell::Cell;
-use std::ops::Range;
+// These imports are the vocabulary of every file in this module.
+use std::{cell::Cell, mem, ops::Range, rc::Rc};
 
 use murphy_formats::manifest::Subject;
+use murphy_formats::mph::{self as syntax, Expr, Form, Item, Member, Name, Operator};
 pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
+use murphy_formats::text::SourceError;
 
 pub use self::property::{Instance, Property, Read, Truth};
-use self::run::Routine;
 pub use self::step::{Emission, End, Message, Step, Trigger};
 pub use self::stop::Failure;
 pub use self::types::{Signature, Type, TypeId};
 pub use self::value::{Kind, NodeId, Value};
-use crate::Limits;
-use crate::intern::Map;
+use self::{builtins::Source, names::*, place::Edit, run::*, stop::*};
+use crate::intern::{Map, Set};
+use crate::{Error, Limits};
 
 /// The slot that says whether a node is up.
 pub const UP: usize = 0;
@@ -71,6 +74,8 @@ pub struct Model {
     /// The interpreter steps taken so far, by everything that used this model.
     pub work: Cell<u64>,
     functions: Vec<Function>,
+    /// Always empty. It saves each step an allocation.
+    spare_stack: Cell<Vec<Value>>,
 }
 
 /// A node or a strand.

@@ -4,15 +4,7 @@
 //! still being resolved is a cycle. Code gathers the effects of all that it contains and calls, and
 //! each kind of code allows only some.
 
-use std::mem;
-
-use murphy_formats::mph::{self as syntax, Expr, Form, Item, Member, Name};
-
-use super::builtins::Source;
-use super::run::{Clause, DEEPEST_CODE, Pattern, Routine};
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{GroupKind, Model, Signature, TypeId, Value};
-use crate::intern::{Map, Set};
+use super::*;
 
 pub const READS: u16 = 1;
 pub const WRITES: u16 = 1 << 1;
@@ -99,8 +91,8 @@ pub enum Variable {
 #[derive(Default)]
 pub struct Scope {
     /// What an error calls it.
-    what: &'static str,
-    allowed: u16,
+    pub what: &'static str,
+    pub allowed: u16,
     pub role: Option<u32>,
     pub has_sender: bool,
     pub locals: Vec<String>,
@@ -142,7 +134,7 @@ pub fn clauses<'e>(
 }
 
 pub fn require_arity(name: &Name, wanted: usize, given: usize) -> Outcome {
-    ensure!(wanted == given, at name.at, Invalid, "`{}` takes {wanted} values, not {given}", name.text);
+    valid!(wanted == given, name.at, "`{}` takes {wanted} values, not {given}", name.text);
     Ok(())
 }
 
@@ -181,11 +173,15 @@ impl Resolver<'_> {
         self.declarations.contains_key(&(space, name.to_owned()))
     }
 
+    /// The top-level declaration of a name, without resolving it.
+    pub fn item(&self, name: &str) -> Option<&Item> {
+        let declaration = self.declarations.get(&(Space::Top, name.to_owned()))?;
+        if let Syntax::Item(item) = declaration.syntax { Some(item) } else { None }
+    }
+
     /// Whether `name(…)` means something declared at top level.
     pub fn is_callable(&self, name: &str) -> bool {
-        let syntax =
-            self.declarations.get(&(Space::Top, name.to_owned())).map(|found| found.syntax);
-        matches!(syntax, Some(Syntax::Item(Item::Function(_) | Item::Struct(..))))
+        matches!(self.item(name), Some(Item::Function(_) | Item::Struct(..)))
     }
 
     pub fn lookup(&mut self, space: Space, name: &str) -> Outcome<Option<Meaning>> {
@@ -208,8 +204,8 @@ impl Resolver<'_> {
     }
 
     pub fn meaning(&mut self, space: Space, Name { at, text }: &Name) -> Outcome<Meaning> {
-        let meaning = self.lookup(space, text).map_err(|stop| stop.within(*at, *at))?;
-        let Some(meaning) = meaning else { halt!(at * at, Invalid, "`{text}` is not declared") };
+        let meaning = self.lookup(space, text).map_err(|stop| stop.within((*at, *at)))?;
+        let Some(meaning) = meaning else { invalid!(*at, "`{text}` is not declared") };
         Ok(meaning)
     }
 
@@ -238,19 +234,9 @@ impl Resolver<'_> {
     /// Brings a local into scope. Those from `first` on are bound along with it.
     pub fn bind(&mut self, Name { at, text }: &Name, first: usize) -> Outcome<usize> {
         let is_field = self.scope.role.is_some_and(|role| self.declares(Space::Field(role), text));
-        ensure!(!is_field, at * at, Invalid, "`{text}` is already the name of a field");
-        ensure!(
-            !self.declares(Space::Top, text),
-            at * at,
-            Invalid,
-            "`{text}` is already a top-level name"
-        );
-        ensure!(
-            !self.scope.locals[first..].contains(text),
-            at * at,
-            Invalid,
-            "`{text}` is bound twice"
-        );
+        valid!(!is_field, *at, "`{text}` is already the name of a field");
+        valid!(self.item(text).is_none(), *at, "`{text}` is a top-level name");
+        valid!(!self.scope.locals[first..].contains(text), *at, "`{text}` is bound twice");
         self.scope.locals.push(text.clone());
         self.scope.most_locals = self.scope.most_locals.max(self.scope.locals.len());
         Self::require_few(self.scope.locals.len(), "locals")?;

@@ -1,36 +1,78 @@
-//! The operators that evaluate both sides, and looking inside values.
+//! The binary operators, and looking inside values.
 
-use murphy_formats::mph::Operator;
+use std::cmp::Ordering;
+
+use murphy_formats::mph::Operator::{Range, *};
 use num_bigint::{BigInt, Sign};
 
-use super::run::Run;
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{GroupKind, Kind, Read, Type, UP, Value};
+use super::*;
+
+impl Resolver<'_> {
+    pub fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Outcome<Code> {
+        let left: Code = self.expression(left)?;
+        // Membership of a range is decided without building it.
+        if let (In, Form::Binary(dots @ (Range | RangeInclusive), low, high)) =
+            (operator, &*right.form)
+        {
+            let (low, high) = (self.expression(low)?, self.expression(high)?);
+            let inclusive: bool = *dots == RangeInclusive;
+            return test(move |run| {
+                let all = [run.eval(&left)?, run.eval(&low)?, run.eval(&high)?];
+                all.iter().try_for_each(|value| value.clamped().and(run.weigh_one(value)))?;
+                let [item, low, high] = all;
+                Ok(low <= item && (item < high || inclusive && item == high))
+            });
+        }
+        let right: Code = self.expression(right)?;
+        let accepted: fn(Ordering) -> bool = match operator {
+            And => return test(move |run| Ok(run.test(&left)? && run.test(&right)?)),
+            Or => return test(move |run| Ok(run.test(&left)? || run.test(&right)?)),
+            Implies => return test(move |run| Ok(!run.test(&left)? || run.test(&right)?)),
+            In => return test(move |run| run.with(&left, &right, Run::is_in)),
+            Equal => Ordering::is_eq,
+            NotEqual => Ordering::is_ne,
+            Less => Ordering::is_lt,
+            LessOrEqual => Ordering::is_le,
+            Greater => Ordering::is_gt,
+            GreaterOrEqual => Ordering::is_ge,
+            _ => return closure(move |run| run.apply(operator, &left, &right)),
+        };
+        test(move |run| run.with(&left, &right, Run::order).map(accepted))
+    }
+}
 
 impl Run<'_> {
+    /// Evaluates two operands, and hands them on.
     #[inline]
-    pub fn operate(&mut self, operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
-        let mut order = || self.weigh_one(right).and_then(|()| left.compare(right));
-        Ok(Value::Bool(match operator {
-            Operator::Equal => order()?.is_eq(),
-            Operator::NotEqual => order()?.is_ne(),
-            Operator::Less => order()?.is_lt(),
-            Operator::LessOrEqual => order()?.is_le(),
-            Operator::Greater => order()?.is_gt(),
-            Operator::GreaterOrEqual => order()?.is_ge(),
-            Operator::In => self.contains(right, left)?,
-            _ => return self.combine(operator, left, right),
-        }))
+    pub fn with<T>(
+        &mut self,
+        left: &Code,
+        right: &Code,
+        then: impl Fn(&mut Self, &Value, &Value) -> Outcome<T>,
+    ) -> Outcome<T> {
+        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        then(self, &left, &right)
     }
 
-    fn combine(&mut self, operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
+    pub fn apply(&mut self, operator: Operator, left: &Code, right: &Code) -> Outcome<Value> {
+        self.with(left, right, |run, left, right| run.operate(operator, left, right))
+    }
+
+    #[inline]
+    pub fn order(&mut self, left: &Value, right: &Value) -> Outcome<Ordering> {
+        self.weigh_one(right)?;
+        left.compare(right)
+    }
+
+    /// An operator that gives an integer or a collection.
+    pub fn operate(&mut self, operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
         if let (Value::Int(left), Value::Int(right)) = (left, right) {
             let small: Option<i64> = match operator {
-                Operator::Add => left.checked_add(*right),
-                Operator::Subtract => left.checked_sub(*right),
-                Operator::Multiply => left.checked_mul(*right),
-                Operator::Divide if *right > 0 => Some(left.div_euclid(*right)),
-                Operator::Remainder if *right > 0 => Some(left.rem_euclid(*right)),
+                Add => left.checked_add(*right),
+                Subtract => left.checked_sub(*right),
+                Multiply => left.checked_mul(*right),
+                Divide if *right > 0 => Some(left.div_euclid(*right)),
+                Remainder if *right > 0 => Some(left.rem_euclid(*right)),
                 _ => None,
             };
             if let Some(small) = small {
@@ -38,14 +80,14 @@ impl Run<'_> {
             }
         }
         match (operator, left) {
-            (Operator::Add, Value::Items(Kind::Seq, items)) => {
+            (Add, Value::Items(Kind::Seq, items)) => {
                 self.pack(Kind::Seq, [items, right.of_kind(Kind::Seq)?].concat())
             }
-            (Operator::Union, _) => {
+            (Union, _) => {
                 self.set_of([left.of_kind(Kind::Set)?, right.of_kind(Kind::Set)?].concat())
             }
-            (Operator::Intersection, _) => self.select(left, right, true),
-            (Operator::Subtract, Value::Items(..)) => self.select(left, right, false),
+            (Intersection, _) => self.select(left, right, true),
+            (Subtract, Value::Items(..)) => self.select(left, right, false),
             _ => self.arithmetic(operator, left.big()?, right.big()?),
         }
     }
@@ -54,18 +96,18 @@ impl Run<'_> {
         let words = |number: &BigInt| 1 + number.bits() as usize / 64;
         self.charge(words(&left).saturating_mul(words(&right)))?;
         Ok(Value::from(match operator {
-            Operator::Add => left + right,
-            Operator::Subtract => left - right,
-            Operator::Multiply => left * right,
-            Operator::Divide | Operator::Remainder => {
+            Add => left + right,
+            Subtract => left - right,
+            Multiply => left * right,
+            Divide | Remainder => {
                 ensure!(right != BigInt::ZERO, Failed, "division by zero");
                 let inexact = ![Sign::NoSign, right.sign()].contains(&(&left % &right).sign());
                 let floor: BigInt = &left / &right - u8::from(inexact);
-                if operator == Operator::Divide { floor } else { left - floor * right }
+                if operator == Divide { floor } else { left - floor * right }
             }
             // A range.
             _ => {
-                let length: BigInt = right - &left + u8::from(operator == Operator::RangeInclusive);
+                let length: BigInt = right - &left + u8::from(operator == RangeInclusive);
                 let length: usize = Value::from(length).clamped()?.max(0) as usize;
                 self.charge(length.saturating_mul(words(&left)))?;
                 return Ok(Value::new(
@@ -89,7 +131,7 @@ impl Run<'_> {
         other.of_kind(Kind::Set)?;
         let mut kept: Vec<Value> = Vec::new();
         for item in set.of_kind(Kind::Set)? {
-            if self.contains(other, item)? == inside {
+            if self.is_in(item, other)? == inside {
                 kept.push(item.clone());
             }
         }
@@ -97,7 +139,7 @@ impl Run<'_> {
         Ok(Value::new(Kind::Set, kept))
     }
 
-    fn contains(&mut self, collection: &Value, wanted: &Value) -> Outcome<bool> {
+    fn is_in(&mut self, wanted: &Value, collection: &Value) -> Outcome<bool> {
         let Value::Items(Kind::Seq, items) = collection else {
             return Ok(self.search(collection, wanted)?.is_ok());
         };
@@ -117,9 +159,9 @@ impl Run<'_> {
         while low < high {
             let middle: usize = low.midpoint(high);
             match items[width * middle].compare(key)? {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Equal => return Ok(Ok(width * middle)),
-                std::cmp::Ordering::Greater => high = middle,
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Ok(Ok(width * middle)),
+                Ordering::Greater => high = middle,
             }
         }
         Ok(Err(width * low))

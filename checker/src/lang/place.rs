@@ -1,14 +1,6 @@
 //! Assignment, and the methods that change a place.
 
-use std::mem;
-use std::rc::Rc;
-
-use murphy_formats::mph::{Expr, Form, Operator};
-
-use super::names::{self, Resolver, Slot, Variable};
-use super::run::{Code, Run, closure};
-use super::stop::{Cause, Outcome, Stop, halt};
-use super::{Kind, Type, TypeId, Value};
+use super::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Edit {
@@ -55,7 +47,7 @@ impl Resolver<'_> {
                     (inner, Some(name.text.clone()), Code::Constant(Value::Unit))
                 }
                 _ => {
-                    halt!(at place.at, Invalid, "this is not a local or a field that may be changed here")
+                    invalid!(place.at, "this is not a local or a field that may be changed here")
                 }
             };
             path.insert(0, Access { field, key });
@@ -65,7 +57,7 @@ impl Resolver<'_> {
         self.scope.cost += path.len();
         match variable {
             Variable::Local(local) => self.scope.assigned = self.scope.assigned.min(local),
-            Variable::Field(_) => self.uses(names::WRITES)?,
+            Variable::Field(_) => self.uses(WRITES)?,
         }
         let operand: Code = self.optional(operand, Value::Unit)?;
         let assigns = matches!(edit, Edit::Assign | Edit::Update(_));
@@ -91,7 +83,7 @@ impl Resolver<'_> {
 
 impl Run<'_> {
     pub fn slot(&self, slot: Slot) -> usize {
-        slot.number + if slot.shared { super::FIELDS } else { self.home.1 }
+        slot.number + if slot.shared { FIELDS } else { self.home.1 }
     }
 
     fn variable(&mut self, variable: Variable) -> &mut Value {
@@ -122,7 +114,7 @@ impl Run<'_> {
     ) -> Outcome {
         let Some((access, rest)) = path.split_first() else {
             self.edit(value, edit, operand)?;
-            return declared.map_or(Ok(()), |declared| self.check(value, declared));
+            return self.check_any(value, declared);
         };
         let key = mem::take(&mut self.stack[keys]);
         let inserts =
@@ -131,7 +123,7 @@ impl Run<'_> {
             Some(name) => self.field_position(value, name)?,
             None if inserts && self.find(value, &key)?.is_none() => {
                 self.put(value, key, operand)?;
-                return declared.map_or(Ok(()), |declared| self.check(value, declared));
+                return self.check_any(value, declared);
             }
             None => self.index(value, &key)?,
         };

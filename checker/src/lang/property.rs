@@ -5,13 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use murphy_formats::mph::{Expr, Form, Name, Pattern};
-
-use super::names::{self, Resolver, Scope, WrittenClause};
-use super::run::{Binding, Routine, Run, World};
-use super::stop::{Cause, Outcome, Stop};
-use super::{Failure, Model, PropertyKind, Value};
-use crate::Error;
+use super::*;
 
 pub struct Property {
     pub name: String,
@@ -46,7 +40,7 @@ pub enum Truth {
 }
 
 fn scope() -> Scope {
-    Scope::new("a property", names::OBSERVES, None)
+    Scope::new("a property", OBSERVES, None)
 }
 
 impl Resolver<'_> {
@@ -103,7 +97,7 @@ impl Model {
             let rest = &routine.clauses[instance.clauses..];
             run.generate(rest, routine.cost, &mut |run| Ok(run.test(&routine.body)? != stops_at))
         });
-        match finished.map_err(|stop| stop.within(routine.span.0, routine.span.1).open()) {
+        match finished.map_err(|stop| stop.within(routine.span).open()) {
             Ok(finished) => Ok(if finished == stops_at { Truth::False } else { Truth::True }),
             Err((Cause::Failed, failure)) => Ok(Truth::Failed(failure)),
             Err((Cause::Needs(read), _)) => Ok(Truth::Needs(read)),
@@ -127,8 +121,8 @@ impl Model {
         now: u32,
     ) -> Result<Value, Error> {
         let bindings: BTreeMap<String, Value> = bindings.iter().cloned().collect();
-        let bind = |text: &String| Pattern::Bind(Name { at: expr.at, text: text.clone() });
-        let params: Vec<Pattern> = bindings.keys().map(bind).collect();
+        let bind = |text: &String| syntax::Pattern::Bind(Name { at: expr.at, text: text.clone() });
+        let params: Vec<syntax::Pattern> = bindings.keys().map(bind).collect();
         let (model, routine) = Self::load_then(&self.subject, &self.limits, |resolver| {
             resolver.routine(scope(), &params, &[], expr)
         })?;

@@ -5,28 +5,38 @@
 //! hide a huge or deep one.
 
 use std::borrow::Cow;
-use std::mem;
 
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{Emission, Failure, Function, Kind, Message, Model, NodeId, Read, Value};
+use super::*;
 
 /// The deepest that code may nest, through calls and declarations too.
 pub const DEEPEST_CODE: usize = 300;
 /// The deepest value that may be put inside another.
 const DEEPEST_VALUE: usize = 64;
 
-type Closure = Box<dyn Fn(&mut Run) -> Outcome<Value>>;
+/// The bytes of the source that some code stands for.
+pub type Span = (usize, usize);
+pub type Closure<T> = Box<dyn Fn(&mut Run, &Span) -> Outcome<T>>;
 
 /// An expression or statement, ready to run.
 pub enum Code {
     Constant(Value),
     Local(usize),
-    /// With the bytes of the source that it stands for.
-    Closure(Closure, (usize, usize)),
+    Value(Closure<Value>, Span),
+    /// Conditions are common, and quicker without a value around them.
+    Test(Closure<bool>, Span),
+}
+
+/// Gives a stop the place of the code that it passes first.
+pub fn placed<T>(body: impl Fn(&mut Run) -> Outcome<T> + 'static) -> Closure<T> {
+    Box::new(move |run, span| body(run).map_err(|stop| stop.within(*span)))
 }
 
 pub fn closure(body: impl Fn(&mut Run) -> Outcome<Value> + 'static) -> Outcome<Code> {
-    Ok(Code::Closure(Box::new(body), (0, 0)))
+    Ok(Code::Value(placed(body), Span::default()))
+}
+
+pub fn test(body: impl Fn(&mut Run) -> Outcome<bool> + 'static) -> Outcome<Code> {
+    Ok(Code::Test(placed(body), Span::default()))
 }
 
 pub enum Pattern {
@@ -50,7 +60,7 @@ pub struct Routine {
     /// The names that its parameters and clauses bind, which are its first locals.
     pub names: Vec<String>,
     /// The bytes of the source that its body covers.
-    pub span: (usize, usize),
+    pub span: Span,
     pub(super) params: Vec<Pattern>,
     /// An action's ranges and guard, or a property's leading generators.
     pub(super) clauses: Vec<Clause>,
@@ -82,11 +92,10 @@ pub struct Run<'a> {
     pub home: (u32, usize),
     pub sender: u32,
     pub now: u32,
-    pub read_clock: bool,
-    pub sends: Vec<Message>,
-    pub emits: Vec<Emission>,
+    /// What has been done so far, apart from writing the state.
+    pub step: Step,
     pub choices: &'a [u32],
-    pub options: Vec<u32>,
+
     pub may_crash: bool,
     /// The locals of every routine that is running; the innermost's start at `frame`.
     pub stack: Vec<Value>,
@@ -108,13 +117,11 @@ impl<'a> Run<'a> {
             home: (0, 0),
             sender: 0,
             now,
-            read_clock: false,
-            sends: Vec::new(),
-            emits: Vec::new(),
+            step: Step::default(),
             choices: &[],
-            options: Vec::new(),
+
             may_crash: true,
-            stack: Vec::new(),
+            stack: model.spare_stack.take(),
             frame: 0,
             returned: Value::Unit,
             depth: 0,
@@ -160,18 +167,22 @@ impl<'a> Run<'a> {
         Ok(Value::new(kind, items))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn eval(&mut self, code: &Code) -> Outcome<Value> {
         match code {
             Code::Constant(value) => Ok(value.clone()),
             Code::Local(local) => Ok(self.stack[self.frame + local].clone()),
-            Code::Closure(body, (at, end)) => body(self).map_err(|stop| stop.within(*at, *end)),
+            Code::Value(body, span) => body(self, span),
+            Code::Test(body, span) => body(self, span).map(Value::Bool),
         }
     }
 
     #[inline]
     pub fn test(&mut self, code: &Code) -> Outcome<bool> {
-        self.eval(code)?.bool()
+        match code {
+            Code::Test(body, span) => body(self, span),
+            _ => self.eval(code)?.bool(),
+        }
     }
 
     #[inline]
@@ -180,7 +191,7 @@ impl<'a> Run<'a> {
             (Some(world), _) => world(read).ok_or_else(|| Stop::new(Cause::Needs(read), "")),
             (None, Read::Slot { slot, .. }) => Ok(self.state[slot as usize].clone()),
             (None, Read::Clock) => {
-                self.read_clock = true;
+                self.step.read_clock = true;
                 Ok(self.now.into())
             }
         }
@@ -188,9 +199,9 @@ impl<'a> Run<'a> {
 
     /// The schedule's next choice among `options` outcomes.
     pub fn choose(&mut self, options: usize) -> Outcome<usize> {
-        let choice = self.choices.get(self.options.len()).map_or(0, |choice| *choice as usize);
+        let choice = self.choices.get(self.step.options.len()).map_or(0, |choice| *choice as usize);
         ensure!(choice < options, Disabled, "");
-        self.options.push(u32::try_from(options).unwrap_or(u32::MAX));
+        self.step.options.push(u32::try_from(options).unwrap_or(u32::MAX));
         Ok(choice)
     }
 
@@ -236,16 +247,14 @@ impl<'a> Run<'a> {
     /// Runs a routine's body in the current frame.
     pub fn perform(&mut self, routine: &Routine, arguments: &[Value]) -> Outcome<Value> {
         let outcome = self.open(routine).and_then(|()| {
-            routine
-                .params
-                .iter()
-                .zip(arguments)
-                .try_for_each(|(param, value)| self.bind(param, value))?;
+            for (param, value) in routine.params.iter().zip(arguments) {
+                self.bind(param, value)?;
+            }
             self.eval(&routine.body)
         });
         outcome.or_else(|stop| match stop {
             Stop::Return => Ok(mem::take(&mut self.returned)),
-            Stop::Halt(_) => Err(stop.within(routine.span.0, routine.span.1)),
+            Stop::Halt(_) => Err(stop.within(routine.span)),
         })
     }
 
@@ -314,18 +323,13 @@ impl<'a> Run<'a> {
         let (mut locals, mut failure) = (routine.names.len(), None);
         if let Some(clause) = routine.clauses.get(done) {
             let before: usize = found.len();
-            match self.each(clause, routine.cost, |run| {
-                run.expand(routine, done + 1, found).map(|()| true)
-            }) {
+            let rest = |run: &mut Self| run.expand(routine, done + 1, found).map(|()| true);
+            match self.each(clause, routine.cost, rest).map_err(|stop| stop.within(routine.span)) {
                 Err(Stop::Halt(halt)) if matches!(halt.cause, Cause::Failed | Cause::Needs(_)) => {
                     found.truncate(before);
                     (locals, failure) = (clause.locals, Some(Stop::Halt(halt).open().1));
                 }
-                outcome => {
-                    return outcome
-                        .map(drop)
-                        .map_err(|stop| stop.within(routine.span.0, routine.span.1));
-                }
+                outcome => return outcome.map(drop),
             }
         }
         found.push(Binding { clauses: done, values: self.stack[..locals].to_vec(), failure });

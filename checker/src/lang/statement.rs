@@ -1,14 +1,6 @@
 //! Control flow, and the statements by which a step acts on the cluster.
 
-use std::mem;
-
-use murphy_formats::mph::{self as syntax, Expr, Form, Name, Operator};
-
-use super::names::{self, Meaning, Resolver, Space};
-use super::place::Edit;
-use super::run::{Code, Pattern, Run, closure};
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{Emission, GroupKind, Kind, Message, Read, TIMERS, Value};
+use super::*;
 
 /// Code that gives nothing.
 fn action(body: impl Fn(&mut Run) -> Outcome + 'static) -> Outcome<Code> {
@@ -19,6 +11,9 @@ impl Resolver<'_> {
     pub fn statement(&mut self, form: &Form) -> Outcome<Code> {
         match form {
             Form::Block(statements, last) => self.scoped(|this| {
+                if let ([], Some(only)) = (&statements[..], last) {
+                    return this.expression(only);
+                }
                 let statements: Vec<Code> = this.expressions(statements)?;
                 let last: Code = this.optional(last.as_ref(), Value::Unit)?;
                 closure(move |run| {
@@ -27,22 +22,25 @@ impl Resolver<'_> {
                 })
             }),
             Form::If(pattern, subject, then, otherwise) => {
-                let subject = self.expression(subject)?;
-                let (pattern, _, then) =
-                    self.arm(pattern.as_ref().unwrap_or(&syntax::Pattern::Bool(true)), None, then)?;
-                let otherwise =
-                    self.scoped(|this| this.optional(otherwise.as_ref(), Value::Unit))?;
+                let (condition, then) = self.scoped(|this| {
+                    let condition = this.condition(subject, pattern.as_ref())?;
+                    Ok((condition, this.expression(then)?))
+                })?;
+                let otherwise = self.optional(otherwise.as_ref(), Value::Unit)?;
                 closure(move |run| {
-                    let taken: bool =
-                        run.eval(&subject).and_then(|value| run.matches(&pattern, &value))?;
-                    run.eval(if taken { &then } else { &otherwise })
+                    let taken: &Code = if run.test(&condition)? { &then } else { &otherwise };
+                    run.eval(taken)
                 })
             }
             Form::Match(subject, arms) => {
                 let subject = self.expression(subject)?;
-                let arms = arms
-                    .iter()
-                    .map(|(pattern, guard, body)| self.arm(pattern, guard.as_ref(), body));
+                let arms = arms.iter().map(|(pattern, guard, body)| {
+                    self.scoped(|this| {
+                        let pattern = this.pattern(pattern, this.scope.locals.len())?;
+                        let guard = this.optional(guard.as_ref(), Value::Bool(true))?;
+                        Ok((pattern, guard, this.expression(body)?))
+                    })
+                });
                 let arms: Vec<(Pattern, Code, Code)> = arms.collect::<Outcome<_>>()?;
                 closure(move |run| {
                     let value = run.eval(&subject)?;
@@ -74,9 +72,8 @@ impl Resolver<'_> {
                 })
             }
             Form::Return(value) => {
-                let value = self
-                    .uses(names::RETURNS)
-                    .and_then(|()| self.optional(value.as_ref(), Value::Unit))?;
+                let value =
+                    self.uses(RETURNS).and_then(|()| self.optional(value.as_ref(), Value::Unit))?;
                 closure(move |run| {
                     run.returned = run.eval(&value)?;
                     Err(Stop::Return)
@@ -88,9 +85,9 @@ impl Resolver<'_> {
                 text.as_deref().unwrap_or("an assertion is false"),
             ),
             Form::Assume(condition) => {
-                self.uses(names::ASSUMES).and_then(|()| self.demand(condition, Cause::Disabled, ""))
+                self.uses(ASSUMES).and_then(|()| self.demand(condition, Cause::Disabled, ""))
             }
-            Form::Crashpoint => self.uses(names::CRASHES).and(action(|run| {
+            Form::Crashpoint => self.uses(CRASHES).and(action(|run| {
                 if run.model.roles[run.me.role as usize].kind == GroupKind::Node {
                     ensure!(run.choose(1 + usize::from(run.may_crash))? == 0, Crashed, "");
                 }
@@ -109,11 +106,12 @@ impl Resolver<'_> {
             Form::Emit(name, arguments) => {
                 let (kind, payload) = self.signal(false, name, arguments)?;
                 action(move |run| {
-                    run.eval(&payload).map(|payload| run.emits.push(Emission { kind, payload }))
+                    run.eval(&payload)
+                        .map(|payload| run.step.emits.push(Emission { kind, payload }))
                 })
             }
             Form::Arm(name, arguments, delay) => {
-                self.uses(if delay.is_some() { names::CLOCK } else { 0 })?;
+                self.uses(if delay.is_some() { CLOCK } else { 0 })?;
                 let (_, timer) = self.signal(true, name, arguments)?;
                 let (timed, delay) =
                     (delay.is_some(), self.optional(delay.as_ref(), Value::Int(0))?);
@@ -135,18 +133,6 @@ impl Resolver<'_> {
         }
     }
 
-    fn arm(
-        &mut self,
-        pattern: &syntax::Pattern,
-        guard: Option<&Expr>,
-        body: &Expr,
-    ) -> Outcome<(Pattern, Code, Code)> {
-        self.scoped(|this| {
-            let pattern = this.pattern(pattern, this.scope.locals.len())?;
-            Ok((pattern, this.optional(guard, Value::Bool(true))?, this.expression(body)?))
-        })
-    }
-
     fn demand(&mut self, condition: &Expr, otherwise: Cause, text: &str) -> Outcome<Code> {
         let (condition, text) = (self.expression(condition)?, text.to_owned());
         action(
@@ -158,7 +144,7 @@ impl Resolver<'_> {
 
     /// The number of a timer or message, and the code that builds its arguments.
     fn signal(&mut self, is_timer: bool, name: &Name, arguments: &[Expr]) -> Outcome<(u32, Code)> {
-        self.uses(names::SENDS)?;
+        self.uses(SENDS)?;
         let space: Space =
             self.scope.role.filter(|_| is_timer).map_or(Space::Message, Space::Timer);
         let (number, signature) = self.signature_of(space, name, arguments.len())?;
@@ -171,11 +157,11 @@ impl Resolver<'_> {
         space: Space,
         name: &Name,
         arguments: usize,
-    ) -> Outcome<(u32, super::Signature)> {
+    ) -> Outcome<(u32, Signature)> {
         let Meaning::Signature(number, signature) = self.meaning(space, name)? else {
             unreachable!("the namespace holds nothing else")
         };
-        names::require_arity(name, signature.types.len(), arguments)?;
+        require_arity(name, signature.types.len(), arguments)?;
         Ok((number as u32, signature))
     }
 }
@@ -187,14 +173,10 @@ impl Run<'_> {
             let Value::Node(node) = recipient else { halt!(Invalid, "expected a node") };
             let (role, name) =
                 (&self.model.roles[node.role as usize], self.model.message_name(kind));
-            ensure!(
-                role.handlers.contains_key(&kind),
-                Failed,
-                "`{}` has no handler for `{name}`",
-                role.name
-            );
+            let handled: bool = role.handlers.contains_key(&kind);
+            ensure!(handled, Failed, "`{}` has no handler for `{name}`", role.name);
             let (sender, recipient) = (self.me.number, node.number);
-            self.sends.push(Message { kind, sender, recipient, payload: payload.clone() });
+            self.step.sends.push(Message { kind, sender, recipient, payload: payload.clone() });
         }
         Ok(())
     }

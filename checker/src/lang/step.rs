@@ -2,10 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::run::{Binding, Run};
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{FIELDS, Failure, GroupKind, Kind, Model, NodeId, Storage, TIMERS, Timer, UP, Value};
-use crate::Error;
+use super::*;
 
 /// A message in flight. The payload is the tuple of its arguments.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,8 +41,9 @@ pub enum Trigger {
     Strand(u32),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum End {
+    #[default]
     Done,
     /// At a crashpoint. The step's state is already the crashed one.
     Crashed,
@@ -54,7 +52,7 @@ pub enum End {
 }
 
 /// All that a step did before it ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Step {
     pub end: End,
     /// The new state, unless nothing was written.
@@ -64,8 +62,8 @@ pub struct Step {
     pub read_clock: bool,
     /// The number of outcomes of each `choose` and `crashpoint` that was met.
     pub options: Vec<u32>,
-    /// The bytes of the `assume`, `choose` or `crashpoint` at which it ended.
-    pub stopped_at: Option<(usize, usize)>,
+    /// The bytes of the code at which it ended, unless it is `Done`.
+    pub stopped_at: Option<Span>,
 }
 
 impl Model {
@@ -91,7 +89,7 @@ impl Model {
     ) -> Result<(Vec<Trigger>, bool), Error> {
         let mut run = Run::new(self, state, now);
         let triggers = run.own_triggers(node).map_err(|stop| self.error(stop.open()))?;
-        Ok((triggers, run.read_clock))
+        Ok((triggers, run.step.read_clock))
     }
 
     /// Whether a node is up with nothing left to do, and whether finding that out read the clock.
@@ -200,11 +198,7 @@ impl Model {
     /// Bounds a task of many runs, which began when the model's work was `since`.
     pub(super) fn require_modest(&self, since: u64) -> Outcome {
         let most: u64 = self.limits.items;
-        ensure!(
-            self.work.get().saturating_sub(since) <= most,
-            Limit,
-            "this expands to more than {most} items"
-        );
+        ensure!(self.work.get() - since <= most, Limit, "this expands to more than {most} items");
         Ok(())
     }
 }
@@ -265,10 +259,10 @@ impl Run<'_> {
                 self.perform(&timer.routine, armed.items())?;
             }
             Trigger::Act { failure: Some(Failure { at, end, message }), .. } => {
-                return Err(Stop::new(Cause::Failed, message).within(*at, *end));
+                return Err(Stop::new(Cause::Failed, message).within((*at, *end)));
             }
             Trigger::Act { action, arguments, .. } => {
-                self.stack.clone_from(arguments);
+                self.stack.extend_from_slice(arguments);
                 self.perform(&role.actions[*action as usize].1, &[])?;
             }
             Trigger::Strand(strand) => {
@@ -295,18 +289,24 @@ impl Run<'_> {
 
     #[inline]
     fn finish(mut self, outcome: Outcome) -> Result<Step, Error> {
-        let (end, stopped_at) = match outcome.map_err(Stop::open) {
-            Ok(()) => (End::Done, None),
-            Err((Cause::Failed, failure)) => (End::Failed(failure), None),
-            Err((Cause::Disabled, Failure { at, end, .. })) => (End::Disabled, Some((at, end))),
-            Err((Cause::Crashed, Failure { at, end, .. })) => {
+        if let Err(stop) = outcome {
+            let (cause, failure) = stop.open();
+            self.step.stopped_at = Some((failure.at, failure.end));
+            self.step.end = match cause {
+                Cause::Failed => End::Failed(failure),
+                Cause::Disabled => End::Disabled,
+                Cause::Crashed => End::Crashed,
+                _ => return Err(self.model.error((cause, failure))),
+            };
+            if cause == Cause::Crashed {
                 self.crash();
-                (End::Crashed, Some((at, end)))
             }
-            Err(stop) => return Err(self.model.error(stop)),
-        };
-        let Self { state, sends, emits, read_clock, options, .. } = self;
-        let state = if let Cow::Owned(written) = state { Some(written) } else { None };
-        Ok(Step { end, state, sends, emits, read_clock, options, stopped_at })
+        }
+        if let Cow::Owned(written) = self.state {
+            self.step.state = Some(written);
+        }
+        self.stack.clear();
+        self.model.spare_stack.set(self.stack);
+        Ok(self.step)
     }
 }

@@ -1,9 +1,6 @@
 //! The ways in which code stops before it has a value.
 
-use murphy_formats::text::SourceError;
-
-use super::{Model, Read};
-use crate::Error;
+use super::*;
 
 /// A failed step or property: the bytes of the statement or expression that failed, and why.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,7 +21,7 @@ pub enum Stop {
 
 pub struct Halt {
     pub cause: Cause,
-    pub span: Option<(usize, usize)>,
+    pub span: Option<Span>,
     pub message: String,
 }
 
@@ -47,9 +44,9 @@ impl Stop {
 
     /// Gives the stop a place, unless something further in already has.
     #[cold]
-    pub fn within(mut self, at: usize, end: usize) -> Self {
+    pub fn within(mut self, span: Span) -> Self {
         if let Self::Halt(halt) = &mut self {
-            halt.span.get_or_insert((at, end));
+            halt.span.get_or_insert(span);
         }
         self
     }
@@ -64,7 +61,7 @@ impl Stop {
 
 impl From<SourceError> for Stop {
     fn from(error: SourceError) -> Self {
-        Self::new(Cause::Invalid, error.message).within(error.at, error.at)
+        Self::new(Cause::Invalid, error.message).within((error.at, error.at))
     }
 }
 
@@ -76,13 +73,26 @@ impl Model {
     }
 }
 
-/// Stops with a cause and a formatted message, and after `at` with a place.
+/// Stops with a cause and a formatted message.
 macro_rules! halt {
-    (at $at:expr, $cause:ident, $($message:tt)*) => {
-        return Err(Stop::new(Cause::$cause, format!($($message)*)).within($at, $at))
-    };
     ($cause:ident, $($message:tt)*) => {
         return Err(Stop::new(Cause::$cause, format!($($message)*)))
+    };
+}
+
+/// Refuses the model, at a byte offset.
+macro_rules! invalid {
+    ($at:expr, $($message:tt)*) => {
+        return Err(SourceError::new($at, format!($($message)*)).into())
+    };
+}
+
+/// Refuses the model unless the condition holds.
+macro_rules! valid {
+    ($condition:expr, $($invalid:tt)*) => {
+        if !$condition {
+            invalid!($($invalid)*);
+        }
     };
 }
 
@@ -90,9 +100,9 @@ macro_rules! halt {
 macro_rules! ensure {
     ($condition:expr, $($halt:tt)*) => {
         if !$condition {
-            $crate::lang::stop::halt!($($halt)*);
+            halt!($($halt)*);
         }
     };
 }
 
-pub(super) use {ensure, halt};
+pub(super) use {ensure, halt, invalid, valid};

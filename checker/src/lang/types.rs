@@ -3,13 +3,9 @@
 
 use std::ops::RangeInclusive;
 
-use murphy_formats::mph::{self as syntax, Expr, Form, Operator, Param};
 use num_bigint::BigInt;
 
-use super::names::{Meaning, Resolver, Space};
-use super::run::Run;
-use super::stop::{Cause, Outcome, Stop, ensure, halt};
-use super::{GroupKind, Kind, Value};
+use super::*;
 
 /// A position in [`Model::types`](super::Model::types).
 pub type TypeId = u16;
@@ -37,7 +33,7 @@ pub struct Signature {
     pub types: Vec<TypeId>,
 }
 
-const WIDEST_INTEGER: usize = 1 << 16;
+const WIDEST_INTEGER: usize = 1 << 14;
 
 impl Resolver<'_> {
     pub fn add_type(&mut self, declared: Type) -> Outcome<TypeId> {
@@ -48,15 +44,14 @@ impl Resolver<'_> {
         Ok(id)
     }
 
-    pub fn signature(&mut self, name: &syntax::Name, params: &[Param]) -> Outcome<Signature> {
+    pub fn signature(
+        &mut self,
+        name: &syntax::Name,
+        params: &[syntax::Param],
+    ) -> Outcome<Signature> {
         let mut signature = Signature { name: name.text.clone(), params: vec![], types: vec![] };
         for (syntax::Name { at, text }, declared) in params {
-            ensure!(
-                !signature.params.contains(text),
-                at * at,
-                Invalid,
-                "`{text}` is declared twice"
-            );
+            valid!(!signature.params.contains(text), *at, "`{text}` is declared twice");
             Self::require_few(signature.params.len(), "parameters or fields")?;
             signature.params.push(text.clone());
             signature.types.push(self.resolve_type(declared)?);
@@ -82,7 +77,7 @@ impl Resolver<'_> {
                 Meaning::Role(role) if self.kind(role) != GroupKind::Monitor => {
                     Type::Node(Some(role))
                 }
-                _ => halt!(at name.at, Invalid, "`{}` is not a type", name.text),
+                _ => invalid!(name.at, "`{}` is not a type", name.text),
             },
             syntax::Type::Range(range) => {
                 let Form::Binary(operator, low, high) = &*range.form else {
@@ -97,8 +92,8 @@ impl Resolver<'_> {
             syntax::Type::Int(width) | syntax::Type::UInt(width) => {
                 let bits: usize = self.size(width)?;
                 let signed = matches!(written, syntax::Type::Int(_));
-                ensure!(bits <= WIDEST_INTEGER, at width.at, Limit, "more than {WIDEST_INTEGER} bits");
-                ensure!(bits > 0 || !signed, at width.at, Invalid, "an `Int` needs at least one bit");
+                ensure!(bits <= WIDEST_INTEGER, Limit, "more than {WIDEST_INTEGER} bits");
+                valid!(bits > 0 || !signed, width.at, "an `Int` needs at least one bit");
                 let end: BigInt = BigInt::from(1) << (bits - usize::from(signed));
                 let low = if signed { -&end } else { BigInt::ZERO };
                 Type::Int(Some((low.into(), (end - 1_u8).into())))
@@ -129,13 +124,13 @@ impl Resolver<'_> {
     }
 
     fn integer(&mut self, expr: &Expr) -> Outcome<BigInt> {
-        self.constant(expr, None)?.big().map_err(|stop| stop.within(expr.at, expr.end))
+        self.constant(expr, None)?.big().map_err(|stop| stop.within((expr.at, expr.end)))
     }
 
     /// The value of a count, capacity or bound.
     pub fn size<T: TryFrom<BigInt>>(&mut self, expr: &Expr) -> Outcome<T> {
         let Ok(size) = T::try_from(self.integer(expr)?) else {
-            halt!(at expr.at, Invalid, "this number is negative or too large")
+            invalid!(expr.at, "this number is negative or too large")
         };
         Ok(size)
     }
@@ -146,7 +141,7 @@ impl Run<'_> {
         match (&self.model.types[usize::from(declared)], value) {
             (Type::Int(range), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {
                 if let Some((low, high)) = range
-                    && (value < low || high < value)
+                    && (value.compare(low)?.is_lt() || value.compare(high)?.is_gt())
                 {
                     halt!(Failed, "{} is outside {}..={}", value.big()?, low.big()?, high.big()?);
                 }
@@ -167,15 +162,16 @@ impl Run<'_> {
             (Type::Collection(kind, types, lengths), Value::Items(same, items)) if kind == same => {
                 self.check_all(items, types)?;
                 let (length, most) = (value.length()?, lengths.end());
-                ensure!(
-                    lengths.contains(&length),
-                    Failed,
-                    "{length} items where the type has {most}"
-                );
+                ensure!(lengths.contains(&length), Failed, "{length} items in a type of {most}");
             }
             _ => halt!(Invalid, "a value is not of its declared type"),
         }
         Ok(())
+    }
+
+    /// Checks a value against its type, if it has one.
+    pub fn check_any(&mut self, value: &Value, declared: Option<TypeId>) -> Outcome {
+        declared.map_or(Ok(()), |declared| self.check(value, declared))
     }
 
     /// Checks the values against the types, which repeat.

@@ -1,11 +1,10 @@
 //! Values. Each has one representation, and sharing is invisible: a write copies first.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
 
 use num_bigint::{BigInt, Sign};
 
-use super::stop::{Cause, Outcome, Stop, halt};
+use super::*;
 
 /// The derived order is the language's among values of one type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -124,10 +123,17 @@ impl Value {
     }
 
     /// The order of two values, which must be of one type as far as they are looked at.
+    #[inline]
     pub(super) fn compare(&self, other: &Self) -> Outcome<Ordering> {
+        match (self, other) {
+            (Self::Int(left), Self::Int(right)) => Ok(left.cmp(right)),
+            _ => self.compare_slowly(other),
+        }
+    }
+
+    fn compare_slowly(&self, other: &Self) -> Outcome<Ordering> {
         use Value::{Above, Below, Bool, Int, Items, Node};
         Ok(match (self, other) {
-            (Int(left), Int(right)) => left.cmp(right),
             (Node(left), Node(right)) => left.number.cmp(&right.number),
             (Self::Option(Some(left)), Self::Option(Some(right))) => left.compare(right)?,
             (Below(_) | Int(_) | Above(_), Below(_) | Int(_) | Above(_))

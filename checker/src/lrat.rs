@@ -55,6 +55,8 @@ pub(crate) struct Kernel {
     /// Whether each literal is known to be false, and a list of those that are.
     is_false: Vec<bool>,
     trail: Vec<Literal>,
+    /// The places of the hints that are being followed.
+    places: Vec<usize>,
     work_left: u64,
 }
 
@@ -81,6 +83,10 @@ impl Kernel {
         let (mut step, mut number): (Step, u64) = (Step::default(), 0);
         while !step.refutes() && proof.peek()?.is_some() {
             number += 1;
+            // Places have 32 bits, and are not followed once one has overflowed.
+            if self.clauses.words.len() > u32::MAX as usize {
+                return Err(Error::Limit("the live clauses take more than 16 GiB".into()));
+            }
             let checked = step.read(proof).map_err(Error::from).and_then(|()| self.apply(&step));
             if let Err(Error::Rejected(reason)) = checked {
                 let id = step.id.map(|id| format!(" (clause {id})")).unwrap_or_default();
@@ -96,7 +102,7 @@ impl Kernel {
             step.hints.iter().for_each(|&id| self.clauses.remove(id));
             return Ok(());
         };
-        require!(id != 0 && self.clauses.find(id).is_none(), "the id is 0 or still in use");
+        require!(id != 0 && self.clauses.find(id).1 == 0, "the id is 0 or still in use");
         let tautology: bool = self.suppose_false(&step.literals);
         let length: usize = self.trail.len();
         if !tautology && !self.propagate(step.hints_after(0))? {
@@ -113,8 +119,8 @@ impl Kernel {
         let (pivot, shared): (Literal, usize) = (self.trail[0], self.trail.len());
         let groups: Map<u64, usize> = step.candidates.iter().map(|&(id, _)| id).zip(1..).collect();
         for place in self.clauses.holding(pivot ^ 1) {
-            let (id, literals) = (self.clauses.pair(place), self.clauses.literals(place).to_vec());
-            self.charge(literals.len())?;
+            let (id, literals) = (self.clauses.id(place), self.clauses.literals(place).to_vec());
+            charge(&mut self.work_left, literals.len())?;
             let mut refuted: bool = literals.contains(&pivot);
             for literal in literals.into_iter().filter(|&literal| literal != pivot ^ 1) {
                 refuted |= self.falsify(literal);
@@ -129,23 +135,25 @@ impl Kernel {
 
     /// Makes each hint's one open literal true, and says whether a hint had none.
     fn propagate(&mut self, hints: &[u64]) -> Result<bool> {
-        for &hint in hints {
-            let Some((_, place)) = self.clauses.find(hint) else {
-                reject!("hint {hint} is deleted or was never added");
-            };
+        // Looking all of them up first lets the cache misses overlap.
+        self.places.clear();
+        self.places.extend(hints.iter().map(|&hint| self.clauses.find(hint).1));
+        for (index, hint) in hints.iter().enumerate() {
+            let place: usize = self.places[index];
+            require!(place != 0, "hint {hint} is deleted or was never added");
             let literals: &[Literal] = self.clauses.literals(place);
             // Without a branch on each literal, this loop is what makes checking fast.
-            let (mut open, mut unit): (usize, Literal) = (0, 0);
+            let (mut open, mut unit): (u64, Literal) = (0, 0);
             for &literal in literals {
                 let is_open: bool = !self.is_false[literal as usize];
-                open += usize::from(is_open);
-                unit |= literal * u32::from(is_open);
+                open = open.wrapping_add(is_open.into());
+                unit = if is_open { literal } else { unit };
             }
-            self.charge(literals.len())?;
+            charge(&mut self.work_left, literals.len())?;
             if open == 0 {
                 return Ok(true);
             }
-            require!(open == 1, "hint {hint} is not unit: {open} of its literals are not false");
+            require!(open == 1, "hint {hint} is not unit: several of its literals are not false");
             self.falsify(unit ^ 1);
         }
         Ok(false)
@@ -176,41 +184,34 @@ impl Kernel {
     fn backtrack(&mut self, length: usize) {
         self.trail.drain(length..).for_each(|literal| self.is_false[literal as usize] = false);
     }
-
-    fn charge(&mut self, literals: usize) -> Result<()> {
-        let exceeded = || Error::Limit("the LRAT proof exceeds the limit on work".into());
-        self.work_left = self.work_left.checked_sub(literals as u64).ok_or_else(exceeded)?;
-        Ok(())
-    }
 }
 
-/// The words before a clause's literals are its id (0 once it is deleted) and the place of the next
-/// clause in its bucket, in two words each, and its length.
+fn charge(work_left: &mut u64, literals: usize) -> Result<()> {
+    let exceeded = || Error::Limit("the LRAT proof exceeds the limit on work".into());
+    work_left.checked_sub(literals as u64).map(|left| *work_left = left).ok_or_else(exceeded)
+}
+
+/// The words before a clause's literals: two for its id (0 once it is deleted), the place of the
+/// next clause in its bucket, and its length.
 const NEXT: usize = 2;
-const HEAD: usize = 5;
+const HEAD: usize = 4;
 
 /// A hash table of clauses that lie end to end in one vector. A clause's place is where it starts;
 /// the place 0 means none. Neighbouring ids share cache lines, which a general table would scatter.
 #[derive(Default)]
 struct Clauses {
     words: Vec<u32>,
-    buckets: Vec<usize>,
+    buckets: Vec<u32>,
     hasher: Fold,
     live: usize,
     dead_words: usize,
     /// The places of the clauses that hold each literal. Only RAT steps need it, so they build it.
-    index: Option<Map<Literal, Vec<usize>>>,
+    index: Option<Map<Literal, Vec<u32>>>,
 }
 
 impl Clauses {
-    /// The number in the two words at `place`.
-    fn pair(&self, place: usize) -> u64 {
-        let words: &[u32] = &self.words[place..place + 2];
-        u64::from(words[0]) | u64::from(words[1]) << 32
-    }
-
-    fn set_pair(&mut self, place: usize, number: u64) {
-        self.words[place..place + 2].copy_from_slice(&[number as u32, (number >> 32) as u32]);
+    fn id(&self, place: usize) -> u64 {
+        u64::from(self.words[place + 1]) << 32 | u64::from(self.words[place])
     }
 
     fn literals(&self, place: usize) -> &[Literal] {
@@ -223,23 +224,23 @@ impl Clauses {
         (id ^ self.hasher.hash_one(high)) as usize & (self.buckets.len() - 1)
     }
 
-    /// The place of a live clause, after that of the one before it in its bucket.
+    /// The place of the clause before `id` in its bucket, and that of `id` if it is live.
     #[inline(always)]
-    fn find(&self, id: u64) -> Option<(usize, usize)> {
-        let (mut before, mut place): (usize, usize) = (0, self.buckets[self.bucket(id)]);
-        while place != 0 && self.pair(place) != id {
-            (before, place) = (place, self.pair(place + NEXT) as usize);
+    fn find(&self, id: u64) -> (usize, usize) {
+        let (mut before, mut place): (usize, usize) = (0, self.buckets[self.bucket(id)] as usize);
+        while place != 0 && self.id(place) != id {
+            (before, place) = (place, self.words[place + NEXT] as usize);
         }
-        (place != 0).then_some((before, place))
+        (before, place)
     }
 
     fn insert(&mut self, id: u64, literals: &[Literal]) {
         // The additions or deletions that call for this also pay for it, and for a new index.
-        if self.live >= self.buckets.len() || self.dead_words > self.words.len() / 4 {
+        if 2 * self.live >= self.buckets.len() || self.dead_words > self.words.len() / 3 {
             self.compact(None);
         }
         let place: usize = self.words.len();
-        self.words.extend([id as u32, (id >> 32) as u32, 0, 0, literals.len() as u32]);
+        self.words.extend([id as u32, (id >> 32) as u32, 0, literals.len() as u32]);
         self.words.extend(literals);
         self.live += 1;
         self.link(place);
@@ -247,36 +248,36 @@ impl Clauses {
 
     /// Enters a clause in its bucket, and in the index if there is one.
     fn link(&mut self, place: usize) {
-        let bucket: usize = self.bucket(self.pair(place));
-        self.set_pair(place + NEXT, self.buckets[bucket] as u64);
-        self.buckets[bucket] = place;
+        let bucket: usize = self.bucket(self.id(place));
+        self.words[place + NEXT] = std::mem::replace(&mut self.buckets[bucket], place as u32);
         if let Some(index) = &mut self.index {
             let literals = &self.words[place + HEAD..][..self.words[place + HEAD - 1] as usize];
-            literals.iter().for_each(|&literal| index.entry(literal).or_default().push(place));
+            literals.iter().for_each(|&key| index.entry(key).or_default().push(place as u32));
         }
     }
 
     /// Deletes a clause, if it is live.
     fn remove(&mut self, id: u64) {
-        let Some((before, place)) = self.find(id) else { return };
-        let (bucket, next): (usize, u64) = (self.bucket(id), self.pair(place + NEXT));
+        let (before, place @ 1..) = self.find(id) else { return };
+        let (bucket, next): (usize, u32) = (self.bucket(id), self.words[place + NEXT]);
         match before {
-            0 => self.buckets[bucket] = next as usize,
-            _ => self.set_pair(before + NEXT, next),
+            0 => self.buckets[bucket] = next,
+            _ => self.words[before + NEXT] = next,
         }
-        self.set_pair(place, 0);
+        self.words[place..place + 2].fill(0);
         self.live -= 1;
         self.dead_words += HEAD + self.literals(place).len();
     }
 
     /// Closes the gaps, and enters every clause in new buckets and in `index`.
-    fn compact(&mut self, index: Option<Map<Literal, Vec<usize>>>) {
+    fn compact(&mut self, index: Option<Map<Literal, Vec<u32>>>) {
         (self.index, self.dead_words) = (index, 0);
-        self.buckets = vec![0; (self.live * 3 / 2 + 1).next_power_of_two()];
+        self.buckets.clear();
+        self.buckets.resize((self.live * 5 / 2 + 1).next_power_of_two(), 0);
         let (mut from, mut to): (usize, usize) = (1, 1);
         while from < self.words.len() {
             let size: usize = HEAD + self.literals(from).len();
-            if self.pair(from) != 0 {
+            if self.id(from) != 0 {
                 self.words.copy_within(from..from + size, to);
                 self.link(to);
                 to += size;
@@ -292,7 +293,7 @@ impl Clauses {
             self.compact(Some(Map::default()));
         }
         let places = self.index.get_or_insert_default().entry(literal).or_default();
-        places.retain(|&place| self.words[place..place + 2] != [0, 0]);
-        places.clone()
+        places.retain(|&place| self.words[place as usize..][..2] != [0, 0]);
+        places.iter().map(|&place| place as usize).collect()
     }
 }

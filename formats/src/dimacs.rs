@@ -9,8 +9,10 @@ type Result<T> = std::result::Result<T, Malformed>;
 
 /// Returns an error with a formatted reason unless the condition holds.
 macro_rules! ensure {
-    ($condition:expr, $reason:literal) => {
-        $condition.then_some(()).ok_or_else(|| Malformed(format!($reason)))?
+    ($condition:expr, $($reason:tt)*) => {
+        if !$condition {
+            return Err(Malformed(format!($($reason)*)));
+        }
     };
 }
 
@@ -46,18 +48,12 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn ahead(&mut self) -> Result<&[u8]> {
         if self.position + LOOKAHEAD > self.buffer.len() && !self.exhausted {
-            self.refill()?;
+            self.buffer.drain(..std::mem::take(&mut self.position));
+            let read = self.source.by_ref().take(CHUNK).read_to_end(&mut self.buffer);
+            let read = read.map_err(|error| Malformed(format!("cannot be read: {error}")))?;
+            self.exhausted = (read as u64) < CHUNK;
         }
         Ok(&self.buffer[self.position..])
-    }
-
-    #[cold]
-    fn refill(&mut self) -> Result<()> {
-        self.buffer.drain(..std::mem::take(&mut self.position));
-        let read = self.source.by_ref().take(CHUNK).read_to_end(&mut self.buffer);
-        let read = read.map_err(|error| Malformed(format!("cannot be read: {error}")))?;
-        self.exhausted = (read as u64) < CHUNK;
-        Ok(())
     }
 
     /// The next byte, which is not consumed. In text, blanks and comments are skipped first.
@@ -76,64 +72,50 @@ impl<'a> Scanner<'a> {
     }
 
     /// Consumes `word` if it is next.
+    #[inline(always)]
     pub fn eat(&mut self, word: &[u8]) -> Result<bool> {
         let found = self.peek()?.is_some() && self.ahead()?.starts_with(word);
         self.position += if found { word.len() } else { 0 };
         Ok(found)
     }
 
-    /// Whether the next number is negative, and its magnitude. Zero is never negative.
+    /// Visits each number, as whether it is negative and its magnitude, until `visit` says false.
     #[inline(always)]
-    pub fn number(&mut self) -> Result<(bool, u64)> {
-        if !self.binary {
-            return self.text_number();
+    pub fn numbers(&mut self, mut visit: impl FnMut((bool, u64)) -> Result<bool>) -> Result<()> {
+        let mut more = true;
+        while more {
+            ensure!(self.peek()?.is_some(), "the file ends where a number or a 0 should be");
+            let (mut rest, mut plain): (&[u8], bool) = (&self.buffer[self.position..], true);
+            // Nearly all the time goes here, where there is nothing to refill or skip.
+            while more && plain {
+                more = visit(if self.binary { binary(&mut rest)? } else { text(&mut rest)? })?;
+                plain = rest.len() >= LOOKAHEAD && (self.binary || matches!(rest[0], b'-'..=b'9'));
+            }
+            self.position = self.buffer.len() - rest.len();
         }
-        let mut reader = varint::Reader(self.ahead()?);
-        let (code, left): (u64, usize) = (reader.u64()?, reader.0.len());
-        self.position = self.buffer.len() - left;
-        ensure!(code != 1, "-0 is not a number");
-        Ok((code & 1 == 1, code >> 1))
-    }
-
-    #[inline(always)]
-    fn text_number(&mut self) -> Result<(bool, u64)> {
-        let first: Option<u8> = self.peek()?;
-        ensure!(first.is_some(), "the file ends where a number or a closing 0 should be");
-        let (negative, text) = (first == Some(b'-'), &self.buffer[self.position..]);
-        let (mut end, mut magnitude): (usize, u64) = (negative.into(), 0);
-        while let Some(&digit @ b'0'..=b'9') = text.get(end) {
-            let next = magnitude.checked_mul(10).and_then(|m| m.checked_add((digit - b'0').into()));
-            let next = next.filter(|_| end + 1 < LOOKAHEAD);
-            (end, magnitude) = (end + 1, next.ok_or_else(|| self.refuse("overflows 64 bits"))?);
-        }
-        let ended = text.get(end).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'c');
-        if !ended || (negative && magnitude == 0) {
-            return Err(self.refuse("is not a number"));
-        }
-        self.position += end + usize::from(text.get(end) == Some(&b' '));
-        Ok((negative, magnitude))
-    }
-
-    #[cold]
-    fn refuse(&self, problem: &str) -> Malformed {
-        let rest = self.buffer[self.position..].iter().take(LOOKAHEAD).copied();
-        let word: Vec<u8> = rest.take_while(|byte| !byte.is_ascii_whitespace()).collect();
-        Malformed(format!("`{}` {problem}", word.escape_ascii()))
+        Ok(())
     }
 
     /// The next number, which must not be negative; `what` names it in errors.
     pub fn natural(&mut self, what: &str) -> Result<u64> {
-        let (negative, magnitude) = self.number()?;
-        if negative { Err(Malformed(format!("{what} is negative"))) } else { Ok(magnitude) }
+        let (mut negative, mut magnitude): (bool, u64) = (false, 0);
+        self.numbers(|number| {
+            (negative, magnitude) = number;
+            Ok(false)
+        })?;
+        ensure!(!negative, "{what} is negative");
+        Ok(magnitude)
     }
 
     /// Replaces `literals` with those before the next 0, and consumes that too.
     pub fn clause(&mut self, literals: &mut Vec<i32>) -> Result<()> {
         literals.clear();
-        while let (negative, variable @ 1..) = self.number()? {
+        self.numbers(|(negative, variable)| {
             ensure!(variable < 1 << 31, "a literal overflows: variable {variable} exceeds 2^31-1");
-            literals.push(if negative { -(variable as i32) } else { variable as i32 });
-        }
+            literals.push(variable as i32 * (1 - 2 * i32::from(negative)));
+            Ok(variable != 0)
+        })?;
+        literals.pop();
         Ok(())
     }
 
@@ -187,6 +169,38 @@ impl<'a> Scanner<'a> {
         ensure!(count == clauses, "the header says {clauses} clauses, but there are {count}");
         Ok(())
     }
+}
+
+/// Takes a number off the front of `rest`. It reads what `varint::Reader` does, without a call.
+#[inline(always)]
+fn binary(rest: &mut &[u8]) -> Result<(bool, u64)> {
+    let (mut code, mut end): (u64, usize) = (0, 0);
+    while let Some(&byte @ 0x80..) = rest.get(end).filter(|_| end < 9) {
+        (code, end) = (code | u64::from(byte & 0x7f) << (7 * end), end + 1);
+    }
+    let last: u8 = *rest.get(end).ok_or_else(|| Malformed("the file ends in a number".into()))?;
+    ensure!(last >= u8::from(end > 0) && (end < 9 || last == 1), "a number is padded or overflows");
+    (code, *rest) = (code | u64::from(last) << (7 * end), &rest[end + 1..]);
+    ensure!(code != 1, "-0 is not a number");
+    Ok((code & 1 == 1, code >> 1))
+}
+
+/// Takes a number off the front of `rest`, with one blank if that follows.
+#[inline(always)]
+fn text(rest: &mut &[u8]) -> Result<(bool, u64)> {
+    let negative: bool = rest[0] == b'-';
+    let (mut end, mut magnitude): (usize, u64) = (negative.into(), 0);
+    while let Some(&digit @ b'0'..=b'9') = rest.get(end) {
+        (end, magnitude) = (end + 1, magnitude.wrapping_mul(10).wrapping_add((digit & 15).into()));
+    }
+    let ended: bool = rest.get(end).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'c');
+    ensure!(ended, "`{}` is not a number", rest[end.saturating_sub(20)..=end].escape_ascii());
+    // Only a long number can have wrapped.
+    let fits = end < 20 || magnitude.to_string().as_bytes() == &rest[negative.into()..end];
+    ensure!(fits, "`{}` overflows 64 bits", rest[..end.min(LOOKAHEAD)].escape_ascii());
+    ensure!(magnitude >= negative.into(), "`-0` or a lone `-` is not a number");
+    *rest = &rest[end + usize::from(rest.get(end) == Some(&b' '))..];
+    Ok((negative, magnitude))
 }
 
 /// Appends literals and a closing 0, in binary.

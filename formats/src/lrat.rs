@@ -37,14 +37,15 @@ impl Step {
         if self.id.is_some() {
             scanner.clause(&mut self.literals)?;
         }
-        loop {
-            match scanner.number()? {
-                (_, 0) => return Ok(()),
+        scanner.numbers(|number| {
+            match number {
+                (_, 0) => return Ok(false),
                 (false, id) => self.hints.push(id),
                 (true, id) if self.id.is_some() => self.candidates.push((id, self.hints.len())),
                 (true, _) => return Err(Malformed("a deleted id is negative".into())),
             }
-        }
+            Ok(true)
+        })
     }
 
     /// Whether it adds the empty clause.

@@ -49,7 +49,11 @@ fn read(scanner: &mut Scanner, variables: u32) -> Result<Set<i32>, Malformed> {
     read_status(scanner)?;
     loop {
         while scanner.eat(b"v")? {}
-        let (negative, variable) = scanner.number()?;
+        let (mut negative, mut variable): (bool, u64) = (false, 0);
+        scanner.numbers(|number| {
+            (negative, variable) = number;
+            Ok(false)
+        })?;
         if variable == 0 {
             break;
         }

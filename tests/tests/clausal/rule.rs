@@ -98,7 +98,7 @@ fn a_rejection_names_the_step_and_the_reason() {
         ("4 d -1 0", "a deleted id is negative"),
         ("5 3 0 0\n6 -3 0 0", "RAT candidate 5"),
         ("5 1 0 1 2", "the file ends"),
-        ("5 1 0 1 2 -0", "`-0` is not a number"),
+        ("5 1 0 1 2 -0", "`-0` or"),
         ("5 1 0 1x 0", "`1x` is not a number"),
         ("5 2147483648 0 0", "a literal overflows"),
         ("18446744073709551621 1 0 1 2 0", "overflows 64 bits"),

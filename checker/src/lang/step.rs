@@ -288,7 +288,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn finish(mut self, outcome: Outcome) -> Result<Step, Error> {
+    fn finish(&mut self, outcome: Outcome) -> Result<Step, Error> {
         if let Err(stop) = outcome {
             let (cause, failure) = stop.open();
             self.step.stopped_at = Some((failure.at, failure.end));
@@ -302,11 +302,11 @@ impl Run<'_> {
                 self.crash();
             }
         }
-        if let Cow::Owned(written) = self.state {
-            self.step.state = Some(written);
+        if let Cow::Owned(written) = &mut self.state {
+            self.step.state = Some(mem::take(written));
         }
         self.stack.clear();
-        self.model.spare_stack.set(self.stack);
-        Ok(self.step)
+        self.model.spare_stack.set(mem::take(&mut self.stack));
+        Ok(mem::take(&mut self.step))
     }
 }

@@ -42,7 +42,7 @@ pub(super) fn load(file: &Path, overrides: &Overrides, job: &Job) -> Result<Mode
 }
 
 /// The same, and gives the warnings too.
-fn load_warning(
+pub(super) fn load_warning(
     file: &Path,
     overrides: &Overrides,
     job: &Job,

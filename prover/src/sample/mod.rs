@@ -6,6 +6,7 @@
 mod random;
 mod reduce;
 mod schedules;
+mod survey;
 mod trail;
 
 use murphy_checker::cluster::Cluster;
@@ -14,6 +15,7 @@ use murphy_formats::timeline::Event;
 
 pub use random::RandomWalks;
 pub use schedules::{Schedules, schedule_of, space_of};
+pub use survey::{Plan, Survey};
 pub use trail::{Advance, Poll, Trail};
 
 use crate::Error;
@@ -57,6 +59,8 @@ pub struct Hunt<'a> {
     pub trail: Trail<'a>,
     /// The number of samples tried to their end.
     pub samples: u64,
+    /// The number of events in them, counting a prefix that several share once.
+    pub events: u64,
     /// The shortest timeline found that reaches the target.
     pub found: Option<Vec<Event>>,
 }
@@ -70,7 +74,12 @@ impl<'a> Hunt<'a> {
         target: &'a Target,
         poll: Poll<'a>,
     ) -> Self {
-        Self { trail: Trail::new(model, start, max_events, target, poll), samples: 0, found: None }
+        Self {
+            trail: Trail::new(model, start, max_events, target, poll),
+            samples: 0,
+            events: 0,
+            found: None,
+        }
     }
 
     /// Tries samples until one reaches the target, which it then reduces, or `samples` have been
@@ -83,7 +92,7 @@ impl<'a> Hunt<'a> {
                 Proposal::Miss => {}
                 Proposal::Exhausted => break,
             }
-            self.samples += 1;
+            (self.samples, self.events) = (self.samples + 1, self.trail.applied);
         }
         let Some(found) = self.found.as_mut().filter(|found| !found.is_empty()) else {
             return Ok(());

@@ -119,13 +119,13 @@ impl<'a> Trail<'a> {
             Outcome::Failed(_) | Outcome::Disabled(_) => return Ok(Advance::Refused),
         };
         self.applied += 1;
+        self.longest = self.longest.max(self.events.len() + 1);
         if self.is_at_target()? {
             walk::undo(&mut self.cluster, witness);
             return Ok(hit(&self.events));
         }
         self.witnesses.push(witness);
         self.events.push(event.clone());
-        self.longest = self.longest.max(self.events.len());
         Ok(Advance::Taken)
     }
 

@@ -39,6 +39,13 @@ pub enum Truth {
     Needs(Read),
 }
 
+impl Instance {
+    /// A property that is not split.
+    pub fn whole(property: usize) -> Self {
+        Self { property, values: Vec::new(), clauses: 0 }
+    }
+}
+
 fn scope() -> Scope {
     Scope::new("a property", OBSERVES, None)
 }
@@ -79,7 +86,7 @@ impl Model {
         let routine = &self.properties[property].routine;
         // An assignment to a bound name would carry over from one instance to the next.
         if routine.rebinds {
-            return Ok(vec![Instance { property, values: Vec::new(), clauses: 0 }]);
+            return Ok(vec![Instance::whole(property)]);
         }
         let (mut run, mut found) = (self.observer(&|_| None), Vec::<Binding>::new());
         let expanded = run.open(routine).and_then(|()| run.expand(routine, 0, &mut found));
@@ -107,8 +114,7 @@ impl Model {
 
     /// Evaluates a whole property on the states of all the parts.
     pub fn holds(&self, property: usize, parts: &[&[Value]], now: u32) -> Result<Truth, Error> {
-        let whole = Instance { property, values: Vec::new(), clauses: 0 };
-        self.evaluate(&whole, &|wanted| read(parts, now, wanted))
+        self.evaluate(&Instance::whole(property), &|wanted| read(parts, now, wanted))
     }
 
     /// The value of an expression as a property would see it, with some names bound; a failure is

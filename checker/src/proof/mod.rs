@@ -7,6 +7,7 @@
 
 pub mod chart;
 pub mod diagram;
+pub mod inspector;
 pub mod moves;
 pub mod replay;
 mod scope;

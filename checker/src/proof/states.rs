@@ -9,17 +9,18 @@
 //! For each state before the last depth, the bytes hold its children and then a 0. A child is one
 //! more than the number of successors that come between it and the child before.
 
-use std::rc::Rc;
+use std::hash::BuildHasher;
 
 use murphy_formats::argument::Argument;
 use murphy_formats::varint::Reader;
 
 use super::chart::Chart;
+use super::inspector::Inspector;
 use super::successors::{Obstacle, Successors};
 use super::system::System;
 use super::{Aim, within};
 use crate::error::{reject, require};
-use crate::intern::Numbering;
+use crate::intern::Fold;
 use crate::{Error, Limits};
 
 /// Checks `argument` for `depth` moves, or with none for every depth.
@@ -32,42 +33,111 @@ pub fn check(
     limits: &Limits,
 ) -> Result<(), Error> {
     require!(argument.head.splits.is_empty(), "a list of states needs no split tree");
-    let mut successors = Successors::new(chart, system)?;
-    let mut list: Numbering<Rc<[u8]>> = Numbering::default();
-    list.number(successors.initial(chart).into());
-    let mut children = Reader(argument.bulk);
+    let (mut successors, mut inspector) = (Successors::new(chart, system)?, Inspector::default());
+    let (mut list, mut children) = (List::new(chart), Reader(argument.bulk));
     let (mut reached, mut layer_end, mut position) = (0u64, 1usize, 0usize);
-    while let Some(state) = list.items().get(position).cloned() {
+    while position < list.count {
         if position == layer_end {
-            (reached, layer_end) = (reached + 1, list.items().len());
+            (reached, layer_end) = (reached + 1, list.count);
         }
+        let state: &[u32] = list.get(position);
         position += 1;
-        successors.load(&state)?;
+        let prospects = successors.prospects(chart, state)?;
         require!(
-            !successors.is_looked_for(chart, aim)?,
+            !inspector.is_looked_for(chart, aim, state, &prospects)?,
             "a listed state is one that is looked for"
         );
         if depth == Some(reached) {
             continue;
         }
-        match successors.expand(chart, aim)? {
+        match successors.expand(chart, aim, state)? {
             Some(Obstacle::Failure(_)) => reject!("a listed state has a failing step"),
             Some(Obstacle::Uncharted(..)) => reject!("a listed state has an uncharted step"),
             None => {}
         }
-        let mut until_child = children.u64()?;
-        for (_, next) in successors.found() {
-            if until_child == 1 {
-                let count = list.items().len();
-                require!(list.number(next.into()) as usize == count, "a state is listed twice");
-                until_child = children.u64()?;
-            } else {
-                require!(list.find(next).is_some(), "a move leads to a state that is not listed");
-                until_child = until_child.saturating_sub(1);
-            }
+        for &child in list.add(&successors.found.0) {
+            require!(
+                children.u64()? == child,
+                "a state's children are not its unlisted successors"
+            );
         }
-        require!(until_child == 0, "a listed state is no successor of its parent");
-        within(list.items().len(), limits.items, "listed states")?;
+        require!(children.u64()? == 0, "a listed state is no new successor of its parent");
+        within(list.count, limits.items.min(1 << 31), "listed states")?;
     }
     Ok(children.finish()?)
+}
+
+/// Distinct states of one width, in order, with a hash table that uses open addressing.
+pub struct List {
+    /// How many there are.
+    pub count: usize,
+    width: usize,
+    values: Vec<u32>,
+    /// 0, or half of a state's hash above one more than its position.
+    slots: Vec<u64>,
+    /// For the states being added, their hashes, and those that were new.
+    hashes: Vec<u64>,
+    children: Vec<u64>,
+}
+
+impl List {
+    /// The list that has only the initial state, in which every number is 0.
+    pub fn new(chart: &Chart) -> Self {
+        let (width, (values, hashes, children)) = (chart.parts.len() + 1, Default::default());
+        let mut list = Self { count: 0, width, values, slots: vec![0; 2], hashes, children };
+        list.add(&vec![0; width]);
+        list
+    }
+
+    /// The state at `position`.
+    #[inline]
+    pub fn get(&self, position: usize) -> &[u32] {
+        &self.values[position * self.width..][..self.width]
+    }
+
+    /// Appends those of `states` that are new, and gives them as children are written.
+    pub fn add(&mut self, states: &[u32]) -> &[u64] {
+        let (states, hasher) = (states.chunks_exact(self.width), Fold::default());
+        while 3 * (self.count + states.len()) > 2 * self.slots.len() {
+            let doubled: Vec<u64> = vec![0; 2 * self.slots.len()];
+            for entry in
+                std::mem::replace(&mut self.slots, doubled).into_iter().filter(|&entry| entry != 0)
+            {
+                let slot = self.probe(entry >> 32, |_| false);
+                self.slots[slot] = entry;
+            }
+        }
+        self.hashes.clear();
+        self.hashes.extend(states.clone().map(|state| hasher.hash_one(state) >> 32));
+        // Reading every slot first lets the processor wait for them all at once.
+        let mask = self.slots.len() - 1;
+        std::hint::black_box(
+            self.hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[hash as usize & mask]),
+        );
+        self.children.clear();
+        let mut last: usize = 0;
+        for (index, state) in states.enumerate() {
+            let hash = self.hashes[index];
+            let slot = self.probe(hash, |entry| {
+                entry >> 32 == hash && self.get(entry as u32 as usize - 1) == state
+            });
+            if self.slots[slot] == 0 {
+                self.values.extend_from_slice(state);
+                self.count += 1;
+                self.slots[slot] = hash << 32 | self.count as u64;
+                self.children.push((index + 1 - std::mem::replace(&mut last, index + 1)) as u64);
+            }
+        }
+        &self.children
+    }
+
+    /// The first slot from that of `hash` on that is empty or holds an entry that `matches`.
+    #[inline]
+    fn probe(&self, hash: u64, matches: impl Fn(u64) -> bool) -> usize {
+        let mut slot = hash as usize & (self.slots.len() - 1);
+        while self.slots[slot] != 0 && !matches(self.slots[slot]) {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        slot
+    }
 }

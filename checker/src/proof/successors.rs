@@ -1,21 +1,21 @@
 //! The successors of one state of the cell system, read straight from the chart.
 //!
-//! A state is stored as varints: the value of every part, and then the position and value of each
-//! other cell that is not 0. The parts must come first in the system, and it must track the clock
-//! and some cell of every message, so that a state shows which messages may be in flight.
+//! Here a state is the value of every part, and then the number of its *surroundings*: the position
+//! and value of each other cell that is not 0. What a move does to some surroundings is worked out
+//! once. The system must track the clock and some cell of every message, so that a state shows which
+//! messages may be in flight.
+
+use std::rc::Rc;
 
 use murphy_formats::argument::Cell;
-use murphy_formats::mph::PropertyKind;
-use murphy_formats::varint::{self, Reader};
 
 use super::Aim;
 use super::chart::Chart;
 use super::moves::Origin;
-use super::system::{Fault, Move, Queues, Relation, System, effects, guards, queue_of};
+use super::system::{Fault, Move, Relation, System, effects, guards, queue_of};
 use crate::Error;
 use crate::error::require;
-use crate::intern::Set;
-use crate::lang::Value;
+use crate::intern::{Map, Numbering};
 
 /// Why a state's successors do not cover its events.
 #[derive(Clone, Copy, Debug)]
@@ -26,269 +26,190 @@ pub enum Obstacle {
     Uncharted(u32, u32, u32),
 }
 
-/// The loaded state, and the successors found for it.
+/// What can happen in some surroundings, whatever the parts' states are.
 #[derive(Default)]
-struct Cursor {
-    parts: Vec<u32>,
-    cells: Vec<(u32, u32)>,
-    /// The parts of the successor being built, and the other cells that its move has changed.
-    next_parts: Vec<u32>,
-    changes: Vec<(u32, u32)>,
-    images: Vec<u32>,
-    bytes: Vec<u8>,
-    found: Vec<(Origin, usize)>,
+pub struct Prospects {
+    /// The clock.
+    pub now: u32,
+    /// Whether they may be those of a settled state.
+    pub quiet: bool,
+    /// Each node with its own moves, and then each message that may be delivered, as a stimulus.
+    stimuli: Vec<(u32, u32)>,
+    /// The drops and duplicates, message by message, then ticks and healing, with where each leads.
+    faults: Vec<(Fault, u32)>,
 }
 
 /// Finds the successors of one state after another.
 pub struct Successors {
     /// The system. Cells may be appended for messages that are charted later.
     pub system: System,
+    /// The surroundings that have been met. Those of the initial state are number 0.
+    pub surroundings: Numbering<Rc<[(u32, u32)]>>,
+    /// The successors that `expand` found, one after another, and the move to each.
+    pub found: (Vec<u32>, Vec<Origin>),
+    prospects: Vec<Option<Rc<Prospects>>>,
     /// By label, its move without the parts' cells.
-    steps: Vec<Move>,
-    /// By message, its drop and its duplicate.
-    faults: Vec<Vec<(Fault, Move)>>,
-    /// The parts, clock and quietness of the states that are known not to be looked for.
-    harmless: Set<Vec<u32>>,
-    cursor: Cursor,
+    moves: Vec<Rc<Move>>,
+    /// By surroundings and label, where the move leads, if it is enabled.
+    after: Map<u64, Option<u32>>,
 }
 
 impl Successors {
-    /// Checks that `system` has the shape that is needed.
-    pub fn new(chart: &Chart, system: System) -> Result<Self, Error> {
+    /// Checks that `system` tracks what is needed.
+    pub fn new(chart: &Chart, mut system: System) -> Result<Self, Error> {
         let tracks = |cell: Cell| system.cells.find(&cell).is_some();
-        let leading = (0..=chart.monitors()).all(|part| system.cells[part] == Cell::Part(part));
-        require!(
-            leading && tracks(Cell::Clock),
-            "a list of states needs the parts first, and the clock"
-        );
-        for message in 0..chart.messages.items().len() as u32 {
-            let cells = [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)];
-            require!(
-                cells.into_iter().any(tracks),
-                "a list of states needs a cell for each message"
-            );
+        let shows = |message| {
+            [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)]
+                .into_iter()
+                .any(tracks)
+        };
+        let enough = tracks(Cell::Clock) && (0..chart.messages.items().len() as u32).all(shows);
+        require!(enough, "a list of states needs the clock, and a cell for each message");
+        let (mut surroundings, found, prospects, moves, after) =
+            <(Numbering<_>, _, _, _, _)>::default();
+        surroundings.number((0..).zip(system.initial(chart)).filter(|cell| cell.1 != 0).collect());
+        Ok(Self { system, surroundings, found, prospects, moves, after })
+    }
+
+    /// What can happen in the surroundings of `state`.
+    #[inline]
+    pub fn prospects(&mut self, chart: &Chart, state: &[u32]) -> Result<Rc<Prospects>, Error> {
+        let number = state[state.len() - 1];
+        if let Some(Some(known)) = self.prospects.get(number as usize) {
+            return Ok(known.clone());
         }
-        let cursor = Cursor { parts: vec![0; chart.parts.len()], ..Cursor::default() };
-        Ok(Self { system, steps: Vec::new(), faults: Vec::new(), harmless: Set::default(), cursor })
-    }
-
-    /// The state at the start.
-    pub fn initial(&mut self, chart: &Chart) -> Vec<u8> {
-        let mut bytes: Vec<u8> = vec![0; chart.parts.len()];
-        (0..).zip(self.system.initial(chart)).for_each(|cell| put_cell(&mut bytes, cell));
-        bytes
-    }
-
-    /// Makes `state` the one that the other methods are about.
-    pub fn load(&mut self, state: &[u8]) -> Result<(), Error> {
-        let mut reader = Reader(state);
-        for part in &mut self.cursor.parts {
-            *part = reader.u32()?;
-        }
-        self.cursor.cells.clear();
-        while !reader.0.is_empty() {
-            self.cursor.cells.push((reader.u32()?, reader.u32()?));
-        }
-        Ok(())
-    }
-
-    /// The value of each part.
-    pub fn parts(&self) -> &[u32] {
-        &self.cursor.parts
-    }
-
-    fn now(&self) -> u32 {
-        self.system.cells.find(&Cell::Clock).map_or(0, |clock| self.cursor.value(clock))
-    }
-
-    /// Whether every node is at rest and, as far as the system shows, nothing is in flight.
-    pub fn may_be_settled(&self, chart: &Chart) -> Result<bool, Error> {
-        let system = &self.system;
-        let mut settled =
-            !self.cursor.cells.iter().any(|cell| system.is_quiet_at_zero(system.cells[cell.0]));
-        for (node, &state) in (0..chart.monitors()).zip(&self.cursor.parts) {
-            settled =
-                settled && chart.model.at_rest(node, &chart.slots(node, state), self.now())?.0;
-        }
-        Ok(settled)
-    }
-
-    /// Whether the state violates a property of `aim`, or satisfies its `reachable`.
-    pub fn is_looked_for(&mut self, chart: &Chart, aim: &Aim) -> Result<bool, Error> {
-        let is_settled =
-            |&property: &usize| chart.model.properties[property].kind == PropertyKind::Settled;
-        let settled = aim.properties.iter().any(is_settled) && self.may_be_settled(chart)?;
-        let key: Vec<u32> = [&self.cursor.parts[..], &[self.now(), settled.into()]].concat();
-        if self.harmless.contains(&key) {
-            return Ok(false);
-        }
-        let slots: Vec<Vec<Value>> =
-            (0..).zip(self.parts()).map(|(part, &state)| chart.slots(part, state)).collect();
-        let slots: Vec<&[Value]> = slots.iter().map(Vec::as_slice).collect();
-        for &property in aim.properties.iter().filter(|property| settled || !is_settled(property)) {
-            if aim.is_met_by(&chart.model.holds(property, &slots, self.now())?) {
-                return Ok(true);
-            }
-        }
-        self.harmless.insert(key);
-        Ok(false)
-    }
-
-    /// The successors that `expand` found, in order.
-    pub fn found(&self) -> impl Iterator<Item = (Origin, &[u8])> {
-        let mut start: usize = 0;
-        let bytes = &self.cursor.bytes;
-        self.cursor
-            .found
-            .iter()
-            .map(move |&(origin, end)| (origin, &bytes[std::mem::replace(&mut start, end)..end]))
-    }
-
-    /// Finds the successors: by each node's own moves; then for each message in flight by its
-    /// delivery, drop and duplicate; then by the clock and by healing.
-    pub fn expand(&mut self, chart: &Chart, aim: &Aim) -> Result<Option<Obstacle>, Error> {
-        self.catch_up(chart);
-        self.cursor.found.clear();
-        self.cursor.bytes.clear();
-        let mut obstacle: Option<Obstacle> = None;
-        for node in 0..chart.monitors() {
-            obstacle = obstacle.or(self.step(chart, aim, node, 0)?);
-        }
-        for index in 0..self.cursor.cells.len() {
-            let (position, value) = self.cursor.cells[index];
-            let messages: &[u32] = match self.system.cells[position] {
-                Cell::Copies(message) | Cell::Seen(message) => &[message],
-                Cell::Queue(..) => &self.system.queues[value].clone(),
-                _ => continue,
+        let stimuli = (0..chart.monitors()).map(|node| (node, 0)).collect();
+        let mut prospects = Prospects { quiet: true, stimuli, ..Prospects::default() };
+        let mut faults: Vec<Fault> = Vec::new();
+        for &(position, value) in self.surroundings[number].iter() {
+            prospects.quiet &= !self.system.is_quiet_at_zero(self.system.cells[position]);
+            let messages: &[u32] = match &self.system.cells[position] {
+                Cell::Copies(message) | Cell::Seen(message) => std::slice::from_ref(message),
+                Cell::Queue(..) => &self.system.queues[value],
+                cell => {
+                    prospects.now += if *cell == Cell::Clock { value } else { 0 };
+                    continue;
+                }
             };
-            let (node, stimulus) =
-                (chart.messages[messages[0]].recipient, chart.stimulus_of[messages[0] as usize]);
-            obstacle = obstacle.or(self.step(chart, aim, node, stimulus)?);
-            for (fault, relations) in
-                messages.iter().flat_map(|&message| &self.faults[message as usize])
-            {
-                self.cursor.fire(Origin::Fault(*fault), relations, &mut self.system.queues)?;
-            }
-        }
-        let ticks = (1..=chart.model.bounds.time - self.now()).map(Fault::Advance);
-        for fault in ticks.chain(chart.start.partition.as_ref().map(|_| Fault::Heal)) {
-            let relations = self.system.fault(chart, fault).unwrap_or_default();
-            self.cursor.fire(Origin::Fault(fault), &relations, &mut self.system.queues)?;
-        }
-        Ok(obstacle)
-    }
-
-    /// Builds the moves of the labels and messages that are new in `chart`.
-    fn catch_up(&mut self, chart: &Chart) {
-        let system = &self.system;
-        let labels = &chart.labels.items()[self.steps.len()..];
-        self.steps.extend(labels.iter().map(|label| system.keep(effects(chart, label))));
-        for message in self.faults.len() as u32..chart.messages.items().len() as u32 {
-            let faults = [Fault::Drop(message), Fault::Duplicate(message)].into_iter();
-            self.faults.push(
-                faults.filter_map(|fault| Some((fault, system.fault(chart, fault)?))).collect(),
+            prospects.stimuli.push((
+                chart.messages[messages[0]].recipient,
+                chart.stimulus_of[messages[0] as usize],
+            ));
+            faults.extend(
+                messages
+                    .iter()
+                    .flat_map(|&message| [Fault::Drop(message), Fault::Duplicate(message)]),
             );
         }
-        self.cursor.next_parts.clone_from(&self.cursor.parts);
+        faults.extend((1..=chart.model.bounds.time - prospects.now).map(Fault::Advance));
+        for fault in faults.into_iter().chain([Fault::Heal]) {
+            if let Some(relations) =
+                self.system.fault(chart, fault).filter(|relations| !relations.is_empty())
+            {
+                prospects
+                    .faults
+                    .extend(self.apply(number, &relations)?.into_iter().map(|next| (fault, next)));
+            }
+        }
+        self.prospects.resize(self.surroundings.items().len(), None);
+        Ok(self.prospects[number as usize].insert(prospects.into()).clone())
     }
 
-    fn step(
+    /// Finds the successors of `state`: by each stimulus, and then by each fault.
+    pub fn expand(
         &mut self,
         chart: &Chart,
         aim: &Aim,
-        node: u32,
-        stimulus: u32,
+        state: &[u32],
     ) -> Result<Option<Obstacle>, Error> {
-        let (state, monitors) = (self.cursor.parts[node as usize], chart.monitors());
-        let watching = self.cursor.parts[monitors as usize];
-        let Some(outcomes) = chart.entry(node, state, stimulus) else {
-            return Ok(Some(Obstacle::Uncharted(node, state, stimulus)));
-        };
-        for &outcome in outcomes {
-            let label = &chart.labels[outcome.label];
-            let (mut fails, mut watched) = (label.fails, watching);
-            if let Some(emission) = label.emits {
-                match chart.entry(monitors, watching, emission).map(<[_]>::first) {
-                    None => return Ok(Some(Obstacle::Uncharted(monitors, watching, emission))),
-                    Some(None) => continue,
-                    Some(Some(seen)) => {
-                        (fails, watched) = (chart.labels[seen.label].fails, seen.next)
+        let (prospects, monitors) = (self.prospects(chart, state)?, chart.monitors());
+        let (watching, around) = (state[monitors as usize], state[monitors as usize + 1]);
+        self.found.0.clear();
+        self.found.1.clear();
+        for &(node, stimulus) in &prospects.stimuli {
+            let own = state[node as usize];
+            let Some(outcomes) = chart.entry(node, own, stimulus) else {
+                return Ok(Some(Obstacle::Uncharted(node, own, stimulus)));
+            };
+            for &outcome in outcomes {
+                let label = &chart.labels[outcome.label];
+                let (mut fails, mut watched) = (label.fails, watching);
+                if let Some(emission) = label.emits {
+                    match chart.entry(monitors, watching, emission).map(<[_]>::first) {
+                        None => return Ok(Some(Obstacle::Uncharted(monitors, watching, emission))),
+                        Some(None) => continue,
+                        Some(Some(seen)) => {
+                            (fails, watched) = (chart.labels[seen.label].fails, seen.next)
+                        }
                     }
                 }
+                if fails
+                    && aim.safety
+                    && !self.apply(around, &self.system.keep(guards(chart, label)))?.is_empty()
+                {
+                    return Ok(Some(Obstacle::Failure(outcome.label)));
+                }
+                if !fails
+                    && !self.system.omits(chart, own, outcome)
+                    && let Some(next) = self.after(chart, around, outcome.label)?
+                {
+                    let successor = self.add(Origin::Step(outcome.label), state, next);
+                    (successor[node as usize], successor[monitors as usize]) =
+                        (outcome.next, watched);
+                }
             }
-            if fails && aim.safety && self.is_enabled(&self.system.keep(guards(chart, label)))? {
-                return Ok(Some(Obstacle::Failure(outcome.label)));
-            }
-            if !fails && !self.system.omits(chart, state, outcome) {
-                let Self { cursor, steps, system, .. } = self;
-                (cursor.next_parts[node as usize], cursor.next_parts[monitors as usize]) =
-                    (outcome.next, watched);
-                cursor.fire(
-                    Origin::Step(outcome.label),
-                    &steps[outcome.label as usize],
-                    &mut system.queues,
-                )?;
-                (cursor.next_parts[node as usize], cursor.next_parts[monitors as usize]) =
-                    (state, watching);
-            }
+        }
+        for &(fault, next) in &prospects.faults {
+            self.add(Origin::Fault(fault), state, next);
         }
         Ok(None)
     }
 
-    fn is_enabled(&mut self, relations: &Move) -> Result<bool, Error> {
-        let before = self.cursor.found.len();
-        self.cursor.fire(Origin::Fault(Fault::Heal), relations, &mut self.system.queues)?;
-        Ok(self.cursor.found.len() > before)
-    }
-}
-
-impl Cursor {
+    /// Adds a successor that has the parts of `state` in other surroundings.
     #[inline]
-    fn value(&self, position: u32) -> u32 {
-        self.cells.iter().find(|cell| cell.0 == position).map_or(0, |cell| cell.1)
+    fn add(&mut self, origin: Origin, state: &[u32], surroundings: u32) -> &mut [u32] {
+        let first = self.found.0.len();
+        self.found.1.push(origin);
+        self.found.0.extend_from_slice(state);
+        self.found.0[first + state.len() - 1] = surroundings;
+        &mut self.found.0[first..]
     }
 
-    /// Adds a successor for each way in which all the `relations` can be met.
-    fn fire(
-        &mut self,
-        origin: Origin,
-        relations: &[(u32, Relation)],
-        queues: &mut Queues,
-    ) -> Result<(), Error> {
-        let Some(((position, relation), rest)) = relations.split_first() else {
-            self.write();
-            self.found.push((origin, self.bytes.len()));
-            return Ok(());
-        };
-        let first = self.images.len();
-        relation.image(self.value(*position), queues, &mut self.images)?;
-        for image in first..self.images.len() {
-            self.changes.push((*position, self.images[image]));
-            self.fire(origin, rest, queues)?;
-            self.changes.pop();
+    /// Where a step with `label` leads from some surroundings. No step has two ways to go there.
+    #[inline]
+    fn after(&mut self, chart: &Chart, around: u32, label: u32) -> Result<Option<u32>, Error> {
+        let key = u64::from(around) << 32 | u64::from(label);
+        if let Some(&known) = self.after.get(&key) {
+            return Ok(known);
         }
-        self.images.truncate(first);
-        Ok(())
+        let new = chart.labels.items()[self.moves.len()..].iter();
+        self.moves.extend(new.map(|label| self.system.keep(effects(chart, label)).into()));
+        let next = self.apply(around, &self.moves[label as usize].clone())?.pop();
+        self.after.insert(key, next);
+        Ok(next)
     }
 
-    fn write(&mut self) {
-        self.next_parts.iter().for_each(|&part| varint::put(&mut self.bytes, part.into()));
-        let mut cells = self.cells.iter().copied().peekable();
-        for &change in &self.changes {
-            while let Some(cell) = cells.next_if(|cell| cell.0 < change.0) {
-                put_cell(&mut self.bytes, cell);
+    /// The surroundings that `relations` lead to from `around`.
+    fn apply(&mut self, around: u32, relations: &[(u32, Relation)]) -> Result<Vec<u32>, Error> {
+        let mut ways: Vec<Vec<(u32, u32)>> = vec![self.surroundings[around].to_vec()];
+        let mut images: Vec<u32> = Vec::new();
+        for (position, relation) in relations {
+            for mut cells in std::mem::take(&mut ways) {
+                let at = cells.partition_point(|cell| cell.0 < *position);
+                let value = if cells.get(at).is_some_and(|cell| cell.0 == *position) {
+                    cells.remove(at).1
+                } else {
+                    0
+                };
+                relation.image(value, &mut self.system.queues, &mut images)?;
+                for (mut cells, image) in
+                    std::iter::repeat_n(cells, images.len()).zip(images.drain(..))
+                {
+                    cells.splice(at..at, (image != 0).then_some((*position, image)));
+                    ways.push(cells);
+                }
             }
-            cells.next_if(|cell| cell.0 == change.0);
-            put_cell(&mut self.bytes, change);
         }
-        cells.for_each(|cell| put_cell(&mut self.bytes, cell));
-    }
-}
-
-#[inline]
-fn put_cell(bytes: &mut Vec<u8>, (position, value): (u32, u32)) {
-    if value != 0 {
-        varint::put(bytes, position.into());
-        varint::put(bytes, value.into());
+        Ok(ways.into_iter().map(|cells| self.surroundings.number(cells.into())).collect())
     }
 }

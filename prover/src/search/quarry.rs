@@ -5,7 +5,6 @@ use murphy_checker::cluster::Cluster;
 use murphy_checker::lang::{Model, PropertyKind};
 use murphy_checker::proof::chart::Chart;
 use murphy_checker::proof::split::{self, Guide};
-use murphy_checker::proof::successors::Successors;
 use murphy_checker::proof::system::{Move, System};
 use murphy_checker::proof::{Aim, replay};
 
@@ -69,15 +68,6 @@ impl<'m> Quarry<'m> {
             return cluster.is_settled(self.model);
         }
         Ok(!replay::met(self.model, &self.aim, cluster)?.is_empty())
-    }
-
-    /// Whether the state that `successors` has loaded is what is looked for.
-    pub fn is_loaded(&self, chart: &Chart, successors: &mut Successors) -> Result<bool, Error> {
-        match self.target {
-            None => Ok(false),
-            Some(Target::Settled) => successors.may_be_settled(chart),
-            Some(_) => successors.is_looked_for(chart, &self.aim),
-        }
     }
 
     /// The boxes of the split trees that `guide` chooses.

@@ -126,6 +126,23 @@ impl Relaxation {
         *self != before
     }
 
+    /// This relaxation, with all restored that `system` tracks.
+    pub fn covering(mut self, chart: &Chart, system: &System) -> Self {
+        let role = |node: u32| chart.model.nodes[node as usize].role;
+        for &cell in system.cells.items() {
+            let omission = match cell {
+                Cell::Seen(message) => Omission::Unsent(chart.messages[message].kind),
+                Cell::Copies(message) => Omission::Reused(chart.messages[message].kind),
+                Cell::Queue(from, to) => Omission::Overtaken(role(from), role(to)),
+                Cell::Budget(budget) => Omission::Overspent(Budget::ALL[usize::from(budget)]),
+                Cell::Flight => Omission::Crowded,
+                Cell::Part(_) | Cell::Clock | Cell::Cut => continue,
+            };
+            self.restore(chart.model, omission);
+        }
+        Self { lossless: system.lossless, ..self }
+    }
+
     fn raise(&mut self, kind: u32, tracking: Tracking) {
         if tracking > self.tracking(kind) {
             self.kinds.insert(kind, tracking);

@@ -37,8 +37,8 @@ pub enum Plan {
     Breadth,
     /// Saturation in this order.
     Saturation(Order),
-    /// Layers in this order, and whether they also grow backwards from the boxes.
-    Layers(Order, bool),
+    /// Layers in this order.
+    Layers(Order),
     /// SAT unrolling.
     Unrolled,
 }
@@ -92,17 +92,17 @@ pub fn entrants(engine: Engine, task: &Task) -> Vec<Entrant> {
         Engine::Bfs => vec![alone(Plan::Breadth)],
         Engine::Saturation => vec![
             entrant(Plan::Saturation(order), 0, [FULL, 0]),
-            entrant(Plan::Layers(order, false), 0, [0, FULL]),
+            entrant(Plan::Layers(order), 0, [0, FULL]),
         ],
-        Engine::Layers => vec![alone(Plan::Layers(order, super::knob("BACK") == 1))],
+        Engine::Layers => vec![alone(Plan::Layers(order))],
         Engine::Unrolled => vec![alone(Plan::Unrolled)],
         Engine::Portfolio => vec![
             entrant(Plan::Closure, 0, [FULL, 0]),
             entrant(Plan::Saturation(Order::Spoke), 1, [8, 0]),
             entrant(Plan::Saturation(Order::Sender), 1, [8, 0]),
             entrant(Plan::Breadth, 1, [4, 8]),
-            entrant(Plan::Layers(Order::Spoke, false), 2, [2, 8]),
-            entrant(Plan::Layers(Order::Sender, true), 2, [1, 8]),
+            entrant(Plan::Layers(Order::Spoke), 2, [2, 8]),
+            entrant(Plan::Layers(Order::Sender), 2, [1, 8]),
             entrant(Plan::Sampling, 0, [FULL, 0]),
             entrant(Plan::Unrolled, 2_000, [1, 1]),
         ],
@@ -113,7 +113,7 @@ pub fn entrants(engine: Engine, task: &Task) -> Vec<Entrant> {
         Some(_) if engine == Engine::Closure => entrants.push(alone(Plan::Sampling)),
         Some(_) => {}
         None => entrants.retain(|entrant| {
-            matches!(entrant.plan, Plan::Breadth | Plan::Saturation(_) | Plan::Layers(..))
+            matches!(entrant.plan, Plan::Breadth | Plan::Saturation(_) | Plan::Layers(_))
         }),
     }
     entrants

@@ -1,44 +1,18 @@
-//! Union, intersection and difference, and sets made from other sets cell by cell.
+//! Union, and sets made from other sets cell by cell.
 
 use rustc_hash::FxHashMap;
 
-use super::store::{BOTTOM, EMPTY, FIRST_BINARY, NodeId, Store, TERMINAL};
-
-const UNION: u32 = FIRST_BINARY;
-const INTERSECTION: u32 = FIRST_BINARY + 1;
-const DIFFERENCE: u32 = FIRST_BINARY + 2;
+use super::store::{BOTTOM, EMPTY, NodeId, Store, TERMINAL, UNION};
 
 impl Store {
     /// The states in either set.
     #[inline]
     pub fn union(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        self.combine::<UNION>(a, b)
+        if a == b || a == EMPTY || b == EMPTY { a.max(b) } else { self.merge(a.min(b), a.max(b)) }
     }
 
-    /// The states in both sets.
-    pub fn intersection(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        self.combine::<INTERSECTION>(a, b)
-    }
-
-    /// The states in `a` and not in `b`.
-    pub fn difference(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        self.combine::<DIFFERENCE>(a, b)
-    }
-
-    #[inline]
-    fn combine<const OPERATION: u32>(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        match OPERATION {
-            UNION if a == b || a == EMPTY || b == EMPTY => a.max(b),
-            INTERSECTION if a == b || a == EMPTY || b == EMPTY => a.min(b),
-            DIFFERENCE if a == b || a == EMPTY => EMPTY,
-            DIFFERENCE if b == EMPTY => a,
-            DIFFERENCE => self.merge::<OPERATION>(a, b),
-            _ => self.merge::<OPERATION>(a.min(b), a.max(b)),
-        }
-    }
-
-    fn merge<const OPERATION: u32>(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        if let Some(result) = self.recall([a, b, OPERATION]) {
+    fn merge(&mut self, a: NodeId, b: NodeId) -> NodeId {
+        if let Some(result) = self.recall([a, b, UNION]) {
             return result;
         }
         let (level, first) = (self.level(a).min(self.level(b)), self.pending.len());
@@ -49,16 +23,12 @@ impl Store {
             let left = if i < a_width { self.edge(a, level, i) } else { (BOTTOM, EMPTY) };
             let right = if j < b_width { self.edge(b, level, j) } else { (BOTTOM, EMPTY) };
             let value = left.0.min(right.0);
-            let (x, y) = (
-                if left.0 == value { left.1 } else { EMPTY },
-                if right.0 == value { right.1 } else { EMPTY },
-            );
-            (i, j) = (i + u32::from(left.0 == value), j + u32::from(right.0 == value));
-            let child = self.combine::<OPERATION>(x, y);
+            let x = if left.0 == value { left.1 } else { EMPTY };
+            let y = if right.0 == value { right.1 } else { EMPTY };
+            (i, j) = (i + u32::from(x != EMPTY), j + u32::from(y != EMPTY));
+            let child = self.union(x, y);
             (is_a, is_b) = (is_a && child == x, is_b && child == y);
-            if child != EMPTY {
-                self.pending.push((value, child));
-            }
+            self.pending.push((value, child));
         }
         self.work += 2 + u64::from(a_width + b_width) / 2;
         // Most unions change nothing, and then the unique table need not be asked.
@@ -68,7 +38,7 @@ impl Store {
         } else {
             self.finish(level, first)
         };
-        self.remember([a, b, OPERATION], result)
+        self.remember([a, b, UNION], result)
     }
 
     /// The set of one state.

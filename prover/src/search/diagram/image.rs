@@ -54,11 +54,9 @@ pub struct Images<'a> {
 impl<'a> Images<'a> {
     /// An empty store that aims to stay within about `bytes`.
     pub fn new(lane: &'a Lane, bytes: usize) -> Self {
-        let mut queues = Queues::default();
-        queues.number(Vec::new());
         Self {
             store: Store::new(bytes / 4),
-            queues,
+            queues: Queues::default(),
             kept: Vec::new(),
             ceilings: Vec::new(),
             overflowed: false,
@@ -70,6 +68,13 @@ impl<'a> Images<'a> {
             collect_at: bytes / 4,
             least_collect_at: bytes / 4,
         }
+    }
+
+    /// Forgets every set, and takes these contents of queues.
+    pub fn clear(&mut self, queues: Queues) {
+        self.store.clear();
+        self.kept.clear();
+        (self.queues, self.collect_at) = (queues, self.least_collect_at);
     }
 
     /// Makes room for `levels` levels, and drops what an interrupted operation left.

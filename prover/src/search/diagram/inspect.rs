@@ -1,6 +1,5 @@
-//! Questions about a set that build nothing: its size, its lightest state, a state's neighbours.
+//! Questions about a set that build nothing: its size, its lightest state, a state's predecessors.
 
-use murphy_checker::Error;
 use murphy_checker::proof::system::{Move, Queues, Relation};
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -83,47 +82,39 @@ impl Store {
     }
 }
 
-/// Which way to follow a move.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Direction {
-    /// To the successors.
-    Forward,
-    /// To the predecessors.
-    Backward,
-}
+/// The most predecessors that are looked for by one move. A move that marks many messages has one
+/// for each subset of them.
+const PREDECESSORS: usize = 8;
 
-/// At most `most` states of `set` that `relations` connects with `state`, lowest values first.
-pub fn neighbours(
-    store: &mut Store,
-    queues: &mut Queues,
-    (state, set): (&[u32], NodeId),
-    (relations, direction): (&Move, Direction),
-    most: usize,
-) -> Result<Vec<Vec<u32>>, Error> {
-    let mut options: Vec<(u32, Vec<u32>)> = Vec::new();
-    for (level, relation) in relations {
-        let (value, mut values) = (state[*level as usize], Vec::new());
-        match direction {
-            Direction::Forward => relation.image(value, queues, &mut values)?,
-            Direction::Backward => values = origins(relation, value, queues),
+impl Store {
+    /// Some states of `set` from which `relations` lead to `state`, lowest values first.
+    pub fn predecessors(
+        &mut self,
+        set: NodeId,
+        state: &[u32],
+        relations: &Move,
+        queues: &Queues,
+    ) -> Vec<Vec<u32>> {
+        let mut options: Vec<(u32, Vec<u32>)> = Vec::new();
+        for (level, relation) in relations {
+            let mut values: Vec<u32> = origins(relation, state[*level as usize], queues);
+            self.work +=
+                if let Relation::Pairs(pairs) = relation { 2 + pairs.len() as u64 / 16 } else { 2 };
+            if values.is_empty() {
+                return Vec::new();
+            }
+            values.sort_unstable();
+            options.push((*level, values));
         }
-        store.work +=
-            if let Relation::Pairs(pairs) = relation { 2 + pairs.len() as u64 / 16 } else { 2 };
-        if values.is_empty() {
-            return Ok(Vec::new());
-        }
-        values.sort_unstable();
-        options.push((*level, values));
+        let mut search = Search {
+            store: self,
+            state: state.to_vec(),
+            found: Vec::new(),
+            barren: FxHashSet::default(),
+        };
+        search.extend(set, 0, &options);
+        search.found
     }
-    let mut search = Search {
-        store,
-        state: state.to_vec(),
-        found: Vec::new(),
-        most,
-        barren: FxHashSet::default(),
-    };
-    search.extend(set, 0, &options);
-    Ok(search.found)
 }
 
 /// The values that `relation` leads to `value` from.
@@ -158,7 +149,6 @@ struct Search<'a> {
     store: &'a mut Store,
     state: Vec<u32>,
     found: Vec<Vec<u32>>,
-    most: usize,
     /// The nodes, each with the number of options left, under which nothing was found.
     barren: FxHashSet<(NodeId, usize)>,
 }
@@ -180,7 +170,7 @@ impl Search<'_> {
         for &value in values {
             let child = self.store.child(node, *level, value);
             if child != EMPTY
-                && self.found.len() < self.most
+                && self.found.len() < PREDECESSORS
                 && !self.barren.contains(&(node, options.len()))
             {
                 self.state[*level as usize] = value;

@@ -9,6 +9,5 @@ mod store;
 mod transfer;
 
 pub use image::Images;
-pub use inspect::{Direction, neighbours};
 pub use relation::{Mode, Relations};
 pub use store::{EMPTY, NodeId, Store, TERMINAL};

@@ -16,13 +16,11 @@ pub const DONE: ForkId = 1;
 
 /// How moves are read.
 #[derive(Clone, Copy)]
-pub enum Mode<'a> {
+pub enum Mode {
     /// From a state to its successors.
     Forward,
     /// From a state to itself, if the move is enabled there. That is what a box means.
     Guard,
-    /// From a state to its predecessors, among values up to those given for each level.
-    Backward(&'a [u32]),
 }
 
 /// What some moves do at the first level that any of them touches.
@@ -69,11 +67,7 @@ struct Builder {
 
 impl Relations {
     /// The relation of `moves`. `names` counts the forks that the store has known.
-    pub fn new<'a>(
-        moves: impl IntoIterator<Item = &'a Move>,
-        mode: Mode,
-        names: &mut u32,
-    ) -> Result<Self, Error> {
+    pub fn new<'a>(moves: impl IntoIterator<Item = &'a Move>, mode: Mode, names: &mut u32) -> Self {
         let constant = || Fork { level: BOTTOM, complete: true, ..Fork::default() };
         let mut builder = Builder {
             relations: Vec::new(),
@@ -90,7 +84,7 @@ impl Relations {
                 let number =
                     *relations.entry((*level, relation)).or_insert(builder.relations.len() as u32);
                 if number as usize == builder.relations.len() {
-                    builder.relations.push(read(relation, *level, mode)?);
+                    builder.relations.push(read(relation, mode));
                 }
                 let tail: Tail = (*level, number, rest);
                 rest = *tails.entry(tail).or_insert_with(|| {
@@ -110,7 +104,7 @@ impl Relations {
             base,
         };
         (2..built.forks.len()).for_each(|fork| built.tabulate(fork));
-        Ok(built)
+        built
     }
 
     /// The fork at `position`.
@@ -207,28 +201,10 @@ impl Relations {
     }
 }
 
-/// `relation` as `mode` reads it.
-fn read(relation: &Relation, level: u32, mode: Mode) -> Result<Relation, Error> {
-    let mut pairs: Vec<(u32, u32)> = Vec::new();
-    match (mode, relation) {
-        (Mode::Guard, Relation::Pairs(all)) => {
-            pairs.extend(all.iter().map(|pair| (pair.0, pair.0)))
-        }
-        (Mode::Forward | Mode::Guard, _) => return Ok(relation.clone()),
-        (Mode::Backward(_), Relation::Pairs(all)) => {
-            pairs.extend(all.iter().map(|pair| (pair.1, pair.0)))
-        }
-        (Mode::Backward(largest), _) => {
-            for value in 0..=largest[level as usize] {
-                let mut next: Vec<u32> = Vec::new();
-                relation.image(value, &mut Queues::default(), &mut next)?;
-                pairs.extend(next.into_iter().map(|next| (next, value)));
-            }
-        }
-    }
-    pairs.sort_unstable();
-    pairs.dedup();
-    Ok(Relation::Pairs(pairs))
+/// `relation` as `mode` reads it. Of a guard that is no table, the next value is ignored later.
+fn read(relation: &Relation, mode: Mode) -> Relation {
+    let (Mode::Guard, Relation::Pairs(pairs)) = (mode, relation) else { return relation.clone() };
+    Relation::Pairs(pairs.chunk_by(|a, b| a.0 == b.0).map(|from| (from[0].0, from[0].0)).collect())
 }
 
 impl Builder {

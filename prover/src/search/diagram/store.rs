@@ -272,7 +272,7 @@ impl Store {
         self.edges = edges;
         self.work += (self.nodes.len() + self.cache.len() / 2) as u64;
         for cached in &mut self.cache {
-            let second = if cached.key[2] >= FIRST_BINARY { cached.key[1] } else { EMPTY };
+            let second = if cached.key[2] == UNION { cached.key[1] } else { EMPTY };
             if [cached.key[0], second, cached.result].iter().any(|&node| !alive[node as usize]) {
                 *cached = Cached::default();
             }
@@ -280,9 +280,8 @@ impl Store {
     }
 }
 
-/// In a key, numbers from this one on name operations on two nodes. Below it, the second operand
-/// names a relation, and the number is a level.
-pub const FIRST_BINARY: u32 = u32::MAX - 8;
+/// The last number of a union's key. In any other key the second names a relation, not a node.
+pub const UNION: u32 = u32::MAX;
 
 #[inline]
 fn mix(a: u64, b: u64) -> u64 {

@@ -3,71 +3,40 @@
 //! Where nothing depends on an empty network or on order, it leaves out drops and deliveries that
 //! change nothing, and starts again with them if the `messages` cap turns out to matter.
 
-use std::hash::BuildHasher as _;
+use std::ops::Range;
 
-use hashbrown::HashTable;
 use murphy_checker::lang::Network;
+use murphy_checker::proof::inspector::{Inspector, may_be_settled};
 use murphy_checker::proof::moves::Origin;
+use murphy_checker::proof::states::List;
 use murphy_checker::proof::successors::{Obstacle, Successors};
 use murphy_formats::argument::{Cell, Rule};
-use murphy_formats::varint::{self, Reader};
+use murphy_formats::varint;
 use num_bigint::BigUint;
-use rustc_hash::FxBuildHasher;
 
 use super::{Context, Engine};
+use crate::sample::Target;
 use crate::search::lane::Halt;
 use crate::search::path::Hop;
 use crate::search::relaxation::Relaxation;
 use crate::search::table::{Header, Table};
 use crate::search::{Absence, Depth};
 
-/// The states that have been reached, in order.
-#[derive(Default)]
-struct Reached {
-    bytes: Vec<u8>,
-    /// Where each state ends, and its parent.
-    states: Vec<(usize, u32)>,
-    /// Each state's position, with half of its hash, so that growing reads no state.
-    positions: HashTable<(u32, u32)>,
-}
-
-impl Reached {
-    fn get(&self, position: usize) -> &[u8] {
-        state_at(&self.bytes, &self.states, position)
-    }
-
-    /// Adds `state` unless it is there. Says whether it was new.
-    fn insert(&mut self, state: &[u8], parent: usize) -> bool {
-        let Self { bytes, states, positions } = self;
-        let half = FxBuildHasher.hash_one(state) as u32;
-        let spread = |half: u32| u64::from(half) << 32 | u64::from(half);
-        let same = |entry: &(u32, u32)| {
-            entry.1 == half && state_at(bytes, states, entry.0 as usize) == state
-        };
-        if positions.find(spread(half), same).is_some() {
-            return false;
-        }
-        positions.insert_unique(spread(half), (states.len() as u32, half), |entry| spread(entry.1));
-        bytes.extend_from_slice(state);
-        states.push((bytes.len(), parent as u32));
-        true
-    }
-}
-
-fn state_at<'a>(bytes: &'a [u8], states: &[(usize, u32)], position: usize) -> &'a [u8] {
-    &bytes[position.checked_sub(1).map_or(0, |before| states[before].0)..states[position].0]
-}
-
 pub struct Breadth<'a> {
     context: Context<'a>,
     table: Table<'a>,
     relaxation: Relaxation,
     successors: Successors,
-    reached: Reached,
+    inspector: Inspector,
+    list: List,
+    /// Each listed state's parent.
+    parents: Vec<u32>,
     /// The bulk of the `states` rule.
     children: Vec<u8>,
     /// The deepest proof, with the length of its bulk.
     proved: Option<(Header, usize)>,
+    /// The surroundings and the interpreter's steps that have been paid for.
+    paid: (usize, u64),
 }
 
 impl<'a> Breadth<'a> {
@@ -87,29 +56,31 @@ impl<'a> Breadth<'a> {
     fn with(context: Context<'a>, relaxation: Relaxation) -> Result<Self, Halt> {
         let table =
             Table::new(context.quarry.model, &context.quarry.start, &context.settings.limits);
-        let mut successors = Successors::new(&table.chart, relaxation.system(&table.chart))?;
-        let mut reached = Reached::default();
-        reached.insert(&successors.initial(&table.chart), 0);
+        let successors = Successors::new(&table.chart, relaxation.system(&table.chart))?;
+        let (list, (inspector, children, proved, paid)) =
+            (List::new(&table.chart), Default::default());
         Ok(Self {
             context,
             table,
             relaxation,
             successors,
-            reached,
-            children: Vec::new(),
-            proved: None,
+            inspector,
+            list,
+            parents: vec![0],
+            children,
+            proved,
+            paid,
         })
     }
 
     /// Searches until it has to start again without a relaxation.
     fn explore(&mut self) -> Result<(), Halt> {
         let Context { quarry, lane, settings } = self.context;
-        let (mut layer, mut counts) = (0..1, Vec::<BigUint>::new());
+        let (mut layer, mut counts): (Range<usize>, Vec<BigUint>) = (0..1, Vec::new());
         for depth in 0.. {
+            let known = self.successors.surroundings.items().len();
             for position in layer.clone() {
-                self.successors.load(self.reached.get(position))?;
-                lane.spend(12)?;
-                if quarry.is_loaded(&self.table.chart, &mut self.successors)? {
+                if self.is_looked_for(position)? {
                     return self.conclude(position, None);
                 }
             }
@@ -123,9 +94,6 @@ impl<'a> Breadth<'a> {
                 }
                 None => {}
             }
-            if !layer.is_empty() && self.is_crowded(layer.end - 1) {
-                break;
-            }
             for position in layer.clone() {
                 if let Some(label) = self.expand(position)? {
                     return self
@@ -133,7 +101,10 @@ impl<'a> Breadth<'a> {
                 }
                 self.add_children(position)?;
             }
-            layer = layer.end..self.reached.states.len();
+            layer = layer.end..self.list.count;
+            if self.is_crowded(known) {
+                break;
+            }
             if layer.end as u64 > settings.limits.items {
                 return Err(Halt::GaveUp(format!(
                     "there are more than {} states to list",
@@ -144,32 +115,60 @@ impl<'a> Breadth<'a> {
         Ok(())
     }
 
-    /// Whether a state has more in flight than the cap, which a lossless search ignores.
-    fn is_crowded(&self, position: usize) -> bool {
-        let cells = self.successors.system.cells.items().iter().zip(self.values(position));
-        let flight: u32 =
-            cells.filter(|pair| matches!(pair.0, Cell::Copies(_))).map(|pair| pair.1).sum();
-        self.context.quarry.model.bounds.messages.is_some_and(|cap| flight > cap)
+    fn is_looked_for(&mut self, position: usize) -> Result<bool, Halt> {
+        let (quarry, chart, state) =
+            (self.context.quarry, &self.table.chart, self.list.get(position));
+        let prospects = self.successors.prospects(chart, state)?;
+        let met = match quarry.target {
+            None => false,
+            Some(Target::Settled) => may_be_settled(chart, state, &prospects)?,
+            Some(_) => self.inspector.is_looked_for(chart, &quarry.aim, state, &prospects)?,
+        };
+        self.pay(state.len() as u64).map(|()| met)
+    }
+
+    /// Counts `work`, and that of the new surroundings and the interpreter.
+    #[inline]
+    fn pay(&mut self, work: u64) -> Result<(), Halt> {
+        let now =
+            (self.successors.surroundings.items().len(), self.context.quarry.model.work.get());
+        let before = std::mem::replace(&mut self.paid, now);
+        self.context.lane.spend(work + 400 * (now.0 - before.0) as u64 + (now.1 - before.1))
+    }
+
+    /// Whether some surroundings from number `first` on have more in flight than the cap, which a
+    /// lossless search ignores.
+    fn is_crowded(&self, first: usize) -> bool {
+        let Successors { system, surroundings, .. } = &self.successors;
+        let copies = |&(position, value): &(u32, u32)| {
+            if matches!(system.cells[position], Cell::Copies(_)) { value } else { 0 }
+        };
+        let most = surroundings.items()[first..]
+            .iter()
+            .map(|cells| cells.iter().map(copies).sum::<u32>())
+            .max();
+        system.lossless && most > self.context.quarry.model.bounds.messages.or(most)
     }
 
     /// The value of every cell in a state.
     fn values(&self, position: usize) -> Vec<u32> {
-        let mut reader = Reader(self.reached.get(position));
-        let mut values: Vec<u32> =
-            self.table.chart.parts.iter().filter_map(|_| reader.u32().ok()).collect();
-        values.resize(self.successors.system.cells.items().len(), 0);
-        while let (Ok(cell), Ok(value)) = (reader.u32(), reader.u32()) {
+        let (state, cells) = (self.list.get(position), self.successors.system.cells.items());
+        let mut values: Vec<u32> = cells
+            .iter()
+            .map(|cell| if let Cell::Part(part) = cell { state[*part as usize] } else { 0 })
+            .collect();
+        for &(cell, value) in self.successors.surroundings[state[state.len() - 1]].iter() {
             values[cell as usize] = value;
         }
         values
     }
 
     /// Finds a state's successors, charting what it lacks; or gives the label of a step that fails.
+    #[inline]
     fn expand(&mut self, position: usize) -> Result<Option<u32>, Halt> {
         let Context { quarry, lane, .. } = self.context;
-        self.successors.load(self.reached.get(position))?;
         loop {
-            match self.successors.expand(&self.table.chart, &quarry.aim)? {
+            match self.successors.expand(&self.table.chart, &quarry.aim, self.list.get(position))? {
                 None => return Ok(None),
                 Some(Obstacle::Failure(label)) => return Ok(Some(label)),
                 Some(Obstacle::Uncharted(part, state, stimulus)) => {
@@ -181,28 +180,24 @@ impl<'a> Breadth<'a> {
                     {
                         self.successors.system.cells.number(cell);
                     }
-                    lane.spend(80)?;
                 }
             }
         }
     }
 
+    #[inline]
     fn add_children(&mut self, position: usize) -> Result<(), Halt> {
-        let (mut since_child, mut work): (u64, u64) = (0, 15);
-        for (_, next) in self.successors.found() {
-            since_child += 1;
-            work += 14 + next.len() as u64 / 4;
-            if self.reached.insert(next, position) {
-                varint::put(&mut self.children, std::mem::take(&mut since_child));
-            }
+        let (states, origins) = &self.successors.found;
+        for &child in self.list.add(states) {
+            varint::put(&mut self.children, child);
+            self.parents.push(position as u32);
         }
         self.children.push(0);
-        if position % 1024 == 0 {
-            self.context.lane.holds(
-                self.reached.bytes.len() + 64 * self.reached.states.len() + self.table.bytes(),
-            );
+        if position.is_multiple_of(256) {
+            let states = self.list.count * (32 + 4 * self.table.chart.parts.len());
+            self.context.lane.holds(states + 500 * self.paid.0 + self.table.bytes());
         }
-        self.context.lane.spend(work)
+        self.pay(8 + 8 * origins.len() as u64)
     }
 
     fn prove(&mut self, depth: Depth) -> Result<(), Halt> {
@@ -215,21 +210,19 @@ impl<'a> Breadth<'a> {
     fn conclude(&mut self, mut position: usize, last: Option<Hop>) -> Result<(), Halt> {
         let mut path: Vec<Hop> = Vec::from_iter(last);
         while position > 0 {
-            let parent = self.reached.states[position].1 as usize;
+            let parent = self.parents[position] as usize;
             self.expand(parent)?;
-            let (system, values) =
-                (&self.successors.system, [self.values(parent), self.values(position)]);
-            let found = self.successors.found().find(|found| found.1 == self.reached.get(position));
-            let hop = |(origin, _)| {
-                Hop::between(
-                    &self.table.chart,
-                    &system.cells,
-                    &system.queues,
-                    origin,
-                    [&values[0], &values[1]],
-                )
-            };
-            path.extend(found.map(hop));
+            let (Successors { system, found, .. }, state) =
+                (&self.successors, self.list.get(position));
+            let origin = found
+                .0
+                .chunks(state.len())
+                .position(|other| other == state)
+                .map(|index| found.1[index]);
+            let values: [&[u32]; 2] = [&self.values(parent), &self.values(position)];
+            path.extend(origin.map(|origin| {
+                Hop::between(&self.table.chart, &system.cells, &system.queues, origin, values)
+            }));
             position = parent;
         }
         path.reverse();

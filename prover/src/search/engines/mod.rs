@@ -49,9 +49,7 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
             Plan::Closure => drive(closure::Closure::new(context), &lane),
             Plan::Breadth => drive(breadth::Breadth::new(context)?, &lane),
             Plan::Saturation(order) => drive(saturation::Saturation::new(context, order)?, &lane),
-            Plan::Layers(order, backward) => {
-                drive(layers::Layers::new(context, order, backward)?, &lane)
-            }
+            Plan::Layers(order) => drive(layers::Layers::new(context, order)?, &lane),
             Plan::Unrolled => drive(unrolled::Unrolled::new(context), &lane),
         }
     }));

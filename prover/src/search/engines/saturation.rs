@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
-use crate::search::diagram::{Direction, EMPTY, NodeId};
+use crate::search::diagram::NodeId;
 use crate::search::lane::Halt;
 use crate::search::order::Order;
 use crate::search::path::Hop;
@@ -41,7 +41,6 @@ impl<'a> Saturation<'a> {
     fn attempt(&mut self) -> Result<Option<Vec<Hop>>, Halt> {
         let lane = self.symbolic.context.lane;
         let initial = self.symbolic.restart()?;
-        self.symbolic.images.kept.push(initial);
         self.symbolic.chart_for(initial)?;
         let (mut set, mut looked_at): (NodeId, u64) = (initial, 0);
         loop {
@@ -104,9 +103,7 @@ impl<'a> Saturation<'a> {
                 symbolic.log("traced", set);
                 return Ok(path);
             }
-            for (origin, earlier) in
-                symbolic.neighbours(&states[position].0, set, Direction::Backward)?
-            {
+            for (origin, earlier) in symbolic.predecessors(&states[position].0, set)? {
                 if seen.insert(earlier.clone()) {
                     open.push((Reverse(symbolic.weigh(&earlier, &distances)), states.len()));
                     states.push((earlier, Some((origin, position))));
@@ -157,6 +154,6 @@ impl Engine for Saturation<'_> {
 
     fn proof(&mut self) -> Option<Absence> {
         let (header, set) = self.proved.take()?;
-        Some(self.symbolic.absence(&header, &[set], &[], EMPTY))
+        Some(self.symbolic.absence(&header, &[set]))
     }
 }

@@ -2,15 +2,15 @@
 //! and boxes as relations.
 
 use murphy_checker::Error;
+use murphy_checker::proof::diagram::Diagram;
 use murphy_checker::proof::moves::{Moves, Origin};
+use murphy_checker::proof::sets::largest_values;
 use murphy_checker::proof::system::{Move, System};
-use murphy_formats::argument::{Cell, Rule};
+use murphy_formats::argument::{Argument, Cell, Rule};
 
 use super::widening::Spent;
 use super::{Context, demand};
-use crate::search::diagram::{
-    Direction, EMPTY, Images, Mode, NodeId, Relations, Store, neighbours,
-};
+use crate::search::diagram::{EMPTY, Images, Mode, NodeId, Relations, Store};
 use crate::search::lane::Halt;
 use crate::search::order::Order;
 use crate::search::path::{Hop, is_enabled};
@@ -31,16 +31,15 @@ pub struct Symbolic<'a> {
     pub context: Context<'a>,
     pub table: Table<'a>,
     /// Whether the chart has every entry.
-    pub closed: bool,
+    closed: bool,
     pub relaxation: Relaxation,
     /// The system, but for its queues' contents, which are in `images`.
     pub system: System,
     pub images: Images<'a>,
-    /// The moves and boxes, and the moves as they are before any widening.
-    pub moves: Moves,
-    pub true_moves: Vec<Move>,
+    /// The moves, and the boxes of steps.
+    moves: Moves,
     /// The properties' boxes, if they do not depend on the set that they are tested against.
-    pub exact_boxes: Option<Boxes>,
+    exact_boxes: Option<Boxes>,
     order: Order,
     spent: Option<Spent>,
     large_trees: bool,
@@ -64,7 +63,7 @@ impl<'a> Symbolic<'a> {
         let table = if closed { table } else { fresh() };
         let (system, images) =
             (relaxation.system(&table.chart), Images::new(lane, settings.store_bytes));
-        let (moves, true_moves, exact_boxes, spent) = Default::default();
+        let (moves, exact_boxes, spent) = Default::default();
         Ok(Self {
             context,
             table,
@@ -73,7 +72,6 @@ impl<'a> Symbolic<'a> {
             system,
             images,
             moves,
-            true_moves,
             exact_boxes,
             order,
             spent,
@@ -82,19 +80,45 @@ impl<'a> Symbolic<'a> {
         })
     }
 
-    /// Forgets every set, and gives the one with only the initial state of the current relaxation.
+    /// Forgets every set, and keeps the one with only the initial state of the current relaxation.
     pub fn restart(&mut self) -> Result<NodeId, Halt> {
-        self.images.kept.clear();
-        self.images.reset(0);
-        if !self.closed && self.table.entries() > 0 {
+        if !self.closed {
             let Context { quarry, settings, .. } = self.context;
             self.table = Table::new(quarry.model, &quarry.start, &settings.limits);
         }
-        self.images.store.clear();
-        self.images.queues = self.relaxation.system(&self.table.chart).queues;
+        self.images.clear(self.relaxation.system(&self.table.chart).queues);
         self.rebuild()?;
         let initial = self.initial();
-        Ok(self.images.store.singleton(&initial))
+        self.images.kept.push(self.images.store.singleton(&initial));
+        Ok(self.images.kept[0])
+    }
+
+    /// Takes up the chart, the relaxation and the layers of an argument that the kernel has accepted,
+    /// if an engine with this order made it. Says whether one did.
+    pub fn resume(&mut self, absence: &Absence) -> Result<bool, Halt> {
+        let Context { quarry, settings, lane } = self.context;
+        let argument = Argument::parse(&absence.bytes).map_err(Error::from)?;
+        if argument.head.rule != Rule::Sets {
+            return Ok(false);
+        }
+        let mut table = Table::new(quarry.model, &quarry.start, &settings.limits);
+        argument.chart.iter().try_for_each(|run| table.run(run.clone(), lane))?;
+        let recorded = System::new(&table.chart, &argument.head)?;
+        let base = if self.closed { Relaxation::coarsest() } else { Relaxation::sticky() };
+        let relaxation = base.covering(&table.chart, &recorded);
+        let mut system = relaxation.system(&table.chart);
+        self.order.arrange(&table.chart, &mut system);
+        if system.cells.items() != recorded.cells.items()
+            || (self.closed && table.entries() != self.table.entries())
+        {
+            return Ok(false);
+        }
+        let diagram = Diagram::parse(argument.bulk, &largest_values(&table.chart, &recorded))?;
+        (self.table, self.relaxation) = (table, relaxation);
+        self.images.clear(recorded.queues);
+        self.rebuild()?;
+        self.images.kept = self.images.store.import(&diagram);
+        Ok(true)
     }
 
     pub fn initial(&mut self) -> Vec<u32> {
@@ -118,11 +142,10 @@ impl<'a> Symbolic<'a> {
             self.images.collect(|level| levels[level as usize].unwrap_or(level));
         }
         self.moves = Moves::new(chart, &self.system, &quarry.aim);
-        self.spent = (self.closed && quarry.target.is_some() && knob("NOWIDEN") == 0)
-            .then(|| Spent::new(chart, &self.system));
-        self.spent.take_if(|spent| spent.is_empty());
-        self.true_moves =
-            self.moves.moves.iter().filter(|_| self.closed).map(|pair| pair.1.clone()).collect();
+        let widens = self.closed && quarry.target.is_some() && knob("NOWIDEN") == 0;
+        self.spent = widens
+            .then(|| Spent::new(chart, &self.system, self.order))
+            .filter(|spent| !spent.is_empty());
         if let Some(spent) = &self.spent {
             self.moves.moves =
                 spent.widen(chart, &self.system, std::mem::take(&mut self.moves.moves));
@@ -154,7 +177,7 @@ impl<'a> Symbolic<'a> {
         moves: impl IntoIterator<Item = &'m Move>,
         mode: Mode,
     ) -> Result<Relations, Halt> {
-        let relations = Relations::new(moves, mode, &mut self.names)?;
+        let relations = Relations::new(moves, mode, &mut self.names);
         self.context.lane.spend(relations.size())?;
         Ok(relations)
     }
@@ -279,20 +302,17 @@ impl<'a> Symbolic<'a> {
             .sum()
     }
 
-    /// States of `set` that one move connects with `state`, each with that move.
-    pub fn neighbours(
+    /// States of `set` from which one move leads to `state`, each with that move.
+    pub fn predecessors(
         &mut self,
         state: &[u32],
         set: NodeId,
-        direction: Direction,
     ) -> Result<Vec<(Origin, Vec<u32>)>, Halt> {
         let mut found: Vec<(Origin, Vec<u32>)> = Vec::new();
         let Images { store, queues, .. } = &mut self.images;
         for (origin, relations) in &self.moves.moves {
-            let states = neighbours(store, queues, (state, set), (relations, direction), 8)?;
-            found.extend(
-                states.into_iter().filter(|other| other != state).map(|other| (*origin, other)),
-            );
+            let states = store.predecessors(set, state, relations, queues).into_iter();
+            found.extend(states.filter(|other| other != state).map(|other| (*origin, other)));
         }
         self.context.lane.spend(store.take_work())?;
         Ok(found)
@@ -316,35 +336,17 @@ impl<'a> Symbolic<'a> {
         header
     }
 
-    /// The argument whose layers are the `forward` sets, and then the states of `universe` outside
-    /// each of the `backward` ones.
-    pub fn absence(
-        &self,
-        header: &Header,
-        forward: &[NodeId],
-        backward: &[NodeId],
-        universe: NodeId,
-    ) -> Absence {
+    /// The argument with this header and these layers.
+    pub fn absence(&self, header: &Header, layers: &[NodeId]) -> Absence {
         // When this runs may depend on the clock, so it must leave the search's own store as it is.
         let mut store = Store::new(self.context.settings.store_bytes / 4);
         let then = numbered(header.head.cells.iter().copied());
         let levels: Vec<u32> =
             self.system.cells.items().iter().map(|cell| then.find(cell).unwrap_or(0)).collect();
-        let mut layers =
-            store.copy(&self.images.store, &[forward, backward, &[universe]].concat(), &levels);
-        let universe = layers.pop().unwrap_or(EMPTY);
-        let (forward, backward) = layers.split_at_mut(forward.len());
-        if self.spent.is_some() {
-            let seen: Vec<bool> =
-                header.head.cells.iter().map(|cell| matches!(cell, Cell::Seen(_))).collect();
-            forward.iter_mut().for_each(|layer| *layer = store.zero(*layer, &seen, true));
-        }
-        backward.iter_mut().for_each(|layer| *layer = store.difference(universe, *layer));
-        if knob("LOG") > 0 {
-            eprintln!(
-                "final {:?}",
-                layers.iter().map(|&l| store.top_down(l).len()).collect::<Vec<_>>()
-            );
+        let mut layers = store.copy(&self.images.store, layers, &levels);
+        if let Some(spent) = &self.spent {
+            let marked = spent.marked(levels.len());
+            layers.iter_mut().for_each(|layer| *layer = store.zero(*layer, &marked, true));
         }
         self.table.absence(header, &store.export(&layers))
     }

@@ -13,18 +13,28 @@ use murphy_checker::proof::moves::Origin;
 use murphy_checker::proof::system::{Move, Relation, System};
 use murphy_formats::argument::Cell;
 
+use crate::search::order::Order;
+
 /// For each node and state, the positions of the cells of the messages that are spent, ascending.
 pub struct Spent(Vec<Vec<Vec<u32>>>);
 
 impl Spent {
-    /// The spent messages of a closed chart.
-    pub fn new(chart: &Chart, system: &System) -> Self {
-        Self((0..chart.monitors()).map(|node| spent_at(chart, system, node)).collect())
+    /// The spent messages of a closed chart, among those that `order` puts beside their recipients.
+    /// Marking any other would tie together cells that stand far apart.
+    pub fn new(chart: &Chart, system: &System, order: Order) -> Self {
+        Self((0..chart.monitors()).map(|node| spent_at(chart, system, order, node)).collect())
     }
 
     /// Whether no message is ever spent.
     pub fn is_empty(&self) -> bool {
         self.0.iter().flatten().all(Vec::is_empty)
+    }
+
+    /// Which of the cells some state marks.
+    pub fn marked(&self, cells: usize) -> Vec<bool> {
+        let mut marked: Vec<bool> = vec![false; cells];
+        self.0.iter().flatten().flatten().for_each(|&position| marked[position as usize] = true);
+        marked
     }
 
     /// Marks the messages that are spent from the start.
@@ -86,7 +96,7 @@ fn insert(
     relations
 }
 
-fn spent_at(chart: &Chart, system: &System, node: u32) -> Vec<Vec<u32>> {
+fn spent_at(chart: &Chart, system: &System, order: Order, node: u32) -> Vec<Vec<u32>> {
     let states = chart.states(node) as usize;
     let steps = |state: usize, stimulus: u32| {
         let outcomes = chart.entry(node, state as u32, stimulus).unwrap_or_default().iter();
@@ -107,7 +117,10 @@ fn spent_at(chart: &Chart, system: &System, node: u32) -> Vec<Vec<u32>> {
     predecessors.iter_mut().for_each(Vec::dedup);
     let mut spent: Vec<Vec<u32>> = vec![Vec::new(); states];
     for (stimulus, &message) in (1..).zip(&chart.parts[node as usize].inbox) {
-        let Some(position) = system.cells.find(&Cell::Seen(message)) else { continue };
+        let beside = order.owner(chart.model, chart.messages[message].sender, node) == node;
+        let Some(position) = system.cells.find(&Cell::Seen(message)).filter(|_| beside) else {
+            continue;
+        };
         let mut live: Vec<bool> =
             (0..states).map(|state| steps(state, stimulus).next().is_some()).collect();
         let mut stack: Vec<u32> =

@@ -298,3 +298,71 @@ fn slow_work_shows_progress_only_on_a_terminal() {
     assert!(child.wait().unwrap().success());
     assert_eq!(piped.wait_with_output().unwrap().stderr, b"");
 }
+
+/// The command in the guide's `number`th shell example.
+fn guide(number: usize) -> String {
+    let page = fs::read_to_string(support::repository("docs/archives.md")).unwrap();
+    page.split("```sh\n").nth(number).unwrap().split("\n```").next().unwrap().into()
+}
+
+#[test]
+fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
+    let sandbox = Sandbox::new();
+    symlink(support::repository("scripts"), sandbox.path("scripts")).unwrap();
+    shell(&sandbox, &guide(1)).exits(0);
+    shell(&sandbox, &guide(2)).exits(0).says("ACCEPTED safe").says("ACCEPTED reachable");
+    let model = sandbox.read("corpus/two_phase.mph");
+    sandbox.write("windows.mph", format!("\u{feff}{}", model.replace('\n', "\r\n")));
+    sandbox.run("murphy-check --model windows.mph --expect safe dist").exits(0);
+    sandbox.write("broken.mph", model.replace("== MANAGERS", ">= 1"));
+    sandbox.run("murphy-check --model broken.mph --expect safe dist").exits(1);
+
+    let gate = |model: &str, options: &str| {
+        shell(&sandbox, &format!("scripts/release-gate.sh {model} dist/two_phase.wpk {options}"))
+    };
+    gate("broken.mph", "").exits(1);
+    gate("corpus/two_phase.mph", "--set MANAGERS=1").exits(1).says("overrides --model");
+    sandbox.write("two.mph", format!("{model}invariant Other: true;\n"));
+    gate("two.mph", "--property Other").exits(1).says("leaves a property out");
+    assert_eq!(names(&sandbox, "dist"), [""; 0]);
+
+    sandbox.write("vacuous.mph", format!("{model}reachable Never: false;\n"));
+    sandbox.run("murphy check vacuous.mph").exits(1);
+    sandbox.run("murphy-check murphy-out --model vacuous.mph").exits(0);
+    sandbox.run("murphy-check murphy-out --expect safe").exits(1).says("it shows unreachable");
+}
+
+#[test]
+fn a_package_verifies_and_replays_alone() {
+    let first = Sandbox::new();
+    let json = first.run("murphy check corpus/counter.mph --json -").exits(1).json();
+    let id = &json["claim"].as_str().unwrap()[..16];
+    let certificate = format!("murphy-out/counterexample-{id}.wcert");
+    first.run(&format!("murphy-check {certificate} --expect counterexample")).exits(0);
+    first.run(&format!("murphy-check {certificate} --expect minimal")).exits(1);
+
+    let second = Sandbox::new();
+    fs::remove_file(second.path("corpus")).unwrap();
+    fs::copy(first.path(&certificate).with_extension("wpk"), second.path("a.wpk")).unwrap();
+    second.run("murphy-check a.wpk --expect minimal").exits(0).says("length 4, minimal");
+    let source = second.run("murphy inspect a.wpk --source").exits(0).stdout;
+    assert_eq!(source, first.read("corpus/counter.mph"));
+    second.run("murphy replay a.wpk").says("NoLostUpdate");
+}
+
+#[test]
+fn a_theory_passes_only_with_every_property_and_axiom_as_written() {
+    let sandbox = Sandbox::new();
+    let theory = "points p q\nvalues v\nstages 1\nquorums {p,q}\npredicate P/0\n\
+        axiom A: P\nproperty One: P\nproperty Two: P | t";
+    sandbox.write("t.md", format!("```muql\n{theory}\n```\n"));
+    let gate = |out: &str| sandbox.run(&format!("murphy-check {out} --model t.md --expect holds"));
+    sandbox.run("murphy check t.md --out whole").exits(0);
+    gate("whole").exits(0);
+    sandbox.run("murphy check t.md --property One --out part").exits(0);
+    gate("part").exits(1).says("decides the property Two");
+    sandbox.run("murphy check t.md --replace 'A=T(P)' --out changed").exits(0);
+    gate("changed").exits(1).says("overrides --model");
+    sandbox.run("murphy search t.md --max-points 1 --max-stages 1 --out small").exits(0);
+    gate("small").exits(1).says("search's frames");
+}

@@ -134,6 +134,7 @@ impl FileKind {
         match endings[..] {
             ["md" | "markdown", _, ..] => Self::Theory,
             ["cnf" | "dimacs", _, ..] | ["gz" | "xz" | "bz2" | "zst", _, ..] => Self::Formula,
+            _ if theory::is_literate(path) => Self::Theory,
             _ => Self::Model,
         }
     }
@@ -164,6 +165,7 @@ pub fn run() -> u8 {
 }
 
 fn dispatch(command: &Command) -> Result<u8, Error> {
+    theory::refuse_stray_flags(command)?;
     match command {
         Command::Check(check) => match FileKind::of(&check.file) {
             FileKind::Model => model::check(check),

@@ -12,6 +12,7 @@ use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
+use super::{Command, FileKind};
 use crate::archive::{Accepted, Journal, Notary};
 use crate::theory::{
     self, Bounds, Findings, Notation, Options, Report, Stamp, Status, Task, Theory,
@@ -22,7 +23,7 @@ pub(super) use demo::{Demo, demo};
 
 const HEADING: &str = "Theories";
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = HEADING)]
 pub(super) struct ReplayTheory {
     /// Leave an axiom out; the certificates say so
@@ -36,7 +37,7 @@ pub(super) struct ReplayTheory {
     max_mu_contexts: Option<u64>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = HEADING)]
 pub(super) struct CheckTheory {
     #[command(flatten)]
@@ -139,6 +140,33 @@ fn limited(mut task: Task, job: &Job) -> Task {
 /// A notary whose checker has the limits that the task had.
 fn notary(task: &Task, job: &Job) -> Notary {
     Notary { limits: task.limits.clone(), ..job.notary() }
+}
+
+/// Whether `path` holds a theory although its name does not say so: muql takes any name.
+pub(super) fn is_literate(path: &Path) -> bool {
+    let is_fence =
+        |line: &str| line.trim_start().starts_with(['`', '~']) && line.trim_end().ends_with("muql");
+    path.extension()
+        .is_none_or(|extension| !matches!(extension.to_str(), Some("mph" | "wcert" | "wpk")))
+        && path.is_file()
+        && files::read_source(path).is_ok_and(|source| source.lines().any(is_fence))
+}
+
+/// Refuses a theory's flags on another kind of file, where they would silently do nothing.
+pub(super) fn refuse_stray_flags(command: &Command) -> Result<(), Error> {
+    let file: &Path = match command {
+        Command::Check(check) if check.theory != CheckTheory::default() => &check.file,
+        Command::Replay(replay) if replay.theory != ReplayTheory::default() => &replay.file,
+        Command::List(list) if list.theory.notation.is_some() => &list.file,
+        _ => return Ok(()),
+    };
+    if FileKind::of(file) == FileKind::Theory {
+        return Ok(());
+    }
+    let file = file.display();
+    Err(Error::Invalid(format!(
+        "{file}: this is no theory, so the options that --help lists under {HEADING} do not apply"
+    )))
 }
 
 fn refuse_overrides(overrides: &Overrides, file: &Path) -> Result<(), Error> {

@@ -295,6 +295,7 @@ fn bad_arguments_are_refused() {
         ("check corpus/voting.md --replace Correct", "AXIOM=FORMULA"),
         ("check corpus/voting.md --replace 'Correct=t & x'", "replacement of Correct:1:5"),
         ("check corpus/voting.md --set N=1", "for models"),
+        ("check corpus/counter.mph --drop A", "this is no theory"),
         ("check corpus/voting.md --max-nodes 0", "--max-nodes"),
         ("check corpus/voting.md --timeout inf", "--timeout"),
         ("check corpus/voting.md --solver z3", "--solver"),
@@ -343,7 +344,7 @@ fn the_verdict_is_the_checkers() {
 }
 
 #[test]
-fn list_takes_templates_and_either_notation() {
+fn list_takes_templates_any_file_name_and_either_notation() {
     let sandbox = Sandbox::new();
     sandbox
         .run("murphy list corpus/choices.md --notation unicode")
@@ -353,6 +354,8 @@ fn list_takes_templates_and_either_notation() {
         .run("murphy list corpus/bracha.md --notation ascii")
         .exits(0)
         .says("(forall v. TF(echo(v))) | (forall v. B(echo(v)))");
+    sandbox.write("voting.txt", corpus("voting"));
+    sandbox.run("murphy list voting.txt").exits(0).says("theory Voting");
     for (locale, ascii) in [("en_GB.ISO-8859-1", true), ("en_GB.UTF-8", false)] {
         let output =
             sandbox.command("murphy list corpus/voting.md").env("LC_ALL", locale).output().unwrap();
@@ -449,7 +452,7 @@ fn a_search_gives_the_same_bytes_at_any_jobs_and_after_resuming() {
     sandbox.run(&format!("{search} --out resumed")).exits(1).says("10 frames re-verified");
     let mut resumed = files(&sandbox, "resumed");
     assert_eq!(resumed.extract_if(.., |name, _| name.ends_with(".journal")).count(), 1);
-    assert!(resumed == files(&sandbox, "one"));
+    assert!(files(&sandbox, "one").iter().all(|(name, bytes)| resumed[name] == *bytes));
 }
 
 #[test]

@@ -12,6 +12,8 @@ use super::meaning::{Binding, Interpreter, Meant, Table, axis};
 use super::meter::within;
 use crate::Error;
 
+type Contexts = BTreeSet<Context>;
+
 /// How a formula uses a variable, as a set of bits; 0 if it does not. Bit `1 << axis` says that
 /// the variable is read at other places along that axis.
 type Usage = u8;
@@ -43,17 +45,15 @@ impl<A: Algebra> Interpreter<'_, A> {
         usage: Usage,
         step: impl Fn(&mut Self, Table<A::Value>) -> Meant<A>,
     ) -> Meant<A> {
-        let mut table = Table::constant(A::constant(False));
-        for round in 1.. {
+        let (mut table, mut round) = (Table::constant(A::constant(False)), 1);
+        loop {
             let next = step(self, table.clone())?;
             let linked = (0..3).filter(|axis| usage >> axis & 1 == 1).map(|axis| next.shape[axis]);
-            if std::mem::replace(&mut table, next.clone()) == next
-                || round >= 2 * linked.product::<usize>()
-            {
-                break;
+            if next == table || round >= 2 * linked.product::<usize>() {
+                return Ok(next);
             }
+            (table, round) = (next, round + 1);
         }
-        Ok(table)
     }
 
     /// `μX.¬◇(leader ∧ X)`. A pre-fixed k is least at p when it is `t` at every other point, and
@@ -81,12 +81,12 @@ impl<A: Algebra> Interpreter<'_, A> {
         step: impl Fn(&mut Self, Table<A::Value>) -> Meant<A>,
     ) -> Meant<A> {
         let top = self.tabulate(self.frame.shape(), 1, |_, _| A::constant(True))?;
-        let (mut result, mut settled) = (top.clone(), BTreeSet::<Context>::new());
+        let (mut result, mut settled) = (top.clone(), Contexts::new());
         for context in contexts(top.shape) {
             if settled.contains(&context) {
                 continue;
             }
-            let closed: BTreeSet<Context> = self.closure(context, level, body)?;
+            let closed: Contexts = self.closure(context, level, body)?;
             let count: u64 = 3u64.saturating_pow(closed.len() as u32);
             within(count, self.meter.limits.items / 32, "candidates for a fixed point")?;
             let mut bounds: Vec<Vec<A::Value>> = vec![Vec::new(); closed.len()];
@@ -118,35 +118,22 @@ impl<A: Algebra> Interpreter<'_, A> {
     }
 
     /// `start` with every context that is reached from it through reads of the variable.
-    fn closure(
-        &self,
-        start: Context,
-        level: usize,
-        body: &Formula,
-    ) -> Result<BTreeSet<Context>, Error> {
-        let (mut closed, mut size): (BTreeSet<Context>, usize) = (BTreeSet::from([start]), 0);
+    fn closure(&self, start: Context, level: usize, body: &Formula) -> Result<Contexts, Error> {
+        let (mut closed, mut size): (Contexts, usize) = (BTreeSet::from([start]), 0);
+        let most: u64 = self.meter.limits.mu_contexts;
         while size < closed.len() {
             size = closed.len();
-            within(
-                size as u64,
-                self.meter.limits.mu_contexts,
-                "contexts in a nonmonotone fixed point",
-            )?;
+            within(size as u64, most, "contexts in a nonmonotone fixed point")?;
             closed.extend(self.reads(body, level, &closed)?);
         }
         Ok(closed)
     }
 
     /// The contexts at which `formula`, evaluated at `from`, may read the variable.
-    fn reads(
-        &self,
-        formula: &Formula,
-        level: usize,
-        from: &BTreeSet<Context>,
-    ) -> Result<BTreeSet<Context>, Error> {
-        let moved = |modality: Modality| -> Result<BTreeSet<Context>, Error> {
+    fn reads(&self, formula: &Formula, level: usize, from: &Contexts) -> Result<Contexts, Error> {
+        let moved = |modality: Modality| -> Result<Contexts, Error> {
             self.meter.charge(from.len() * self.frame.shape()[axis(modality)])?;
-            let mut seen: BTreeSet<Context> = BTreeSet::new();
+            let mut seen: Contexts = BTreeSet::new();
             from.iter().for_each(|&context| seen.extend(self.frame.sight(modality, context)));
             Ok(seen)
         };

@@ -63,11 +63,7 @@ pub fn model<'a>(
     valuation: &'a [Truth],
 ) -> Result<Interpreter<'a, &'a [Truth]>, Error> {
     let mut evaluator = Interpreter::new(theory, frame, meter, |cells| {
-        require!(
-            valuation.len() == cells,
-            "the valuation has {} cells, not {cells}",
-            valuation.len()
-        );
+        require!(valuation.len() == cells, "the valuation must have {cells} cells");
         Ok(valuation)
     })?;
     for (label, axiom) in &theory.axioms {
@@ -106,13 +102,10 @@ pub fn verify_with(
     mut refute: impl FnMut(&[i32], &[u8]) -> Result<(), Error>,
 ) -> Result<Scope, Error> {
     let (theory, meter) = (question.theory("source")?, Meter::new(limits));
-    let asked =
-        theory.properties.iter().find(|property| Some(&property.0) == question.property.as_ref());
+    let asked = theory.properties.iter().find(|each| Some(&each.0) == question.property.as_ref());
     let property: Option<&Formula> = asked.map(|(_, formula)| formula);
     require!(property.is_some() == question.property.is_some(), "the theory has no such property");
-    let [(Kind::Frames, frames), rest @ ..] = sections else {
-        reject!("the frames must come first")
-    };
+    let [(Kind::Frames, frames), rest @ ..] = sections else { reject!("frames must come first") };
     let (witness, mut proofs) = match rest {
         [(Kind::Valuation, valuation), proofs @ ..] => (Some(read_valuation(valuation)?), proofs),
         proofs => (None, proofs),
@@ -143,10 +136,7 @@ pub fn verify_with(
             }
         }
         if question.class.is_none() || (witnessed.is_some() && !refuted) {
-            scope.facts.push((
-                if question.class.is_none() { "scope" } else { "frame" },
-                vec![describe(&frame)],
-            ));
+            scope.facts.push((question.class.map_or("scope", |_| "frame"), vec![describe(&frame)]));
         }
         if refuted {
             let axioms: Circuit = encode_axioms(&theory, &frame, &meter)?;
@@ -176,14 +166,12 @@ pub fn verify_with(
 
 fn scope(question: &TheoryQuestion, theory: &Theory) -> Scope {
     let labels = theory.properties.iter().map(|(label, _)| label.clone());
+    let others = labels.filter(|label| Some(label) != question.property.as_ref());
     let replaced = question.replaced.iter().map(|(label, formula)| format!("{label} = {formula}"));
     let mut facts: Vec<(&str, Vec<String>)> = vec![
         ("theory", vec![theory.name.clone().unwrap_or_else(|| "Untitled theory".into())]),
         ("property", question.property.iter().cloned().collect()),
-        (
-            "other_properties",
-            labels.filter(|label| Some(label) != question.property.as_ref()).collect(),
-        ),
+        ("other_properties", others.collect()),
         ("dropped", question.dropped.clone()),
         ("replaced", replaced.collect()),
         ("time", vec![if theory.stutter { "stutter" } else { "finite" }.into()]),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Limits;
-use murphy_checker::theory::{Frame, Meter, each_frame, encode_axioms, model};
+use murphy_checker::theory::{Frame, Meter, each_frame, encode_axioms, encode_failure, model};
 use murphy_formats::manifest::Digest;
 use murphy_formats::theory::Class;
 
@@ -102,4 +102,18 @@ fn the_order_of_frames_and_of_clauses_is_frozen() {
     }
     let hashes = [frames, clauses].map(|bytes| format!("{:.16}", Digest::of(&bytes).to_string()));
     assert_eq!(hashes, ["6ab1e221a1300a6a", "b76ee0ec681a9c9a"]);
+}
+
+#[test]
+fn the_example_in_the_specification_has_its_clauses() {
+    let page =
+        std::fs::read_to_string(crate::support::repository("docs/theory-certificates.md")).unwrap();
+    let example = page.split("```dimacs").nth(1).unwrap().split("```").next().unwrap();
+    let expected: Vec<i32> = example.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let theory = tree("predicate P/0\naxiom A: TF(P)\nproperty G: T(P ∨ ¬P)");
+    let (limits, frame) = (Limits::default(), &class("", [1; 4])[0]);
+    let meter = Meter::new(&limits);
+    let axioms = encode_axioms(&theory, frame, &meter).unwrap();
+    let failure = encode_failure(&theory, frame, &meter, axioms, &theory.properties[0].1).unwrap();
+    assert_eq!(failure.clauses, expected);
 }

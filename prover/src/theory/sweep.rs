@@ -13,6 +13,8 @@ use crate::Error;
 use crate::archive::Journal;
 use crate::cli::progress::Progress;
 
+/// Every worker starts before it is known how many frames there are.
+const MAX_WORKERS: usize = 256;
 const POISONED: &str = "another thread has panicked";
 
 /// Why no more frames were visited.
@@ -82,8 +84,11 @@ pub(super) fn sweep(
     let ledger =
         Mutex::new(Ledger { visits: Vec::new(), early: BTreeMap::new(), failure: None, journal });
     // A single frame spreads its properties over the threads instead.
-    let (workers, jobs_each): (usize, usize) =
-        if task.class.is_some() { (task.limits.jobs, 1) } else { (1, task.limits.jobs) };
+    let (workers, jobs_each): (usize, usize) = if task.class.is_some() {
+        (task.limits.jobs.min(MAX_WORKERS), 1)
+    } else {
+        (1, task.limits.jobs)
+    };
     let work = |queue: Arc<Mutex<Receiver<(u64, Frame)>>>| {
         let next = || queue.lock().expect(POISONED).recv().ok();
         for (position, frame) in std::iter::from_fn(next).filter(|_| !solver.is_settled(0)) {

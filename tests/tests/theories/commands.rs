@@ -81,6 +81,20 @@ fn the_tour_is_certified_and_needs_no_corpus() {
 }
 
 #[test]
+fn the_manuals_examples_work() {
+    let manual = std::fs::read_to_string(crate::support::repository("docs/theories.md")).unwrap();
+    let block = |opening: &str, closing: &str| {
+        manual.split(opening).nth(1).unwrap().split(closing).next().unwrap()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("first.md", block("````markdown\n", "````"));
+    sandbox.run("murphy check first.md").exits(0).says("HOLDS IN SCOPE  Agreement");
+    let codes: Vec<i32> =
+        block("```sh\n", "```").lines().map(|line| sandbox.run(line).code).collect();
+    assert_eq!(codes, [0, 1, 0, 0]);
+}
+
+#[test]
 fn the_tour_fails_when_it_is_cut_short() {
     let sandbox = Sandbox::new();
     sandbox

@@ -6,6 +6,7 @@
 
 #![warn(missing_docs)]
 
+mod advice;
 #[doc(hidden)]
 pub mod archive;
 #[doc(hidden)]
@@ -21,6 +22,8 @@ pub mod files;
 pub mod model;
 #[doc(hidden)]
 pub mod oracle;
+mod page;
+mod replay;
 #[doc(hidden)]
 pub mod sample;
 #[doc(hidden)]

@@ -169,10 +169,14 @@ fn dispatch(command: &Command) -> Result<u8, Error> {
     match command {
         Command::Check(check) => match FileKind::of(&check.file) {
             FileKind::Model => model::check(check),
+            _ if check.model.any() => Err(timeline::only_for_models(&check.file)),
             FileKind::Theory => theory::check(check),
             FileKind::Formula => clausal::check(check),
         },
         Command::Replay(replay) => match FileKind::of(&replay.file) {
+            FileKind::Theory if replay.timeline.any() => {
+                Err(timeline::only_for_models(&replay.file))
+            }
             FileKind::Theory => theory::replay(replay),
             _ => timeline::replay(replay),
         },

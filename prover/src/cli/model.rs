@@ -4,16 +4,20 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use murphy_checker::lang::Model;
+use murphy_formats::timeline::Event;
 use serde_json::json;
 
 use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
+use super::timeline::Views;
 use crate::model::report::{Report, SCHEMA};
 use crate::model::{self, Inquiry, Selection};
+use crate::replay::Exhibits;
 use crate::search::{Engine, Settings};
-use crate::{Error, authoring};
+use crate::timeline::{Places, Reader, Reading, counted};
+use crate::{Error, advice, authoring};
 
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
@@ -21,6 +25,18 @@ pub(super) struct CheckModel {
     /// Search with this engine alone
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
+    /// Search on from the end of this timeline, which becomes a part of the claim
+    #[arg(long, value_name = "TIMELINE")]
+    after: Option<PathBuf>,
+    #[command(flatten)]
+    views: Views,
+}
+
+impl CheckModel {
+    /// Whether any option is given whose effect would be missed on a theory or a formula.
+    pub(super) fn any(&self) -> bool {
+        self.after.is_some() || self.views.any()
+    }
 }
 
 #[derive(Args)]
@@ -53,13 +69,23 @@ pub(super) fn load_warning(
 }
 
 pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
-    let job = &arguments.job;
-    let settings = Settings::new(arguments.model.engine, job.limits(), job.watch());
+    let (job, CheckModel { engine, after, views }) = (&arguments.job, &arguments.model);
+    views.require_apart(job.json.as_deref())?;
+    let settings = Settings::new(*engine, job.limits(), job.watch());
     let (model, warnings) = load_warning(&arguments.file, &arguments.overrides, job)?;
-    let (selection, notary) = (Selection::new(&model, &arguments.property)?, job.notary());
+    let (mut selection, notary) = (Selection::new(&model, &arguments.property)?, job.notary());
+    let file: String = arguments.file.display().to_string();
+    let places = Places { source: &model.subject.source, file: Some(&file) };
+    let mut prefix: Vec<Event> = Vec::new();
+    if let Some(path) = after {
+        prefix =
+            read_prefix(&Reader { model: &model, properties: &selection.safety, places }, path)?;
+        // A prefix may well rule out what the model as a whole can reach.
+        selection.reachable.retain(|_| !arguments.property.is_empty());
+    }
     let investigation = model::investigate(&Inquiry {
         model: &model,
-        prefix: &[],
+        prefix: &prefix,
         selection: &selection,
         settings,
         notary: &notary,
@@ -71,9 +97,27 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
     if !certificates.is_empty() {
         report.package = Some(notary.package(&certificates, &report.archived())?);
     }
-    (report.file, report.warnings) = (Some(arguments.file.display().to_string()), warnings);
-    output::report(&report.text(), &report.json(), job.json.as_deref())?;
+    (report.file, report.warnings) = (Some(file.clone()), warnings);
+    report.advice = advice::advise(&model, &investigation, places);
+    let (text, json) = (report.text(), report.json());
+    let (cases, notes) = report.into_parts();
+    let exhibits = Exhibits { cases: &cases, statements: &[], file: Some(&file) };
+    views.publish((&text, &json), exhibits, &notes, job)?;
     Ok(investigation.verdict().exit_code())
+}
+
+/// The events of a timeline from whose end a search can go on.
+fn read_prefix(reader: &Reader, path: &Path) -> Result<Vec<Event>, Error> {
+    let Reading { story, violated, unread } = reader.file(path)?;
+    if unread > 0 || story.wreck.is_some() && !story.scenes.is_empty() {
+        return Err(Error::Invalid(format!(
+            "{}: the timeline violates {} after {}, and nothing can follow that; `murphy replay` shows it",
+            path.display(),
+            violated.join(", "),
+            counted(story.scenes.len() as u64, "event")
+        )));
+    }
+    Ok(story.events())
 }
 
 pub(super) fn count(arguments: &Count) -> Result<u8, Error> {

@@ -31,6 +31,11 @@ enum NetworkName {
 }
 
 impl Overrides {
+    /// Whether there is any.
+    pub fn any(&self) -> bool {
+        !self.set.is_empty() || !self.bound.is_empty() || self.network.is_some()
+    }
+
     /// The model in `path` with these overrides. Of two for one name, the last counts.
     pub fn subject(&self, path: &Path) -> Result<Subject, Error> {
         let by_name = |pairs: &[(String, String)]| -> Vec<(String, String)> {

@@ -76,8 +76,7 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
     drop(progress);
     let (timeline, stopped) = (survey.found.clone(), survey.stopped.clone());
     let safety = Decided { question, timeline, proved_depth: None, stopped, accepted };
-    let investigation =
-        Investigation { safety, reachable: Vec::new(), settles: None, resumed: None };
+    let investigation = Investigation::of(safety);
 
     let mut report = Report::new(&model, &investigation)?;
     if survey.found.is_some() {

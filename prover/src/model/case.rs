@@ -1,6 +1,6 @@
 //! One claim about a model, in the words that every kind of report uses.
 
-use murphy_checker::lang::{Budget, Model};
+use murphy_checker::lang::{Budget, Model, PropertyKind};
 use murphy_checker::proof::replay::NO_FAILURE;
 use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
@@ -55,39 +55,31 @@ impl<'m> Case<'m> {
         Ok(case)
     }
 
-    /// A timeline that a person wrote, which ends by violating the named properties, if any.
-    pub fn written(
+    /// A claim whose certificates were given, not searched for.
+    pub fn replayed(model: &'m Model, decided: &Decided) -> Result<Self, Error> {
+        let mut case = Self::new(model, decided)?;
+        if case.minimal == Some(false) && decided.proved_depth.is_none() {
+            case.result = "VERIFIED COUNTEREXAMPLE".into();
+            case.meaning = vec!["Nothing here shows that no shorter one exists.".into()];
+        }
+        Ok(case)
+    }
+
+    /// A timeline that violates nothing, at whose end the named `reachable`s are true.
+    pub fn clean(
         story: Story<'m>,
         question: &ModelQuestion,
-        violated: Vec<String>,
+        reached: &[String],
     ) -> Result<Self, Error> {
-        let (verdict, result, meaning) = if violated.is_empty() {
-            (
-                "replayed",
-                "NO VIOLATION IN THIS ONE TIMELINE",
-                "That says nothing about any other timeline; `murphy check` does.",
-            )
-        } else {
-            (
-                "counterexample",
-                "THE TIMELINE ENDS IN A VIOLATION",
-                "It was replayed, not certified, and a shorter one may exist; `murphy check` finds out.",
-            )
-        };
-        let model: &Model = story.model;
-        let account = Some(Account::new(story, &violated)?);
-        let mut facts = asked(model, question);
-        let minimal = (!violated.is_empty()).then_some(false);
-        facts.push(("violated".into(), violated));
         Ok(Self {
-            model,
+            model: story.model,
             claim: None,
-            verdict,
-            result: result.into(),
-            meaning: vec![meaning.into()],
-            account,
-            facts,
-            minimal,
+            verdict: "replayed",
+            result: "NO VIOLATION IN THIS ONE TIMELINE".into(),
+            meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
+            facts: asked(story.model, question),
+            account: Some(Account::new(story, reached)?),
+            minimal: None,
         })
     }
 
@@ -110,23 +102,20 @@ impl<'m> Case<'m> {
             ),
             None => "No depth has been proved.".into(),
         };
+        let within: &str = if self.model.strands { "" } else { " within the bounds" };
         let name: String = self.fact("properties").join(", ");
         let (result, mut meaning): (String, Vec<String>) = match self.verdict {
             "counterexample" if self.minimal == Some(true) => (
                 "VERIFIED MINIMAL COUNTEREXAMPLE".into(),
-                vec![format!("No shorter {timeline} violates any of the properties.")],
+                vec![format!("No shorter {timeline} violates any of the properties{within}.")],
             ),
             "counterexample" => (
                 "VERIFIED COUNTEREXAMPLE, SHORTEST KNOWN".into(),
                 vec!["It is the shortest known: a shorter one may exist.".into(), proved],
             ),
-            "safe" if self.model.strands => (
-                "VERIFIED SAFE".into(),
-                vec![format!("No {timeline} violates any of the properties.")],
-            ),
             "safe" => (
-                "VERIFIED SAFE WITHIN THE BOUNDS".into(),
-                vec![format!("No {timeline} violates any of the properties within the bounds.")],
+                format!("VERIFIED SAFE{}", within.to_uppercase()),
+                vec![format!("No {timeline} violates any of the properties{within}.")],
             ),
             "reachable" => (
                 "VERIFIED REACHABLE".into(),
@@ -134,9 +123,7 @@ impl<'m> Case<'m> {
             ),
             "unreachable" => (
                 "VERIFIED UNREACHABLE".into(),
-                vec![format!(
-                    "{name} is unreachable: no {timeline} makes it true within the bounds."
-                )],
+                vec![format!("{name} is unreachable: no {timeline} makes it true{within}.")],
             ),
             _ if matches!(decided.question.goal, Goal::Reach(_)) => (
                 "INCONCLUSIVE".into(),
@@ -246,10 +233,8 @@ fn asked(model: &Model, question: &ModelQuestion) -> Vec<(String, Vec<String>)> 
     let (properties, left_out): (Vec<String>, Vec<String>) = match &question.goal {
         Goal::Reach(name) => (vec![name.clone()], Vec::new()),
         Goal::Safety(names) => {
-            let all = model
-                .properties
-                .iter()
-                .filter(|property| property.kind != murphy_checker::lang::PropertyKind::Reachable);
+            let all =
+                model.properties.iter().filter(|property| property.kind != PropertyKind::Reachable);
             let left_out =
                 all.map(|property| property.name.clone()).filter(|name| !names.contains(name));
             ([&names[..], &[NO_FAILURE.into()]].concat(), left_out.collect())

@@ -98,9 +98,25 @@ pub struct Investigation {
     pub settles: Option<bool>,
     /// The job that was resumed, with the length up to which it had proved absence.
     pub resumed: Option<(String, Option<u64>)>,
+    /// The counted work of the search for a violation.
+    pub clock: u64,
+    /// The argument that there is none, if the search ended so.
+    pub argument: Option<Vec<u8>>,
 }
 
 impl Investigation {
+    /// An investigation of the safety claim alone, by other means than a search.
+    pub fn of(safety: Decided) -> Self {
+        Self {
+            safety,
+            reachable: Vec::new(),
+            settles: None,
+            resumed: None,
+            clock: 0,
+            argument: None,
+        }
+    }
+
     /// The result, from the checker's words alone.
     pub fn verdict(&self) -> Verdict {
         if self.safety.is("counterexample") {
@@ -158,6 +174,8 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
             search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some(),
         );
     }
+    let absence = safety.findings.absence.as_ref().filter(|_| safe);
+    let (clock, argument) = (safety.findings.clock, absence.map(|absence| absence.bytes.clone()));
     let mut claims: Vec<Searched> = vec![safety];
     for &property in selection.reachable.iter().filter(|_| safe) {
         let goal = Goal::Reach(model.properties[property].name.clone());
@@ -172,7 +190,7 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
     if [&safety].into_iter().chain(&reachable).all(|decided| decided.stopped.is_none()) {
         recorders.into_iter().for_each(Recorder::finish);
     }
-    Ok(Investigation { safety, reachable, settles, resumed })
+    Ok(Investigation { safety, reachable, settles, resumed, clock, argument })
 }
 
 impl Inquiry<'_> {

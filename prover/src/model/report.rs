@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Case, Decided, Investigation, Verdict};
 use crate::Error;
+use crate::archive::Accepted;
 use crate::timeline::{Places, counted};
 
 /// The `schema` of a model's JSON reports.
@@ -46,6 +47,14 @@ impl<'a> Report<'a> {
             warnings: Vec::new(),
             advice: Vec::new(),
         })
+    }
+
+    /// The claims, and the warnings and advice that go with them on a page.
+    pub fn into_parts(self) -> (Vec<Case<'a>>, Vec<String>) {
+        let unsettled = (self.investigation.settles == Some(false)).then(|| NOTHING_SETTLES.into());
+        let stopped = self.reason().map(|reason| format!("the search stopped: {}", escape(reason)));
+        let notes: Vec<String> = unsettled.into_iter().chain(stopped).chain(self.advice).collect();
+        ([self.safety].into_iter().chain(self.reachable).collect(), notes)
     }
 
     fn places(&self) -> Places<'_> {
@@ -152,20 +161,6 @@ impl<'a> Report<'a> {
 }
 
 /// The files of some certificates.
-pub fn paths(certificates: &[crate::archive::Accepted]) -> Vec<String> {
+pub fn paths(certificates: &[Accepted]) -> Vec<String> {
     certificates.iter().map(|accepted| accepted.path.display().to_string()).collect()
-}
-
-/// The text of a report that names no file of the model and no package.
-pub fn text(model: &Model, investigation: &Investigation) -> String {
-    Report::new(model, investigation).map_or_else(|error| error.to_string(), |report| report.text())
-}
-
-/// The same, as JSON.
-pub fn json(investigation: &Investigation) -> Value {
-    let model = Model::load(&investigation.safety.question.subject, &Default::default());
-    model
-        .ok()
-        .and_then(|model| Some(Report::new(&model, investigation).ok()?.json()))
-        .unwrap_or_default()
 }

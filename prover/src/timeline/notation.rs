@@ -3,7 +3,7 @@
 use std::fmt;
 
 use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{End, Message, Model, Trigger};
+use murphy_checker::lang::{End, Message, Model, Node, Trigger};
 use murphy_formats::timeline::Event;
 
 use crate::Error;
@@ -46,6 +46,11 @@ pub struct Phrase {
 }
 
 impl Phrase {
+    /// The verb alone.
+    pub fn bare(kind: EventKind) -> Self {
+        Self { kind, id: None, what: None, from: None, at: None, choosing: None, crashing: false }
+    }
+
     /// What an event would be in this state, whether or not it is enabled there, but for its
     /// choices. `trigger` is the node's own, for a timer or an action.
     pub fn outline(
@@ -54,16 +59,7 @@ impl Phrase {
         event: &Event,
         trigger: Option<&Trigger>,
     ) -> Self {
-        let kind = EventKind::of(event);
-        let mut phrase = Self {
-            kind,
-            id: None,
-            what: None,
-            from: None,
-            at: None,
-            choosing: None,
-            crashing: false,
-        };
+        let mut phrase = Self::bare(EventKind::of(event));
         match *event {
             Event::Deliver { message, .. }
             | Event::Drop { message }
@@ -146,7 +142,7 @@ impl Phrase {
 }
 
 /// The nodes of a protocol, or the strands.
-pub fn lanes(model: &Model) -> &[murphy_checker::lang::Node] {
+pub fn lanes(model: &Model) -> &[Node] {
     if model.strands { &model.strand_list } else { &model.nodes }
 }
 

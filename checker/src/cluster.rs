@@ -243,6 +243,11 @@ impl Cluster {
         }
         let count: usize = self.flight.len() - usize::from(consumed.is_some()) + step.sends.len();
         enabled_if!(fits(count, most_messages), TOO_MANY);
+        // A persistent network is searched for each message that is sent.
+        let passes: usize = if model.network == Network::Persistent { step.sends.len() } else { 1 };
+        if count.saturating_mul(passes) as u64 > model.limits.items {
+            return Err(Error::Limit("too many messages are in flight".into()));
+        }
         for (part, state) in [(node as usize, step.state), (monitors, watched.state)] {
             state.into_iter().for_each(|state| self.parts[part] = state.into());
         }

@@ -335,6 +335,9 @@ fn exhaustion_is_a_limit() {
             + "fn f0() {} const C = f60();",
         format!("fn f() {{ {} }}", chain(5000, |n| format!("let a{n} = 0;"))),
         "node Many[1_000_000] {}".into(),
+        "network persistent; message M(n: int);
+            node N { on M(_) {} on start { for n in 0..9000 { send M(n) to self; } } }"
+            .into(),
     ] {
         let found = load(&subject(&declarations));
         assert!(found.starts_with("limit"), "{found}");

@@ -23,7 +23,7 @@ pub(super) struct Sample {
     /// The protocol or strands
     file: PathBuf,
     /// Try at most this many random timelines or schedules
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u64).range(1..))]
     samples: u64,
     /// Draw from this seed's stream; a longer run extends a shorter one
     #[arg(long, value_name = "N", default_value_t = 0)]

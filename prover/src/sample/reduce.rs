@@ -28,7 +28,8 @@ enum About {
 
 /// Replaces `best` with ever shorter timelines, so an error leaves the shortest so far.
 pub(super) fn reduce(trail: &mut Trail, best: &mut Vec<Event>) -> Result<(), Error> {
-    let mut reducer = Reducer { intents: intents(trail, best)?, trail, best };
+    let until: u64 = trail.applied + MOST_EVENTS;
+    let mut reducer = Reducer { intents: intents(trail, best)?, trail, best, until };
     loop {
         let before: usize = reducer.best.len();
         reducer.delete_spans()?;
@@ -45,6 +46,8 @@ pub(super) fn reduce(trail: &mut Trail, best: &mut Vec<Event>) -> Result<(), Err
     }
 }
 
+/// The most events that are run in one reduction, whose cost grows with the square of the length.
+pub(super) const MOST_EVENTS: u64 = 500_000;
 /// Edits that try every pair of events are kept to timelines of at most this length.
 const LONGEST_FOR_PAIRS: usize = 64;
 
@@ -52,6 +55,8 @@ struct Reducer<'a, 'b> {
     trail: &'a mut Trail<'b>,
     best: &'a mut Vec<Event>,
     intents: Vec<Intent>,
+    /// The trail's count of applied events at which to give up.
+    until: u64,
 }
 
 impl Reducer<'_, '_> {
@@ -112,10 +117,11 @@ impl Reducer<'_, '_> {
         last: usize,
         edit: impl FnOnce(&mut Vec<Intent>),
     ) -> Result<(), Error> {
-        if last >= self.best.len() {
+        if last >= self.best.len() || self.trail.applied >= self.until {
             return Ok(());
         }
         let mut rest: Vec<Intent> = self.intents[first..].to_vec();
+        self.trail.charge(2 * rest.len() as u64)?;
         edit(&mut rest);
         self.trail.replay(&self.best[..first])?;
         for intent in &rest {
@@ -178,10 +184,12 @@ fn realise(model: &Model, cluster: &Cluster, intent: &Intent) -> Result<Option<E
             | Event::Duplicate { message: id },
             About::Message(meant),
         ) => {
-            // A payload often holds a term or a count that an earlier deletion has lowered.
-            let route = |message: &Message| (message.kind, message.sender, message.recipient);
+            // An earlier deletion may have lowered a term in the payload, or left another node's
+            // vote to make up the quorum.
+            let route = |message: &Message| (message.kind, message.recipient);
             let alike = cluster.flight.iter().filter(|(_, message)| route(message) == route(meant));
-            let Some((found, _)) = alike.min_by_key(|(_, message)| message != meant) else {
+            let distance = |message: &Message| (message.sender != meant.sender, message != meant);
+            let Some((found, _)) = alike.min_by_key(|(_, message)| distance(message)) else {
                 return Ok(None);
             };
             *id = *found;

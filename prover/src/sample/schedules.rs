@@ -3,12 +3,10 @@
 use murphy_checker::lang::Model;
 use murphy_formats::timeline::Event;
 
+use super::reduce::MOST_EVENTS;
 use super::{Proposal, Source, Trail};
 use crate::Error;
 use crate::strands::{Schedule, Space};
-
-/// The most schedules that are tried in simplifying material.
-const SIMPLIFY_ATTEMPTS: u64 = 10_000;
 
 /// The space of a strands file's schedules.
 pub fn space_of(model: &Model) -> Result<Space, Error> {
@@ -74,7 +72,8 @@ impl Source for Schedules<'_> {
     fn simplify(&mut self, trail: &mut Trail) -> Result<Option<Vec<Event>>, Error> {
         let Some(last) = &self.last else { return Ok(None) };
         let mut stopped: Option<Error> = None;
-        let material: Vec<u8> = self.space.reduce(last.material(), SIMPLIFY_ATTEMPTS, |schedule| {
+        let attempts: u64 = MOST_EVENTS / self.space.steps() as u64;
+        let material: Vec<u8> = self.space.reduce(last.material(), attempts, |schedule| {
             stopped.is_none()
                 && trail
                     .replay(&timeline(schedule))

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Hunt, Poll, RandomWalks, Schedules, Source, Target, space_of};
 use crate::Error;
 use crate::strands::{BigUint, Space};
-use crate::timeline::counted;
+use crate::timeline::{counted, grouped};
 
 /// Beyond this many steps, the number of schedules is too long to be worth printing.
 const MOST_STEPS_COUNTED: usize = 1_000;
@@ -80,14 +80,15 @@ impl Survey {
         let (sample, event) =
             if model.strands { ("schedule", "step") } else { ("timeline", "event") };
         let (explored, events) = (counted(self.explored, sample), counted(self.events, event));
-        let among = self.schedules.as_ref().map_or(String::new(), |size| format!(" of {size}"));
+        let among = self.schedules.iter().map(|size| format!(" of {}", grouped(&size.to_string())));
+        let among: String = among.collect();
         let how: String = match self.seed {
             Some(seed) => format!("drawn with seed {seed}"),
             None => "in order".into(),
         };
         format!(
             "Tried {explored}{among}, {how}: {events} in all, {} at most in one (unverified).",
-            self.longest
+            grouped(&self.longest.to_string())
         )
     }
 

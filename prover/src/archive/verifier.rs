@@ -71,6 +71,11 @@ fn run(notary: &Notary, files: &[&Path]) -> Result<Output, Error> {
     if std::env::current_exe().is_ok_and(|this| this == program) {
         command.arg(AS_CHECKER);
     }
+    // The checker has no unsafe code with which to ask for huge pages, so glibc is asked to.
+    let large = files.iter().any(|file| file.metadata().is_ok_and(|about| about.len() > 1 << 18));
+    if large && std::env::var_os("GLIBC_TUNABLES").is_none() {
+        command.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+    }
     let (mut limits, mut defaults) = (notary.limits.clone(), Limits::default());
     command.args(["--json", "-", "--jobs", &limits.jobs.max(1).to_string()]);
     for ((flag, value), (_, default)) in limits.flags().into_iter().zip(defaults.flags()) {

@@ -11,7 +11,7 @@ use num_bigint::BigUint;
 
 use super::{Absence, Depth};
 
-/// Work is counted in units of very roughly 10 ns. This is about a millisecond of it.
+/// Work is counted in units of 10 to 40 ns. This many are called a millisecond of it.
 pub const MILLISECOND: u64 = 100_000;
 
 /// Why an engine leaves its search.
@@ -21,6 +21,8 @@ pub enum Halt {
     Conclude,
     /// The race is over.
     Quit,
+    /// A timeline is known, and the engine asked to be told.
+    Bounded,
     /// The engine cannot go on, for this reason.
     GaveUp(String),
     /// The model is ill-formed in a way that only running it shows.
@@ -63,8 +65,9 @@ pub enum Signal {
 
 /// From the race to a lane.
 pub enum Order {
-    /// Run until this much work is done in all, or this depth is proved.
-    Go(u64, Depth),
+    /// Run until the `quota` of work is done in all, or the `needed` depth is proved. `bounded` says
+    /// whether a timeline is known.
+    Go { quota: u64, needed: Depth, bounded: bool },
     /// Give the proof, and leave.
     Conclude,
 }
@@ -89,6 +92,7 @@ pub struct Lane {
     /// The work at which to look at the quota and the alarm again.
     next_look: Cell<u64>,
     needed: Cell<Depth>,
+    heeds_timelines: Cell<bool>,
     halt: RefCell<Option<Halt>>,
     news: RefCell<News>,
 }
@@ -102,7 +106,7 @@ impl Lane {
         orders: Receiver<Order>,
     ) -> Self {
         let (work, quota, next_look) = Default::default();
-        let (halt, news) = Default::default();
+        let (heeds_timelines, halt, news) = Default::default();
         Self {
             position,
             board,
@@ -112,6 +116,7 @@ impl Lane {
             quota,
             next_look,
             needed: Depth::Every.into(),
+            heeds_timelines,
             halt,
             news,
         }
@@ -163,6 +168,11 @@ impl Lane {
     /// The depth that would end the race if it were proved.
     pub fn needed(&self) -> Depth {
         self.needed.get()
+    }
+
+    /// Says whether the engine wants to be halted once a timeline is known.
+    pub fn heed_timelines(&self, heed: bool) {
+        self.heeds_timelines.set(heed);
     }
 
     /// Notes how much memory the engine holds.
@@ -225,11 +235,11 @@ impl Lane {
 
     fn obey(&self) -> Result<(), Halt> {
         match self.orders.recv() {
-            Ok(Order::Go(quota, needed)) => {
+            Ok(Order::Go { quota, needed, bounded }) => {
                 self.quota.set(quota);
                 self.needed.set(needed);
                 self.next_look.set(0);
-                Ok(())
+                if bounded && self.heeds_timelines.take() { Err(Halt::Bounded) } else { Ok(()) }
             }
             Ok(Order::Conclude) => Err(Halt::Conclude),
             Err(_) => Err(Halt::Quit),

@@ -17,6 +17,7 @@ mod schedule;
 mod table;
 
 use murphy_checker::Limits;
+use murphy_checker::lang::Model;
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
@@ -182,5 +183,6 @@ pub fn search(
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
-    race::run(task, schedule::entrants(settings.engine, task), known, settings, observer)
+    let model = Model::load(&task.subject, &settings.limits)?;
+    race::run(task, schedule::entrants(settings.engine, &model, task), known, settings, observer)
 }

@@ -133,8 +133,7 @@ impl<'m> Quarry<'m> {
             return Ok(());
         }
         let exact = Relaxation::exact(self.model);
-        let too_long = self.max_events.is_some_and(|most| path.len() as u64 > most);
-        if too_long || std::mem::replace(relaxation, exact.clone()) == exact {
+        if std::mem::replace(relaxation, exact.clone()) == exact {
             return Err(Halt::GaveUp(
                 "the engine found no timeline within the bounds, and no proof".into(),
             ));

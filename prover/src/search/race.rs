@@ -128,7 +128,8 @@ impl Race<'_> {
                 && stop.is_none()
                 && let Some((_, position)) = waiting.pop()
             {
-                self.order(position, Order::Go(self.runners[position].quota, needed))?;
+                let quota = self.runners[position].quota;
+                self.order(position, Order::Go { quota, needed, bounded })?;
                 running += 1;
             } else if let Some(report) = self.listen()? {
                 reports.push(report);
@@ -245,7 +246,7 @@ impl Race<'_> {
             (runner.left, runner.orders, runner.bytes) = (true, None, 0);
             match halt {
                 Halt::Invalid(reason) => return Err(Error::Invalid(reason)),
-                Halt::GaveUp(reason) if !self.reasons.contains(&reason) => {
+                Halt::GaveUp(reason) if !reason.is_empty() && !self.reasons.contains(&reason) => {
                     self.reasons.push(reason)
                 }
                 _ => {}

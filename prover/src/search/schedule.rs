@@ -1,6 +1,11 @@
 //! Which engines run, and what share of the work each gets.
+//!
+//! Every share that goes to a loser is wasted, so the shares follow what tends to win. They depend
+//! only on the model, the race's clock and whether a timeline is known, never on real time.
 
 use std::ops::Range;
+
+use murphy_checker::lang::{Model, Network};
 
 use super::Task;
 use super::lane::MILLISECOND;
@@ -17,12 +22,14 @@ pub enum Engine {
     /// Prove each node safe alone, whatever messages it gets; finds no counterexample
     Closure,
     /// Search breadth first, state by state
+    #[value(alias = "explicit")]
     Bfs,
-    /// Saturate a decision diagram; a counterexample is then minimised by layers
+    /// Saturate a decision diagram; where depth matters, layers take over
     Saturation,
     /// Build a decision diagram for each depth
     Layers,
     /// Unroll to a formula for the SAT solver; proves safety only up to an `events` bound
+    #[value(alias = "sat")]
     Unrolled,
 }
 
@@ -35,7 +42,7 @@ pub enum Plan {
     Closure,
     /// Breadth-first search.
     Breadth,
-    /// Saturation in this order.
+    /// Saturation in this order. It goes on as layers once depth matters.
     Saturation(Order),
     /// Layers in this order.
     Layers(Order),
@@ -52,10 +59,16 @@ pub struct Entrant {
     joins: u64,
     /// Its weight while no timeline is known, and once one is.
     weights: [u64; 2],
+    /// For an engine that wins early or not at all, the milliseconds after which its weight halves.
+    patience: u64,
 }
 
 /// A lane of this weight does one unit of work for each of the race's clock.
-const FULL: u64 = 16;
+const FULL: u64 = 32;
+/// The patience of an engine that never tires.
+const TIRELESS: u64 = u64::MAX / MILLISECOND;
+/// A `messages` cap up to this is probably what keeps the model small.
+const TIGHT_CAP: u32 = 12;
 
 impl Entrant {
     /// Whether it has any use while a timeline is known, or while none is.
@@ -65,56 +78,63 @@ impl Entrant {
 
     /// The work that it may do in the round that takes the span `clock`.
     pub fn share(&self, clock: &Range<u64>, bounded: bool) -> u64 {
-        let weight = if clock.start < self.joins * MILLISECOND {
-            0
-        } else {
-            self.weights[usize::from(bounded)]
-        };
-        // These two either win early or not at all.
-        let patience = match self.plan {
-            Plan::Sampling => 4 * MILLISECOND,
-            Plan::Breadth => 2_000 * MILLISECOND,
-            Plan::Closure => 3_000 * MILLISECOND,
-            _ => u64::MAX,
-        };
-        let tiredness = (1 + clock.start / patience).min(16);
-        (clock.end - clock.start) * weight / FULL / tiredness
+        let joined = clock.start >= self.joins * MILLISECOND;
+        let tiredness = (1 + clock.start / (self.patience * MILLISECOND)).min(FULL);
+        u64::from(joined) * (clock.end - clock.start) * self.weights[usize::from(bounded)]
+            / FULL
+            / tiredness
     }
 }
 
 /// The lanes of a race on `task`. Of two that finish in one round, the earlier wins.
-pub fn entrants(engine: Engine, task: &Task) -> Vec<Entrant> {
-    let entrant = |plan: Plan, joins: u64, weights: [u64; 2]| Entrant { plan, joins, weights };
-    let alone = |plan: Plan| entrant(plan, 0, [FULL, FULL]);
-    let order = [Order::Spoke, Order::Sender, Order::Recipient][super::knob("ORDER") as usize];
+pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
+    let alone = |plan: Plan| Entrant { plan, joins: 0, weights: [FULL; 2], patience: TIRELESS };
     let mut entrants: Vec<Entrant> = match engine {
+        Engine::Portfolio => portfolio(model),
         Engine::Closure => vec![alone(Plan::Closure)],
         Engine::Bfs => vec![alone(Plan::Breadth)],
-        Engine::Saturation => vec![
-            entrant(Plan::Saturation(order), 0, [FULL, 0]),
-            entrant(Plan::Layers(order), 0, [0, FULL]),
-        ],
-        Engine::Layers => vec![alone(Plan::Layers(order))],
+        Engine::Saturation => {
+            [Order::Sender, Order::Recipient].map(Plan::Saturation).map(alone).into()
+        }
+        Engine::Layers => [Order::Sender, Order::Recipient].map(Plan::Layers).map(alone).into(),
         Engine::Unrolled => vec![alone(Plan::Unrolled)],
-        Engine::Portfolio => vec![
-            entrant(Plan::Closure, 0, [FULL, 0]),
-            entrant(Plan::Saturation(Order::Spoke), 1, [8, 0]),
-            entrant(Plan::Saturation(Order::Sender), 1, [8, 0]),
-            entrant(Plan::Breadth, 1, [4, 8]),
-            entrant(Plan::Layers(Order::Spoke), 2, [2, 8]),
-            entrant(Plan::Layers(Order::Sender), 2, [1, 8]),
-            entrant(Plan::Sampling, 0, [FULL, 0]),
-            entrant(Plan::Unrolled, 2_000, [1, 1]),
-        ],
     };
     match task.target {
         Some(Target::Violation(_)) => {}
-        // An engine that proves and cannot find, or the reverse, is given a partner.
-        Some(_) if engine == Engine::Closure => entrants.push(alone(Plan::Sampling)),
+        // Closure finds nothing, so it needs a partner to show that a `reachable` is reached.
+        Some(_) if engine == Engine::Closure => entrants.push(alone(Plan::Breadth)),
         Some(_) => {}
         None => entrants.retain(|entrant| {
-            matches!(entrant.plan, Plan::Breadth | Plan::Saturation(_) | Plan::Layers(_))
+            !matches!(entrant.plan, Plan::Sampling | Plan::Closure | Plan::Unrolled)
         }),
     }
     entrants
+}
+
+fn portfolio(model: &Model) -> Vec<Entrant> {
+    // Order and a tight cap tie the whole network together, and few relaxations survive that.
+    let tight = model.bounds.messages.is_some_and(|cap| cap <= TIGHT_CAP);
+    let exact = model.strands || model.network == Network::Fifo || tight;
+    let lanes = if exact {
+        [
+            (Plan::Closure, 0, [8, 0], 20),
+            (Plan::Saturation(Order::Sender), 8, [1, 1], TIRELESS),
+            (Plan::Saturation(Order::Recipient), 1_000, [1, 1], TIRELESS),
+            (Plan::Breadth, 0, [FULL, FULL], 2_000),
+            (Plan::Layers(Order::Sender), 500, [1, 1], TIRELESS),
+            (Plan::Sampling, 0, [FULL, 0], 4),
+            (Plan::Unrolled, 2_000, [1, 1], TIRELESS),
+        ]
+    } else {
+        [
+            (Plan::Closure, 0, [2 * FULL, 0], 1_000),
+            (Plan::Saturation(Order::Sender), 1, [FULL, FULL], TIRELESS),
+            (Plan::Saturation(Order::Recipient), 20, [6, 8], TIRELESS),
+            (Plan::Breadth, 1, [4, 8], 500),
+            (Plan::Layers(Order::Sender), 10, [4, 0], TIRELESS),
+            (Plan::Sampling, 0, [FULL, 0], 4),
+            (Plan::Unrolled, 2_000, [1, 2], TIRELESS),
+        ]
+    };
+    lanes.map(|(plan, joins, weights, patience)| Entrant { plan, joins, weights, patience }).into()
 }

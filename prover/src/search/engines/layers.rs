@@ -6,10 +6,13 @@ use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
 use crate::search::diagram::{NodeId, Relations};
 use crate::search::lane::Halt;
-use crate::search::order::Order;
+use crate::search::relaxation::Relaxation;
 use crate::search::path::Hop;
 use crate::search::table::Header;
 use crate::search::{Absence, Depth};
+
+/// A relaxation that is still growing at this depth is probably infinite.
+const SUSPICIOUS_DEPTH: usize = 100;
 
 pub struct Layers<'a> {
     /// Its kept sets are the layers.
@@ -18,8 +21,8 @@ pub struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
-        Ok(Self { symbolic: Symbolic::new(context, order)?, proved: None })
+    pub fn new(symbolic: Symbolic<'a>) -> Self {
+        Self { symbolic, proved: None }
     }
 
     fn layers(&self) -> &[NodeId] {
@@ -37,6 +40,14 @@ impl<'a> Layers<'a> {
             }
             if !self.prove(boxes.splits)? {
                 return Ok(None);
+            }
+            let exact = Relaxation::exact(self.symbolic.context.quarry.model);
+            let relaxation = &self.symbolic.relaxation;
+            if self.layers().len() > SUSPICIOUS_DEPTH && relaxation.counts() && *relaxation != exact {
+                self.symbolic.context.lane.bank(self.proof());
+                (self.proved, self.symbolic.relaxation, relations) = (None, exact, None);
+                self.symbolic.restart()?;
+                continue;
             }
             if self.symbolic.chart_for(last)? {
                 relations = None;

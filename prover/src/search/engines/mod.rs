@@ -19,6 +19,9 @@ use super::quarry::Quarry;
 use super::schedule::Plan;
 use super::{Absence, Settings, Task};
 use crate::sample;
+use layers::Layers;
+use saturation::Saturation;
+use symbolic::Symbolic;
 
 /// What every engine is given.
 #[derive(Clone, Copy)]
@@ -46,11 +49,15 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
         let context = Context { quarry: &quarry, settings, lane: &lane };
         match plan {
             Plan::Sampling => hunt(context),
-            Plan::Closure => drive(closure::Closure::new(context), &lane),
-            Plan::Breadth => drive(breadth::Breadth::new(context)?, &lane),
-            Plan::Saturation(order) => drive(saturation::Saturation::new(context, order)?, &lane),
-            Plan::Layers(order) => drive(layers::Layers::new(context, order)?, &lane),
-            Plan::Unrolled => drive(unrolled::Unrolled::new(context), &lane),
+            Plan::Closure => drive(&mut closure::Closure::new(context), &lane),
+            Plan::Breadth => drive(&mut breadth::Breadth::new(context)?, &lane),
+            Plan::Saturation(order) => {
+                let mut saturation = Saturation::new(Symbolic::new(context, order)?);
+                drive(&mut saturation, &lane)?;
+                drive(&mut Layers::new(saturation.symbolic), &lane)
+            }
+            Plan::Layers(order) => drive(&mut Layers::new(Symbolic::new(context, order)?), &lane),
+            Plan::Unrolled => drive(&mut unrolled::Unrolled::new(context), &lane),
         }
     }));
     if super::knob("LOG") > 0 {
@@ -64,7 +71,7 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
     });
 }
 
-fn drive(mut engine: impl Engine, lane: &Lane) -> Result<(), Halt> {
+fn drive(engine: &mut impl Engine, lane: &Lane) -> Result<(), Halt> {
     let result = engine.search();
     if !matches!(result, Err(Halt::Quit | Halt::Invalid(_))) {
         lane.bank(engine.proof());

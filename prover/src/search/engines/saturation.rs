@@ -12,7 +12,6 @@ use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
 use crate::search::diagram::NodeId;
 use crate::search::lane::Halt;
-use crate::search::order::Order;
 use crate::search::path::Hop;
 use crate::search::relaxation::Omission;
 use crate::search::table::Header;
@@ -23,18 +22,15 @@ use crate::search::{Absence, Depth};
 const CEILING: u32 = 6;
 
 pub struct Saturation<'a> {
-    symbolic: Symbolic<'a>,
+    pub symbolic: Symbolic<'a>,
     ceiling: u32,
     proved: Option<(Header, NodeId)>,
 }
 
 impl<'a> Saturation<'a> {
-    pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
-        if context.quarry.target.is_none() && context.quarry.max_events.is_some() {
-            return Err(Halt::GaveUp("saturation cannot count within a bound on `events`".into()));
-        }
-        let ceiling = if context.quarry.target.is_some() { CEILING } else { u32::MAX };
-        Ok(Self { symbolic: Symbolic::new(context, order)?, ceiling, proved: None })
+    pub fn new(symbolic: Symbolic<'a>) -> Self {
+        let ceiling = if symbolic.context.quarry.target.is_some() { CEILING } else { u32::MAX };
+        Self { symbolic, ceiling, proved: None }
     }
 
     /// Saturates the current relaxation, and gives a path to what is looked for if it meets that.
@@ -117,6 +113,29 @@ impl<'a> Saturation<'a> {
         Err(Halt::GaveUp("saturation found no path to a state that it had reached".into()))
     }
 
+    /// Refines until a relaxation is safe, or has a path that is real or beyond the `events` bound.
+    fn refine(&mut self) -> Result<(), Halt> {
+        let Context { quarry, lane, .. } = self.symbolic.context;
+        loop {
+            match self.attempt() {
+                Ok(None) => return Ok(()),
+                Ok(Some(path)) => {
+                    let Symbolic { table, relaxation, .. } = &mut self.symbolic;
+                    let too_long = quarry.max_events.is_some_and(|most| path.len() as u64 > most);
+                    if quarry.report(&table.chart, &path, lane)?.is_some() || too_long {
+                        return Ok(());
+                    }
+                    quarry.refine(&table.chart, &path, relaxation)?;
+                    if relaxation.counts() {
+                        relaxation.track(quarry.model, Budget::Duplicates);
+                    }
+                }
+                Err(Halt::GaveUp(_)) if self.symbolic.images.overflowed => self.rein_in(),
+                Err(halt) => return Err(halt),
+            }
+        }
+    }
+
     /// Restores what may have let a count grow without end.
     fn rein_in(&mut self) {
         let (model, relaxation) =
@@ -131,25 +150,16 @@ impl<'a> Saturation<'a> {
 }
 
 impl Engine for Saturation<'_> {
+    /// Ends without a halt when depth matters, which saturation does not know.
     fn search(&mut self) -> Result<(), Halt> {
         let Context { quarry, lane, .. } = self.symbolic.context;
-        loop {
-            match self.attempt() {
-                Ok(None) => return Ok(()),
-                Ok(Some(path)) => {
-                    let Symbolic { table, relaxation, .. } = &mut self.symbolic;
-                    if quarry.report(&table.chart, &path, lane)?.is_some() {
-                        return Ok(());
-                    }
-                    quarry.refine(&table.chart, &path, relaxation)?;
-                    if relaxation.counts() {
-                        relaxation.track(quarry.model, Budget::Duplicates);
-                    }
-                }
-                Err(Halt::GaveUp(_)) if self.symbolic.images.overflowed => self.rein_in(),
-                Err(halt) => return Err(halt),
-            }
+        if quarry.target.is_none() && quarry.max_events.is_some() {
+            return Ok(());
         }
+        lane.heed_timelines(true);
+        let result = self.refine();
+        lane.heed_timelines(false);
+        if matches!(result, Err(Halt::Bounded)) { Ok(()) } else { result }
     }
 
     fn proof(&mut self) -> Option<Absence> {

@@ -54,6 +54,11 @@ impl<'a> Symbolic<'a> {
         let mut table = fresh();
         let closed =
             table.close(if knob("SMALL") > 0 { knob("SMALL") } else { SMALL_CHART }, lane)?;
+        let sticky = Relaxation::sticky().system(&table.chart);
+        if closed && order == Order::Recipient && Order::are_alike(&table.chart, &sticky) {
+            // The lane with the other order does the very same.
+            return Err(Halt::GaveUp(String::new()));
+        }
         let relaxation = match quarry.target {
             None => Relaxation::exact(quarry.model),
             Some(_) if closed && knob("STICKY") == 0 => Relaxation::coarsest(),

@@ -332,3 +332,19 @@ fn murphy_imports_drat_with_nothing_beside_it() {
     );
     assert_eq!(std::fs::read_dir(sandbox.path("tmp")).unwrap().count(), 0);
 }
+
+#[test]
+fn outside_checkers_accept_the_obligations_of_models_and_theories() {
+    for (line, code, has_refutations) in [
+        ("check corpus/counter.mph --engine unrolled", 1, true),
+        ("check corpus/two_phase.mph --engine unrolled --bound events=5", 1, true),
+        ("check corpus/counter.mph --engine layers", 1, false),
+        ("check corpus/voting.md", 0, true),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("murphy {line}")).exits(code);
+        let packages = files(&sandbox.path("murphy-out"), "wpk");
+        let obligations = second_opinions(&sandbox, &format!("{:?}", packages[0]));
+        assert_eq!(obligations > 0, has_refutations, "{line}");
+    }
+}

@@ -11,7 +11,7 @@ use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::lrat::Step;
 use murphy_formats::manifest::{Claim, Manifest, Question};
 
-use crate::{Error, files, sat};
+use crate::{Error, files, sat, search, theory};
 
 /// A formula that a certificate says is unsatisfiable, with the refutation that it gives.
 struct Obligation {
@@ -21,7 +21,7 @@ struct Obligation {
 }
 
 /// Writes three files for each obligation of a certificate or package, and gives the paths of the
-/// formulas. The refutations are not checked: that is what they are exported for.
+/// formulas. That is no verdict on the file: a second opinion is what they are exported for.
 pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf>, Error> {
     let invalid = |error: Malformed| Error::Invalid(format!("{}: {}", file.display(), error.0));
     let bytes: Vec<u8> = std::fs::read(file).map_err(|error| Error::io(file, &error))?;
@@ -65,7 +65,6 @@ fn obligations(
     sections: &[Section],
     limits: &Limits,
 ) -> Result<Vec<Obligation>, Error> {
-    let _ = limits;
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
         (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
             let (header, clauses) = dimacs::decode(cnf).map_err(|e| Error::Invalid(e.0))?;
@@ -73,7 +72,12 @@ fn obligations(
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
         (Question::Formula(_), _) => Vec::new(),
-        _ => return Err(Error::Invalid("only a formula's obligations can be exported".into())),
+        (Question::Model(question), _) => {
+            search::obligations(question, claim.answer, sections, limits)?
+        }
+        (Question::Theory(question), _) => {
+            theory::obligations(question, claim.answer, sections, limits)?
+        }
     };
     let obligation = |(clauses, proof): (Vec<i32>, Vec<u8>)| {
         let variables = clauses.iter().map(|literal| literal.unsigned_abs() as usize).max();

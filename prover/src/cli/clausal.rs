@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use murphy_checker::Limits;
 use serde_json::{Value, json};
 
-use super::options::Job;
+use super::options::{self, Job};
 use super::output;
 use crate::Error;
 use crate::archive::{Accepted, Draft};
@@ -37,6 +36,9 @@ pub(super) struct Export {
     /// The folder to write to
     #[arg(value_name = "DIR")]
     folder: PathBuf,
+    /// Raise or lower a limit that murphy-check has as --max-NAME
+    #[arg(long, value_name = "NAME=N", value_parser = options::limit)]
+    limit: Vec<(String, u64)>,
 }
 
 /// A report in the making, in both of its forms.
@@ -135,7 +137,8 @@ pub(super) fn import(arguments: &Import) -> Result<u8, Error> {
 }
 
 pub(super) fn export(arguments: &Export) -> Result<u8, Error> {
-    let formulas = clausal::export::export(&arguments.file, &arguments.folder, &Limits::default())?;
+    let limits = options::limits(None, &arguments.limit);
+    let formulas = clausal::export::export(&arguments.file, &arguments.folder, &limits)?;
     if formulas.is_empty() {
         let file = arguments.file.display();
         output::note(&format!(

@@ -12,12 +12,14 @@ use std::rc::Rc;
 
 use murphy_formats::argument::Run;
 
-use super::within;
-use crate::cluster::Cluster;
-use crate::error::require;
-use crate::intern::Numbering;
-use crate::lang::{Budget, Emission, End, Message, Model, Step, Trigger, Value};
-use crate::{Error, Limits};
+use super::*;
+use crate::lang::{Emission, End, Message, Step, TIMERS, Trigger};
+
+/// What a step costs beyond its code.
+const STEP_WORK: usize = 20;
+
+/// What a step emits: its node, the clock, and the list.
+pub type Emitted = (u32, u32, Vec<Emission>);
 
 /// All that a step needs and does outside its own part. Steps with equal labels form one move.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -75,22 +77,24 @@ pub struct Chart<'m> {
     pub messages: Numbering<Message>,
     /// The stimulus that each message is to its recipient.
     pub stimulus_of: Vec<u32>,
-    /// What steps emit: the sender, the clock, and the list.
-    pub emissions: Numbering<(u32, u32, Vec<Emission>)>,
+    /// What steps emit.
+    pub emissions: Numbering<Emitted>,
     /// The labels.
     pub labels: Numbering<Label>,
     outcomes: Vec<Outcome>,
     /// Where each entry's outcomes end.
     ends: Vec<u32>,
-    row_items: usize,
-    max_items: u64,
+    meter: Meter,
 }
 
-/// The state whose entries are being run.
-struct Source {
+/// The entry that is being run.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
     part: u32,
     state: u32,
-    slots: Vec<Value>,
+    slots: &'a [Value],
+    /// The message that it delivers.
+    takes: Option<u32>,
 }
 
 impl<'m> Chart<'m> {
@@ -107,12 +111,11 @@ impl<'m> Chart<'m> {
             labels: Numbering::default(),
             outcomes: Vec::new(),
             ends: vec![0],
-            row_items: 0,
-            max_items: limits.items.min(1 << 31),
+            meter: Meter::new(limits),
         };
         for (part, slots) in chart.parts.iter_mut().zip(&start.parts) {
-            part.states
-                .number(slots.iter().map(|slot| chart.values.number(slot.clone())).collect());
+            let numbers = slots.iter().map(|slot| chart.values.number(slot.clone()));
+            part.states.number(numbers.collect());
         }
         for (_, message) in start.flight {
             chart.number_message(message);
@@ -140,10 +143,8 @@ impl<'m> Chart<'m> {
 
     /// The slots of a numbered state.
     pub fn slots(&self, part: u32, state: u32) -> Vec<Value> {
-        self.parts[part as usize].states[state]
-            .iter()
-            .map(|&slot| self.values[slot].clone())
-            .collect()
+        let numbers: &[u32] = &self.parts[part as usize].states[state];
+        numbers.iter().map(|&number| self.values[number].clone()).collect()
     }
 
     /// An entry's outcomes, if it has been run.
@@ -155,18 +156,27 @@ impl<'m> Chart<'m> {
         Some(&self.outcomes[first as usize..self.ends[position] as usize])
     }
 
+    /// The message that is a node's `stimulus`, unless that is its own moves.
+    pub fn message(&self, node: u32, stimulus: u32) -> Option<u32> {
+        self.parts[node as usize].inbox.get(stimulus.checked_sub(1)? as usize).copied()
+    }
+
     /// Runs entries, none of which has been run before.
-    pub fn run(&mut self, run: &Run) -> Result<(), Error> {
-        let part = run.part;
+    pub fn run(&mut self, &Run { part, ref states, ref stimuli }: &Run) -> Result<()> {
         require!(part <= self.monitors(), "the chart names part {part}, which does not exist");
-        require!(run.stimuli.end <= self.stimuli(part), "the chart names an unnumbered stimulus");
-        for state in run.states.clone() {
+        require!(stimuli.end <= self.stimuli(part), "the chart names an unnumbered stimulus");
+        for state in states.clone() {
             require!(state < self.states(part), "the chart names an unnumbered state");
-            self.widen_row(part, state as usize, run.stimuli.end as usize)?;
-            let source = Source { part, state, slots: self.slots(part, state) };
-            for stimulus in run.stimuli.clone() {
+            let rows = &mut self.parts[part as usize].rows;
+            rows.resize(rows.len().max(state as usize + 1), Vec::new());
+            let more: usize = (stimuli.end as usize).saturating_sub(rows[state as usize].len());
+            self.meter.hold(4 * (more + stimuli.len()))?;
+            rows[state as usize].extend(std::iter::repeat_n(0, more));
+            let slots: &[Value] = &self.slots(part, state);
+            for stimulus in stimuli.clone() {
                 require!(self.entry(part, state, stimulus).is_none(), "the chart repeats an entry");
-                self.run_entry(&source, stimulus)?;
+                let takes: Option<u32> = self.message(part, stimulus);
+                self.run_entry(&Entry { part, state, slots, takes }, stimulus)?;
                 let row = &mut self.parts[part as usize].rows[state as usize];
                 row[stimulus as usize] = self.ends.len() as u32;
                 self.ends.push(self.outcomes.len() as u32);
@@ -175,79 +185,48 @@ impl<'m> Chart<'m> {
         Ok(())
     }
 
-    fn widen_row(&mut self, part: u32, state: usize, width: usize) -> Result<(), Error> {
-        let rows = &mut self.parts[part as usize].rows;
-        rows.resize(rows.len().max(state + 1), Vec::new());
-        let more = width.saturating_sub(rows[state].len());
-        rows[state].extend(std::iter::repeat_n(0, more));
-        self.row_items += more;
-        within(self.row_items / 8, self.max_items, "items in the chart")
-    }
-
-    fn run_entry(&mut self, source: &Source, stimulus: u32) -> Result<(), Error> {
-        if source.part == self.monitors() {
+    fn run_entry(&mut self, entry: &Entry, stimulus: u32) -> Result<()> {
+        if entry.part == self.monitors() {
             let (sender, now, emits) = &self.emissions[stimulus];
-            let step = self.model.monitor(&source.slots, *sender, emits, *now)?;
-            return self.record(source, Label::default(), 0, step);
+            let step = self.model.monitor(entry.slots, *sender, emits, *now)?;
+            return self.record(entry, Label::default(), 0, step);
         }
         let time = self.model.bounds.time;
-        if time == 0 || !self.reads_clock(source, stimulus)? {
-            return self.run_between(source, stimulus, 0, time);
+        if time == 0 || !self.reads_clock(entry)? {
+            return self.run_between(entry, 0, time);
         }
-        (0..=time).try_for_each(|now| self.run_between(source, stimulus, now, now))
+        (0..=time).try_for_each(|now| self.run_between(entry, now, now))
     }
 
     /// Whether an entry may depend on the clock. If no step reads it at time 0, then none does at
     /// any time, since all else is the same. The monitors may read it, so emitting counts.
-    fn reads_clock(&self, source: &Source, stimulus: u32) -> Result<bool, Error> {
-        let (triggers, mut read) = self.triggers(source, stimulus, 0)?;
+    fn reads_clock(&self, entry: &Entry) -> Result<bool> {
+        let (triggers, mut read) = self.triggers(entry, 0)?;
         for trigger in &triggers {
-            self.model.each_step(
-                source.part,
-                &source.slots,
-                trigger,
-                0,
-                true,
-                &mut |_, step| {
-                    read |= step.read_clock || !step.emits.is_empty();
-                    Ok(())
-                },
-            )?;
+            self.model.each_step(entry.part, entry.slots, trigger, 0, true, &mut |_, step| {
+                read |= step.read_clock || !step.emits.is_empty();
+                spend(self.model, STEP_WORK + entry.slots.len())
+            })?;
         }
         Ok(read)
     }
 
-    fn triggers(
-        &self,
-        source: &Source,
-        stimulus: u32,
-        now: u32,
-    ) -> Result<(Vec<Trigger>, bool), Error> {
-        let Some(message) = self.message(source.part, stimulus) else {
-            return self.model.own_triggers(source.part, &source.slots, now);
+    /// What may make the node take a step, and whether finding that out read the clock.
+    fn triggers(&self, entry: &Entry, now: u32) -> Result<(Vec<Trigger>, bool)> {
+        spend(self.model, entry.slots.len() + entry.slots[TIMERS].items().len())?;
+        let Some(message) = entry.takes else {
+            return self.model.own_triggers(entry.part, entry.slots, now);
         };
         let deliver = || Trigger::Deliver(self.messages[message].clone());
-        Ok((Vec::from_iter(Model::is_up(&source.slots).then(deliver)), false))
-    }
-
-    /// The message that is a node's `stimulus`, unless that is its own moves.
-    pub fn message(&self, node: u32, stimulus: u32) -> Option<u32> {
-        stimulus.checked_sub(1).map(|position| self.parts[node as usize].inbox[position as usize])
+        Ok((Vec::from_iter(Model::is_up(entry.slots).then(deliver)), false))
     }
 
     /// Runs a node's entry at the clock value `now`, for every clock value from there to `last`.
-    fn run_between(
-        &mut self,
-        source: &Source,
-        stimulus: u32,
-        now: u32,
-        last: u32,
-    ) -> Result<(), Error> {
-        let model = self.model;
+    fn run_between(&mut self, entry: &Entry, now: u32, last: u32) -> Result<()> {
+        let (model, Entry { part, slots, takes, .. }) = (self.model, *entry);
         let allowed = |budget: Budget| model.bounds.budgets[budget as usize] != Some(0);
         let may_crash = allowed(Budget::Crashes);
-        let takes = self.message(source.part, stimulus);
-        for trigger in self.triggers(source, stimulus, now)?.0 {
+        for trigger in self.triggers(entry, now)?.0 {
             let (charges, first) = match trigger {
                 Trigger::Restart => (Some(Budget::Restarts), now.into()),
                 Trigger::Timer { deadline, .. } => (Some(Budget::Timers), deadline.max(now.into())),
@@ -258,74 +237,67 @@ impl<'m> Chart<'m> {
                 continue;
             }
             let clock = Some((first as u32, last)).filter(|&span| span != (0, model.bounds.time));
-            model.each_step(
-                source.part,
-                &source.slots,
-                &trigger,
-                now,
-                may_crash,
-                &mut |_, step| {
-                    self.record(
-                        source,
-                        Label { takes, clock, charges, crashes, ..Label::default() },
-                        now,
-                        step,
-                    )
-                },
-            )?;
+            let label = || Label { takes, clock, charges, crashes, ..Label::default() };
+            let mut record = |_: &[u32], step: Step| self.record(entry, label(), now, step);
+            model.each_step(part, slots, &trigger, now, may_crash, &mut record)?;
         }
         Ok(())
     }
 
     /// Adds `step` to the entry that is being run, completing its `label`.
-    fn record(
-        &mut self,
-        source: &Source,
-        mut label: Label,
-        now: u32,
-        step: Step,
-    ) -> Result<(), Error> {
-        label.part = source.part;
-        let mut next = source.state;
+    fn record(&mut self, entry: &Entry, mut label: Label, now: u32, step: Step) -> Result<()> {
+        spend(self.model, STEP_WORK + entry.slots.len())?;
+        within(step.sends.len(), DEEPEST, "messages from one step")?;
+        label.part = entry.part;
+        let mut next = entry.state;
         match step.end {
             End::Disabled => return Ok(()),
             End::Failed(_) => label.fails = true,
             End::Done | End::Crashed => {
-                label.crashes |= matches!(step.end, End::Crashed);
-                next = step.state.map_or(next, |slots| self.number_state(source, slots));
-                label.sends =
-                    step.sends.into_iter().map(|sent| self.number_message(sent)).collect();
+                label.crashes |= step.end == End::Crashed;
+                next = step.state.map_or(next, |slots| self.number_state(entry, slots));
+                label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
                 if !step.emits.is_empty() {
-                    label.emits = Some(self.emissions.number((source.part, now, step.emits)));
+                    let size = |new: &Emitted| new.2.iter().map(|emit| weight(&emit.payload)).sum();
+                    let emitted: Emitted = (entry.part, now, step.emits);
+                    label.emits = Some(self.meter.number(&mut self.emissions, emitted, size));
                 }
             }
         }
-        self.outcomes.push(Outcome { label: self.labels.number(label), next });
-        within(
-            self.outcomes.len() + self.messages.items().len(),
-            self.max_items,
-            "items in the chart",
-        )
+        // A label is charged for its move too.
+        let label = self.meter.number(&mut self.labels, label, |new| 8 + 4 * new.sends.len());
+        self.outcomes.push(Outcome { label, next });
+        self.meter.hold(size_of::<Outcome>())
     }
 
-    fn number_state(&mut self, source: &Source, slots: Vec<Value>) -> u32 {
-        let states = &mut self.parts[source.part as usize].states;
-        let mut numbers: Vec<u32> = states[source.state].to_vec();
-        for ((number, old), new) in numbers.iter_mut().zip(&source.slots).zip(slots) {
+    fn number_state(&mut self, entry: &Entry, slots: Vec<Value>) -> u32 {
+        let states = &mut self.parts[entry.part as usize].states;
+        let mut numbers: Vec<u32> = states[entry.state].to_vec();
+        for ((number, old), new) in numbers.iter_mut().zip(entry.slots).zip(slots) {
             if new != *old {
-                *number = self.values.number(new);
+                *number = self.meter.number(&mut self.values, new, weight);
             }
         }
-        states.find(numbers.as_slice()).unwrap_or_else(|| states.number(numbers.into()))
+        let known: Option<u32> = states.find(numbers.as_slice());
+        known.unwrap_or_else(|| self.meter.number(states, numbers.into(), |new| new.len() / 8))
     }
 
     fn number_message(&mut self, message: Message) -> u32 {
         let inbox = &mut self.parts[message.recipient as usize].inbox;
-        let number = self.messages.number(message);
+        let number = self.meter.number(&mut self.messages, message, |new| weight(&new.payload));
         if number as usize == self.stimulus_of.len() {
             inbox.push(number);
             self.stimulus_of.push(inbox.len() as u32);
         }
         number
+    }
+}
+
+/// The items in a value. The interpreter has bounded their number and their depth.
+fn weight(value: &Value) -> usize {
+    1 + match value {
+        Value::Below(big) | Value::Above(big) => big.bits() as usize / (8 * ITEM),
+        Value::Option(Some(inner)) => weight(inner),
+        _ => value.items().iter().map(weight).sum(),
     }
 }

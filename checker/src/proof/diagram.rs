@@ -9,11 +9,7 @@
 //!
 //! No node is repeated or has only an edge for 0, so a list of sets has exactly one encoding.
 
-use murphy_formats::varint::Reader;
-
-use crate::Error;
-use crate::error::require;
-use crate::intern::Set;
+use super::*;
 
 /// The position of a node.
 pub type NodeId = u32;
@@ -26,68 +22,57 @@ pub const EMPTY: NodeId = 0;
 pub const TERMINAL: NodeId = 1;
 
 /// A diagram in which every edge leads to a later level, and never to [`EMPTY`].
+#[derive(Default)]
 pub struct Diagram {
     /// Each node's level, and where its edges end.
     nodes: Vec<(u32, u32)>,
     edges: Vec<Edge>,
+    /// The edges of the nodes that are being read.
+    pending: Vec<Edge>,
     /// The sets.
     pub roots: Vec<NodeId>,
 }
 
 impl Diagram {
     /// Reads a diagram whose values at each level are at most those in `largest`.
-    pub fn parse(bytes: &[u8], largest: &[u32]) -> Result<Self, Error> {
-        require!(bytes.len() < 1 << 32, "the diagram exceeds 4 GiB");
-        let nodes = vec![(largest.len() as u32, 0); 2];
-        let mut diagram = Self { nodes, edges: Vec::new(), roots: Vec::new() };
-        let (mut reader, mut pending) = (Reader(bytes), Vec::new());
+    pub fn parse(bytes: &[u8], largest: &[u32]) -> Result<Self> {
+        within(bytes.len(), u32::MAX.into(), "bytes in a diagram")?;
+        within(largest.len(), DEEPEST, "cells in a diagram")?;
+        let mut diagram = Self { nodes: vec![(largest.len() as u32, 0); 2], ..Self::default() };
+        let mut reader = Reader(bytes);
         while !reader.0.is_empty() {
-            let root = diagram.read(&mut reader, 0, largest, &mut pending)?;
+            let root = diagram.read(&mut reader, 0, largest)?;
             diagram.roots.push(root);
         }
-        let nodes = 2..diagram.nodes.len() as NodeId;
-        let distinct: Set<_> =
-            nodes.clone().map(|node| (diagram.level(node), diagram.edges(node))).collect();
-        require!(distinct.len() == nodes.len(), "the diagram repeats a node");
-        drop(distinct);
+        let content = |node: NodeId| (diagram.level(node), diagram.edges(node));
+        let distinct = Set::from_iter((2..diagram.nodes.len() as NodeId).map(content)).len();
+        require!(2 + distinct == diagram.nodes.len(), "the diagram repeats a node");
         Ok(diagram)
     }
 
     /// Reads a reference to a node at level `from` or later.
-    fn read(
-        &mut self,
-        reader: &mut Reader,
-        from: u32,
-        largest: &[u32],
-        pending: &mut Vec<Edge>,
-    ) -> Result<NodeId, Error> {
-        let reference = reader.u32()?;
-        require!((reference as usize) < self.nodes.len(), "the diagram names an unknown node");
+    fn read(&mut self, reader: &mut Reader, from: u32, largest: &[u32]) -> Result<NodeId> {
+        let (reference, count) = (reader.u32()?, self.nodes.len() as u32);
+        require!(reference < count, "the diagram names an unknown node");
         if reference > 0 {
-            let node =
-                if reference == 1 { TERMINAL } else { self.nodes.len() as u32 + 1 - reference };
+            let node = if reference == 1 { TERMINAL } else { count + 1 - reference };
             require!(self.level(node) >= from, "an edge of the diagram leads to an earlier cell");
             return Ok(node);
         }
         let level = from.saturating_add(reader.u32()?);
         require!((level as usize) < largest.len(), "the diagram names an unknown cell");
-        let (first, mut value) = (pending.len(), 0u64);
+        let (first, mut value) = (self.pending.len(), 0u64);
         for _ in 0..=reader.u32()? {
             value += u64::from(reader.u32()?);
             require!(value <= largest[level as usize].into(), "the diagram names an unknown value");
-            let child = self.read(reader, level + 1, largest, pending)?;
-            pending.push((value as u32, child));
+            let child = self.read(reader, level + 1, largest)?;
+            self.pending.push((value as u32, child));
             value += 1;
         }
         require!(value > 1, "a node of the diagram has only an edge for 0");
-        self.edges.extend(pending.drain(first..));
+        self.edges.extend(self.pending.drain(first..));
         self.nodes.push((level, self.edges.len() as u32));
         Ok(self.nodes.len() as u32 - 1)
-    }
-
-    /// How many edges there are.
-    pub fn size(&self) -> usize {
-        self.edges.len()
     }
 
     /// The position of the cell that `node` tests; for the two constants, the number of cells.

@@ -8,6 +8,7 @@
 pub mod chart;
 pub mod diagram;
 pub mod inspector;
+mod meter;
 pub mod moves;
 pub mod replay;
 mod scope;
@@ -18,19 +19,20 @@ pub mod successors;
 pub mod system;
 pub mod unrolled;
 
-use murphy_formats::argument::{Argument, Rule};
-use murphy_formats::codec;
+use murphy_formats::argument::{Argument, Cell, Rule};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
-use murphy_formats::mph::PropertyKind;
-use murphy_formats::timeline::Event;
+use murphy_formats::{codec, timeline::Event, varint::Reader};
 
 use crate::error::{reject, require};
-use crate::lang::{Model, Truth};
-use crate::verdict::Scope;
-use crate::{Error, Limits};
-use chart::Chart;
-use system::System;
+use crate::intern::{Numbering, Set};
+use crate::lang::{Budget, Model, Network, PropertyKind, Truth, Value};
+use crate::{Error, Limits, cluster::Cluster, verdict::Scope};
+use chart::{Chart, Label, Outcome};
+use meter::{DEEPEST, ITEM, Meter, spend, within};
+use system::{Fault, Move, Queues, Relation, System};
+
+type Result<T> = std::result::Result<T, Error>;
 
 /// What a question looks for.
 #[derive(Clone, Debug)]
@@ -43,7 +45,7 @@ pub struct Aim {
 
 impl Aim {
     /// The aim of `goal`, whose properties must exist, be of its kind and stand in declared order.
-    pub fn new(model: &Model, goal: &Goal) -> Result<Self, Error> {
+    pub fn new(model: &Model, goal: &Goal) -> Result<Self> {
         let (names, safety) = match goal {
             Goal::Safety(names) => (names.as_slice(), true),
             Goal::Reach(name) => (std::slice::from_ref(name), false),
@@ -67,12 +69,24 @@ impl Aim {
     }
 }
 
+/// What a rule must show: that no path of at most `depth` moves, or with none of any number, ends
+/// in what `aim` looks for.
+#[allow(missing_docs)]
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    pub chart: &'a Chart<'a>,
+    pub system: &'a System,
+    pub aim: &'a Aim,
+    pub argument: &'a Argument<'a>,
+    pub depth: Option<u64>,
+}
+
 pub(crate) fn verify(
     question: &ModelQuestion,
     answer: Answer,
     sections: &[Section],
     limits: &Limits,
-) -> Result<Scope, Error> {
+) -> Result<Scope> {
     let model = Model::load(&question.subject, limits)?;
     let aim = Aim::new(&model, &question.goal)?;
     let mut scope = scope::of(question, &model, &aim);
@@ -98,19 +112,17 @@ pub(crate) fn verify(
         _ => reject!("the answer, the question and the kinds of evidence do not fit together"),
     };
     let argument = Argument::parse(bytes)?;
+    let closed: bool = argument.head.closed;
+    require!(closed || last_depth.is_some(), "`events` is unlimited, but the depth is not");
     let (chart, system) = prepare(&model, &aim, &question.after, &argument, limits)?;
-    let depth = match last_depth {
-        _ if argument.head.closed => None,
-        Some(last) => Some(last - prefix),
-        None => reject!("`events` is unlimited, and the argument does not cover every depth"),
-    };
-    let any_value = scope::any_value(&model, &system, argument.head.closed);
-    match &argument.head.rule {
-        Rule::Sets => sets::check(&chart, &system, &aim, &argument, depth, limits)?,
-        Rule::States => states::check(&chart, system, &aim, &argument, depth, limits)?,
-        Rule::Unrolled(_) => unrolled::check(&chart, &system, &aim, &argument, depth, limits)?,
+    let depth = last_depth.filter(|_| !closed).map(|last| last - prefix);
+    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument, depth };
+    match argument.head.rule {
+        Rule::Sets => sets::check(case)?,
+        Rule::States => states::check(case)?,
+        Rule::Unrolled(_) => unrolled::check(case)?,
     }
-    scope.facts.push(("any_value", any_value));
+    scope.facts.push(("any_value", scope::any_value(&model, &system, closed)));
     Ok(scope)
 }
 
@@ -121,17 +133,8 @@ pub fn prepare<'m>(
     prefix: &[Event],
     argument: &Argument,
     limits: &Limits,
-) -> Result<(Chart<'m>, System), Error> {
+) -> Result<(Chart<'m>, System)> {
     let mut chart = Chart::new(model, replay::start(model, aim, prefix)?, limits);
     argument.chart.iter().try_for_each(|run| chart.run(run))?;
-    let system = System::new(&chart, &argument.head)?;
-    Ok((chart, system))
-}
-
-/// Stops with a limit if `count` of `what` is more than `limit`.
-fn within(count: usize, limit: u64, what: &str) -> Result<(), Error> {
-    if count as u64 > limit {
-        return Err(Error::Limit(format!("more than {limit} {what}")));
-    }
-    Ok(())
+    System::new(&chart, &argument.head).map(|system| (chart, system))
 }

@@ -5,11 +5,8 @@
 //! is in a failure box; or its entry or the monitors' is missing, and then the state is in an
 //! uncharted box. So from a state in none of these boxes, the moves cover every event.
 
-use murphy_formats::argument::Cell;
-
-use super::Aim;
-use super::chart::{Chart, Label};
-use super::system::{Fault, Move, Relation, System, effects, guards};
+use super::system::{effects, guards};
+use super::*;
 
 /// What a move, or the step that a box forbids, stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,28 +28,31 @@ pub struct Moves {
     pub uncharted: Vec<Move>,
 }
 
-/// What the monitors do on one emission.
-#[derive(Default)]
-struct Watching {
-    pairs: Vec<(u32, u32)>,
-    failing: Vec<u32>,
-    lacking: Vec<u32>,
-}
+/// For each label, the states of its part with their next states.
+type Tables = Vec<Vec<(u32, u32)>>;
 
 impl Moves {
+    /// The same as `new`, if the limits allow what it takes beyond the chart: a pair for each entry
+    /// that is missing, the monitors' table for each label that emits, and a move for each tick.
+    pub(super) fn charged(chart: &Chart, system: &System, aim: &Aim) -> Result<Self> {
+        let mut meter = Meter::new(&chart.model.limits);
+        let emitting = chart.labels.items().iter().filter(|label| label.emits.is_some()).count();
+        for part in 0..=chart.monitors() {
+            let copies = if part == chart.monitors() { emitting } else { 0 };
+            meter
+                .hold(8 * chart.states(part) as usize * (chart.stimuli(part) as usize + copies))?;
+        }
+        meter.hold(8 * ITEM * chart.model.bounds.time as usize)?;
+        Ok(Self::new(chart, system, aim))
+    }
+
     /// The moves and boxes of `chart` in `system`.
     pub fn new(chart: &Chart, system: &System, aim: &Aim) -> Self {
         let mut all = Self::default();
-        let mut tables: Vec<Vec<(u32, u32)>> = vec![Vec::new(); chart.labels.items().len()];
-        for node in 0..chart.monitors() {
-            all.read_node(chart, system, node, &mut tables);
-        }
-        let emissions = 0..chart.stimuli(chart.monitors());
-        let watching: Vec<Watching> = emissions.map(|emission| watch(chart, emission)).collect();
-        for (number, mut pairs) in (0..).zip(tables).filter(|(_, pairs)| !pairs.is_empty()) {
-            pairs.sort_unstable();
-            pairs.dedup();
-            all.add_label(chart, system, number, pairs, &watching);
+        let mut tables: Tables = vec![Vec::new(); chart.labels.items().len()];
+        (0..chart.monitors()).for_each(|node| all.read_node(chart, system, node, &mut tables));
+        for (number, pairs) in (0..).zip(tables).filter(|(_, pairs)| !pairs.is_empty()) {
+            all.add_label(chart, system, number, pairs);
         }
         let messages = 0..chart.messages.items().len() as u32;
         let faults = messages.flat_map(|message| [Fault::Drop(message), Fault::Duplicate(message)]);
@@ -72,13 +72,7 @@ impl Moves {
     }
 
     /// Adds a node's steps to the tables of their labels, and forbids the entries that it lacks.
-    fn read_node(
-        &mut self,
-        chart: &Chart,
-        system: &System,
-        node: u32,
-        tables: &mut [Vec<(u32, u32)>],
-    ) {
+    fn read_node(&mut self, chart: &Chart, system: &System, node: u32, tables: &mut Tables) {
         let mut lacking: Vec<Vec<u32>> = vec![Vec::new(); chart.stimuli(node) as usize];
         for state in 0..chart.states(node) {
             for (stimulus, lacking) in (0..).zip(&mut lacking) {
@@ -86,9 +80,7 @@ impl Moves {
                     lacking.push(state);
                     continue;
                 };
-                for &outcome in
-                    outcomes.iter().filter(|&&outcome| !system.omits(chart, state, outcome))
-                {
+                for outcome in outcomes.iter().filter(|&&step| !system.omits(chart, state, step)) {
                     tables[outcome.label as usize].push((state, outcome.next));
                 }
             }
@@ -100,47 +92,33 @@ impl Moves {
         }
     }
 
-    fn add_label(
-        &mut self,
-        chart: &Chart,
-        system: &System,
-        number: u32,
-        pairs: Vec<(u32, u32)>,
-        watching: &[Watching],
-    ) {
+    fn add_label(&mut self, chart: &Chart, system: &System, number: u32, mut own: Vec<(u32, u32)>) {
         let (label, origin) = (&chart.labels[number], Origin::Step(number));
-        let mut parts = vec![(Cell::Part(label.part), Relation::Pairs(pairs))];
+        own.sort_unstable();
+        own.dedup();
+        let mut parts = vec![(Cell::Part(label.part), Relation::Pairs(own))];
         if label.fails {
-            return self
-                .failures
-                .push((origin, system.keep([parts, guards(chart, label)].concat())));
+            let relations = system.keep([parts, guards(chart, label)].concat());
+            return self.failures.push((origin, relations));
         }
         if let Some(emission) = label.emits {
+            let (mut pairs, mut failing, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
+            for state in 0..chart.states(chart.monitors()) {
+                match chart.entry(chart.monitors(), state, emission) {
+                    None => lacking.push(state),
+                    Some([seen]) if chart.labels[seen.label].fails => failing.push(state),
+                    Some(seen) => pairs.extend(seen.iter().map(|seen| (state, seen.next))),
+                }
+            }
             let monitors = Cell::Part(chart.monitors());
-            let Watching { pairs, failing, lacking } = &watching[emission as usize];
             let forbid = |states: &[u32]| {
                 let watched = vec![(monitors, Relation::among(states))];
                 system.keep([parts.clone(), watched, guards(chart, label)].concat())
             };
-            self.failures.extend((!failing.is_empty()).then(|| (origin, forbid(failing))));
-            self.uncharted.extend((!lacking.is_empty()).then(|| forbid(lacking)));
-            parts.push((monitors, Relation::Pairs(pairs.clone())));
+            self.failures.extend((!failing.is_empty()).then(|| (origin, forbid(&failing))));
+            self.uncharted.extend((!lacking.is_empty()).then(|| forbid(&lacking)));
+            parts.push((monitors, Relation::Pairs(pairs)));
         }
         self.moves.push((origin, system.keep(parts.into_iter().chain(effects(chart, label)))));
     }
-}
-
-fn watch(chart: &Chart, emission: u32) -> Watching {
-    let mut watching = Watching::default();
-    for state in 0..chart.states(chart.monitors()) {
-        match chart.entry(chart.monitors(), state, emission).map(<[_]>::first) {
-            None => watching.lacking.push(state),
-            Some(None) => {}
-            Some(Some(outcome)) if chart.labels[outcome.label].fails => {
-                watching.failing.push(state)
-            }
-            Some(Some(outcome)) => watching.pairs.push((state, outcome.next)),
-        }
-    }
-    watching
 }

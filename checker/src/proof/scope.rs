@@ -1,14 +1,7 @@
 //! What an auditor is told beside the answer to a question about a model.
 
-use murphy_formats::argument::Cell;
-use murphy_formats::manifest::ModelQuestion;
-use murphy_formats::mph::{Network, PropertyKind};
-
-use super::Aim;
 use super::replay::NO_FAILURE;
-use super::system::System;
-use crate::lang::{Budget, Model};
-use crate::verdict::Scope;
+use super::*;
 
 /// The overrides, the bounds in force, and the properties that are covered and left out.
 pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
@@ -22,16 +15,14 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
         overrides.push(format!("after a fixed prefix of {} events", question.after.len()));
     }
 
-    let mut covered: Vec<String> = Vec::new();
-    let mut left_out: Vec<String> = Vec::new();
-    for (position, property) in model.properties.iter().enumerate() {
-        if aim.properties.contains(&position) {
-            covered.push(property.name.clone());
-        } else if aim.safety && property.kind != PropertyKind::Reachable {
-            left_out.push(property.name.clone());
-        }
-    }
+    let name = |position: usize| model.properties[position].name.clone();
+    let mut covered: Vec<String> = aim.properties.iter().copied().map(name).collect();
     covered.extend(aim.safety.then(|| NO_FAILURE.into()));
+    let is_left_out = |position: &usize| {
+        let guards_safety = model.properties[*position].kind != PropertyKind::Reachable;
+        aim.safety && guards_safety && aim.properties.binary_search(position).is_err()
+    };
+    let left_out: Vec<String> = (0..model.properties.len()).filter(is_left_out).map(name).collect();
 
     let altered = !overrides.is_empty() || !left_out.is_empty();
     let mut facts = vec![("model", vec![model.title.clone()]), ("overrides", overrides)];
@@ -44,34 +35,29 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
 
 fn in_force(model: &Model) -> Vec<String> {
     let bounds = &model.bounds;
-    let mut limits: Vec<(&str, Option<u64>)> = vec![("events", bounds.events)];
-    let budget = |budget: Budget| (budget.name(), bounds.budgets[budget as usize].map(u64::from));
-    limits.extend(Budget::ALL.map(budget));
-    limits
-        .extend([("messages", bounds.messages.map(u64::from)), ("time", Some(bounds.time.into()))]);
-    let show = |(name, limit): (&str, Option<u64>)| match limit {
-        Some(limit) => format!("{name}={limit}"),
-        None => format!("{name}=unlimited"),
+    let budgets = Budget::ALL.map(Budget::name).into_iter().zip(bounds.budgets);
+    let others = budgets.chain([("messages", bounds.messages), ("time", Some(bounds.time))]);
+    let show = |name: &str, limit: Option<u64>| {
+        limit.map_or(format!("{name}=unlimited"), |limit| format!("{name}={limit}"))
     };
-    limits.into_iter().map(show).collect()
+    let others = others.map(|(name, limit)| show(name, limit.map(u64::from)));
+    [show("events", bounds.events)].into_iter().chain(others).collect()
 }
 
 /// The bounds that an argument in `system` never uses, so that it holds with all of them lifted.
 /// A budget of 0 is used even when its cell is ignored: its events are left out of the moves.
 pub fn any_value(model: &Model, system: &System, closed: bool) -> Vec<String> {
-    let tracks = |cell: Cell| system.cells.find(&cell).is_some();
     let blind = !system.cells.items().iter().any(|&cell| System::counts_messages(cell));
     let lifted = |&budget: &Budget| match budget {
         Budget::Partitions => true,
         Budget::Drops | Budget::Duplicates if model.network == Network::Persistent => false,
         Budget::Drops | Budget::Duplicates if blind => true,
         Budget::Drops if system.lossless => true,
-        _ => {
-            model.bounds.budgets[budget as usize] != Some(0) && !tracks(Cell::Budget(budget as u8))
-        }
+        _ if model.bounds.budgets[budget as usize] == Some(0) => false,
+        _ => !system.tracks(Cell::Budget(budget as u8)),
     };
     let mut names: Vec<&str> = Vec::from_iter(closed.then_some("events"));
     names.extend(Budget::ALL.into_iter().filter(lifted).map(Budget::name));
-    names.extend((!tracks(Cell::Flight)).then_some("messages"));
+    names.extend((!system.tracks(Cell::Flight)).then_some("messages"));
     names.into_iter().filter(|_| !model.strands).map(String::from).collect()
 }

@@ -8,58 +8,49 @@
 //! One recursion over pairs of nodes checks all of that, and builds nothing: a set avoids a box
 //! exactly when the box, taken as a move, leads from it into the empty set.
 
-use murphy_formats::argument::{Argument, Cell};
-
-use super::chart::Chart;
 use super::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
 use super::moves::Moves;
-use super::system::{Move, Queues, Relation, System};
-use super::{Aim, split, within};
-use crate::error::require;
-use crate::intern::{Numbering, Set};
-use crate::{Error, Limits};
+use super::*;
+use crate::parallel;
 
-/// Below this many edges, threads cost more than they save.
-const SMALL_DIAGRAM: usize = 200_000;
+/// Below this many bytes of diagram, threads cost more than they save.
+const SMALL_DIAGRAM: usize = 600_000;
 /// The memo is emptied between moves once it holds this many entries.
 const MEMO_ENTRIES: usize = 3 << 20;
 
-/// Checks `argument` for `depth` moves, or with none for every depth.
-pub fn check(
-    chart: &Chart,
-    system: &System,
-    aim: &Aim,
-    argument: &Argument,
-    depth: Option<u64>,
-    limits: &Limits,
-) -> Result<(), Error> {
-    let diagram = Diagram::parse(argument.bulk, &largest_values(chart, system))?;
-    let layers: &[NodeId] = &diagram.roots;
-    let needed = depth.unwrap_or(0);
-    require!(
-        layers.len().checked_sub(1) == needed.try_into().ok(),
-        "the layers are not those of depth {needed}"
-    );
+/// A set, and the one that moves must lead into from it.
+type Pair = (NodeId, NodeId);
+
+pub(super) fn check(Case { chart, system, aim, argument, depth }: Case) -> Result<()> {
+    let diagram = &Diagram::parse(argument.bulk, &largest_values(chart, system))?;
+    let (layers, last): (&[NodeId], u64) = (&diagram.roots, depth.unwrap_or(0));
+    let counted = (layers.len() as u64).checked_sub(1) == Some(last);
+    require!(counted, "the layers are not those of depth {last}");
     let initial = (0..).zip(system.clone().initial(chart));
     let end = initial.fold(layers[0], |node, (level, value)| diagram.child(node, level, value));
     require!(end == TERMINAL, "the first layer lacks the initial state");
 
-    let steps: Vec<(NodeId, NodeId)> = match depth {
-        Some(_) => layers.windows(2).map(|pair| (pair[0], pair[1])).collect(),
-        None => vec![(layers[0], layers[0])],
+    let limits: &Limits = &chart.model.limits;
+    let threads = if argument.bulk.len() < SMALL_DIAGRAM { 1 } else { limits.jobs.max(1) };
+    let require_leads = |pairs: Vec<Pair>, moves: Vec<&Move>, otherwise: &str| -> Result<()> {
+        let share = |&thread: &usize| {
+            let (queues, meter) = (system.queues.clone(), Meter::new(limits));
+            let (tails, memo, values) = Default::default();
+            let walk = Walk { diagram, otherwise, queues, tails, memo, values, meter };
+            let mine = moves.iter().copied().skip(thread).step_by(threads);
+            parallel::isolate(|| walk.sweep(pairs.clone(), mine))
+        };
+        parallel::map(&Vec::from_iter(0..threads), threads, share).into_iter().collect()
     };
-    let leads = |pairs: Vec<(NodeId, NodeId)>, moves: Vec<&Move>| {
-        all_lead(&diagram, &system.queues, &pairs, &moves, limits)
-    };
-    let properties = split::certified(chart, system, aim, &argument.head.splits)?;
-    let every = layers.iter().map(|&layer| (layer, EMPTY)).collect();
-    require!(leads(every, properties.iter().collect())?, "a layer meets a property's box");
-    let moves = Moves::new(chart, system, aim);
-    let stepping = steps.iter().map(|&(layer, _)| (layer, EMPTY)).collect();
-    require!(leads(stepping, moves.step_boxes())?, "a layer has a failing or uncharted step");
-    let moves = moves.moves.iter().map(|(_, relations)| relations).collect();
-    require!(leads(steps, moves)?, "a move leads out of the next layer");
-    Ok(())
+    let next_layers = layers[usize::from(depth.is_some())..].iter().copied();
+    let steps: Vec<Pair> = layers.iter().copied().zip(next_layers).collect();
+    let avoiding = |count: usize| layers[..count].iter().map(|&layer| (layer, EMPTY)).collect();
+    let boxes: Vec<Move> = split::certified(chart, system, aim, &argument.head.splits)?;
+    require_leads(avoiding(layers.len()), boxes.iter().collect(), "meets a property's box")?;
+    let all = Moves::charged(chart, system, aim)?;
+    require_leads(avoiding(steps.len()), all.step_boxes(), "has a failing or uncharted step")?;
+    let moves = all.moves.iter().map(|(_, relations)| relations).collect();
+    require_leads(steps, moves, "has a move that leaves the next layer")
 }
 
 /// The largest value that a diagram may give each cell.
@@ -73,26 +64,6 @@ pub fn largest_values(chart: &Chart, system: &System) -> Vec<u32> {
     system.cells.items().iter().map(largest).collect()
 }
 
-/// Whether each move leads from the first of each pair into the second. Threads share out the moves.
-fn all_lead(
-    diagram: &Diagram,
-    queues: &Queues,
-    pairs: &[(NodeId, NodeId)],
-    moves: &[&Move],
-    limits: &Limits,
-) -> Result<bool, Error> {
-    let sweep = |share: usize, shares: usize| {
-        let mine = moves.iter().copied().skip(share).step_by(shares);
-        Walk::new(diagram, queues, limits).sweep(pairs.to_vec(), mine)
-    };
-    if diagram.size() < SMALL_DIAGRAM || limits.jobs < 2 {
-        return sweep(0, 1);
-    }
-    let shares: Vec<usize> = (0..limits.jobs).collect();
-    let results = crate::parallel::map(&shares, limits.jobs, |&share| sweep(share, limits.jobs));
-    results.into_iter().try_fold(true, |all, result| Ok(result? && all))
-}
-
 /// What remains of a move: the level and relation of its next cell, and the number of the rest.
 type Tail<'a> = (u32, &'a Relation, u32);
 /// The number of the tail with no relation left.
@@ -100,42 +71,24 @@ const DONE: u32 = u32::MAX;
 
 struct Walk<'a> {
     diagram: &'a Diagram,
+    /// What is wrong with a layer if the walk fails.
+    otherwise: &'a str,
     queues: Queues,
     tails: Numbering<Tail<'a>>,
     /// The questions that have been asked. Any "no" ends the walk, so each was answered "yes".
     memo: Set<(u64, u32)>,
     values: Vec<u32>,
-    work: usize,
-    max_work: u64,
+    meter: Meter,
 }
 
 impl<'a> Walk<'a> {
-    fn new(diagram: &'a Diagram, queues: &Queues, limits: &Limits) -> Self {
-        let (tails, memo) = (Numbering::default(), Set::default());
-        Self {
-            diagram,
-            queues: queues.clone(),
-            tails,
-            memo,
-            values: Vec::new(),
-            work: 0,
-            max_work: limits.work,
-        }
-    }
-
     /// Goes down the levels, following both nodes of each pair along equal values, since a move
     /// changes nothing before its first cell. There, each move is asked about each pair.
-    fn sweep(
-        mut self,
-        mut pairs: Vec<(NodeId, NodeId)>,
-        moves: impl Iterator<Item = &'a Move>,
-    ) -> Result<bool, Error> {
-        let (diagram, mut starts) = (self.diagram, Vec::<(u32, u32)>::new());
+    fn sweep(mut self, mut pairs: Vec<Pair>, moves: impl Iterator<Item = &'a Move>) -> Result<()> {
+        let mut starts: Vec<(u32, u32)> = Vec::new();
         for relations in moves {
-            let link = |rest: u32, (level, relation): &'a (u32, Relation)| {
-                self.tails.number((*level, relation, rest))
-            };
-            let tail = relations.iter().rev().fold(DONE, link);
+            let link = |rest, (at, relation): &'a (_, _)| self.tails.number((*at, relation, rest));
+            let tail: u32 = relations.iter().rev().fold(DONE, link);
             starts.push((relations.first().map_or(0, |first| first.0), tail));
         }
         starts.sort_unstable();
@@ -143,104 +96,69 @@ impl<'a> Walk<'a> {
         let mut level: u32 = 0;
         for (first, tail) in starts {
             while level < first {
-                let mut next: Vec<(NodeId, NodeId)> = Vec::new();
-                for &(from, into) in &pairs {
-                    let skipped = [(0, from)];
-                    let edges =
-                        if diagram.level(from) == level { diagram.edges(from) } else { &skipped };
-                    next.extend(
-                        edges
-                            .iter()
-                            .map(|&(value, child)| (child, diagram.child(into, level, value))),
-                    );
-                }
-                self.spend(next.len())?;
-                next.sort_unstable();
-                next.dedup();
-                (pairs, level) = (next, level + 1);
+                (pairs, level) = (self.descend(&pairs, level)?, level + 1);
             }
             for &(from, into) in &pairs {
                 if self.memo.len() > MEMO_ENTRIES {
                     self.memo.clear();
                 }
-                if !self.leads_at(from, into, tail)? {
-                    return Ok(false);
-                }
+                self.leads_at(from, into, tail)?;
             }
         }
-        Ok(true)
+        Ok(())
     }
 
-    fn spend(&mut self, work: usize) -> Result<(), Error> {
-        self.work += work;
-        within(self.work, self.max_work, "units of work")
+    /// What remains of `pairs` for each value of the cell at `level`.
+    fn descend(&mut self, pairs: &[Pair], level: u32) -> Result<Vec<Pair>> {
+        let (diagram, mut next) = (self.diagram, Vec::<Pair>::new());
+        for &(from, into) in pairs {
+            let edges =
+                if diagram.level(from) == level { diagram.edges(from) } else { &[(0, from)] };
+            let follow = |&(value, child): &Edge| (child, diagram.child(into, level, value));
+            next.extend(edges.iter().map(follow));
+            self.meter.borrow(size_of::<Pair>() * next.len())?;
+        }
+        next.sort_unstable();
+        self.meter.spend(2 * next.len())?;
+        next.dedup();
+        Ok(next)
     }
 
-    /// Whether `tail` leads from every state of `from` only to states of `into`.
+    /// Requires that `tail` leads from every state of `from` only to states of `into`.
     #[inline]
-    fn leads(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<bool, Error> {
+    fn leads(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<()> {
+        self.meter.spend(1)?;
         let question = (u64::from(from) << 32 | u64::from(into), tail);
         if from == EMPTY || (tail == DONE && from == into) || !self.memo.insert(question) {
-            return Ok(true);
+            return Ok(());
         }
         self.leads_at(from, into, tail)
     }
 
     /// The same, for a `from` that is not empty, by the values of the first cell that matters.
-    fn leads_at(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<bool, Error> {
-        if tail == DONE && into == EMPTY {
-            return Ok(false);
-        }
-        let diagram = self.diagram;
-        let touched: Option<Tail> = (tail != DONE).then(|| self.tails[tail]);
-        let level = diagram
-            .level(from)
-            .min(diagram.level(into))
-            .min(touched.map_or(u32::MAX, |next| next.0));
-        let skipped = [(0, from)];
-        let edges: &[Edge] =
-            if diagram.level(from) == level { diagram.edges(from) } else { &skipped };
-        self.spend(1)?;
+    fn leads_at(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<()> {
+        require!(tail != DONE || into != EMPTY, "a layer {}", self.otherwise);
+        self.meter.spend(1)?;
+        self.meter.borrow(ITEM * self.memo.len())?;
+        let (diagram, touched) = (self.diagram, (tail != DONE).then(|| self.tails[tail]));
+        let tested: u32 = diagram.level(from).min(diagram.level(into));
+        let level: u32 = touched.map_or(tested, |next| tested.min(next.0));
+        let edges = if diagram.level(from) == level { diagram.edges(from) } else { &[(0, from)] };
+        let at = |node: NodeId, value: u32| diagram.child(node, level, value);
         match touched.filter(|next| next.0 == level) {
-            None => self.all(edges, |walk, (value, child)| {
-                walk.leads(child, diagram.child(into, level, value), tail)
-            }),
+            None => edges.iter().try_for_each(|edge| self.leads(edge.1, at(into, edge.0), tail)),
             Some((_, Relation::Pairs(pairs), rest)) if pairs.len() < edges.len() => {
-                self.all(pairs, |walk, (value, next)| {
-                    walk.leads(
-                        diagram.child(from, level, value),
-                        diagram.child(into, level, next),
-                        rest,
-                    )
-                })
+                pairs.iter().try_for_each(|to| self.leads(at(from, to.0), at(into, to.1), rest))
             }
-            Some((_, relation, rest)) => self.all(edges, |walk, (value, child)| {
-                let below = walk.values.len();
-                relation.image(value, &mut walk.queues, &mut walk.values)?;
-                while walk.values.len() > below {
-                    let next =
-                        walk.values.pop().map_or(EMPTY, |next| diagram.child(into, level, next));
-                    if !walk.leads(child, next, rest)? {
-                        return Ok(false);
-                    }
+            Some((_, relation, rest)) => edges.iter().try_for_each(|&(value, child)| {
+                let first: usize = self.values.len();
+                self.meter.image(relation, value, &mut self.queues, &mut self.values)?;
+                for next in first..self.values.len() {
+                    self.leads(child, at(into, self.values[next]), rest)?;
                 }
-                Ok(true)
+                self.values.truncate(first);
+                Ok(())
             }),
         }
-    }
-
-    #[inline]
-    fn all(
-        &mut self,
-        pairs: &[(u32, u32)],
-        test: impl Fn(&mut Self, (u32, u32)) -> Result<bool, Error>,
-    ) -> Result<bool, Error> {
-        self.work += pairs.len();
-        for &pair in pairs {
-            if !test(self, pair)? {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 }

@@ -7,32 +7,19 @@
 //! holds throughout the region, which is forbidden if that is what is looked for. The leaves cover
 //! the root, so every state that is looked for is in a box.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_formats::argument::Cell;
-use murphy_formats::mph::PropertyKind;
-
-use super::Aim;
-use super::chart::Chart;
-use super::system::{Move, Relation, System};
-use crate::Error;
-use crate::error::{reject, require};
-use crate::intern::Numbering;
-use crate::lang::{Instance, Read, Truth, Value};
+use super::*;
+use crate::lang::{Instance, Read, TIMERS};
 
 /// For some cells, the values that they may have, ascending.
 pub type Region = BTreeMap<Cell, Vec<u32>>;
 
 /// Says whether to evaluate the tree's next node, given its region.
-pub type Guide<'a> = &'a mut dyn FnMut(&Region) -> Result<bool, Error>;
+pub type Guide<'a> = &'a mut dyn FnMut(&Region) -> Result<bool>;
 
 /// The boxes of the split trees in a certificate.
-pub fn certified(
-    chart: &Chart,
-    system: &System,
-    aim: &Aim,
-    splits: &[bool],
-) -> Result<Vec<Move>, Error> {
+pub fn certified(chart: &Chart, system: &System, aim: &Aim, splits: &[bool]) -> Result<Vec<Move>> {
     let mut splits = splits.iter();
     let boxes = boxes(chart, system, aim, &mut |_| {
         let Some(&evaluate) = splits.next() else { reject!("a split tree is cut short") };
@@ -43,16 +30,19 @@ pub fn certified(
 }
 
 /// The boxes of the trees that `guide` chooses: one tree for each instance of each property.
-pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<Vec<Move>, Error> {
-    let mut boxes: Vec<Move> = Vec::new();
+pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<Vec<Move>> {
+    let (fixed, leaves, meter) = (BTreeMap::new(), Vec::new(), Meter::new(&chart.model.limits));
+    let (mut tree, mut boxes) = (Tree { chart, aim, guide, fixed, leaves, meter }, Vec::new());
     for &property in &aim.properties {
         let settled = chart.model.properties[property].kind == PropertyKind::Settled;
         let mut roots = if settled { at_rest(chart)? } else { vec![Region::new()] };
+        spend(chart.model, 1)?;
         for instance in &chart.model.instances(property)? {
-            let mut tree =
-                Tree { chart, aim, instance, guide, fixed: Vec::new(), leaves: Vec::new() };
-            roots.iter_mut().try_for_each(|root| tree.walk(root))?;
-            boxes.extend(merge(tree.leaves).iter().map(|region| forbid(system, region, settled)));
+            roots.iter_mut().try_for_each(|root| tree.walk(instance, root))?;
+            for region in merge(std::mem::take(&mut tree.leaves)) {
+                boxes.push(forbid(system, &region, settled));
+                tree.meter.hold(2 * ITEM * boxes[boxes.len() - 1].len())?;
+            }
         }
     }
     Ok(boxes)
@@ -60,22 +50,21 @@ pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<
 
 /// The box of `region` or, if `settled`, of its states with nothing in flight.
 pub fn forbid(system: &System, region: &Region, settled: bool) -> Move {
-    let quiet =
-        system.cells.items().iter().filter(|&&cell| settled && system.is_quiet_at_zero(cell));
+    let cells: &[Cell] = if settled { system.cells.items() } else { &[] };
+    let quiet = cells.iter().filter(|&&cell| system.is_quiet_at_zero(cell));
     let values = region.iter().map(|(&cell, values)| (cell, Relation::among(values)));
     system.keep(values.chain(quiet.map(|&cell| (cell, Relation::Shift(0, 0, 0)))))
 }
 
 /// The regions in which every node is at rest: one, or one for each clock value if that matters.
-pub fn at_rest(chart: &Chart) -> Result<Vec<Region>, Error> {
-    let mut regions: Vec<Region> = Vec::new();
+pub fn at_rest(chart: &Chart) -> Result<Vec<Region>> {
+    let (mut regions, mut meter) = (Vec::<Region>::new(), Meter::new(&chart.model.limits));
     for now in 0..=chart.model.bounds.time {
         let (mut region, mut timed) = (Region::new(), now > 0);
         for node in 0..chart.monitors() {
             let resting = region.entry(Cell::Part(node)).or_default();
             for state in 0..chart.states(node) {
-                let (rests, read_clock) =
-                    chart.model.at_rest(node, &chart.slots(node, state), now)?;
+                let (rests, read_clock) = rests(chart, node, state, now)?;
                 resting.extend(rests.then_some(state));
                 timed |= read_clock;
             }
@@ -84,60 +73,75 @@ pub fn at_rest(chart: &Chart) -> Result<Vec<Region>, Error> {
             return Ok(vec![region]);
         }
         region.insert(Cell::Clock, vec![now]);
+        meter.hold(bytes(&region))?;
         regions.push(region);
     }
     Ok(regions)
 }
 
+/// Whether a numbered state of a node is at rest, and whether finding that out read the clock.
+pub(super) fn rests(chart: &Chart, node: u32, state: u32, now: u32) -> Result<(bool, bool)> {
+    let slots: Vec<Value> = chart.slots(node, state);
+    spend(chart.model, 10 + slots.len() + slots[TIMERS].items().len())?;
+    chart.model.at_rest(node, &slots, now)
+}
+
+/// Roughly the memory of a region.
+fn bytes(region: &Region) -> usize {
+    region.values().map(|values| 4 * ITEM + 4 * values.len()).sum::<usize>() + 8 * ITEM
+}
+
 struct Tree<'a> {
     chart: &'a Chart<'a>,
     aim: &'a Aim,
-    instance: &'a Instance,
     guide: Guide<'a>,
-    fixed: Vec<(Read, Value)>,
+    fixed: BTreeMap<Read, Value>,
     leaves: Vec<Region>,
+    meter: Meter,
 }
 
 impl Tree<'_> {
-    fn walk(&mut self, region: &mut Region) -> Result<(), Error> {
+    fn walk(&mut self, instance: &Instance, region: &mut Region) -> Result<()> {
+        spend(self.chart.model, 20)?;
         if (self.guide)(region)? {
-            let world = |read: Read| {
-                self.fixed.iter().find(|pair| pair.0 == read).map(|pair| pair.1.clone())
-            };
-            match self.chart.model.evaluate(self.instance, &world)? {
-                Truth::Needs(read) => return self.split(region, read),
+            match self.chart.model.evaluate(instance, &|read| self.fixed.get(&read).cloned())? {
+                Truth::Needs(read) => return self.split(instance, region, read),
                 truth if !self.aim.is_met_by(&truth) => return Ok(()),
                 _ => {}
             }
         }
+        // Merging reads each leaf once for each cell.
+        spend(self.chart.model, self.chart.parts.len() + region.len() * bytes(region) / ITEM)?;
         self.leaves.push(region.clone());
-        Ok(())
+        self.meter.hold(bytes(region))
     }
 
-    fn split(&mut self, region: &mut Region, read: Read) -> Result<(), Error> {
-        let chart = self.chart;
+    fn split(&mut self, instance: &Instance, region: &mut Region, read: Read) -> Result<()> {
+        let Chart { model, parts, values, .. } = self.chart;
         let (cell, last) = match read {
-            Read::Slot { part, .. } => (Cell::Part(part), chart.states(part) - 1),
-            Read::Clock => (Cell::Clock, chart.model.bounds.time),
+            Read::Slot { part, .. } => (Cell::Part(part), self.chart.states(part) - 1),
+            Read::Clock => (Cell::Clock, model.bounds.time),
         };
         let before: Option<Vec<u32>> = region.remove(&cell);
+        let count: usize = before.as_ref().map_or(last as usize + 1, Vec::len);
+        within(self.fixed.len(), DEEPEST, "levels in a split tree")?;
+        self.meter.borrow(count * (4 * ITEM + 8 * self.fixed.len()))?;
+        spend(model, 2 * count)?;
         let mut groups: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
-        for value in before.clone().unwrap_or_else(|| (0..=last).collect()) {
+        for at in before.clone().unwrap_or_else(|| (0..=last).collect()) {
             let key = match read {
-                Read::Slot { part, slot } => {
-                    chart.parts[part as usize].states[value][slot as usize]
-                }
-                Read::Clock => value,
+                Read::Slot { part, slot } => parts[part as usize].states[at][slot as usize],
+                Read::Clock => at,
             };
-            groups.entry(key).or_default().push(value);
+            groups.entry(key).or_default().push(at);
         }
-        for (key, values) in groups {
-            let value = if read == Read::Clock { key.into() } else { chart.values[key].clone() };
-            self.fixed.push((read, value));
-            region.insert(cell, values);
-            self.walk(region)?;
-            self.fixed.pop();
+        for (key, group) in groups {
+            let value = if read == Read::Clock { key.into() } else { values[key].clone() };
+            self.fixed.insert(read, value);
+            region.insert(cell, group);
+            self.walk(instance, region)?;
         }
+        self.fixed.remove(&read);
         region.remove(&cell);
         region.extend(before.map(|values| (cell, values)));
         Ok(())
@@ -146,8 +150,7 @@ impl Tree<'_> {
 
 /// The same states in fewer regions: those that differ in one cell alone are joined, cell by cell.
 fn merge(mut regions: Vec<Region>) -> Vec<Region> {
-    let cells: std::collections::BTreeSet<Cell> =
-        regions.iter().flat_map(Region::keys).copied().collect();
+    let cells: BTreeSet<Cell> = regions.iter().flat_map(Region::keys).copied().collect();
     for cell in cells.into_iter().rev() {
         let mut rests: Numbering<Region> = Numbering::default();
         let mut joined: Vec<Vec<u32>> = Vec::new();

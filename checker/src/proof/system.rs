@@ -13,14 +13,11 @@
 //!   value is enabled at the bound. That is not so for `Queue` and `Flight`, which are refused, nor
 //!   for the test that nothing is in flight, which is left out.
 
-use murphy_formats::argument::{Cell, Head};
-use murphy_formats::mph::Network;
+use std::collections::BTreeMap;
 
-use super::chart::{Chart, Label, Outcome};
-use crate::Error;
-use crate::error::require;
-use crate::intern::Numbering;
-use crate::lang::Budget;
+use murphy_formats::argument::Head;
+
+use super::*;
 
 /// The contents of queues, head first. Number 0 is the empty queue.
 pub type Queues = Numbering<Vec<u32>>;
@@ -36,7 +33,7 @@ pub enum Relation {
     Mark(u32),
     /// A queue loses this message from its head, and gains these at its tail.
     Pass(Option<u32>, Vec<u32>),
-    /// One copy of this message, anywhere in a queue, becomes this many.
+    /// One copy of this message, anywhere in a queue, becomes this many: 0 or 2.
     Replace(u32, usize),
 }
 
@@ -58,6 +55,8 @@ pub enum Fault {
 }
 
 const ANY: i64 = i64::MAX;
+/// The most messages in a queue that loses or copies one, which takes quadratic time.
+const LONGEST_QUEUE: u64 = 4_000;
 
 impl Relation {
     /// The relation that admits exactly `values`, which are ascending, and changes nothing.
@@ -67,7 +66,7 @@ impl Relation {
 
     /// Pushes the next values of `value` onto `next`. Contents that `queues` lacks get new numbers.
     #[inline]
-    pub fn image(&self, value: u32, queues: &mut Queues, next: &mut Vec<u32>) -> Result<(), Error> {
+    pub fn image(&self, value: u32, queues: &mut Queues, next: &mut Vec<u32>) -> Result<()> {
         match self {
             Self::Pairs(pairs) => {
                 let from = &pairs[pairs.partition_point(|pair| pair.0 < value)..];
@@ -85,12 +84,11 @@ impl Relation {
                 }
             }
             Self::Replace(message, copies) => {
-                for position in 0..queues[value].len() {
-                    if queues[value][position] == *message {
-                        let mut content: Vec<u32> = queues[value].clone();
-                        content.splice(position..=position, vec![*message; *copies]);
-                        next.push(queues.number(content));
-                    }
+                let content: Vec<u32> = queues[value].clone();
+                within(content.len(), LONGEST_QUEUE, "messages in a queue with faults")?;
+                for at in (0..content.len()).filter(|&at| content[at] == *message) {
+                    let replaced = [&content[..at], &[*message; 2][..*copies], &content[at + 1..]];
+                    next.push(queues.number(replaced.concat()));
                 }
             }
         }
@@ -99,7 +97,7 @@ impl Relation {
 }
 
 /// The cells that an argument tracks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct System {
     /// Whether drops, and steps that change nothing, are left out.
     pub lossless: bool,
@@ -111,8 +109,8 @@ pub struct System {
 
 impl System {
     /// The system that `head` names, if its relaxation is allowed.
-    pub fn new(chart: &Chart, head: &Head) -> Result<Self, Error> {
-        let (network, bounds) = (chart.model.network, &chart.model.bounds);
+    pub fn new(chart: &Chart, head: &Head) -> Result<Self> {
+        let (network, budgets) = (chart.model.network, chart.model.bounds.budgets);
         let known = |message: u32| (message as usize) < chart.messages.items().len();
         let (mut cells, mut queues) = (Numbering::default(), Queues::default());
         for (position, &cell) in (0..).zip(&head.cells) {
@@ -120,13 +118,12 @@ impl System {
                 Cell::Part(part) => part <= chart.monitors(),
                 Cell::Copies(message) => known(message) && network != Network::Persistent,
                 Cell::Seen(message) => known(message),
+                Cell::Queue(..) | Cell::Flight if head.lossless => false,
                 Cell::Queue(from, to) => {
-                    !head.lossless && network == Network::Fifo && from.max(to) < chart.monitors()
+                    network == Network::Fifo && from.max(to) < chart.monitors()
                 }
-                Cell::Budget(budget) => {
-                    bounds.budgets.get(usize::from(budget)).is_some_and(Option::is_some)
-                }
-                Cell::Flight => !head.lossless && network != Network::Persistent,
+                Cell::Budget(budget) => matches!(budgets.get(usize::from(budget)), Some(Some(_))),
+                Cell::Flight => network != Network::Persistent,
                 Cell::Clock | Cell::Cut => true,
             };
             require!(allowed, "the argument may not track the cell {cell:?}");
@@ -137,13 +134,15 @@ impl System {
         }
         queues.number(Vec::new());
         for (number, content) in (1..).zip(&head.queues) {
-            require!(
-                content.iter().all(|&message| known(message)),
-                "a queue holds no such message"
-            );
+            require!(content.iter().copied().all(known), "a queue holds no such message");
             require!(queues.number(content.clone()) == number, "the argument repeats a queue");
         }
         Ok(Self { lossless: head.lossless, cells, queues })
+    }
+
+    /// Whether `cell` is tracked.
+    pub fn tracks(&self, cell: Cell) -> bool {
+        self.cells.find(&cell).is_some()
     }
 
     /// Whether `cell` is 0 when nothing is in flight, and is changed by drops and duplicates.
@@ -160,17 +159,16 @@ impl System {
     pub fn initial(&mut self, chart: &Chart) -> Vec<u32> {
         let start = &chart.start;
         let numbers = start.flight.iter().filter_map(|(_, message)| chart.messages.find(message));
-        let flight: Vec<u32> = numbers.collect();
+        let sent: Traffic = traffic(chart, numbers);
+        let on = |cell: Cell| sent.get(&cell).map_or(&[][..], Vec::as_slice);
         let value = |&cell: &Cell| match cell {
             Cell::Part(_) => 0,
-            Cell::Copies(message) => {
-                flight.iter().filter(|&&other| other == message).count() as u32
-            }
-            Cell::Seen(message) => flight.contains(&message).into(),
-            Cell::Queue(..) => self.queues.number(on_queue(chart, cell, &flight)),
+            Cell::Copies(_) => on(cell).len() as u32,
+            Cell::Seen(_) => sent.contains_key(&cell).into(),
+            Cell::Queue(..) => self.queues.number(on(cell).to_vec()),
             Cell::Budget(budget) => start.used[usize::from(budget)],
             Cell::Clock => start.now,
-            Cell::Flight => flight.len() as u32,
+            Cell::Flight => start.flight.len() as u32,
             Cell::Cut => start.partition.is_some().into(),
         };
         self.cells.items().iter().map(value).collect()
@@ -181,7 +179,6 @@ impl System {
         let tracked = |(cell, relation)| Some((self.cells.find(&cell)?, relation));
         let mut kept: Move = relations.into_iter().filter_map(tracked).collect();
         kept.sort_by_key(|&(position, _)| position);
-        kept.dedup_by_key(|&mut (position, _)| position);
         kept
     }
 
@@ -215,19 +212,36 @@ impl System {
     }
 }
 
-/// What a step with `label` requires of, and does to, every cell that is no part's. A cell may be
-/// listed more than once, always with the same relation.
+/// For some cells, the messages that they count.
+type Traffic = BTreeMap<Cell, Vec<u32>>;
+
+/// The cells that may track `message`.
+pub fn cells_of(chart: &Chart, message: u32) -> [Cell; 3] {
+    [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)]
+}
+
+fn traffic(chart: &Chart, messages: impl Iterator<Item = u32>) -> Traffic {
+    let mut traffic = Traffic::new();
+    for message in messages {
+        for cell in cells_of(chart, message) {
+            traffic.entry(cell).or_default().push(message);
+        }
+    }
+    traffic
+}
+
+/// What a step with `label` requires of, and does to, every cell that is no part's.
 pub fn effects(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
     let mut effects: Vec<(Cell, Relation)> = Vec::new();
-    for &message in label.takes.iter().chain(&label.sends) {
-        let taken = label.takes == Some(message);
-        let sent = label.sends.iter().filter(|&&other| other == message).count() as i64;
-        let copies = Relation::Shift(taken.into(), ANY, sent - i64::from(taken));
-        let queue = queue_of(chart, message);
-        let head = label.takes.filter(|&taken| queue_of(chart, taken) == queue);
-        effects.push((Cell::Copies(message), copies));
-        effects.push((Cell::Seen(message), Relation::Mark(taken.into())));
-        effects.push((queue, Relation::Pass(head, on_queue(chart, queue, &label.sends))));
+    for (cell, mut sent) in traffic(chart, label.takes.iter().chain(&label.sends).copied()) {
+        let takes = label.takes.filter(|&message| cells_of(chart, message).contains(&cell));
+        let taken = i64::from(takes.is_some());
+        sent.drain(..taken as usize);
+        effects.push(match cell {
+            Cell::Copies(_) => (cell, Relation::Shift(taken, ANY, sent.len() as i64 - taken)),
+            Cell::Seen(_) => (cell, Relation::Mark(taken as u32)),
+            _ => (cell, Relation::Pass(takes, sent)),
+        });
     }
     let growth = label.sends.len() as i64 - i64::from(label.takes.is_some());
     effects.extend((growth != 0).then(|| flight(chart, growth)));
@@ -253,10 +267,6 @@ pub fn queue_of(chart: &Chart, message: u32) -> Cell {
     Cell::Queue(chart.messages[message].sender, chart.messages[message].recipient)
 }
 
-fn on_queue(chart: &Chart, queue: Cell, messages: &[u32]) -> Vec<u32> {
-    messages.iter().copied().filter(|&message| queue_of(chart, message) == queue).collect()
-}
-
 fn flight(chart: &Chart, growth: i64) -> (Cell, Relation) {
     let cap = chart.model.bounds.messages.filter(|_| growth > 0);
     let most = cap.map_or(ANY, |cap| i64::from(cap) - growth);
@@ -264,7 +274,6 @@ fn flight(chart: &Chart, growth: i64) -> (Cell, Relation) {
 }
 
 fn charge(chart: &Chart, budget: Budget) -> (Cell, Relation) {
-    let most =
-        chart.model.bounds.budgets[budget as usize].map_or(ANY, |bound| i64::from(bound) - 1);
-    (Cell::Budget(budget as u8), Relation::Shift(0, most, 1))
+    let bound = chart.model.bounds.budgets[budget as usize].map_or(ANY, i64::from);
+    (Cell::Budget(budget as u8), Relation::Shift(0, bound - 1, 1))
 }

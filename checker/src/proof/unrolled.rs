@@ -9,15 +9,8 @@
 //! The evidence is a tree in preorder: a variable, followed by the trees for its being true and
 //! false; or 0 and an LRAT refutation of the formula with a unit clause for each choice above.
 
-use murphy_formats::argument::{Argument, Rule};
-use murphy_formats::varint::Reader;
-
-use super::chart::Chart;
 use super::moves::{Moves, Origin};
-use super::system::{Move, System};
-use super::{Aim, sets, split, within};
-use crate::error::{reject, require};
-use crate::{Error, Limits, lrat};
+use super::*;
 
 /// The most choices above a leaf.
 const MAX_CUBE: usize = 64;
@@ -39,40 +32,30 @@ pub struct Unrolling {
     variables: i32,
 }
 
-/// Checks `argument` for `depth` moves.
-pub fn check(
-    chart: &Chart,
-    system: &System,
-    aim: &Aim,
-    argument: &Argument,
-    depth: Option<u64>,
-    limits: &Limits,
-) -> Result<(), Error> {
-    each_leaf(chart, system, aim, argument, depth, limits, &mut |clauses, proof| {
-        lrat::refute(clauses, proof, limits)
+/// Each leaf pays for loading the formula, and may do work in proportion to its share of the bytes.
+pub(super) fn check(case: Case) -> Result<()> {
+    let (model, mut limits) = (case.chart.model, case.chart.model.limits.clone());
+    let work_per_byte: u64 = limits.work / case.argument.bulk.len().max(1) as u64;
+    each_leaf(case, &mut |clauses, proof| {
+        spend(model, 2 * clauses.len())?;
+        limits.work = work_per_byte * proof.len() as u64;
+        crate::lrat::refute(clauses, proof, &limits)
     })
 }
 
 /// Takes a leaf's clauses and its refutation.
-pub type Visit<'a> = &'a mut dyn FnMut(&[i32], &[u8]) -> Result<(), Error>;
+pub type Visit<'a> = &'a mut dyn FnMut(&[i32], &[u8]) -> Result<()>;
 
 /// Visits each leaf of the argument's tree.
-pub fn each_leaf(
-    chart: &Chart,
-    system: &System,
-    aim: &Aim,
-    argument: &Argument,
-    depth: Option<u64>,
-    limits: &Limits,
-    visit: Visit,
-) -> Result<(), Error> {
+pub fn each_leaf(Case { chart, system, aim, argument, depth }: Case, visit: Visit) -> Result<()> {
     let (Rule::Unrolled(sizes), Some(depth)) = (&argument.head.rule, depth) else {
         reject!("an unrolling cannot cover every depth");
     };
-    let properties = split::certified(chart, system, aim, &argument.head.splits)?;
-    let mut unrolling = Unrolling::new(chart, system, aim, &properties, sizes, depth, limits)?;
+    let boxes = split::certified(chart, system, aim, &argument.head.splits)?;
+    let mut formula =
+        Unrolling::new(chart, system, aim, &boxes, sizes, depth, &chart.model.limits)?;
     let mut tree = Reader(argument.bulk);
-    unrolling.visit_tree(&mut tree, 0, visit)?;
+    formula.visit_tree(&mut tree, 0, visit)?;
     Ok(tree.finish()?)
 }
 
@@ -86,61 +69,43 @@ impl Unrolling {
         sizes: &[u32],
         depth: u64,
         limits: &Limits,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self> {
         let (largest, mut system) = (sets::largest_values(chart, system), system.clone());
         let initial: Vec<u32> = system.initial(chart);
         require!(sizes.len() == initial.len(), "the unrolling needs one size for each cell");
         let fits = |cell: usize| initial[cell] < sizes[cell] && sizes[cell] - 1 <= largest[cell];
-        require!(
-            (0..sizes.len()).all(fits),
-            "a size is too small for the initial state, or too large"
-        );
-        let all = Moves::new(chart, &system, aim);
-        let (max_items, mut items) = (limits.items.min(1 << 28), 0usize);
-        within(sizes.iter().map(|&size| size as usize).sum(), max_items, "values to unroll")?;
-        let mut tabulate = |relations: &Move| -> Result<Table, Error> {
-            let (mut table, mut next) = (Table::new(), Vec::new());
-            for (cell, relation) in relations {
-                let mut pairs: Vec<(u32, u32)> = Vec::new();
-                for value in 0..sizes[*cell as usize] {
-                    relation.image(value, &mut system.queues, &mut next)?;
-                    pairs.extend(next.drain(..).map(|next| (value, next)));
-                }
-                items += pairs.len() + sizes[*cell as usize] as usize / 64;
-                within(items, max_items, "pairs to unroll")?;
-                pairs.sort_unstable();
-                table.push((*cell as usize, pairs));
-            }
-            Ok(table)
+        require!((0..sizes.len()).all(fits), "a size is too small for the start, or too large");
+        let (all, mut meter) = (Moves::charged(chart, &system, aim)?, Meter::new(limits));
+        // A literal is an item, and each value takes 17 in a step.
+        meter.borrow(sizes.iter().map(|&size| 17 * ITEM * size as usize).sum())?;
+        let mut tabulate = |moves: Vec<&Move>| -> Result<Vec<Table>> {
+            moves.iter().map(|each| tabulate(each, sizes, &mut system.queues, &mut meter)).collect()
         };
-        let properties: Vec<Table> =
-            properties.iter().map(&mut tabulate).collect::<Result<_, _>>()?;
-        let mut steps: Vec<Table> =
-            all.step_boxes().into_iter().map(&mut tabulate).collect::<Result<_, _>>()?;
-        let mut moves: Vec<Table> =
-            all.moves.iter().map(|pair| tabulate(&pair.1)).collect::<Result<_, _>>()?;
-        moves.iter_mut().for_each(|table| confine(table, sizes, &mut steps));
+        let (properties, mut steps) =
+            (tabulate(properties.iter().collect())?, tabulate(all.step_boxes())?);
+        let mut moves: Vec<Table> = tabulate(all.moves.iter().map(|pair| &pair.1).collect())?;
+        moves.iter_mut().try_for_each(|table| confine(table, sizes, &mut steps, &mut meter))?;
 
-        let mut formula =
-            Self { origins: all.moves.iter().map(|pair| pair.0).collect(), ..Self::default() };
+        let origins: Vec<Origin> = all.moves.iter().map(|pair| pair.0).collect();
+        let mut formula = Self { origins, ..Self::default() };
         formula.add_state(sizes);
         for (cell, &value) in initial.iter().enumerate() {
             formula.add([formula.values[0][cell] + value as i32]);
         }
         let mut met: Vec<i32> = Vec::new();
         for step in 1..=depth {
-            if step == depth {
-                met.extend(steps.iter().map(|table| formula.add_box(table)));
-            }
+            met.extend(
+                steps.iter().take_while(|_| step == depth).map(|table| formula.add_box(table)),
+            );
             formula.add_step(sizes, &moves);
-            within(formula.clauses.len() / 8, max_items, "items in the unrolled formula")?;
+            meter.borrow(ITEM * formula.clauses.len())?;
         }
         met.extend(properties.iter().map(|table| formula.add_box(table)));
         formula.add(met);
         Ok(formula)
     }
 
-    fn visit_tree(&mut self, tree: &mut Reader, choices: usize, visit: Visit) -> Result<(), Error> {
+    fn visit_tree(&mut self, tree: &mut Reader, choices: usize, visit: Visit) -> Result<()> {
         let variable = tree.u32()?;
         if variable == 0 {
             return visit(&self.clauses, tree.block()?);
@@ -208,9 +173,7 @@ impl Unrolling {
         let mut changers: Vec<Vec<i32>> = vec![Vec::new(); sizes.len()];
         for (taken, table) in (first..).zip(moves) {
             self.add_guards(taken, table, depth);
-            for (cell, pairs) in
-                table.iter().filter(|(_, pairs)| pairs.iter().any(|pair| pair.0 != pair.1))
-            {
+            for (cell, pairs) in table.iter().filter(|row| row.1.iter().any(|to| to.0 != to.1)) {
                 changers[*cell].push(taken);
                 for from in pairs.chunk_by(|a, b| a.0 == b.0) {
                     let next = from.iter().map(|pair| after[*cell] + pair.1 as i32);
@@ -229,16 +192,33 @@ impl Unrolling {
     }
 }
 
+/// Writes out each relation for the values below its cell's size.
+fn tabulate(of: &Move, sizes: &[u32], queues: &mut Queues, meter: &mut Meter) -> Result<Table> {
+    let (mut table, mut next) = (Table::new(), Vec::new());
+    for (cell, relation) in of {
+        let mut pairs: Vec<(u32, u32)> = Vec::new();
+        for value in 0..sizes[*cell as usize] {
+            meter.image(relation, value, queues, &mut next)?;
+            pairs.extend(next.drain(..).map(|next| (value, next)));
+        }
+        meter.hold(ITEM * (2 + pairs.len()))?;
+        pairs.sort_unstable();
+        table.push((*cell as usize, pairs));
+    }
+    Ok(table)
+}
+
 /// Takes from a move the pairs that leave their cell's range, and adds boxes that forbid them.
-fn confine(table: &mut Table, sizes: &[u32], boxes: &mut Vec<Table>) {
-    for index in 0..table.len() {
-        let size = sizes[table[index].0];
-        let leaving: Vec<(u32, u32)> =
-            table[index].1.extract_if(.., |pair| pair.1 >= size).collect();
+fn confine(of: &mut Table, sizes: &[u32], boxes: &mut Vec<Table>, meter: &mut Meter) -> Result<()> {
+    for index in 0..of.len() {
+        let size = sizes[of[index].0];
+        let leaving: Vec<(u32, u32)> = of[index].1.extract_if(.., |pair| pair.1 >= size).collect();
         if !leaving.is_empty() {
-            let mut escape: Table = table.clone();
+            let mut escape: Table = of.clone();
             escape[index].1 = leaving;
+            meter.hold(escape.iter().map(|(_, pairs)| ITEM * (2 + pairs.len())).sum())?;
             boxes.push(escape);
         }
     }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use murphy_checker::Limits;
 use murphy_checker::lang::Model;
-use murphy_checker::proof::{self, Aim, unrolled};
+use murphy_checker::proof::{self, Aim, Case, unrolled};
 use murphy_formats::argument::{Argument, Rule};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, ModelQuestion};
@@ -34,7 +34,8 @@ pub fn obligations(
     };
     let depth = last.and_then(|last| last.checked_sub(question.after.len() as u64));
     let (chart, system) = proof::prepare(&model, &aim, &question.after, &argument, limits)?;
-    unrolled::each_leaf(&chart, &system, &aim, &argument, depth, limits, &mut |clauses, proof| {
+    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument, depth };
+    unrolled::each_leaf(case, &mut |clauses, proof| {
         found.push((clauses.to_vec(), proof.to_vec()));
         Ok(())
     })?;

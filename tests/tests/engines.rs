@@ -2,18 +2,24 @@
 //!
 //! `MURPHY_SCALE=N` runs N times as many seeds, and `MURPHY_SEED=N` starts at that one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use murphy::archive::Draft;
 use murphy::model::{Count, count};
-use murphy::search::{Engine, SECOND};
+use murphy::search::{Engine, Findings, SECOND, Task, search};
+use murphy::walk::Kinds;
+use murphy_checker::cluster::Cluster;
 use murphy_checker::lang::Budget;
+use murphy_checker::proof::{Aim, replay};
+use murphy_formats::argument::Cell;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::BruteForce;
 use murphy_tests::forge::honest::{limits, prove, settings, verify};
-use murphy_tests::forge::oracle::{self, Fact};
+use murphy_tests::forge::liar::{Liar, Lie, State, Tracking};
+use murphy_tests::forge::oracle::{self, Fact, Layers};
 use murphy_tests::forge::questions::{self, load, seeds};
+use num_bigint::BigUint;
 
 const ENGINES: [Engine; 6] = [
     Engine::Portfolio,
@@ -122,6 +128,68 @@ fn counts_agree_with_brute_force() {
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
     assert!(partitioned >= 10);
+}
+
+/// The cells of a cluster state, read from their definitions.
+fn cells_of(liar: &Liar, cluster: &Cluster) -> State {
+    let (chart, mut state) = (&liar.chart, State::new());
+    for (part, slots) in (0..).zip(&cluster.parts) {
+        let values: Vec<u32> = slots.iter().map(|slot| chart.values.find(slot).unwrap()).collect();
+        state
+            .insert(Cell::Part(part), chart.parts[part as usize].states.find(&values[..]).unwrap());
+    }
+    let mut queues = BTreeMap::<Cell, Vec<u32>>::new();
+    for (_, message) in &cluster.flight {
+        let number = chart.messages.find(message).unwrap();
+        for cell in [Cell::Copies(number), Cell::Seen(number), Cell::Flight] {
+            *state.entry(cell).or_default() += 1;
+        }
+        queues.entry(Cell::Queue(message.sender, message.recipient)).or_default().push(number);
+    }
+    let number = |content| liar.system.queues.find(content).unwrap_or(u32::MAX);
+    state.extend(queues.iter().map(|(cell, content)| (*cell, number(content))));
+    state.extend((0..).map(Cell::Budget).zip(cluster.used));
+    state.extend([(Cell::Clock, cluster.now), (Cell::Cut, cluster.partition.is_some().into())]);
+    state.retain(|&cell, value| *value != 0 && liar.system.tracks(cell));
+    state
+}
+
+#[test]
+fn the_exact_cell_system_has_the_states_of_the_cluster_at_each_depth() {
+    let mut compared = 0;
+    for seed in seeds(40) {
+        let question = questions::random(seed).swap_remove(0);
+        let (model, aim) = (load(&question.subject), Aim { properties: vec![], safety: false });
+        let start = replay::start(&model, &aim, &question.after).unwrap();
+        let mut cluster = Layers::new(&model, start.clone(), Kinds::NO_PARTITIONS);
+        let mut cells = Liar::new(&model, &aim, start, Tracking::exact(&model), Lie::None);
+        let max_events = model.bounds.events.map(|events| events - question.after.len() as u64);
+        let mut counts = Vec::new();
+        while !cells.is_closed() {
+            let expected: BTreeSet<State> =
+                cluster.states.iter().map(|state| cells_of(&cells, state)).collect();
+            let found: BTreeSet<State> = cells.layers[counts.len()].iter().cloned().collect();
+            assert!(found == expected, "seed {seed}, depth {}", counts.len());
+            assert_eq!(found.len(), cluster.states.len(), "seed {seed}");
+            compared += found.len();
+            counts.push(BigUint::from(found.len()));
+            if max_events.is_some_and(|most| counts.len() as u64 > most) {
+                break;
+            }
+            cluster.deepen();
+            cells.deepen();
+            assert_eq!(cells.is_closed(), cluster.states.is_empty(), "seed {seed}");
+        }
+        // That went by the moves. The `states` rule reads the chart in its own way.
+        let task =
+            Task { subject: question.subject, prefix: question.after, target: None, max_events };
+        let found =
+            search(&task, Findings::default(), &settings(Engine::Bfs, 1, 10 * SECOND), &mut ());
+        let mut listed = found.unwrap().counts.unwrap();
+        listed.retain(|count| *count != BigUint::ZERO);
+        assert_eq!(listed, counts, "seed {seed}");
+    }
+    assert!(compared > 5_000);
 }
 
 fn assert_same_at_any_jobs(question: &ModelQuestion, name: &str) {

@@ -1,0 +1,75 @@
+//! Forged certificates about models. No claim that the checker accepts may be false.
+//!
+//! `MURPHY_SCALE=N` runs N times as many seeds, and `MURPHY_SEED=N` starts at that one.
+
+use murphy::search::{Engine, SECOND};
+use murphy_checker::Error;
+use murphy_formats::manifest::{Answer, Subject};
+use murphy_tests::forge::campaign::{Campaign, relabelled};
+use murphy_tests::forge::edits::{EDITS, MISENCODINGS};
+use murphy_tests::forge::honest::{limits, prove, settings, verify};
+use murphy_tests::forge::questions::{about, seeds};
+use murphy_tests::forge::variants;
+
+#[test]
+fn no_accepted_claim_is_false() {
+    let mut campaign = Campaign::default();
+    seeds(20).for_each(|seed| campaign.run(seed));
+    for (kind, tally) in &campaign.tallies {
+        println!("{kind:32}{:8}{:8}{:8}", tally.made, tally.false_claims, tally.accepted);
+    }
+    let total = campaign.total();
+    println!("{total:?}; {} searched again with raised bounds", campaign.raised);
+    assert!(campaign.faults.is_empty(), "{}", campaign.faults.join("\n"));
+
+    let edits = EDITS.iter().chain(&MISENCODINGS).map(|edit| edit.0);
+    for kind in edits.chain(variants::KINDS) {
+        assert!(campaign.tallies.contains_key(kind), "no forgery of the kind `{kind}`");
+    }
+    // Both outcomes must be common, or the oracle would have nothing to judge.
+    assert!(total.false_claims > total.made / 5 && total.accepted > total.made / 50);
+    assert!(campaign.raised > 0 && campaign.tallies["tree of refutations"].accepted > 0);
+}
+
+/// Each corpus model that is safe, with the overrides that keep it small and the constant that
+/// breaks it when it is false.
+const TWINS: [(&str, &str, &str); 10] = [
+    ("alternating_bit_fifo", "", "FIXED"),
+    ("counter", "ATOMIC=true", "ATOMIC"),
+    ("kafka_truncation", "", "FIXED"),
+    ("lease_fencing", "", "FIXED"),
+    ("ledger", "REPLICAS=3 TRANSFERS=1", "ATOMIC_APPLY"),
+    ("lost_decision", "", "FIXED"),
+    ("paxos", "", "DURABLE_PROMISE"),
+    ("raft_figure8", "", "FIXED"),
+    ("raft_vote_cleared", "", "FIXED"),
+    ("stale_read", "", "FIXED"),
+];
+
+#[test]
+fn the_evidence_of_a_safe_model_fails_on_its_broken_twin() {
+    for (name, overrides, switch) in TWINS {
+        let path = format!("{}/../corpus/{name}.mph", env!("CARGO_MANIFEST_DIR"));
+        let source = std::fs::read_to_string(path).unwrap();
+        let pairs = overrides.split_whitespace().filter_map(|pair| pair.split_once('='));
+        let constants = pairs.map(|(name, value)| (name.into(), value.into())).collect();
+        let safe = about(&Subject { source, constants, ..Subject::default() }, &[]).swap_remove(0);
+        let mut broken = safe.clone();
+        broken.subject.constants.retain(|constant| constant.0 != switch);
+        broken.subject.constants.push((switch.into(), "false".into()));
+        broken.subject.constants.sort();
+
+        let (drafts, stopped) = prove(&safe, &settings(Engine::Portfolio, 2, 60 * SECOND));
+        assert_eq!((drafts[0].answer, stopped), (Answer::Safe, None), "{name}");
+        verify(&drafts[0], &limits(2)).unwrap();
+        let moved = verify(&relabelled(&drafts[0], &broken), &limits(2));
+        let by_a_rule = |reason: &str| {
+            reason.starts_with("a l") || reason.starts_with("the ") || reason.starts_with("a s")
+        };
+        assert!(
+            matches!(&moved, Err(Error::Rejected(reason)) if by_a_rule(reason)),
+            "{name}: {moved:?}"
+        );
+        println!("{name}: {moved:?}");
+    }
+}

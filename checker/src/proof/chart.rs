@@ -8,12 +8,8 @@
 //! A node's stimulus 0 is its own moves: every crash, restart, timer and action. Stimulus i + 1 is
 //! the i-th message addressed to it. The monitors' stimuli are the emissions.
 
-use std::rc::Rc;
-
-use murphy_formats::argument::Run;
-
 use super::*;
-use crate::lang::{Emission, End, Message, Step, TIMERS, Trigger};
+use crate::lang::{Emission, End, Message, Step, Trigger};
 
 /// What a step costs beyond its code.
 const STEP_WORK: usize = 20;
@@ -247,7 +243,6 @@ impl<'m> Chart<'m> {
     /// Adds `step` to the entry that is being run, completing its `label`.
     fn record(&mut self, entry: &Entry, mut label: Label, now: u32, step: Step) -> Result<()> {
         spend(self.model, STEP_WORK + entry.slots.len())?;
-        within(step.sends.len(), DEEPEST, "messages from one step")?;
         label.part = entry.part;
         let mut next = entry.state;
         match step.end {

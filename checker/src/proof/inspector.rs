@@ -4,22 +4,15 @@
 //! read, evaluate alike. So each such class is evaluated once.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
-use murphy_formats::mph::PropertyKind;
-
-use super::Aim;
-use super::chart::Chart;
 use super::successors::Prospects;
-use crate::Error;
-use crate::intern::{Map, Numbering, Set};
-use crate::lang::{Instance, Read};
+use super::*;
 
 /// Tells the states that are looked for from the others.
 #[derive(Default)]
 pub struct Inspector {
     /// Each slot that has been read, as a part and a position.
-    read: BTreeSet<(u32, u32)>,
+    read: RefCell<BTreeSet<(u32, u32)>>,
     /// By part and state, the number of its values in those slots.
     classes: Map<(u32, u32), u32>,
     views: Numbering<Vec<u32>>,
@@ -29,13 +22,9 @@ pub struct Inspector {
 }
 
 /// Whether every node is at rest in `state` and, as far as the system shows, nothing is in flight.
-pub fn may_be_settled(chart: &Chart, state: &[u32], prospects: &Prospects) -> Result<bool, Error> {
+pub fn may_be_settled(chart: &Chart, state: &[u32], prospects: &Prospects) -> Result<bool> {
     (0..chart.monitors()).try_fold(prospects.quiet, |rests, node| {
-        Ok(rests
-            && chart
-                .model
-                .at_rest(node, &chart.slots(node, state[node as usize]), prospects.now)?
-                .0)
+        Ok(rests && split::rests(chart, node, state[node as usize], prospects.now)?.0)
     })
 }
 
@@ -47,46 +36,38 @@ impl Inspector {
         aim: &Aim,
         state: &[u32],
         prospects: &Prospects,
-    ) -> Result<bool, Error> {
-        let is_settled =
-            |&property: &usize| chart.model.properties[property].kind == PropertyKind::Settled;
-        let settled =
-            aim.properties.iter().any(is_settled) && may_be_settled(chart, state, prospects)?;
+    ) -> Result<bool> {
+        let is_settled = |&at: &usize| chart.model.properties[at].kind == PropertyKind::Settled;
+        let settles: bool = aim.properties.iter().any(is_settled);
+        let settled: bool = settles && may_be_settled(chart, state, prospects)?;
         let slots = |part: u32| &chart.parts[part as usize].states[state[part as usize]];
         self.key.clear();
         self.key.extend([prospects.now, settled.into()]);
+        let read: &BTreeSet<(u32, u32)> = self.read.get_mut();
         for part in 0..=chart.monitors() {
-            let view = || {
-                self.read
-                    .range((part, 0)..(part + 1, 0))
-                    .map(|read| slots(part)[read.1 as usize])
-                    .collect()
-            };
-            self.key.push(
-                *self
-                    .classes
-                    .entry((part, state[part as usize]))
-                    .or_insert_with(|| self.views.number(view())),
-            );
+            let view = || read.range((part, 0)..(part + 1, 0)).map(|at| slots(part)[at.1 as usize]);
+            let class = self.classes.entry((part, state[part as usize]));
+            self.key.push(*class.or_insert_with(|| self.views.number(view().collect())));
         }
+        let before: usize = read.len();
         if self.harmless.contains(&self.key) {
             return Ok(false);
         }
-        let (before, read) = (self.read.len(), RefCell::new(&mut self.read));
         let world = |wanted: Read| {
             let Read::Slot { part, slot } = wanted else { return Some(prospects.now.into()) };
-            read.borrow_mut().insert((part, slot));
+            self.read.borrow_mut().insert((part, slot));
             Some(chart.values[slots(part)[slot as usize]].clone())
         };
-        let mut met = false;
+        let mut met: bool = false;
         for &property in aim.properties.iter().filter(|property| settled || !is_settled(property)) {
             met |= aim.is_met_by(&chart.model.evaluate(&Instance::whole(property), &world)?);
+            spend(chart.model, 1)?;
         }
-        if self.read.len() > before {
+        self.harmless.extend((!met).then(|| self.key.clone()));
+        // Once another slot has been read, the classes are too coarse.
+        if self.read.get_mut().len() > before {
             *self = Self { read: std::mem::take(&mut self.read), ..Self::default() };
-        } else if !met {
-            self.harmless.insert(self.key.clone());
         }
-        Ok(met)
+        spend(chart.model, before).map(|()| met)
     }
 }

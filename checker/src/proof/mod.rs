@@ -19,18 +19,22 @@ pub mod successors;
 pub mod system;
 pub mod unrolled;
 
-use murphy_formats::argument::{Argument, Cell, Rule};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::{codec, timeline::Event, varint::Reader};
 
 use crate::error::{reject, require};
-use crate::intern::{Numbering, Set};
-use crate::lang::{Budget, Model, Network, PropertyKind, Truth, Value};
+use crate::intern::{Fold, Map, Numbering, Set};
+use crate::lang::{Budget, Instance, Model, Network, PropertyKind, Read, TIMERS, Truth, Value};
 use crate::{Error, Limits, cluster::Cluster, verdict::Scope};
 use chart::{Chart, Label, Outcome};
 use meter::{DEEPEST, ITEM, Meter, spend, within};
-use system::{Fault, Move, Queues, Relation, System};
+use moves::{Moves, Origin};
+use system::{Fault, Move, Queues, Relation, System, cells_of, effects, guards};
 
 type Result<T> = std::result::Result<T, Error>;
 

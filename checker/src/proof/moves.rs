@@ -5,7 +5,6 @@
 //! is in a failure box; or its entry or the monitors' is missing, and then the state is in an
 //! uncharted box. So from a state in none of these boxes, the moves cover every event.
 
-use super::system::{effects, guards};
 use super::*;
 
 /// What a move, or the step that a box forbids, stands for.
@@ -54,12 +53,8 @@ impl Moves {
         for (number, pairs) in (0..).zip(tables).filter(|(_, pairs)| !pairs.is_empty()) {
             all.add_label(chart, system, number, pairs);
         }
-        let messages = 0..chart.messages.items().len() as u32;
-        let faults = messages.flat_map(|message| [Fault::Drop(message), Fault::Duplicate(message)]);
-        let ticks = (1..=chart.model.bounds.time).map(Fault::Advance);
-        for fault in faults.chain(ticks).chain([Fault::Heal]) {
-            // A move that touches no tracked cell only makes a path longer.
-            let relations = system.fault(chart, fault).filter(|relations| !relations.is_empty());
+        for fault in Fault::all(0..chart.messages.items().len() as u32, chart.model.bounds.time) {
+            let relations: Option<Move> = system.fault(chart, fault);
             all.moves.extend(relations.map(|relations| (Origin::Fault(fault), relations)));
         }
         all.failures.retain(|_| aim.safety);

@@ -9,7 +9,6 @@
 //! exactly when the box, taken as a move, leads from it into the empty set.
 
 use super::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
-use super::moves::Moves;
 use super::*;
 use crate::parallel;
 

@@ -7,10 +7,7 @@
 //! holds throughout the region, which is forbidden if that is what is looked for. The leaves cover
 //! the root, so every state that is looked for is in a box.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::*;
-use crate::lang::{Instance, Read, TIMERS};
 
 /// For some cells, the values that they may have, ascending.
 pub type Region = BTreeMap<Cell, Vec<u32>>;

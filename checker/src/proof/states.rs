@@ -11,30 +11,16 @@
 
 use std::hash::BuildHasher;
 
-use murphy_formats::argument::Argument;
-use murphy_formats::varint::Reader;
-
-use super::chart::Chart;
 use super::inspector::Inspector;
 use super::successors::{Obstacle, Successors};
-use super::system::System;
-use super::{Aim, within};
-use crate::error::{reject, require};
-use crate::intern::Fold;
-use crate::{Error, Limits};
+use super::*;
 
-/// Checks `argument` for `depth` moves, or with none for every depth.
-pub fn check(
-    chart: &Chart,
-    system: System,
-    aim: &Aim,
-    argument: &Argument,
-    depth: Option<u64>,
-    limits: &Limits,
-) -> Result<(), Error> {
-    require!(argument.head.splits.is_empty(), "a list of states needs no split tree");
-    let (mut successors, mut inspector) = (Successors::new(chart, system)?, Inspector::default());
-    let (mut list, mut children) = (List::new(chart), Reader(argument.bulk));
+pub(super) fn check(Case { chart, system, aim, argument, depth }: Case) -> Result<()> {
+    let unused: usize = argument.head.splits.len() + argument.head.queues.len();
+    require!(unused == 0, "a list of states needs no split tree and no queues");
+    let mut successors = Successors::new(chart, system.clone())?;
+    let (mut list, mut inspector) = (List::new(chart), Inspector::default());
+    let (mut children, meter) = (Reader(argument.bulk), Meter::new(&chart.model.limits));
     let (mut reached, mut layer_end, mut position) = (0u64, 1usize, 0usize);
     while position < list.count {
         if position == layer_end {
@@ -43,10 +29,8 @@ pub fn check(
         let state: &[u32] = list.get(position);
         position += 1;
         let prospects = successors.prospects(chart, state)?;
-        require!(
-            !inspector.is_looked_for(chart, aim, state, &prospects)?,
-            "a listed state is one that is looked for"
-        );
+        let met: bool = inspector.is_looked_for(chart, aim, state, &prospects)?;
+        require!(!met, "a listed state is one that is looked for");
         if depth == Some(reached) {
             continue;
         }
@@ -55,19 +39,18 @@ pub fn check(
             Some(Obstacle::Uncharted(..)) => reject!("a listed state has an uncharted step"),
             None => {}
         }
-        for &child in list.add(&successors.found.0) {
-            require!(
-                children.u64()? == child,
-                "a state's children are not its unlisted successors"
-            );
+        for &child in list.add(&successors.found.0).iter().chain(&[0]) {
+            require!(children.u64()? == child, "a state's children are not its new successors");
         }
-        require!(children.u64()? == 0, "a listed state is no new successor of its parent");
-        within(list.count, limits.items.min(1 << 31), "listed states")?;
+        // A state is an item, unless it is very wide.
+        meter.borrow(list.count * ITEM.max(2 * list.width))?;
+        spend(chart.model, aim.properties.len())?;
     }
     Ok(children.finish()?)
 }
 
 /// Distinct states of one width, in order, with a hash table that uses open addressing.
+#[derive(Default)]
 pub struct List {
     /// How many there are.
     pub count: usize,
@@ -83,9 +66,8 @@ pub struct List {
 impl List {
     /// The list that has only the initial state, in which every number is 0.
     pub fn new(chart: &Chart) -> Self {
-        let (width, (values, hashes, children)) = (chart.parts.len() + 1, Default::default());
-        let mut list = Self { count: 0, width, values, slots: vec![0; 2], hashes, children };
-        list.add(&vec![0; width]);
+        let mut list = Self { width: chart.parts.len() + 1, slots: vec![0; 2], ..Self::default() };
+        list.add(&vec![0; list.width]);
         list
     }
 
@@ -100,9 +82,8 @@ impl List {
         let (states, hasher) = (states.chunks_exact(self.width), Fold::default());
         while 3 * (self.count + states.len()) > 2 * self.slots.len() {
             let doubled: Vec<u64> = vec![0; 2 * self.slots.len()];
-            for entry in
-                std::mem::replace(&mut self.slots, doubled).into_iter().filter(|&entry| entry != 0)
-            {
+            let entries: Vec<u64> = std::mem::replace(&mut self.slots, doubled);
+            for entry in entries.into_iter().filter(|&entry| entry != 0) {
                 let slot = self.probe(entry >> 32, |_| false);
                 self.slots[slot] = entry;
             }
@@ -110,17 +91,14 @@ impl List {
         self.hashes.clear();
         self.hashes.extend(states.clone().map(|state| hasher.hash_one(state) >> 32));
         // Reading every slot first lets the processor wait for them all at once.
-        let mask = self.slots.len() - 1;
-        std::hint::black_box(
-            self.hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[hash as usize & mask]),
-        );
+        let first_slot = |hash: &u64| self.slots[*hash as usize & (self.slots.len() - 1)];
+        std::hint::black_box(self.hashes.iter().fold(0, |sum, hash| sum ^ first_slot(hash)));
         self.children.clear();
         let mut last: usize = 0;
         for (index, state) in states.enumerate() {
             let hash = self.hashes[index];
-            let slot = self.probe(hash, |entry| {
-                entry >> 32 == hash && self.get(entry as u32 as usize - 1) == state
-            });
+            let holds = |entry: u64| self.get(entry as u32 as usize - 1) == state;
+            let slot = self.probe(hash, |entry| entry >> 32 == hash && holds(entry));
             if self.slots[slot] == 0 {
                 self.values.extend_from_slice(state);
                 self.count += 1;

@@ -5,17 +5,9 @@
 //! once. The system must track the clock and some cell of every message, so that a state shows which
 //! messages may be in flight.
 
-use std::rc::Rc;
+use std::iter::repeat_n;
 
-use murphy_formats::argument::Cell;
-
-use super::Aim;
-use super::chart::Chart;
-use super::moves::Origin;
-use super::system::{Fault, Move, Relation, System, effects, guards, queue_of};
-use crate::Error;
-use crate::error::require;
-use crate::intern::{Map, Numbering};
+use super::*;
 
 /// Why a state's successors do not cover its events.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +32,7 @@ pub struct Prospects {
 }
 
 /// Finds the successors of one state after another.
+#[derive(Default)]
 pub struct Successors {
     /// The system. Cells may be appended for messages that are charted later.
     pub system: System,
@@ -52,35 +45,34 @@ pub struct Successors {
     moves: Vec<Rc<Move>>,
     /// By surroundings and label, where the move leads, if it is enabled.
     after: Map<u64, Option<u32>>,
+    meter: Meter,
 }
 
 impl Successors {
     /// Checks that `system` tracks what is needed.
-    pub fn new(chart: &Chart, mut system: System) -> Result<Self, Error> {
-        let tracks = |cell: Cell| system.cells.find(&cell).is_some();
-        let shows = |message| {
-            [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)]
-                .into_iter()
-                .any(tracks)
-        };
-        let enough = tracks(Cell::Clock) && (0..chart.messages.items().len() as u32).all(shows);
-        require!(enough, "a list of states needs the clock, and a cell for each message");
-        let (mut surroundings, found, prospects, moves, after) =
-            <(Numbering<_>, _, _, _, _)>::default();
-        surroundings.number((0..).zip(system.initial(chart)).filter(|cell| cell.1 != 0).collect());
-        Ok(Self { system, surroundings, found, prospects, moves, after })
+    pub fn new(chart: &Chart, mut system: System) -> Result<Self> {
+        require!(system.tracks(Cell::Clock), "a list of states needs the clock");
+        for message in 0..chart.messages.items().len() as u32 {
+            let tracked = cells_of(chart, message).into_iter().any(|cell| system.tracks(cell));
+            require!(tracked, "a list of states needs a cell for each message");
+        }
+        let initial = (0..).zip(system.initial(chart)).filter(|cell| cell.1 != 0);
+        let mut successors =
+            Self { system, meter: Meter::new(&chart.model.limits), ..Self::default() };
+        successors.surroundings.number(initial.collect());
+        Ok(successors)
     }
 
     /// What can happen in the surroundings of `state`.
     #[inline]
-    pub fn prospects(&mut self, chart: &Chart, state: &[u32]) -> Result<Rc<Prospects>, Error> {
+    pub fn prospects(&mut self, chart: &Chart, state: &[u32]) -> Result<Rc<Prospects>> {
         let number = state[state.len() - 1];
         if let Some(Some(known)) = self.prospects.get(number as usize) {
             return Ok(known.clone());
         }
         let stimuli = (0..chart.monitors()).map(|node| (node, 0)).collect();
         let mut prospects = Prospects { quiet: true, stimuli, ..Prospects::default() };
-        let mut faults: Vec<Fault> = Vec::new();
+        let mut in_flight: Vec<u32> = Vec::new();
         for &(position, value) in self.surroundings[number].iter() {
             prospects.quiet &= !self.system.is_quiet_at_zero(self.system.cells[position]);
             let messages: &[u32] = match &self.system.cells[position] {
@@ -91,37 +83,21 @@ impl Successors {
                     continue;
                 }
             };
-            prospects.stimuli.push((
-                chart.messages[messages[0]].recipient,
-                chart.stimulus_of[messages[0] as usize],
-            ));
-            faults.extend(
-                messages
-                    .iter()
-                    .flat_map(|&message| [Fault::Drop(message), Fault::Duplicate(message)]),
-            );
+            let (node, head) = (chart.messages[messages[0]].recipient, messages[0] as usize);
+            prospects.stimuli.push((node, chart.stimulus_of[head]));
+            in_flight.extend(messages);
         }
-        faults.extend((1..=chart.model.bounds.time - prospects.now).map(Fault::Advance));
-        for fault in faults.into_iter().chain([Fault::Heal]) {
-            if let Some(relations) =
-                self.system.fault(chart, fault).filter(|relations| !relations.is_empty())
-            {
-                prospects
-                    .faults
-                    .extend(self.apply(number, &relations)?.into_iter().map(|next| (fault, next)));
-            }
+        for fault in Fault::all(in_flight, chart.model.bounds.time - prospects.now) {
+            let Some(relations) = self.system.fault(chart, fault) else { continue };
+            prospects.faults.extend(self.apply(number, &relations)?.iter().map(|&to| (fault, to)));
         }
+        self.meter.hold(2 * ITEM + 8 * prospects.stimuli.len())?;
         self.prospects.resize(self.surroundings.items().len(), None);
         Ok(self.prospects[number as usize].insert(prospects.into()).clone())
     }
 
     /// Finds the successors of `state`: by each stimulus, and then by each fault.
-    pub fn expand(
-        &mut self,
-        chart: &Chart,
-        aim: &Aim,
-        state: &[u32],
-    ) -> Result<Option<Obstacle>, Error> {
+    pub fn expand(&mut self, chart: &Chart, aim: &Aim, state: &[u32]) -> Result<Option<Obstacle>> {
         let (prospects, monitors) = (self.prospects(chart, state)?, chart.monitors());
         let (watching, around) = (state[monitors as usize], state[monitors as usize + 1]);
         self.found.0.clear();
@@ -131,38 +107,42 @@ impl Successors {
             let Some(outcomes) = chart.entry(node, own, stimulus) else {
                 return Ok(Some(Obstacle::Uncharted(node, own, stimulus)));
             };
+            self.charge(state, outcomes.len())?;
             for &outcome in outcomes {
                 let label = &chart.labels[outcome.label];
                 let (mut fails, mut watched) = (label.fails, watching);
                 if let Some(emission) = label.emits {
-                    match chart.entry(monitors, watching, emission).map(<[_]>::first) {
+                    (fails, watched) = match chart.entry(monitors, watching, emission) {
                         None => return Ok(Some(Obstacle::Uncharted(monitors, watching, emission))),
-                        Some(None) => continue,
-                        Some(Some(seen)) => {
-                            (fails, watched) = (chart.labels[seen.label].fails, seen.next)
-                        }
+                        Some([]) => continue,
+                        Some([seen, ..]) => (chart.labels[seen.label].fails, seen.next),
+                    };
+                }
+                if fails && aim.safety {
+                    if !self.apply(around, &self.system.keep(guards(chart, label)))?.is_empty() {
+                        return Ok(Some(Obstacle::Failure(outcome.label)));
                     }
-                }
-                if fails
-                    && aim.safety
-                    && !self.apply(around, &self.system.keep(guards(chart, label)))?.is_empty()
-                {
-                    return Ok(Some(Obstacle::Failure(outcome.label)));
-                }
-                if !fails
+                } else if !fails
                     && !self.system.omits(chart, own, outcome)
                     && let Some(next) = self.after(chart, around, outcome.label)?
                 {
-                    let successor = self.add(Origin::Step(outcome.label), state, next);
-                    (successor[node as usize], successor[monitors as usize]) =
-                        (outcome.next, watched);
+                    let parts = self.add(Origin::Step(outcome.label), state, next);
+                    (parts[node as usize], parts[monitors as usize]) = (outcome.next, watched);
                 }
             }
         }
+        self.charge(state, prospects.faults.len())?;
         for &(fault, next) in &prospects.faults {
             self.add(Origin::Fault(fault), state, next);
         }
         Ok(None)
+    }
+
+    /// Pays for `count` more successors of `state`.
+    #[inline]
+    fn charge(&mut self, state: &[u32], count: usize) -> Result<()> {
+        self.meter.spend(1 + count * (1 + state.len() / 16))?;
+        self.meter.borrow((self.found.1.len() + count) * (ITEM + 8 * state.len()))
     }
 
     /// Adds a successor that has the parts of `state` in other surroundings.
@@ -177,7 +157,7 @@ impl Successors {
 
     /// Where a step with `label` leads from some surroundings. No step has two ways to go there.
     #[inline]
-    fn after(&mut self, chart: &Chart, around: u32, label: u32) -> Result<Option<u32>, Error> {
+    fn after(&mut self, chart: &Chart, around: u32, label: u32) -> Result<Option<u32>> {
         let key = u64::from(around) << 32 | u64::from(label);
         if let Some(&known) = self.after.get(&key) {
             return Ok(known);
@@ -186,30 +166,31 @@ impl Successors {
         self.moves.extend(new.map(|label| self.system.keep(effects(chart, label)).into()));
         let next = self.apply(around, &self.moves[label as usize].clone())?.pop();
         self.after.insert(key, next);
-        Ok(next)
+        self.meter.hold(ITEM / 2).map(|()| next)
     }
 
     /// The surroundings that `relations` lead to from `around`.
-    fn apply(&mut self, around: u32, relations: &[(u32, Relation)]) -> Result<Vec<u32>, Error> {
+    fn apply(&mut self, around: u32, relations: &[(u32, Relation)]) -> Result<Vec<u32>> {
         let mut ways: Vec<Vec<(u32, u32)>> = vec![self.surroundings[around].to_vec()];
         let mut images: Vec<u32> = Vec::new();
-        for (position, relation) in relations {
+        self.meter.spend(20 + ways[0].len())?;
+        for &(position, ref relation) in relations {
             for mut cells in std::mem::take(&mut ways) {
-                let at = cells.partition_point(|cell| cell.0 < *position);
-                let value = if cells.get(at).is_some_and(|cell| cell.0 == *position) {
-                    cells.remove(at).1
-                } else {
-                    0
-                };
-                relation.image(value, &mut self.system.queues, &mut images)?;
-                for (mut cells, image) in
-                    std::iter::repeat_n(cells, images.len()).zip(images.drain(..))
-                {
-                    cells.splice(at..at, (image != 0).then_some((*position, image)));
+                let at = cells.partition_point(|cell| cell.0 < position);
+                let is_set = cells.get(at).is_some_and(|cell| cell.0 == position);
+                let value = if is_set { cells.remove(at).1 } else { 0 };
+                self.meter.image(relation, value, &mut self.system.queues, &mut images)?;
+                self.meter.spend(images.len() * cells.len() / 8)?;
+                self.meter.borrow(images.len() * 8 * cells.len())?;
+                for (mut cells, next) in repeat_n(cells, images.len()).zip(images.drain(..)) {
+                    cells.splice(at..at, (next != 0).then_some((position, next)));
                     ways.push(cells);
                 }
             }
         }
-        Ok(ways.into_iter().map(|cells| self.surroundings.number(cells.into())).collect())
+        let Self { meter, surroundings, .. } = self;
+        let number = |cells: Vec<_>| meter.number(surroundings, cells.into(), |new| new.len() / 4);
+        let numbers: Vec<u32> = ways.into_iter().map(number).collect();
+        self.meter.hold(12 * numbers.len()).map(|()| numbers)
     }
 }

@@ -13,10 +13,6 @@
 //!   value is enabled at the bound. That is not so for `Queue` and `Flight`, which are refused, nor
 //!   for the test that nothing is in flight, which is left out.
 
-use std::collections::BTreeMap;
-
-use murphy_formats::argument::Head;
-
 use super::*;
 
 /// The contents of queues, head first. Number 0 is the empty queue.
@@ -57,6 +53,14 @@ pub enum Fault {
 const ANY: i64 = i64::MAX;
 /// The most messages in a queue that loses or copies one, which takes quadratic time.
 const LONGEST_QUEUE: u64 = 4_000;
+
+impl Fault {
+    /// The drop and the duplicate of each of `messages`, each advance up to `ticks`, and healing.
+    pub fn all(messages: impl IntoIterator<Item = u32>, ticks: u32) -> impl Iterator<Item = Self> {
+        let faults = messages.into_iter().flat_map(|at| [Self::Drop(at), Self::Duplicate(at)]);
+        faults.chain((1..=ticks).map(Self::Advance)).chain([Self::Heal])
+    }
+}
 
 impl Relation {
     /// The relation that admits exactly `values`, which are ascending, and changes nothing.
@@ -190,25 +194,30 @@ impl System {
         self.lossless && outcome.next == state && silent(&chart.labels[outcome.label])
     }
 
-    /// The move of `fault`, unless the bounds or the relaxation leave it out.
+    /// The move of `fault`, unless the bounds or the relaxation leave it out. One that touches no
+    /// tracked cell would only make a path longer.
     pub fn fault(&self, chart: &Chart, fault: Fault) -> Option<Move> {
-        let (message, budget, copies) = match fault {
+        let replace = |message: u32, budget: Budget, copies: i64| {
+            (chart.model.bounds.budgets[budget as usize] != Some(0)).then(|| {
+                self.keep([
+                    (Cell::Copies(message), Relation::Shift(1, ANY, copies - 1)),
+                    (queue_of(chart, message), Relation::Replace(message, copies as usize)),
+                    flight(chart, copies - 1),
+                    charge(chart, budget),
+                ])
+            })
+        };
+        let relations: Move = match fault {
             Fault::Drop(_) if self.lossless => return None,
-            Fault::Drop(message) => (message, Budget::Drops, 0),
-            Fault::Duplicate(message) => (message, Budget::Duplicates, 2),
+            Fault::Drop(message) => replace(message, Budget::Drops, 0)?,
+            Fault::Duplicate(message) => replace(message, Budget::Duplicates, 2)?,
             Fault::Advance(ticks) => {
                 let last = i64::from(chart.model.bounds.time) - i64::from(ticks);
-                return Some(self.keep([(Cell::Clock, Relation::Shift(0, last, ticks.into()))]));
+                self.keep([(Cell::Clock, Relation::Shift(0, last, ticks.into()))])
             }
-            Fault::Heal => return Some(self.keep([(Cell::Cut, Relation::Shift(1, 1, -1))])),
+            Fault::Heal => self.keep([(Cell::Cut, Relation::Shift(1, 1, -1))]),
         };
-        let relations = [
-            (Cell::Copies(message), Relation::Shift(1, ANY, copies - 1)),
-            (queue_of(chart, message), Relation::Replace(message, copies as usize)),
-            flight(chart, copies - 1),
-            charge(chart, budget),
-        ];
-        (chart.model.bounds.budgets[budget as usize] != Some(0)).then(|| self.keep(relations))
+        (!relations.is_empty()).then_some(relations)
     }
 }
 

@@ -9,7 +9,6 @@
 //! The evidence is a tree in preorder: a variable, followed by the trees for its being true and
 //! false; or 0 and an LRAT refutation of the formula with a unit clause for each choice above.
 
-use super::moves::{Moves, Origin};
 use super::*;
 
 /// The most choices above a leaf.

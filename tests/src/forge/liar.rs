@@ -39,6 +39,8 @@ pub enum Lie {
     OmitFaults,
     /// It leaves out one entry of the chart in this many.
     OmitEntries(u32),
+    /// It leaves out every entry of this part.
+    OmitPart(u32),
 }
 
 /// Which cells to track, for messages that are not charted yet too.
@@ -190,7 +192,10 @@ impl<'m> Liar<'m> {
                         .of_message(&self.chart, message)
                         .all(|cell| state.contains_key(&cell))
                 };
-                let omitted = matches!(self.lie, Lie::OmitEntries(period) if (7 * own + stimulus) % period == 1);
+                let omitted: bool = match self.lie {
+                    Lie::OmitEntries(period) => (7 * own + stimulus) % period == 1,
+                    lie => lie == Lie::OmitPart(part),
+                };
                 if self.chart.message(part, stimulus).is_none_or(is_offered)
                     && self.chart.entry(part, own, stimulus).is_none()
                     && !omitted
@@ -265,19 +270,26 @@ impl<'m> Liar<'m> {
         self.section(Rule::Sets, closed, cells, &Graph::of(&sets).to_bytes())
     }
 
+    /// For each cell, one more than the largest value that it has had.
+    fn sizes(&self) -> Vec<u32> {
+        let largest = |cell: &Cell| self.seen.iter().filter_map(|state| state.get(cell)).max();
+        self.system.cells.items().iter().map(|cell| 1 + largest(cell).unwrap_or(&0)).collect()
+    }
+
+    /// An `unrolled` argument with this bulk.
+    pub fn unrolled_with(&self, bulk: &[u8]) -> Vec<u8> {
+        self.section(Rule::Unrolled(self.sizes()), false, self.system.cells.items().to_vec(), bulk)
+    }
+
     /// An `unrolled` argument for the depth reached, with a tree that is `height` deep. Where a leaf
     /// has no refutation it gets one that assumes away the boxes.
     pub fn unrolled(&self, height: usize, dice: &mut Dice) -> Option<Vec<u8>> {
-        let cells: Vec<Cell> = self.system.cells.items().to_vec();
-        let largest = |cell: &Cell| self.seen.iter().filter_map(|state| state.get(cell)).max();
-        let sizes: Vec<u32> = cells.iter().map(|cell| 1 + largest(cell).unwrap_or(&0)).collect();
         let (chart, depth, boxes) = (&self.chart, self.layers.len() as u64 - 1, self.boxes().0);
-        let limits = &chart.model.limits;
+        let (sizes, limits) = (self.sizes(), &chart.model.limits);
         let formula = Unrolling::new(chart, &self.system, self.aim, &boxes, &sizes, depth, limits);
-        let mut clauses: Vec<i32> = formula.ok()?.clauses;
         let mut bulk: Vec<u8> = Vec::new();
-        write_tree(&mut clauses, height, 0, dice, &mut bulk)?;
-        Some(self.section(Rule::Unrolled(sizes), false, cells, &bulk))
+        write_tree(&mut formula.ok()?.clauses, height, 0, dice, &mut bulk)?;
+        Some(self.unrolled_with(&bulk))
     }
 }
 

@@ -114,7 +114,7 @@ impl<'a> Printer<'a> {
         let before: Document = self.gap(Gap::Line);
         let mut rest: Document = self.arena.nil();
         for (position, (_, collection)) in clauses.iter().enumerate() {
-            rest = rest + (position > 0).then(|| self.gap(Gap::Line));
+            rest += (position > 0).then(|| self.gap(Gap::Line));
             rest += self.prefix() + self.pattern() + self.value(collection);
         }
         if let Some(filter) = filter {

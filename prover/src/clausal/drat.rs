@@ -5,7 +5,6 @@ use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
-use murphy_checker::Limits;
 use murphy_formats::Malformed;
 use murphy_formats::dimacs::{self, Scanner};
 
@@ -30,12 +29,11 @@ pub fn read_step(scanner: &mut Scanner, literals: &mut Vec<i32>) -> Result<bool,
     scanner.clause(literals).map(|()| deletion)
 }
 
-/// Checks a DRAT proof, and gives it as trimmed LRAT.
+/// Gives a DRAT proof as trimmed LRAT, which the kernel has not seen yet.
 pub fn import(
     formula: &Formula,
     input: impl Read,
     binary: bool,
-    limits: &Limits,
     watch: Watch,
 ) -> Result<Vec<u8>, Failure> {
     let workspace = Workspace::new()?;
@@ -49,7 +47,7 @@ pub fn import(
         return Ok(proof);
     }
     let reason: String = match drat_trim::convert(&workspace, watch)? {
-        Outcome::Converted => return collect(formula, &workspace.lrat, &renaming, limits),
+        Outcome::Converted => return collect(formula, &workspace.lrat, &renaming),
         Outcome::NoConflict => match empty_step {
             Some(step) => {
                 format!(
@@ -99,13 +97,8 @@ fn normalise(
     Ok(refuted.then_some(number))
 }
 
-/// Reads drat-trim's LRAT, and has the kernel check it.
-fn collect(
-    formula: &Formula,
-    path: &Path,
-    renaming: &Renaming,
-    limits: &Limits,
-) -> Result<Vec<u8>, Failure> {
+/// Reads drat-trim's LRAT.
+fn collect(formula: &Formula, path: &Path, renaming: &Renaming) -> Result<Vec<u8>, Failure> {
     let (mut recorder, file) = (Recorder::new(formula.count), open(path)?);
     let recorded = Scanner::new(file, false).and_then(|mut lrat| {
         // For two opposite unit clauses it writes text, whatever was asked for.
@@ -119,10 +112,5 @@ fn collect(
             "{path}: drat-trim's output is cut short; is the disk full? {cause}"
         ))
     })?;
-    match murphy_checker::lrat::refute(&formula.clauses, &proof, limits) {
-        Err(murphy_checker::Error::Rejected(reason)) => Err(Failure::BadProof(format!(
-            "drat-trim converted it to LRAT that the kernel rejects: {reason}"
-        ))),
-        checked => Ok(checked.map(|()| proof)?),
-    }
+    Ok(proof)
 }

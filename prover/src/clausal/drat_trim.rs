@@ -73,9 +73,11 @@ pub(super) fn convert(workspace: &Workspace, watch: Watch) -> Result<Outcome, Er
     let mut child: Child = Command::new(std::env::current_exe().map_err(failed)?)
         .arg(AS_DRAT_TRIM)
         .args([&workspace.cnf, &workspace.drat])
-        // No warnings, binary output, and no time limit but ours.
-        .args(["-w", "-C", "-t", "2147483647", "-L"])
+        // No warnings, and binary output.
+        .args(["-w", "-C", "-L"])
         .arg(&workspace.lrat)
+        // Its accesses are scattered, so huge pages make it faster where glibc has them.
+        .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         .stdin(Stdio::null())
         .stderr(log.try_clone().map_err(failed)?)
         .stdout(log)

@@ -89,6 +89,16 @@ impl Formula {
         Draft { question: self.question.clone(), answer, sections }
     }
 
+    /// What the kernel finds wrong with a draft's refutation. drat-trim accepts some bad proofs, and
+    /// asking only once the checker has objected saves checking every good one twice.
+    pub fn fault(&self, draft: &Draft, limits: &Limits) -> Option<String> {
+        let (_, proof) = draft.sections.iter().find(|(kind, _)| *kind == Kind::Lrat)?;
+        match murphy_checker::lrat::refute(&self.clauses, proof, limits) {
+            Err(murphy_checker::Error::Rejected(reason)) => Some(reason),
+            _ => None,
+        }
+    }
+
     /// Solves the formula. If it is satisfiable, this also gives a true literal of each variable
     /// that occurs, in ascending order.
     pub fn solve(&self, watch: Watch) -> Result<(Draft, Option<Vec<i32>>), Error> {
@@ -149,7 +159,8 @@ impl Proof {
         }
     }
 
-    /// Checks the proof, and turns it into a certificate's evidence.
+    /// Turns the proof into a certificate's evidence. If the checker rejects that of a DRAT proof,
+    /// ask [`Formula::fault`] why.
     pub fn import(
         mut self,
         formula: &Formula,
@@ -159,7 +170,7 @@ impl Proof {
         let input: &mut Input = &mut self.input;
         let refuted = |proof: Vec<u8>| formula.draft(Answer::Unsatisfiable, Kind::Lrat, proof);
         let draft = match self.format {
-            Format::Drat => drat::import(formula, input, self.binary, limits, watch).map(refuted),
+            Format::Drat => drat::import(formula, input, self.binary, watch).map(refuted),
             Format::Lrat => import_lrat(formula, input, limits).map(refuted),
             Format::Assignment => assignment::import(formula, input)
                 .map(|bits| formula.draft(Answer::Satisfiable, Kind::Assignment, bits)),

@@ -102,8 +102,8 @@ fn with_formula(
     }
 }
 
-fn certify(job: &Job, draft: Draft) -> Result<Accepted, Error> {
-    let accepted: Option<Accepted> = job.notary().certify(&[draft])?.pop();
+fn certify(job: &Job, draft: &Draft) -> Result<Accepted, Error> {
+    let accepted: Option<Accepted> = job.notary().certify(std::slice::from_ref(draft))?.pop();
     accepted.ok_or_else(|| Error::Refuted("the checker gave no verdict".into()))
 }
 
@@ -114,10 +114,18 @@ pub(super) fn import(arguments: &Import) -> Result<u8, Error> {
     }
     with_formula(&arguments.cnf, job, |formula, watch| {
         let proof = Proof::open(&arguments.proof, formula, arguments.format, watch)?;
-        let read_as: String = proof.description();
-        match proof.import(formula, &job.limits(), watch) {
-            Ok(draft) => {
-                let accepted: Accepted = certify(job, draft)?;
+        let (read_as, format): (String, Format) = (proof.description(), proof.format);
+        let accepted = proof.import(formula, &job.limits(), watch).and_then(|draft| {
+            certify(job, &draft).map_err(|error| {
+                let suspect: bool = format == Format::Drat && matches!(error, Error::Refuted(_));
+                match suspect.then(|| formula.fault(&draft, &job.limits())).flatten() {
+                    Some(fault) => Failure::BadProof(format!("in drat-trim's LRAT, {fault}")),
+                    None => Failure::Other(error),
+                }
+            })
+        });
+        match accepted {
+            Ok(accepted) => {
                 let mut report = Report::accepted(&accepted, formula);
                 report.add("format", read_as);
                 report.line("certificate", &accepted.path.display());
@@ -161,7 +169,7 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
     }
     with_formula(&arguments.file, job, |formula, watch| {
         let (draft, assignment) = formula.solve(watch)?;
-        let accepted: Accepted = certify(job, draft)?;
+        let accepted: Accepted = certify(job, &draft)?;
         let mut report = Report::accepted(&accepted, formula);
         if let Some(literals) = assignment {
             if literals.len() <= SHOWN_VARIABLES {

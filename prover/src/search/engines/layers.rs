@@ -6,8 +6,8 @@ use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
 use crate::search::diagram::{NodeId, Relations};
 use crate::search::lane::Halt;
-use crate::search::relaxation::Relaxation;
 use crate::search::path::Hop;
+use crate::search::relaxation::Relaxation;
 use crate::search::table::Header;
 use crate::search::{Absence, Depth};
 
@@ -43,7 +43,8 @@ impl<'a> Layers<'a> {
             }
             let exact = Relaxation::exact(self.symbolic.context.quarry.model);
             let relaxation = &self.symbolic.relaxation;
-            if self.layers().len() > SUSPICIOUS_DEPTH && relaxation.counts() && *relaxation != exact {
+            if self.layers().len() > SUSPICIOUS_DEPTH && relaxation.counts() && *relaxation != exact
+            {
                 self.symbolic.context.lane.bank(self.proof());
                 (self.proved, self.symbolic.relaxation, relations) = (None, exact, None);
                 self.symbolic.restart()?;

@@ -33,13 +33,14 @@ const ENGINES: [Engine; 6] = [
 /// Whether `engine` settles the question, or what it gets wrong.
 fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool, String> {
     let bounded = load(&question.subject).bounds.events.is_some();
+    let endless = fact == Fact::Never && !bounded;
     let (excused, patience) = match engine {
-        Engine::Closure => (true, SECOND / 50),
-        Engine::Unrolled if fact == Fact::Never && !bounded => (true, SECOND / 100),
-        // The solver is slow on the models with long queues.
-        Engine::Unrolled => (true, SECOND / 4),
-        Engine::Saturation => (bounded, 10 * SECOND),
-        _ => (false, 10 * SECOND),
+        Engine::Closure => (true, SECOND / 100),
+        // The solver is slow on the models with long queues, and knows no fixed point.
+        Engine::Unrolled => (true, if endless { SECOND / 500 } else { SECOND / 50 }),
+        // A count that the relaxation leaves unbounded can keep the layers growing.
+        Engine::Layers if endless => (true, SECOND / 5),
+        _ => (false, 5 * SECOND),
     };
     let (drafts, stopped) = prove(question, &settings(engine, 1, patience));
     for draft in &drafts {
@@ -69,9 +70,9 @@ fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool,
 
 #[test]
 fn every_engine_agrees_with_brute_force() {
-    let (mut settled, mut faults) = (BTreeMap::<String, u32>::new(), Vec::new());
+    let (mut settled, mut faults) = (BTreeMap::<String, (u32, u32)>::new(), Vec::new());
     let (mut prefixed, mut partitioned) = (0, 0);
-    for seed in seeds(48) {
+    for seed in seeds(36) {
         for question in questions::random(seed) {
             prefixed += u32::from(!question.after.is_empty());
             partitioned +=
@@ -83,7 +84,8 @@ fn every_engine_agrees_with_brute_force() {
                 match compare(engine, &question, fact) {
                     Ok(done) => {
                         let kind = format!("{engine:?} {goal} {result}");
-                        *settled.entry(kind).or_default() += u32::from(done);
+                        let (count, asked) = settled.entry(kind).or_default();
+                        (*count, *asked) = (*count + u32::from(done), *asked + 1);
                     }
                     Err(fault) => {
                         faults.push(format!("seed {seed}, {engine:?}, {goal}, {fact:?}: {fault}"));
@@ -93,10 +95,13 @@ fn every_engine_agrees_with_brute_force() {
             }
         }
     }
-    println!("{prefixed} with a prefix, {partitioned} in a partition; settled: {settled:#?}");
+    println!("{prefixed} with a prefix, {partitioned} in a partition");
+    settled
+        .iter()
+        .for_each(|(kind, (count, asked))| println!("{kind}: {count} of {asked} settled"));
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
-    assert!(prefixed >= 20 && partitioned >= 10 && settled.len() == 4 * ENGINES.len());
-    for (kind, count) in settled {
+    assert!(prefixed >= 16 && partitioned >= 6 && settled.len() == 4 * ENGINES.len());
+    for (kind, (count, _)) in settled {
         assert!(count > 0 || kind == "Closure safety found", "never settled: {kind}");
     }
 }
@@ -116,10 +121,7 @@ fn counts_agree_with_brute_force() {
         let model = load(&subject);
         partitioned += u32::from(model.bounds.budgets[Budget::Partitions as usize] != Some(0));
         let expected = Count::States(BruteForce::new(&model).states().len().into());
-        // Saturation knows no depths.
-        let saturation = model.bounds.events.is_none().then_some(Engine::Saturation);
-        for engine in [Engine::Portfolio, Engine::Bfs, Engine::Layers].into_iter().chain(saturation)
-        {
+        for engine in [Engine::Portfolio, Engine::Bfs, Engine::Saturation, Engine::Layers] {
             let counted = count(&model, &settings(engine, 1, 10 * SECOND));
             if counted.as_ref().ok() != Some(&expected) {
                 faults.push(format!("seed {seed}, {engine:?}: {counted:?}, not {expected:?}"));

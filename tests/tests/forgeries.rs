@@ -33,7 +33,7 @@ fn no_accepted_claim_is_false() {
 
 /// Each corpus model that is safe, with the overrides that keep it small and the constant that
 /// breaks it when it is false.
-const TWINS: [(&str, &str, &str); 10] = [
+const TWINS: [(&str, &str, &str); 12] = [
     ("alternating_bit_fifo", "", "FIXED"),
     ("counter", "ATOMIC=true", "ATOMIC"),
     ("kafka_truncation", "", "FIXED"),
@@ -41,7 +41,9 @@ const TWINS: [(&str, &str, &str); 10] = [
     ("ledger", "REPLICAS=3 TRANSFERS=1", "ATOMIC_APPLY"),
     ("lost_decision", "", "FIXED"),
     ("paxos", "", "DURABLE_PROMISE"),
+    ("raft_election", "TERMS=1", "DURABLE_VOTE"),
     ("raft_figure8", "", "FIXED"),
+    ("raft_replication", "SERVERS=2", "FIXED"),
     ("raft_vote_cleared", "", "FIXED"),
     ("stale_read", "", "FIXED"),
 ];
@@ -63,13 +65,10 @@ fn the_evidence_of_a_safe_model_fails_on_its_broken_twin() {
         assert_eq!((drafts[0].answer, stopped), (Answer::Safe, None), "{name}");
         verify(&drafts[0], &limits(2)).unwrap();
         let moved = verify(&relabelled(&drafts[0], &broken), &limits(2));
-        let by_a_rule = |reason: &str| {
-            reason.starts_with("a l") || reason.starts_with("the ") || reason.starts_with("a s")
-        };
-        assert!(
-            matches!(&moved, Err(Error::Rejected(reason)) if by_a_rule(reason)),
-            "{name}: {moved:?}"
-        );
-        println!("{name}: {moved:?}");
+        let rules =
+            ["chart", "split tree", "layer", "list", "children", "diagram", "cell", "queue"];
+        let by_a_rule = |reason: &str| rules.iter().any(|rule| reason.contains(rule));
+        let refused = matches!(&moved, Err(Error::Rejected(reason)) if by_a_rule(reason));
+        assert!(refused, "{name}: {moved:?}");
     }
 }

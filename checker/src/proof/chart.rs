@@ -131,10 +131,8 @@ impl<'m> Chart<'m> {
 
     /// How many stimuli of `part` are numbered.
     pub fn stimuli(&self, part: u32) -> u32 {
-        if part == self.monitors() {
-            return self.emissions.items().len() as u32;
-        }
-        self.parts[part as usize].inbox.len() as u32 + 1
+        let own: usize = self.parts[part as usize].inbox.len() + 1;
+        (if part == self.monitors() { self.emissions.items().len() } else { own }) as u32
     }
 
     /// The slots of a numbered state.
@@ -160,20 +158,20 @@ impl<'m> Chart<'m> {
     /// Runs entries, none of which has been run before.
     pub fn run(&mut self, &Run { part, ref states, ref stimuli }: &Run) -> Result<()> {
         require!(part <= self.monitors(), "the chart names part {part}, which does not exist");
-        require!(stimuli.end <= self.stimuli(part), "the chart names an unnumbered stimulus");
         for state in states.clone() {
             require!(state < self.states(part), "the chart names an unnumbered state");
             let rows = &mut self.parts[part as usize].rows;
             rows.resize(rows.len().max(state as usize + 1), Vec::new());
-            let more: usize = (stimuli.end as usize).saturating_sub(rows[state as usize].len());
-            self.meter.hold(4 * (more + stimuli.len()))?;
-            rows[state as usize].extend(std::iter::repeat_n(0, more));
             let slots: &[Value] = &self.slots(part, state);
             for stimulus in stimuli.clone() {
+                require!(stimulus < self.stimuli(part), "the chart names an unnumbered stimulus");
                 require!(self.entry(part, state, stimulus).is_none(), "the chart repeats an entry");
                 let takes: Option<u32> = self.message(part, stimulus);
                 self.run_entry(&Entry { part, state, slots, takes }, stimulus)?;
                 let row = &mut self.parts[part as usize].rows[state as usize];
+                let more: usize = (stimulus as usize + 1).saturating_sub(row.len());
+                self.meter.hold(4 * (more + 1))?;
+                row.extend(std::iter::repeat_n(0, more));
                 row[stimulus as usize] = self.ends.len() as u32;
                 self.ends.push(self.outcomes.len() as u32);
             }

@@ -20,7 +20,7 @@ fn replay(model: &Model, aim: &Aim, events: &[Event]) -> Result<Option<Cluster>>
         let slots: usize = cluster.parts.iter().map(|part| part.len()).sum();
         spend(model, cluster.flight.len() + slots)?;
         Meter::new(&model.limits).hold(8 * ITEM * cluster.flight.len())?;
-        if aim.safety && !cluster.violated(model, &aim.properties)?.is_empty() {
+        if aim.safety && !met(model, aim, cluster)?.is_empty() {
             reject!("the timeline goes on after a violation, which it reaches in {done} events");
         }
         match cluster.apply(model, event)? {
@@ -40,11 +40,16 @@ pub fn start(model: &Model, aim: &Aim, prefix: &[Event]) -> Result<Cluster> {
 
 /// The properties of `aim` that `cluster` violates or, for a `reachable`, satisfies.
 pub fn met(model: &Model, aim: &Aim, cluster: &Cluster) -> Result<Vec<usize>> {
-    if aim.safety {
-        return cluster.violated(model, &aim.properties);
+    let mut met: Vec<usize> = Vec::new();
+    for &property in &aim.properties {
+        spend(model, cluster.parts.len())?;
+        if aim.safety {
+            met.extend(cluster.violated(model, &[property])?);
+        } else if aim.is_met_by(&cluster.holds(model, property)?) {
+            met.push(property);
+        }
     }
-    let truth = cluster.holds(model, aim.properties[0])?;
-    Ok(if aim.is_met_by(&truth) { aim.properties.clone() } else { Vec::new() })
+    Ok(met)
 }
 
 /// Checks that `prefix` and then the `rest` end in what is looked for, and names what they meet.

@@ -38,6 +38,7 @@ pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<
             roots.iter_mut().try_for_each(|root| tree.walk(instance, root))?;
             for region in merge(std::mem::take(&mut tree.leaves)) {
                 boxes.push(forbid(system, &region, settled));
+                spend(chart.model, usize::from(settled) * system.cells.items().len())?;
                 tree.meter.hold(2 * ITEM * boxes[boxes.len() - 1].len())?;
             }
         }

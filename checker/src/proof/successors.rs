@@ -57,10 +57,9 @@ impl Successors {
             require!(tracked, "a list of states needs a cell for each message");
         }
         let initial = (0..).zip(system.initial(chart)).filter(|cell| cell.1 != 0);
-        let mut successors =
-            Self { system, meter: Meter::new(&chart.model.limits), ..Self::default() };
-        successors.surroundings.number(initial.collect());
-        Ok(successors)
+        let (mut surroundings, meter) = (Numbering::default(), Meter::new(&chart.model.limits));
+        surroundings.number(initial.collect());
+        Ok(Self { system, surroundings, meter, ..Self::default() })
     }
 
     /// What can happen in the surroundings of `state`.
@@ -87,6 +86,7 @@ impl Successors {
             prospects.stimuli.push((node, chart.stimulus_of[head]));
             in_flight.extend(messages);
         }
+        self.meter.spend(in_flight.len())?;
         for fault in Fault::all(in_flight, chart.model.bounds.time - prospects.now) {
             let Some(relations) = self.system.fault(chart, fault) else { continue };
             prospects.faults.extend(self.apply(number, &relations)?.iter().map(|&to| (fault, to)));
@@ -173,7 +173,7 @@ impl Successors {
     fn apply(&mut self, around: u32, relations: &[(u32, Relation)]) -> Result<Vec<u32>> {
         let mut ways: Vec<Vec<(u32, u32)>> = vec![self.surroundings[around].to_vec()];
         let mut images: Vec<u32> = Vec::new();
-        self.meter.spend(20 + ways[0].len())?;
+        self.meter.spend(20 + ways[0].len() + relations.len())?;
         for &(position, ref relation) in relations {
             for mut cells in std::mem::take(&mut ways) {
                 let at = cells.partition_point(|cell| cell.0 < position);

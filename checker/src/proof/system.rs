@@ -115,17 +115,15 @@ impl System {
     /// The system that `head` names, if its relaxation is allowed.
     pub fn new(chart: &Chart, head: &Head) -> Result<Self> {
         let (network, budgets) = (chart.model.network, chart.model.bounds.budgets);
-        let known = |message: u32| (message as usize) < chart.messages.items().len();
+        let (nodes, messages) = (chart.monitors(), chart.messages.items().len() as u32);
         let (mut cells, mut queues) = (Numbering::default(), Queues::default());
         for (position, &cell) in (0..).zip(&head.cells) {
             let allowed = match cell {
-                Cell::Part(part) => part <= chart.monitors(),
-                Cell::Copies(message) => known(message) && network != Network::Persistent,
-                Cell::Seen(message) => known(message),
+                Cell::Part(part) => part <= nodes,
+                Cell::Copies(message) => message < messages && network != Network::Persistent,
+                Cell::Seen(message) => message < messages,
                 Cell::Queue(..) | Cell::Flight if head.lossless => false,
-                Cell::Queue(from, to) => {
-                    network == Network::Fifo && from.max(to) < chart.monitors()
-                }
+                Cell::Queue(from, to) => network == Network::Fifo && from.max(to) < nodes,
                 Cell::Budget(budget) => matches!(budgets.get(usize::from(budget)), Some(Some(_))),
                 Cell::Flight => network != Network::Persistent,
                 Cell::Clock | Cell::Cut => true,
@@ -133,12 +131,12 @@ impl System {
             require!(allowed, "the argument may not track the cell {cell:?}");
             require!(cells.number(cell) == position, "the argument repeats the cell {cell:?}");
         }
-        for part in 0..=chart.monitors() {
+        for part in 0..=nodes {
             require!(cells.find(&Cell::Part(part)).is_some(), "the argument ignores part {part}");
         }
         queues.number(Vec::new());
         for (number, content) in (1..).zip(&head.queues) {
-            require!(content.iter().copied().all(known), "a queue holds no such message");
+            require!(content.iter().all(|&at| at < messages), "a queue holds no such message");
             require!(queues.number(content.clone()) == number, "the argument repeats a queue");
         }
         Ok(Self { lossless: head.lossless, cells, queues })
@@ -189,9 +187,8 @@ impl System {
     /// Whether a lossless argument leaves out this step from `state`.
     #[inline]
     pub fn omits(&self, chart: &Chart, state: u32, outcome: Outcome) -> bool {
-        let silent =
-            |label: &Label| label.sends.is_empty() && label.emits.is_none() && !label.fails;
-        self.lossless && outcome.next == state && silent(&chart.labels[outcome.label])
+        let Label { sends, emits, fails, .. } = &chart.labels[outcome.label];
+        self.lossless && outcome.next == state && sends.is_empty() && emits.is_none() && !fails
     }
 
     /// The move of `fault`, unless the bounds or the relaxation leave it out. One that touches no
@@ -231,10 +228,8 @@ pub fn cells_of(chart: &Chart, message: u32) -> [Cell; 3] {
 
 fn traffic(chart: &Chart, messages: impl Iterator<Item = u32>) -> Traffic {
     let mut traffic = Traffic::new();
-    for message in messages {
-        for cell in cells_of(chart, message) {
-            traffic.entry(cell).or_default().push(message);
-        }
+    for (cell, message) in messages.flat_map(|at| cells_of(chart, at).map(|cell| (cell, at))) {
+        traffic.entry(cell).or_default().push(message);
     }
     traffic
 }
@@ -268,7 +263,7 @@ pub fn effects(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
 /// What a step with `label` requires before it runs. That leaves out the `messages` cap, which does
 /// not disable a step that fails.
 pub fn guards(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
-    effects(chart, &Label { sends: Vec::new(), ..label.clone() })
+    effects(chart, &Label { sends: Vec::new(), ..*label })
 }
 
 /// The queue that `message` travels in, if the network is FIFO.

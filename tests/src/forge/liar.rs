@@ -31,7 +31,7 @@ pub type State = BTreeMap<Cell, u32>;
 pub enum Lie {
     /// Nothing.
     None,
-    /// It leaves out every state that is in a box.
+    /// It leaves out every state that is in a box of the chart so far.
     HideStates,
     /// It leaves out one label in this many.
     OmitSteps(u32),

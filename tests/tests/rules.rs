@@ -1,0 +1,374 @@
+//! Each check of the proof rules for models, with evidence that only it refuses.
+
+#[path = "rules/limits.rs"]
+mod hostile;
+
+use murphy::archive::Draft;
+use murphy::model::timeline_draft;
+use murphy::search::{Engine, SECOND};
+use murphy_checker::Error;
+use murphy_checker::lang::Network;
+use murphy_checker::proof::{Aim, replay};
+use murphy_formats::argument::{Cell, Rule, Run};
+use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
+use murphy_formats::timeline::Event;
+use murphy_tests::forge::Dice;
+use murphy_tests::forge::campaign::relabelled;
+use murphy_tests::forge::edits::{Evidence, varints};
+use murphy_tests::forge::honest::{absence_draft, limits, prove, settings, verify};
+use murphy_tests::forge::liar::{Liar, Lie, Tracking};
+use murphy_tests::forge::questions::{about, load};
+use murphy_tests::forge::variants::set_bound;
+use rand::SeedableRng;
+
+/// With `LIMIT=1` it is violated in 2 events, and with `FAILS=2` or `WATCHED=2` it fails in 2.
+const RELAY: &str = "protocol \"relay\";
+const LIMIT = 9;
+const FAILS = 9;
+const WATCHED = 9;
+message Tick(count: int);
+node A {
+    stable sent: 0..=3 = 0;
+    action Go when sent < 3 {
+        sent += 1; assert sent != FAILS; emit Tick(sent); send Tick(0) to B;
+    }
+}
+node B { stable got: 0..=3 = 0; on Tick(_) { got = min(got + 1, 3); } }
+monitor Watch { ghost last: int = 0; on Tick(count) { assert count != WATCHED; last = count; } }
+invariant Small: B.got < LIMIT;
+invariant Ordered: B.got <= A.sent;
+reachable Got: B.got == 1;
+bounds { events: 3 }
+";
+
+const GO: Event = Event::Act { node: 0, offer: 0, choices: Vec::new() };
+const DELIVER: Event = Event::Deliver { message: 0, choices: Vec::new() };
+
+/// The safety question, with one constant overridden unless it is empty.
+fn relay(constant: &str) -> ModelQuestion {
+    let constants = Vec::from_iter(constant.split_once('=').map(|(a, b)| (a.into(), b.into())));
+    about(&Subject { source: RELAY.into(), constants, ..Subject::default() }, &[]).swap_remove(0)
+}
+
+fn bounded(mut question: ModelQuestion, name: &str, value: &str) -> ModelQuestion {
+    set_bound(&mut question, name, value.into());
+    question
+}
+
+fn on(network: Network) -> ModelQuestion {
+    let mut question = relay("");
+    question.subject.network = Some(network);
+    question
+}
+
+/// The claim that nothing happens within `depth` events, with what `write` makes of the search.
+fn argue(
+    question: &ModelQuestion,
+    depth: u64,
+    lie: Lie,
+    write: impl Fn(&Liar, &mut Dice) -> Vec<u8>,
+) -> Draft {
+    let model = load(&question.subject);
+    let aim = Aim::new(&model, &question.goal).unwrap();
+    let start = replay::start(&model, &aim, &question.after).unwrap();
+    let mut liar = Liar::new(&model, &aim, start, Tracking::exact(&model), lie);
+    (0..depth).for_each(|_| liar.deepen());
+    let bytes = write(&liar, &mut Dice::seed_from_u64(0));
+    absence_draft(question, Answer::NoneShorter(depth + 1), bytes)
+}
+
+fn sets(question: &ModelQuestion, depth: u64, lie: Lie) -> Draft {
+    argue(question, depth, lie, |liar, dice| liar.sets(false, dice))
+}
+
+fn unrolled(question: &ModelQuestion, depth: u64, height: usize) -> Draft {
+    argue(question, depth, Lie::None, |liar, dice| liar.unrolled(height, dice).unwrap())
+}
+
+fn states(question: &ModelQuestion) -> Draft {
+    prove(question, &settings(Engine::Bfs, 1, SECOND)).0.pop().unwrap()
+}
+
+/// A certificate that is accepted until `edit` is made to its argument.
+#[track_caller]
+fn edited(draft: &Draft, edit: impl FnOnce(&mut Evidence)) -> Draft {
+    accepts(draft);
+    let (mut evidence, mut forged) = (Evidence::of(draft).unwrap(), draft.clone());
+    edit(&mut evidence);
+    forged.sections[0].1 = evidence.to_bytes();
+    forged
+}
+
+fn answering(draft: &Draft, answer: Answer) -> Draft {
+    Draft { answer, ..draft.clone() }
+}
+
+#[track_caller]
+fn accepts(draft: &Draft) {
+    verify(draft, &limits(1)).unwrap();
+}
+
+#[track_caller]
+fn refuses(draft: &Draft, reason: &str) {
+    match verify(draft, &limits(1)) {
+        Err(Error::Rejected(given)) if given.contains(reason) => {}
+        other => panic!("expected a rejection with `{reason}`, got {other:?}"),
+    }
+}
+
+#[test]
+fn the_question_and_the_answer_must_fit() {
+    let draft = sets(&relay(""), 3, Lie::None);
+    let safety = |names: &[&str]| Goal::Safety(names.iter().map(|&name| name.into()).collect());
+    accepts(&answering(&draft, Answer::Safe));
+    for goal in [
+        safety(&["Absent"]),
+        safety(&["Ordered", "Small"]),
+        safety(&["Small", "Small"]),
+        safety(&["Got"]),
+        Goal::Reach("Small".into()),
+    ] {
+        let question = ModelQuestion { goal, ..relay("") };
+        refuses(&relabelled(&draft, &question), "unknown, out of order or of the wrong kind");
+    }
+    for answer in
+        [Answer::Unreachable, Answer::Counterexample(4), Answer::NoneShorter(0), Answer::Holds]
+    {
+        refuses(&answering(&draft, answer), "do not fit together");
+    }
+    let unlimited = relabelled(&draft, &bounded(relay(""), "events", "unlimited"));
+    refuses(&answering(&unlimited, Answer::Safe), "`events` is unlimited");
+
+    let bare = Draft { sections: Vec::new(), answer: Answer::NoneShorter(2), ..draft };
+    let after =
+        |after: &[Event]| relabelled(&bare, &ModelQuestion { after: after.into(), ..relay("") });
+    accepts(&after(&[GO, DELIVER]));
+    refuses(&after(&[GO]), "do not fit together");
+    refuses(&after(&[DELIVER, GO]), "event 1 is not enabled");
+}
+
+#[test]
+fn a_timeline_must_be_legal_and_end_as_claimed() {
+    let (broken, failing) = (relay("LIMIT=1"), relay("FAILS=1"));
+    let good = timeline_draft(&broken, &[GO, DELIVER]);
+    accepts(&good);
+    accepts(&timeline_draft(&failing, &[GO]));
+    refuses(&answering(&good, Answer::Counterexample(1)), "has another length");
+    refuses(
+        &relabelled(&good, &bounded(broken.clone(), "events", "1")),
+        "longer than the `events`",
+    );
+    refuses(&timeline_draft(&broken, &[GO, DELIVER, GO]), "goes on after a violation");
+    refuses(&timeline_draft(&failing, &[GO, GO]), "goes on after a failed step");
+    refuses(&timeline_draft(&broken, &[GO, GO]), "does not end in the state");
+    let duplicated = [GO, Event::Duplicate { message: 0 }, DELIVER];
+    refuses(&timeline_draft(&broken, &duplicated), "event 2 is not enabled: its budget");
+    accepts(&timeline_draft(&bounded(broken, "duplicates", "1"), &duplicated));
+
+    let reach = ModelQuestion { goal: Goal::Reach("Got".into()), ..failing.clone() };
+    refuses(&timeline_draft(&reach, &[GO]), "a failed step reaches no state");
+    let after = ModelQuestion { after: vec![GO], ..failing };
+    refuses(&relabelled(&sets(&relay(""), 3, Lie::None), &after), "a step fails at the start");
+}
+
+#[test]
+fn a_chart_names_only_what_is_numbered_and_each_entry_once() {
+    let draft = sets(&relay(""), 3, Lie::None);
+    for (part, states, stimuli, reason) in [
+        (3, 0..1, 0..1, "part 3, which does not exist"),
+        (1, 0..1, 2..3, "an unnumbered stimulus"),
+        (0, 4..5, 0..1, "an unnumbered state"),
+        (0, 0..1, 0..1, "repeats an entry"),
+    ] {
+        refuses(
+            &edited(&draft, |evidence| evidence.chart.push(Run { part, states, stimuli })),
+            reason,
+        );
+    }
+}
+
+#[test]
+fn a_run_may_use_the_states_and_stimuli_that_it_numbers() {
+    let source = "protocol \"echo\"; message M(v: int);
+        node A { stable sent: bool = false; on M(_) { }
+            action Go when !sent { sent = true; send M(0) to self; } }";
+    let question = &about(&Subject { source: source.into(), ..Subject::default() }, &[])[0];
+    let merged = |evidence: &mut Evidence| {
+        evidence.chart = vec![Run { part: 0, states: 0..2, stimuli: 0..2 }]
+    };
+    accepts(&edited(&sets(question, 3, Lie::None), merged));
+}
+
+#[test]
+fn only_sound_relaxations_are_allowed() {
+    use Network::{Fifo, Persistent, Unordered};
+    for (network, lossless, cell) in [
+        (Unordered, false, Cell::Part(3)),
+        (Unordered, false, Cell::Copies(1)),
+        (Unordered, false, Cell::Seen(1)),
+        (Persistent, false, Cell::Copies(0)),
+        (Persistent, false, Cell::Flight),
+        (Persistent, false, Cell::Queue(0, 1)),
+        (Unordered, false, Cell::Queue(0, 1)),
+        (Fifo, false, Cell::Queue(0, 2)),
+        (Fifo, true, Cell::Queue(0, 1)),
+        (Unordered, true, Cell::Flight),
+        // Timers are unlimited, so the cluster does not count them.
+        (Unordered, false, Cell::Budget(5)),
+        (Unordered, false, Cell::Budget(6)),
+    ] {
+        let forged = edited(&sets(&on(network), 1, Lie::None), |evidence| {
+            evidence.head.lossless = lossless;
+            evidence.head.cells.insert(0, cell);
+        });
+        refuses(&forged, &format!("may not track the cell {cell:?}"));
+    }
+    let draft = sets(&on(Fifo), 3, Lie::None);
+    refuses(&edited(&draft, |e| e.head.cells.push(Cell::Clock)), "repeats the cell Clock");
+    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Part(2))), "ignores part 2");
+    refuses(&edited(&draft, |e| e.head.queues.push(vec![1])), "holds no such message");
+    refuses(&edited(&draft, |e| e.head.queues.push(vec![0])), "repeats a queue");
+    refuses(&edited(&draft, |e| e.head.queues.push(vec![])), "repeats a queue");
+}
+
+#[test]
+fn a_diagram_has_one_encoding() {
+    let draft = sets(&relay(""), 0, Lie::None);
+    let with = |numbers: &[u64]| {
+        edited(&draft, |evidence| {
+            evidence.head.cells =
+                vec![Cell::Clock, Cell::Flight, Cell::Part(0), Cell::Part(1), Cell::Part(2)];
+            evidence.bulk = varints(numbers);
+        })
+    };
+    // The clock is 0 or 1, and beside each so is the number in flight.
+    accepts(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 2]));
+    refuses(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1]), "repeats a node");
+    refuses(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 3]), "unknown node");
+    refuses(&with(&[0, 0, 0, 1, 1, 0, 0, 0, 1, 2]), "leads to an earlier cell");
+    refuses(&with(&[0, 5, 0, 1, 1]), "unknown cell");
+    refuses(&with(&[0, 2, 1, 0, 1, 0, 1]), "unknown value");
+    refuses(&with(&[0, 0, 0, 0, 1]), "only an edge for 0");
+    refuses(&with(&[0, 0, 1, 0, 1]), "ends where a number should be");
+    refuses(&with(&[0, 0, 0, 1, 1]), "lacks the initial state");
+    refuses(&with(&[]), "not those of depth 0");
+}
+
+#[test]
+fn sets_must_hold_every_successor_and_meet_no_box() {
+    let draft = sets(&relay(""), 2, Lie::None);
+    refuses(&answering(&draft, Answer::NoneShorter(2)), "not those of depth 1");
+    refuses(&answering(&draft, Answer::Safe), "not those of depth 3");
+    refuses(&edited(&draft, |evidence| evidence.head.closed = true), "not those of depth 0");
+    let unclosed = edited(&sets(&relay(""), 0, Lie::None), |evidence| evidence.head.closed = true);
+    refuses(&unclosed, "has a failing or uncharted step");
+    refuses(&argue(&relay(""), 3, Lie::None, |liar, dice| liar.sets(true, dice)), "a layer has");
+    accepts(&argue(&relay(""), 7, Lie::None, |liar, dice| liar.sets(true, dice)));
+
+    for (constant, reason) in [
+        ("LIMIT=1", "meets a property's box"),
+        ("FAILS=2", "has a failing or uncharted step"),
+        ("WATCHED=2", "has a failing or uncharted step"),
+    ] {
+        accepts(&sets(&relay(constant), 1, Lie::None));
+        refuses(&sets(&relay(constant), 2, Lie::None), reason);
+    }
+    refuses(&sets(&relay("LIMIT=1"), 2, Lie::HideStates), "has a move that leaves");
+    for part in [1, 2] {
+        refuses(&sets(&relay(""), 2, Lie::OmitPart(part)), "has a failing or uncharted step");
+    }
+    for budget in ["drops", "duplicates"] {
+        let question = bounded(relay(""), budget, "1");
+        refuses(&sets(&question, 2, Lie::OmitFaults), "has a move that leaves");
+    }
+}
+
+#[test]
+fn split_trees_are_read_to_their_end_and_no_further() {
+    let draft = sets(&relay(""), 3, Lie::None);
+    refuses(&edited(&draft, |evidence| _ = evidence.head.splits.pop()), "cut short");
+    refuses(&edited(&draft, |evidence| evidence.head.splits.push(true)), "nodes left over");
+    refuses(&edited(&draft, |evidence| evidence.head.splits = vec![false; 2]), "property's box");
+}
+
+#[test]
+fn a_list_must_hold_every_successor_and_nothing_that_is_looked_for() {
+    let draft = states(&relay(""));
+    assert_eq!(Evidence::of(&draft).unwrap().head.rule, Rule::States);
+    refuses(&edited(&draft, |e| e.head.splits.push(true)), "needs no split tree");
+    refuses(&edited(&draft, |e| e.head.queues.push(vec![0])), "and no queues");
+    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Clock)), "needs the clock");
+    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Copies(0))), "each message");
+    refuses(&edited(&draft, |e| drop(e.chart.pop())), "has an uncharted step");
+    refuses(&edited(&draft, |e| _ = e.bulk.remove(0)), "not its new successors");
+    refuses(&edited(&draft, |e| e.bulk[0] += 1), "not its new successors");
+    refuses(&edited(&draft, |e| e.bulk.insert(1, 1)), "not its new successors");
+    refuses(&edited(&draft, |e| e.bulk.push(0)), "unused bytes");
+    refuses(&relabelled(&draft, &relay("LIMIT=1")), "is one that is looked for");
+    for constant in ["FAILS=3", "WATCHED=3"] {
+        // The chart of a search that went on to meet the failure.
+        let chart = Evidence::of(&sets(&relay(constant), 3, Lie::None)).unwrap().chart;
+        let forged = edited(&draft, |evidence| evidence.chart = chart);
+        refuses(&relabelled(&forged, &relay(constant)), "has a failing step");
+    }
+}
+
+#[test]
+fn a_tree_of_refutations_is_accepted_only_whole() {
+    for height in 0..4 {
+        accepts(&unrolled(&relay(""), 3, height));
+    }
+    let draft = unrolled(&relay(""), 3, 1);
+    let leaves = |evidence: &Evidence| {
+        let mut tree = murphy_formats::varint::Reader(&evidence.bulk);
+        let variable = varints(&[tree.u64().unwrap()]);
+        let both = tree.0;
+        tree.u64().and_then(|_| tree.block()).unwrap();
+        [variable, both[..both.len() - tree.0.len()].to_vec(), tree.0.to_vec()]
+    };
+    refuses(&edited(&draft, |e| e.bulk = leaves(e)[..2].concat()), "ends where a number");
+    for leaf in [1, 2] {
+        let forged = edited(&draft, |evidence| {
+            let mut pieces = leaves(evidence);
+            pieces[leaf] = vec![0, 0];
+            evidence.bulk = pieces.concat();
+        });
+        refuses(&forged, "never derives the empty clause");
+    }
+    refuses(&edited(&draft, |e| e.bulk.push(0)), "unused bytes");
+    refuses(&edited(&draft, |e| e.bulk = varints(&[1 << 20])), "unknown variable");
+    refuses(&edited(&draft, |e| e.bulk = vec![1; 65]), "more than 64 deep");
+    refuses(&edited(&draft, |e| e.head.closed = true), "cannot cover every depth");
+}
+
+#[test]
+fn an_unrolling_covers_the_boxes_and_the_values_out_of_range() {
+    let draft = unrolled(&relay(""), 3, 0);
+    let resized = |edit: fn(&mut Vec<u32>)| {
+        edited(&draft, |evidence| match &mut evidence.head.rule {
+            Rule::Unrolled(sizes) => edit(sizes),
+            _ => unreachable!(),
+        })
+    };
+    refuses(&resized(|sizes| sizes.push(1)), "one size for each cell");
+    refuses(&resized(|sizes| sizes[0] = 0), "too small for the start, or too large");
+    refuses(&resized(|sizes| sizes[0] += 1), "too small for the start, or too large");
+
+    // Whatever the refutation, it cannot be valid if the formula has a model.
+    let is_satisfiable = |draft: &Draft| {
+        let murphy_formats::manifest::Question::Model(question) = &draft.question else { panic!() };
+        let sections = [(draft.sections[0].0, &draft.sections[0].1[..])];
+        let leaves = murphy::search::obligations(question, draft.answer, &sections, &limits(1));
+        let solved = murphy::sat::solve(&leaves.unwrap()[0].0, &mut Default::default(), |_| Ok(()));
+        matches!(solved.unwrap(), murphy::sat::Solved::Satisfiable(_))
+    };
+    assert!(!is_satisfiable(&draft));
+    assert!(is_satisfiable(&resized(|sizes| sizes[0] -= 1)));
+    assert!(is_satisfiable(&resized(|sizes| *sizes.last_mut().unwrap() -= 1)));
+    assert!(is_satisfiable(&answering(&draft, Answer::NoneShorter(5))));
+    for constant in ["LIMIT=1", "FAILS=2", "WATCHED=2"] {
+        accepts(&unrolled(&relay(constant), 1, 0));
+        let unproved = argue(&relay(constant), 2, Lie::None, |liar, _| liar.unrolled_with(&[0, 0]));
+        assert!(is_satisfiable(&unproved), "{constant}");
+    }
+}

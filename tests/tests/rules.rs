@@ -299,7 +299,7 @@ fn a_list_must_hold_every_successor_and_nothing_that_is_looked_for() {
     refuses(&edited(&draft, |e| e.head.queues.push(vec![0])), "and no queues");
     refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Clock)), "needs the clock");
     refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Copies(0))), "each message");
-    refuses(&edited(&draft, |e| drop(e.chart.pop())), "has an uncharted step");
+    refuses(&edited(&draft, |e| _ = e.chart.pop()), "has an uncharted step");
     refuses(&edited(&draft, |e| _ = e.bulk.remove(0)), "not its new successors");
     refuses(&edited(&draft, |e| e.bulk[0] += 1), "not its new successors");
     refuses(&edited(&draft, |e| e.bulk.insert(1, 1)), "not its new successors");

@@ -79,11 +79,11 @@ pub const EDITS: [(&str, Edit); 25] = [
     ("listed state left out", Edit::List(remove_child)),
     ("listed state changed", Edit::List(|list, dice| nudge(list.choose_mut(dice)?, dice))),
     ("lemma left out", Edit::Refutation(remove)),
-    ("literal or hint", Edit::Refutation(change_lemma)),
+    ("literal or hint", Edit::Refutation(|steps, dice| change_lemma(steps, dice))),
     ("event left out", Edit::Timeline(remove)),
     ("events reordered", Edit::Timeline(disorder)),
     ("event added", Edit::Timeline(add_event)),
-    ("choice", Edit::Timeline(change_choice)),
+    ("choice", Edit::Timeline(|events, dice| change_choice(events, dice))),
 ];
 
 /// The edits that spoil only the encoding, and so must always be refused.
@@ -328,7 +328,7 @@ fn remove_child(list: &mut Vec<u64>, dice: &mut Dice) -> Option<()> {
     Some(())
 }
 
-fn change_lemma(steps: &mut Vec<Vec<u64>>, dice: &mut Dice) -> Option<()> {
+fn change_lemma(steps: &mut [Vec<u64>], dice: &mut Dice) -> Option<()> {
     let step: &mut Vec<u64> = steps.choose_mut(dice)?;
     let at: usize = position(step, dice).filter(|&at| at > 0 && step[at] != 0)?;
     match dice.random_range(0..3) {
@@ -359,7 +359,7 @@ fn add_event(events: &mut Vec<Event>, dice: &mut Dice) -> Option<()> {
     Some(())
 }
 
-fn change_choice(events: &mut Vec<Event>, dice: &mut Dice) -> Option<()> {
+fn change_choice(events: &mut [Event], dice: &mut Dice) -> Option<()> {
     let (Event::Deliver { choices, .. }
     | Event::Restart { choices, .. }
     | Event::FireTimer { choices, .. }

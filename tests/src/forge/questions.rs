@@ -51,7 +51,7 @@ pub fn random(seed: u64) -> Vec<ModelQuestion> {
     if seed % 3 != 2 {
         return about(&subject, &[]);
     }
-    let partitioned: bool = seed % 2 == 0;
+    let partitioned: bool = seed.is_multiple_of(2);
     if partitioned {
         subject.bounds.push(("partitions".into(), "1".into()));
     }

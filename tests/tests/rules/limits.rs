@@ -163,7 +163,6 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
         ("wide successors", Attack::new(fan, 1).listed(), items),
         ("a long queue", long_queue(3_000), items),
         ("a longer queue", long_queue(5_000), "messages in a queue"),
-        ("too many cells", deep_diagram(100_000), "cells in a diagram"),
         ("a deep unrolling", unrolling("1000000000000000000", 1), items),
         ("a wide unrolling", unrolling("1", u32::MAX), items),
     ];
@@ -192,6 +191,8 @@ fn no_small_certificate_outruns_the_limits() {
     assert!(faults.is_empty(), "{faults:#?}");
     // The deepest diagram that is allowed fits the stack. It is here so as not to disturb the peaks.
     refuses(&deep_diagram(99_997).draft(), "has a failing or uncharted step");
+    let deeper = verify(&deep_diagram(99_998).draft(), &super::limits(1));
+    assert!(matches!(deeper, Err(Error::Limit(reason)) if reason.contains("cells in a diagram")));
 }
 
 #[test]

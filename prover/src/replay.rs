@@ -151,6 +151,7 @@ impl Statement {
         let (word, number, meaning) = self.answer.parts();
         let headline: String = match self.answer {
             Answer::NoEarlierFrame(_) => "INCONCLUSIVE".into(),
+            Answer::Holds => "VERIFIED: HOLDS IN SCOPE".into(),
             _ if self.accepted.minimal => format!("VERIFIED MINIMAL {}", word.to_uppercase()),
             _ => format!("VERIFIED {}", word.to_uppercase()),
         };

@@ -32,7 +32,11 @@ pub(super) struct Views {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Models")]
+#[command(
+    next_help_heading = "Models",
+    after_help = "Examples:\n  murphy replay counterexample.wpk\n  \
+        murphy replay ledger.mph timeline.txt\n  murphy replay counter.mph --material 0x0001"
+)]
 pub(super) struct ReplayTimeline {
     /// Stop only at a violation of this property; repeat it for several [default: all]
     #[arg(long, value_name = "NAME")]
@@ -48,6 +52,8 @@ pub(super) struct ReplayTimeline {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:\n  murphy report release.wpk --html release.html\n  \
+    murphy report counterexample.wcert --itf trace.json --mermaid")]
 pub(super) struct Report {
     /// The certificate or package
     file: PathBuf,

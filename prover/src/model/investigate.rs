@@ -159,6 +159,13 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
         &mut recorders,
     )?;
     let safe = safety.findings.timeline.is_none() && safety.findings.stopped.is_none();
+    let absence = safety.findings.absence.as_ref().filter(|_| safe);
+    let (clock, argument) = (safety.findings.clock, absence.map(|absence| absence.bytes.clone()));
+    let mut claims: Vec<Searched> = vec![safety];
+    for &property in selection.reachable.iter().filter(|_| safe) {
+        let goal = Goal::Reach(model.properties[property].name.clone());
+        claims.push(inquiry.search(goal, Target::Witness(property), &mut recorders)?);
+    }
     let mut settles: Option<bool> = None;
     if safe
         && selection
@@ -166,20 +173,13 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
             .iter()
             .any(|&property| model.properties[property].kind == PropertyKind::Settled)
     {
-        // This is only advice, so it may not take much longer than the proof did.
-        let patience = Some(2 * safety.findings.clock + search::SECOND);
+        // This is only advice, so it comes last and may not take much longer than the proof did.
+        let patience = Some(2 * clock + search::SECOND);
         let settings = Settings { engine: Engine::Portfolio, patience, ..inquiry.settings.clone() };
-        let task = Task { target: Some(Target::Settled), ..safety.task.clone() };
+        let task = Task { target: Some(Target::Settled), ..claims[0].task.clone() };
         settles = Some(
             search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some(),
         );
-    }
-    let absence = safety.findings.absence.as_ref().filter(|_| safe);
-    let (clock, argument) = (safety.findings.clock, absence.map(|absence| absence.bytes.clone()));
-    let mut claims: Vec<Searched> = vec![safety];
-    for &property in selection.reachable.iter().filter(|_| safe) {
-        let goal = Goal::Reach(model.properties[property].name.clone());
-        claims.push(inquiry.search(goal, Target::Witness(property), &mut recorders)?);
     }
     inquiry.progress.set("checking the certificates");
     let mut decided = certify(claims, inquiry.notary)?.into_iter();

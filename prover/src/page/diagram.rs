@@ -18,8 +18,10 @@ const TOP: i64 = 54;
 /// The room for the events' numbers.
 const GUTTER: i64 = 36;
 /// The lanes share this width, if each then has enough.
-const WIDTH: i64 = 680;
+const WIDTH: i64 = 650;
 const NARROWEST_LANE: i64 = 124;
+/// The panel beside the diagram has the rest of a longer label.
+const WIDEST_LABEL: i64 = 240;
 /// Of the font of labels, roughly.
 const CHARACTER: i64 = 7;
 
@@ -33,8 +35,13 @@ struct Diagram<'a> {
     story: &'a Story<'a>,
     lane: i64,
     width: i64,
-    /// Where each message's arrow starts.
-    origins: HashMap<u64, Point>,
+}
+
+/// Where an event at a node is drawn, and where its message's arrow starts.
+#[derive(Clone, Copy)]
+struct Spot {
+    at: Point,
+    origin: Option<Point>,
 }
 
 fn row(step: usize) -> i64 {
@@ -46,25 +53,36 @@ pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
     let count: i64 = lanes(story.model).len().max(1) as i64;
     let longest = lanes(story.model).iter().map(|lane| lane.name.len()).max().unwrap_or(0) as i64;
     let lane: i64 = (WIDTH / count).max(NARROWEST_LANE).max(longest * (CHARACTER + 1) + 28);
-    let mut diagram =
-        Diagram { story, lane, width: GUTTER + lane * count, origins: HashMap::new() };
+    let diagram = Diagram { story, lane, width: GUTTER + lane * count };
     let last: usize = story.scenes.len();
     let (width, height) = (diagram.width, row(last + account.explanations.len()) + ROW / 2 + 4);
     writeln!(
         page,
-        r#"<svg viewBox="0 0 {width} {height}" width="{width}" role="img" aria-label="Sequence diagram">"#
+        r#"<svg viewBox="0 0 {width} {height}" style="max-width: {width}px; min-width: calc({width}px * 0.8)" role="img" aria-label="Sequence diagram">"#
     )?;
     diagram.write_lanes(page)?;
-    writeln!(page, r#"<g class="event">"#)?;
+    // The arrows come first, so that none is drawn over a label.
+    let spots: Vec<Option<Spot>> = diagram.spots();
+    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(&spots)) {
+        if let Some(Spot { at, origin: Some(origin) }) = *spot {
+            write!(page, r#"<g class="arrow {}" data-step="{step}">"#, verb(scene.phrase.kind))?;
+            write_arrow(page, origin, at)?;
+            writeln!(page, "</g>")?;
+        }
+    }
+    writeln!(page, r#"<g class="event" data-step="0">"#)?;
     diagram.write_band(page, 0, "row", "The initial state")?;
-    for (id, message) in &story.opening.flight {
-        let origin = Point { x: diagram.column(message.sender), y: row(0) };
-        diagram.origins.insert(*id, origin);
-        write!(page, r#"<circle class="mark" cx="{}" cy="{}" r="3"/>"#, origin.x, origin.y)?;
+    for (_, message) in &story.opening.flight {
+        write!(
+            page,
+            r#"<circle class="mark" cx="{}" cy="{}" r="3"/>"#,
+            diagram.column(message.sender),
+            row(0)
+        )?;
     }
     writeln!(page, "</g>")?;
-    for (step, scene) in (1..).zip(&story.scenes) {
-        diagram.write_event(page, step, scene)?;
+    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(spots)) {
+        diagram.write_event(page, step, scene, spot)?;
     }
     for (step, explanation) in (last + 1..).zip(&account.explanations) {
         let (class, verb) = if account.is_witness(explanation) {
@@ -81,6 +99,25 @@ pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
 impl Diagram<'_> {
     fn column(&self, lane: u32) -> i64 {
         GUTTER + self.lane * i64::from(lane) + self.lane / 2
+    }
+
+    /// The spot of each event that happens at a node.
+    fn spots(&self) -> Vec<Option<Spot>> {
+        let opening = self.story.opening.flight.iter();
+        let mut origins: HashMap<u64, Point> = opening
+            .map(|(id, message)| (*id, Point { x: self.column(message.sender), y: row(0) }))
+            .collect();
+        let spot = |(step, scene): (usize, &Scene)| {
+            let mut at = Point { x: self.column(scene.phrase.at?), y: row(step) };
+            let origin: Option<Point> = scene.phrase.id.and_then(|id| origins.get(&id).copied());
+            // What befalls a message on its way is drawn short of its recipient.
+            if let Some(origin) = origin.filter(|_| scene.phrase.kind != EventKind::Deliver) {
+                at.x += if origin.x < at.x { -self.lane / 3 } else { self.lane / 3 };
+            }
+            origins.extend(scene.sent.iter().map(|(id, _)| (*id, at)));
+            Some(Spot { at, origin })
+        };
+        (1..).zip(&self.story.scenes).map(spot).collect()
     }
 
     /// Each lane, row by row: broken while its node is down, and tinted by its side of a partition.
@@ -151,31 +188,22 @@ impl Diagram<'_> {
     }
 
     fn write_event(
-        &mut self,
+        &self,
         page: &mut fmt::Formatter,
         step: usize,
         scene: &Scene,
+        spot: Option<Spot>,
     ) -> fmt::Result {
         let (phrase, y) = (&scene.phrase, row(step));
         let (verb, what) = (verb(phrase.kind), phrase.what.as_deref().unwrap_or_default());
-        writeln!(page, r#"<g class="event {verb}">"#)?;
+        writeln!(page, r#"<g class="event {verb}" data-step="{step}">"#)?;
         self.write_band(page, step, "row", &phrase.display(self.story.model).to_string())?;
         writeln!(page, r#"<text class="number" x="{}" y="{}">{step}</text>"#, GUTTER - 10, y + 4)?;
-        let Some(lane) = phrase.at else {
+        let Some(Spot { at, origin }) = spot else {
             write!(page, r#"<path class="rule" d="M{GUTTER} {y}H{}"/>"#, self.width)?;
             self.write_caption(page, step, &format!("{verb} {what}"))?;
             return writeln!(page, "</g>");
         };
-        let mut at = Point { x: self.column(lane), y };
-        let origin: Option<Point> = phrase.id.and_then(|id| self.origins.get(&id).copied());
-        if let Some(origin) = origin {
-            // What befalls a message on its way is drawn short of its recipient.
-            if phrase.kind != EventKind::Deliver {
-                at.x += if origin.x < at.x { -self.lane / 3 } else { self.lane / 3 };
-            }
-            write_arrow(page, origin, at)?;
-        }
-        self.origins.extend(scene.sent.iter().map(|(id, _)| (*id, at)));
         write_mark(page, phrase.kind, at)?;
         let mut label: String = match phrase.kind {
             EventKind::Deliver | EventKind::Act | EventKind::Step => what.into(),
@@ -185,6 +213,7 @@ impl Diagram<'_> {
             write_mark(page, EventKind::Crash, at)?;
             label = format!("crash during {label}");
         }
+        let label: String = shortened(&label, WIDEST_LABEL);
         // The label goes on the side that the arrow does not come from, if it has room there.
         let (left, right) = (at.x - GUTTER - 14, self.width - at.x - 14);
         let needed: i64 = (label.chars().count() as i64 * CHARACTER).min(left.max(right));
@@ -195,7 +224,8 @@ impl Diagram<'_> {
         writeln!(
             page,
             r#"<text class="label" text-anchor="{anchor}" x="{x}" y="{}">{}</text></g>"#,
-            y + 4 + 7 * i64::from(origin.is_some()),
+            // Above the arrows that leave the event.
+            if scene.sent.is_empty() { y + 4 } else { y - 4 },
             Text(&shortened(&label, room))
         )
     }

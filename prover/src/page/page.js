@@ -19,11 +19,11 @@ function enliven(timeline) {
   /** @param {number} step */
   function show(step) {
     current = Math.max(0, Math.min(last, step));
-    events.forEach((event, index) => {
-      event.classList.toggle("current", index === current);
-      event.classList.toggle("later", index > current);
-      effects[index].hidden = index !== current;
-    });
+    for (const drawn of all("[data-step]")) {
+      drawn.classList.toggle("current", Number(drawn.dataset.step) === current);
+      drawn.classList.toggle("later", Number(drawn.dataset.step) > current);
+    }
+    effects.forEach((effect, index) => (effect.hidden = index !== current));
     for (const { row, history } of rows) {
       const [since, value] = history.findLast(([from]) => from <= current);
       row.lastElementChild.textContent = value;

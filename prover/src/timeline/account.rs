@@ -112,11 +112,16 @@ impl<'m> Account<'m> {
             .collect()
     }
 
+    fn kind_of(&self, explanation: &Explanation) -> Option<PropertyKind> {
+        let mut properties = self.story.model.properties.iter();
+        properties
+            .find(|property| property.name == explanation.property)
+            .map(|property| property.kind)
+    }
+
     /// Whether an explanation is of a `reachable`, rather than of a violation.
     pub fn is_witness(&self, explanation: &Explanation) -> bool {
-        (self.story.model.properties.iter()).any(|property| {
-            property.name == explanation.property && property.kind == PropertyKind::Reachable
-        })
+        self.kind_of(explanation) == Some(PropertyKind::Reachable)
     }
 
     /// The line that opens an explanation.
@@ -131,6 +136,9 @@ impl<'m> Account<'m> {
                     places.of(*at),
                     escape(cause)
                 )
+            }
+            None if self.kind_of(explanation) == Some(PropertyKind::Settled) => {
+                format!("{verb}: {property}, at {}, in a settled state", places.of(*at))
             }
             None => format!("{verb}: {property}, at {}", places.of(*at)),
         }

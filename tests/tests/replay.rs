@@ -270,7 +270,7 @@ fn the_itf_crate_reads_a_trace() {
     sandbox.run("murphy replay m.mph every.txt --set LIMIT=3 --itf every.json").exits(1);
     sandbox.run("murphy check corpus/counter.mph --itf counter.json").exits(1);
     let last = |file: &str, states: usize, path: &str| {
-        let trace = itf::trace_from_str::<itf::Value>(&sandbox.read(file)).unwrap();
+        let trace = serde_json::from_str::<itf::Trace<itf::Value>>(&sandbox.read(file)).unwrap();
         assert_eq!(trace.states.len(), states);
         assert_eq!(trace.states[states - 1].meta.index, Some(states as u64 - 1));
         let raw: Value = serde_json::from_str(&sandbox.read(file)).unwrap();

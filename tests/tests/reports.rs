@@ -156,6 +156,24 @@ fn a_cause_stands_next_to_its_effect() {
 }
 
 #[test]
+fn of_equally_short_timelines_the_earliest_is_shown() {
+    let source = r#"protocol "requests";
+        message Put(n: int);
+        reliable node Client { on start { for n in [7, 8, 9] { send Put(n) to Store; } } }
+        node Store[3] {
+            stable value: int = 0; stable doubled: bool = false;
+            on Put(n) { value = n; }
+            action double(times in 2..5) when value > 0 { doubled = true; value = value * times; }
+        }
+        invariant Plain: all(!s.doubled for s in Store);"#;
+    for engine in ["portfolio", "bfs", "layers", "unrolled"] {
+        let (text, _) = check(source, &format!("--engine {engine}"), 1);
+        assert!(text.contains("1. deliver #0 Put(7) from Client to Store[0]"), "{text}");
+        assert!(text.contains("2. act double(2) at Store[0]"), "{text}");
+    }
+}
+
+#[test]
 fn an_explanation_follows_functions_and_failures() {
     let model = |property: &str| {
         format!(
@@ -181,7 +199,7 @@ fn an_explanation_follows_functions_and_failures() {
     assert!(text.contains("a step fails at m.mph:1:"), "{text}");
     assert_eq!(
         (&report["violated"], values(&report)),
-        (&json!(["NoFailure"]), vec!["N.n = 2".into()])
+        (&json!(["NoFailure"]), vec!["N.n = 3".into()])
     );
 }
 

@@ -225,7 +225,7 @@ impl Inquiry<'_> {
         let mut findings = search::search(&task, known, &settings, &mut recorder)?;
         recorder.keep(&findings)?;
         if let Some(events) = &mut findings.timeline {
-            *events = timeline::readable(model, &aim, self.prefix, events)?;
+            *events = timeline::readable(model, &aim, self.prefix, events);
         }
         recorders.push(recorder);
         Ok(Searched { question, task, findings })

@@ -219,13 +219,22 @@ impl Diagram<'_> {
         let needed: i64 = (label.chars().count() as i64 * CHARACTER).min(left.max(right));
         let prefers_left: bool = origin.is_some_and(|origin| origin.x > at.x);
         let is_left: bool = if prefers_left { left >= needed } else { right < needed };
+        // It stands below an arrow that arrives on its side, and above those that leave.
+        let is_crossed: bool =
+            origin.is_some_and(|origin| origin.x != at.x && is_left == (origin.x < at.x));
+        let drop: i64 = if is_crossed {
+            17
+        } else if scene.sent.is_empty() {
+            4
+        } else {
+            -5
+        };
         let (anchor, x, room) =
             if is_left { ("end", at.x - 14, left) } else { ("start", at.x + 14, right) };
         writeln!(
             page,
             r#"<text class="label" text-anchor="{anchor}" x="{x}" y="{}">{}</text></g>"#,
-            // Above the arrows that leave the event.
-            if scene.sent.is_empty() { y + 4 } else { y - 4 },
+            y + drop,
             Text(&shortened(&label, room))
         )
     }

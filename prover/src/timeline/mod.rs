@@ -1,6 +1,7 @@
 //! Timelines for people: told event by event, explained, read back from text, and exported.
 
 mod account;
+mod earliest;
 mod explain;
 mod itf;
 mod mermaid;

@@ -9,34 +9,34 @@ use murphy_checker::lang::Model;
 use murphy_checker::proof::{Aim, replay};
 use murphy_formats::timeline::Event;
 
+use super::earliest::earliest;
 use super::story::{Scene, Story};
-use crate::Error;
 use crate::walk::EventKind;
 
-/// The same `events` after `prefix`, reordered; or as they are, unless the kernel finds that the
-/// new order meets the same properties.
-pub fn readable(
-    model: &Model,
-    aim: &Aim,
-    prefix: &[Event],
-    events: &[Event],
-) -> Result<Vec<Event>, Error> {
-    if model.strands || events.len() < 3 {
-        return Ok(events.to_vec());
-    }
-    // A timeline that is not legal is the checker's to refuse.
-    let Ok(story) = Story::of(model, &[prefix, events].concat()) else {
-        return Ok(events.to_vec());
-    };
-    let scenes: &[Scene] = &story.scenes[prefix.len()..];
-    let order: Vec<usize> = depth_first(&causes(scenes));
-    let reordered: Vec<Event> = renumbered(scenes, &order, story.state(prefix.len()).next_id);
+/// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
+/// only if the kernel finds that the same properties are met.
+pub fn readable(model: &Model, aim: &Aim, prefix: &[Event], events: &[Event]) -> Vec<Event> {
     let met = |events: &[Event]| replay::witness(model, aim, prefix, events).ok();
-    Ok(if reordered == events || met(&reordered) != met(events) {
-        events.to_vec()
-    } else {
-        reordered
-    })
+    let mut events: Vec<Event> = events.to_vec();
+    // A timeline that is not legal is the checker's to refuse.
+    let Some(wanted) = met(&events).filter(|_| !model.strands) else { return events };
+    let mut improve = |retell: &dyn Fn(&Story) -> Option<Vec<Event>>| {
+        let better =
+            Story::of(model, &[prefix, &events].concat()).ok().and_then(|story| retell(&story));
+        if let Some(better) =
+            better.filter(|better| *better != events && met(better).as_ref() == Some(&wanted))
+        {
+            events = better;
+        }
+    };
+    improve(&|story| earliest(story, aim, prefix.len()));
+    improve(&|story| Some(reordered(story, prefix.len())));
+    events
+}
+
+fn reordered(story: &Story, prefix: usize) -> Vec<Event> {
+    let scenes: &[Scene] = &story.scenes[prefix..];
+    renumbered(scenes, &depth_first(&causes(scenes)), story.state(prefix).next_id)
 }
 
 /// For each event, the earlier ones that must stay before it, the most direct cause last.

@@ -98,7 +98,7 @@ impl Resolver<'_> {
     }
 
     /// Each event of a kind that has something to act on, without its choices.
-    fn outlines(&self, kind: EventKind) -> Result<Vec<(Event, Phrase)>, Error> {
+    pub fn outlines(&self, kind: EventKind) -> Result<Vec<(Event, Phrase)>, Error> {
         let Self { model, cluster, .. } = *self;
         let (ids, nodes) = (cluster.flight.iter().map(|(id, _)| *id), 0..model.nodes.len() as u32);
         let events: Vec<Event> = match kind {
@@ -133,7 +133,7 @@ impl Resolver<'_> {
     }
 
     /// Adds the event with each combination of choices that the phrase allows.
-    fn complete(
+    pub fn complete(
         &self,
         event: Event,
         wanted: &Phrase,

@@ -111,6 +111,9 @@ fn phrase(model: &Model, kind: EventKind, mut words: &[&str]) -> Result<Phrase, 
             (EventKind::Step, None) if !is_placed && let Ok(strand) = lane(model, first) => {
                 phrase.at = Some(strand)
             }
+            (EventKind::Step, None) if first.starts_with(|c: char| c.is_ascii_digit()) => {
+                phrase.at = Some(lane(model, first)?);
+            }
             (_, Some((owner, what))) if !owner.contains('(') => {
                 (phrase.at, phrase.what) = (Some(lane(model, owner)?), Some(what.into()));
             }

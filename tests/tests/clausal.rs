@@ -198,7 +198,8 @@ fn random_proofs_with_rat_steps_survive_import_and_export() {
 
 #[test]
 fn compressed_files_are_told_by_their_content() {
-    let compressors: [fn(&[u8]) -> Vec<u8>; 4] = [
+    type Compressor = fn(&[u8]) -> Vec<u8>;
+    let compressors: [Compressor; 4] = [
         |bytes| {
             let mut encoder = flate2::write::GzEncoder::new(Vec::new(), Default::default());
             encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap()

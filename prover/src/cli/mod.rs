@@ -15,6 +15,7 @@ mod theory;
 mod timeline;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
@@ -33,6 +34,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// separate checker has accepted.
 #[derive(Parser)]
 #[command(name = "murphy", version)]
+#[command(after_help = "Examples:\n  murphy new protocol payments.mph\n  murphy check payments.mph\n  murphy-check murphy-out")]
 struct Program {
     #[command(subcommand)]
     command: Command,
@@ -140,6 +142,28 @@ impl FileKind {
     }
 }
 
+impl Command {
+    /// Whether it looks for interrupts, and has something to say after one.
+    fn watches(&self) -> bool {
+        use Command::*;
+        !matches!(self, Report(_) | List(_) | New(_) | Fmt(_) | Export(_) | Pack(_) | Inspect(_))
+    }
+}
+
+/// Makes an interrupt stop the search, and a later one the process. Tools such as `timeout` send
+/// two at once, which count as one.
+fn catch_interrupts() {
+    let mut first: Option<Instant> = None;
+    // Without a handler an interrupt ends the process, which loses only the report.
+    let _ = ctrlc::set_handler(move || {
+        watch::interrupt();
+        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
+            output::note("inconclusive: interrupted");
+            std::process::exit(3);
+        }
+    });
+}
+
 /// Runs the program on the process's arguments and gives the exit code.
 pub fn run() -> u8 {
     if std::env::args_os().nth(1).is_some_and(|first| first == AS_CHECKER) {
@@ -149,8 +173,9 @@ pub fn run() -> u8 {
         return drat_trim::run(std::env::args_os().skip(1));
     }
     let command = Program::parse().command;
-    // Without a handler an interrupt ends the process, which loses only the report.
-    let _ = ctrlc::set_handler(watch::interrupt);
+    if command.watches() {
+        catch_interrupts();
+    }
     let worker =
         std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(&command));
     let result = match worker.map(std::thread::JoinHandle::join) {

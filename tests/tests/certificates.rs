@@ -15,13 +15,22 @@ use support::{Sandbox, repository};
 /// Each file that `SHA256SUMS` lists, with its hash.
 fn listed() -> Vec<(String, String)> {
     let sums = std::fs::read_to_string(repository("certificates/SHA256SUMS")).unwrap();
-    sums.lines().map(|line| line.split_once("  ").unwrap()).map(|(hash, name)| (name.into(), hash.into())).collect()
+    sums.lines()
+        .map(|line| line.split_once("  ").unwrap())
+        .map(|(hash, name)| (name.into(), hash.into()))
+        .collect()
 }
 
 #[test]
 fn no_archived_file_has_changed() {
-    let names = std::fs::read_dir(repository("certificates")).unwrap().map(|entry| entry.unwrap().file_name());
-    assert_eq!(names.count(), listed().len() + 2, "only the README and the list itself are not listed");
+    let names = std::fs::read_dir(repository("certificates"))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name());
+    assert_eq!(
+        names.count(),
+        listed().len() + 2,
+        "only the README and the list itself are not listed"
+    );
     for (name, hash) in listed() {
         let bytes = std::fs::read(repository("certificates").join(&name)).unwrap();
         assert_eq!(Digest::of(&bytes).to_string(), hash, "{name}");
@@ -32,8 +41,11 @@ fn no_archived_file_has_changed() {
 fn every_one_is_accepted_with_the_claim_and_verdict_in_its_name() {
     for (name, _) in listed() {
         let bytes = std::fs::read(repository("certificates").join(&name)).unwrap();
-        let verdicts = murphy_checker::verify(&bytes, &Default::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
-        let named = |verdict: &murphy_checker::Verdict| name.contains(&format!("{}-{}", verdict.word(), &verdict.claim()[..16]));
+        let verdicts = murphy_checker::verify(&bytes, &Default::default())
+            .unwrap_or_else(|error| panic!("{name}: {error}"));
+        let named = |verdict: &murphy_checker::Verdict| {
+            name.contains(&format!("{}-{}", verdict.word(), &verdict.claim()[..16]))
+        };
         assert!(verdicts.iter().any(named), "{name}: {verdicts:?}");
     }
     let folder = repository("certificates");
@@ -56,6 +68,10 @@ fn they_cover_every_answer_rule_and_cell() {
         }
     }
     assert_eq!(answers.len(), 12, "{answers:?}");
-    assert_eq!(rules.len(), 5, "each rule, closed and not, but an unrolling is never closed: {rules:?}");
+    assert_eq!(
+        rules.len(),
+        5,
+        "each rule, closed and not, but an unrolling is never closed: {rules:?}"
+    );
     assert_eq!(cells.len(), 8, "{cells:?}");
 }

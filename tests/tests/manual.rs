@@ -16,7 +16,8 @@ fn pages() -> Vec<PathBuf> {
 /// Each fenced block, as the prose before it, its language and its text.
 fn blocks(page: &str) -> Vec<(&str, &str, &str)> {
     let pieces: Vec<&str> = page.split("\n```").collect();
-    let fenced = pieces.chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].split_once('\n')?)));
+    let fenced =
+        pieces.chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].split_once('\n')?)));
     fenced.map(|(prose, (language, text))| (prose, language, text)).collect()
 }
 
@@ -34,12 +35,16 @@ fn run_transcript(sandbox: &Sandbox, transcript: &str) -> usize {
 
 #[test]
 fn the_tutorial_finds_the_bug_and_archives_the_fix() {
-    let (sandbox, page) = (Sandbox::new(), std::fs::read_to_string(repository("docs/tutorial.md")).unwrap());
+    let (sandbox, page) =
+        (Sandbox::new(), std::fs::read_to_string(repository("docs/tutorial.md")).unwrap());
     let (mut model, mut commands) = (String::new(), 0);
     for (prose, language, text) in blocks(&page) {
         match language {
             "console" => commands += run_transcript(&sandbox, text),
-            "rust" if let Some((_, start)) = prose.split_once("replace the line that starts with `") => {
+            "rust"
+                if let Some((_, start)) =
+                    prose.split_once("replace the line that starts with `") =>
+            {
                 let start = start.split('`').next().unwrap();
                 let old = model.lines().find(|line| line.trim().starts_with(start)).unwrap();
                 model = model.replace(old, text);
@@ -78,17 +83,28 @@ fn the_other_pages_commands_run() {
 
 #[test]
 fn links_lead_to_files_and_headings() {
-    let anchor = |heading: &str| heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(['`', ','], "");
+    let anchor = |heading: &str| {
+        heading
+            .trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(['`', ','], "")
+    };
     for path in pages() {
         let page = std::fs::read_to_string(&path).unwrap();
         let prose = page.split("\n```").step_by(2).flat_map(|prose| prose.split('`').step_by(2));
-        for link in prose.flat_map(|prose| prose.split("](").skip(1)).filter_map(|rest| rest.split(')').next()) {
+        for link in prose
+            .flat_map(|prose| prose.split("](").skip(1))
+            .filter_map(|rest| rest.split(')').next())
+        {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
             assert!(link.starts_with("http") || target.exists(), "{}: {link}", path.display());
             if !heading.is_empty() && !link.starts_with("http") {
                 let text = std::fs::read_to_string(target).unwrap();
-                let found = text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+                let found =
+                    text.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
                 assert!(found, "{}: {link}", path.display());
             }
         }

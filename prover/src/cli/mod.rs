@@ -34,7 +34,8 @@ pub const STACK_BYTES: usize = 256 << 20;
 /// separate checker has accepted.
 #[derive(Parser)]
 #[command(name = "murphy", version)]
-#[command(after_help = "Examples:\n  murphy new protocol payments.mph\n  murphy check payments.mph\n  murphy-check murphy-out")]
+#[command(after_help = "Examples:\n  murphy new protocol payments.mph\n  \
+    murphy check payments.mph\n  murphy-check murphy-out")]
 struct Program {
     #[command(subcommand)]
     command: Command,
@@ -43,16 +44,31 @@ struct Program {
 #[derive(Subcommand)]
 enum Command {
     /// Decide a model (.mph), a theory (.md) or a formula (.cnf)
+    #[command(after_help = "Examples:\n  \
+        murphy check ledger.mph\n  \
+        murphy check ledger.mph --set REPLICAS=3 --bound crashes=1 --html bug.html\n  \
+        murphy check voting.md --drop Correct\n  \
+        murphy check formula.cnf")]
     Check(Check),
     /// Count a protocol's reachable states, or a strand set's schedules
+    #[command(after_help = "Example:\n  murphy count ledger.mph --bound events=3")]
     Count(model::Count),
     /// Look for a counterexample in seeded random schedules; never says "safe"
+    #[command(after_help = "Example:\n  murphy sample ledger.mph --samples 100000 --seed 7")]
     Sample(sample::Sample),
     /// Replay a certificate, a package, a written timeline or a theory's countermodel
+    #[command(after_help = "Examples:\n  \
+        murphy replay release.wpk\n  \
+        murphy replay ledger.mph timeline.txt\n  \
+        murphy replay voting.md 01-Agreement.json")]
     Replay(Replay),
     /// Turn a certificate or package into a page, a trace or a diagram
+    #[command(after_help = "Example:\n  murphy report bug.wpk --html bug.html --itf bug.json")]
     Report(timeline::Report),
     /// Show a model's constants, bounds and properties, or a theory's formulas
+    #[command(after_help = "Examples:\n  \
+        murphy list ledger.mph\n  \
+        murphy list voting.md --notation ascii")]
     List(List),
     /// Write a commented starter file
     New(authoring::New),
@@ -61,20 +77,28 @@ enum Command {
     /// Run the expectations written in models' comments
     Test(test::Test),
     /// Look for a theory's countermodels in every frame up to given sizes
+    #[command(after_help = "Example:\n  \
+        murphy search voting.md --drop Correct --max-points 4 --countermodels found")]
     Search(theory::Search),
     /// Run the tour of built-in theories
+    #[command(after_help = "Example:\n  murphy demo --brief")]
     Demo(theory::Demo),
     /// Turn a solver's DRAT, LRAT or assignment into a certificate
+    #[command(after_help = "Example:\n  murphy import formula.cnf.xz proof.drat")]
     Import(clausal::Import),
     /// Write a certificate's clausal obligations as DIMACS, DRAT and LRAT
+    #[command(after_help = "Example:\n  murphy export release.wpk obligations")]
     Export(clausal::Export),
     /// Gather certificates and packages into one package
     Pack(archive::Pack),
     /// Show what a file claims, unverified, or extract its contents
     Inspect(archive::Inspect),
     /// Compile a model's schedules to a reversible circuit, and give its size
+    #[command(after_help = "Example:\n  murphy oracle counter.mph --length 4 --qasm oracle.qasm")]
     Oracle(oracle::Oracle),
     /// Print completions for a shell
+    #[command(after_help = "Example:\n  \
+        murphy completions bash > ~/.local/share/bash-completion/completions/murphy")]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -29,10 +29,6 @@ pub use obligations::obligations;
 pub use schedule::Engine;
 pub use table::encode;
 
-pub(crate) fn knob(name: &str) -> u64 {
-    std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(0)
-}
-
 /// About a second of the race's clock.
 pub const SECOND: u64 = 1_000 * lane::MILLISECOND;
 

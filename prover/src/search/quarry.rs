@@ -126,9 +126,6 @@ impl<'m> Quarry<'m> {
         relaxation: &mut Relaxation,
     ) -> Result<(), Halt> {
         let omissions = path::omissions(chart, path, self.needs_quiet());
-        if super::knob("LOG") > 0 {
-            eprintln!("path of {}: {:?}", path.len(), &omissions[..omissions.len().min(4)]);
-        }
         if omissions.into_iter().any(|omission| relaxation.restore(self.model, omission)) {
             return Ok(());
         }

@@ -76,9 +76,7 @@ impl Relaxation {
     pub fn exact(model: &Model) -> Self {
         let mut exact = Self::counting(model);
         exact.track_budgets(model);
-        if model.network != Network::Persistent {
-            (exact.lossless, exact.flight) = (false, model.bounds.messages.is_some());
-        }
+        (exact.lossless, exact.flight) = (false, model.bounds.messages.is_some());
         if model.network == Network::Fifo {
             let roles = || model.nodes.iter().map(|node| node.role);
             exact.links = roles().flat_map(|from| roles().map(move |to| (from, to))).collect();

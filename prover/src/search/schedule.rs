@@ -11,6 +11,7 @@ use super::Task;
 use super::lane::MILLISECOND;
 use super::order::Order;
 use crate::sample::Target;
+use Temper::{Steady, Tires, WarmsUp};
 
 /// The engines that a search may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -59,14 +60,23 @@ pub struct Entrant {
     joins: u64,
     /// Its weight while no timeline is known, and once one is.
     weights: [u64; 2],
-    /// For an engine that wins early or not at all, the milliseconds after which its weight halves.
-    patience: u64,
+    temper: Temper,
+}
+
+/// How a lane's weight changes as the race goes on.
+#[derive(Clone, Copy, Debug)]
+enum Temper {
+    Steady,
+    /// It wins early or not at all. Its weight has halved after this many milliseconds.
+    Tires(u64),
+    /// It is a second choice, which starts at a quarter of its weight.
+    WarmsUp,
 }
 
 /// A lane of this weight does one unit of work for each of the race's clock.
 const FULL: u64 = 32;
-/// The patience of an engine that never tires.
-const TIRELESS: u64 = u64::MAX / MILLISECOND;
+/// The milliseconds in which a second choice reaches its whole weight.
+const WARM: u64 = 400;
 /// A `messages` cap up to this is probably what keeps the model small.
 const TIGHT_CAP: u32 = 12;
 
@@ -78,17 +88,20 @@ impl Entrant {
 
     /// The work that it may do in the round that takes the span `clock`.
     pub fn share(&self, clock: &Range<u64>, bounded: bool) -> u64 {
-        let joined = clock.start >= self.joins * MILLISECOND;
-        let tiredness = (1 + clock.start / (self.patience * MILLISECOND)).min(FULL);
-        u64::from(joined) * (clock.end - clock.start) * self.weights[usize::from(bounded)]
-            / FULL
-            / tiredness
+        let now = clock.start / MILLISECOND;
+        let weight = if now < self.joins { 0 } else { self.weights[usize::from(bounded)] };
+        let share = (clock.end - clock.start) * weight / FULL;
+        match self.temper {
+            Steady => share,
+            Tires(patience) => share / (1 + now / patience).min(FULL),
+            WarmsUp => share * now.clamp(WARM / 4, WARM) / WARM,
+        }
     }
 }
 
 /// The lanes of a race on `task`. Of two that finish in one round, the earlier wins.
 pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
-    let alone = |plan: Plan| Entrant { plan, joins: 0, weights: [FULL; 2], patience: TIRELESS };
+    let alone = |plan: Plan| Entrant { plan, joins: 0, weights: [FULL; 2], temper: Steady };
     let mut entrants: Vec<Entrant> = match engine {
         Engine::Portfolio => portfolio(model),
         Engine::Closure => vec![alone(Plan::Closure)],
@@ -117,24 +130,24 @@ fn portfolio(model: &Model) -> Vec<Entrant> {
     let exact = model.strands || model.network == Network::Fifo || tight;
     let lanes = if exact {
         [
-            (Plan::Closure, 0, [8, 0], 20),
-            (Plan::Saturation(Order::Sender), 8, [1, 1], TIRELESS),
-            (Plan::Saturation(Order::Recipient), 1_000, [1, 1], TIRELESS),
-            (Plan::Breadth, 0, [FULL, FULL], 2_000),
-            (Plan::Layers(Order::Sender), 500, [1, 1], TIRELESS),
-            (Plan::Sampling, 0, [FULL, 0], 4),
-            (Plan::Unrolled, 2_000, [1, 1], TIRELESS),
+            (Plan::Closure, 0, [8, 0], Tires(20)),
+            (Plan::Saturation(Order::Sender), 4, [1, 1], Steady),
+            (Plan::Saturation(Order::Recipient), 2_000, [1, 1], Steady),
+            (Plan::Breadth, 0, [FULL, FULL], Tires(2_000)),
+            (Plan::Layers(Order::Sender), 1_000, [1, 0], Steady),
+            (Plan::Sampling, 0, [FULL, 0], Tires(2)),
+            (Plan::Unrolled, 4_000, [1, 1], Steady),
         ]
     } else {
         [
-            (Plan::Closure, 0, [2 * FULL, 0], 1_000),
-            (Plan::Saturation(Order::Sender), 1, [FULL, FULL], TIRELESS),
-            (Plan::Saturation(Order::Recipient), 20, [6, 8], TIRELESS),
-            (Plan::Breadth, 1, [4, 8], 500),
-            (Plan::Layers(Order::Sender), 10, [4, 0], TIRELESS),
-            (Plan::Sampling, 0, [FULL, 0], 4),
-            (Plan::Unrolled, 2_000, [1, 2], TIRELESS),
+            (Plan::Closure, 0, [2 * FULL, 0], Tires(1_000)),
+            (Plan::Saturation(Order::Sender), 1, [FULL, FULL], Steady),
+            (Plan::Saturation(Order::Recipient), 20, [8, 10], WarmsUp),
+            (Plan::Breadth, 1, [14, 16], WarmsUp),
+            (Plan::Layers(Order::Sender), 10, [8, 0], WarmsUp),
+            (Plan::Sampling, 0, [FULL, 0], Tires(2)),
+            (Plan::Unrolled, 2_000, [1, 2], Steady),
         ]
     };
-    lanes.map(|(plan, joins, weights, patience)| Entrant { plan, joins, weights, patience }).into()
+    lanes.map(|(plan, joins, weights, temper)| Entrant { plan, joins, weights, temper }).into()
 }

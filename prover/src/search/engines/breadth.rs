@@ -43,7 +43,7 @@ impl<'a> Breadth<'a> {
     pub fn new(context: Context<'a>) -> Result<Self, Halt> {
         let quarry = context.quarry;
         let mut relaxation = Relaxation::exact(quarry.model);
-        if quarry.model.network == Network::Unordered
+        if quarry.model.network != Network::Fifo
             && quarry.target.is_some()
             && !quarry.needs_quiet()
         {

@@ -62,7 +62,6 @@ impl<'a> Layers<'a> {
             };
             let next = self.symbolic.images.image(last, relations)?;
             self.symbolic.images.kept.push(next);
-            self.symbolic.log(&format!("forward {}", self.layers().len() - 1), next);
         }
     }
 

@@ -60,9 +60,6 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
             Plan::Unrolled => drive(&mut unrolled::Unrolled::new(context), &lane),
         }
     }));
-    if super::knob("LOG") > 0 {
-        eprintln!("{plan:?} ends after {} ms of work: {ended:?}", lane.work() / 100_000);
-    }
     lane.leave(match ended {
         Ok(result) => {
             result.err().unwrap_or_else(|| Halt::GaveUp("the engine has no more to try".into()))

@@ -41,7 +41,6 @@ impl<'a> Saturation<'a> {
         let (mut set, mut looked_at): (NodeId, u64) = (initial, 0);
         loop {
             set = self.saturate(set)?;
-            self.symbolic.log("saturated", set);
             let growing = self.symbolic.chart_for(set)?;
             if self.symbolic.context.quarry.target.is_none() && !growing {
                 return lane.counted(vec![self.symbolic.images.store.count(set)]).map(|()| None);
@@ -96,7 +95,6 @@ impl<'a> Saturation<'a> {
                     position = next;
                 }
                 path.extend(last);
-                symbolic.log("traced", set);
                 return Ok(path);
             }
             for (origin, earlier) in symbolic.predecessors(&states[position].0, set)? {

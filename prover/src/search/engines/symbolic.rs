@@ -17,7 +17,7 @@ use crate::search::path::{Hop, is_enabled};
 use crate::search::quarry::Boxes;
 use crate::search::relaxation::{Relaxation, numbered};
 use crate::search::table::{Header, Table};
-use crate::search::{Absence, Depth, knob};
+use crate::search::{Absence, Depth};
 
 /// A chart that closes within this many entries is run whole; a larger one on demand.
 const SMALL_CHART: u64 = 40_000;
@@ -52,8 +52,7 @@ impl<'a> Symbolic<'a> {
         let Context { quarry, settings, lane } = context;
         let fresh = || Table::new(quarry.model, &quarry.start, &settings.limits);
         let mut table = fresh();
-        let closed =
-            table.close(if knob("SMALL") > 0 { knob("SMALL") } else { SMALL_CHART }, lane)?;
+        let closed = table.close(SMALL_CHART, lane)?;
         let sticky = Relaxation::sticky().system(&table.chart);
         if closed && order == Order::Recipient && Order::are_alike(&table.chart, &sticky) {
             // The lane with the other order does the very same.
@@ -61,7 +60,7 @@ impl<'a> Symbolic<'a> {
         }
         let relaxation = match quarry.target {
             None => Relaxation::exact(quarry.model),
-            Some(_) if closed && knob("STICKY") == 0 => Relaxation::coarsest(),
+            Some(_) if closed => Relaxation::coarsest(),
             // With a message ignored, each new one of its kind would change what is reachable.
             Some(_) => Relaxation::sticky(),
         };
@@ -147,7 +146,7 @@ impl<'a> Symbolic<'a> {
             self.images.collect(|level| levels[level as usize].unwrap_or(level));
         }
         self.moves = Moves::new(chart, &self.system, &quarry.aim);
-        let widens = self.closed && quarry.target.is_some() && knob("NOWIDEN") == 0;
+        let widens = self.closed && quarry.target.is_some();
         self.spent = widens
             .then(|| Spent::new(chart, &self.system, self.order))
             .filter(|spent| !spent.is_empty());
@@ -354,28 +353,6 @@ impl<'a> Symbolic<'a> {
             layers.iter_mut().for_each(|layer| *layer = store.zero(*layer, &marked, true));
         }
         self.table.absence(header, &store.export(&layers))
-    }
-
-    pub fn log(&mut self, what: &str, set: NodeId) {
-        if knob("LOG") > 0 {
-            let work = self.images.store.take_work();
-            let (nodes, count) = (
-                self.images.store.top_down(set).len(),
-                if knob("LOG") > 1 { self.images.store.count(set) } else { 0u8.into() },
-            );
-            self.images.store.take_work();
-            let chart = &self.table.chart;
-            eprintln!(
-                "{:?} {what}: {} ms, nodes {nodes}, states {count}, entries {}, local {:?}, cells {}, moves {}, {} MB",
-                self.order,
-                (work + self.context.lane.work()) / 100_000,
-                self.table.entries(),
-                (0..chart.monitors()).map(|p| chart.states(p)).collect::<Vec<_>>(),
-                self.system.cells.items().len(),
-                self.moves.moves.len(),
-                self.images.store.bytes() >> 20
-            );
-        }
     }
 }
 

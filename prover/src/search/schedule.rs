@@ -135,7 +135,7 @@ fn portfolio(model: &Model) -> Vec<Entrant> {
             (Plan::Saturation(Order::Recipient), 2_000, [1, 1], Steady),
             (Plan::Breadth, 0, [FULL, FULL], Tires(2_000)),
             (Plan::Layers(Order::Sender), 1_000, [1, 0], Steady),
-            (Plan::Sampling, 0, [FULL, 0], Tires(2)),
+            (Plan::Sampling, 0, [12, 0], Tires(8)),
             (Plan::Unrolled, 4_000, [1, 1], Steady),
         ]
     } else {
@@ -145,7 +145,7 @@ fn portfolio(model: &Model) -> Vec<Entrant> {
             (Plan::Saturation(Order::Recipient), 20, [8, 10], WarmsUp),
             (Plan::Breadth, 1, [14, 16], WarmsUp),
             (Plan::Layers(Order::Sender), 10, [8, 0], WarmsUp),
-            (Plan::Sampling, 0, [FULL, 0], Tires(2)),
+            (Plan::Sampling, 0, [12, 0], Tires(8)),
             (Plan::Unrolled, 2_000, [1, 2], Steady),
         ]
     };

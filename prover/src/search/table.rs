@@ -14,7 +14,7 @@ use super::lane::{Halt, Lane};
 use super::{Absence, Depth};
 
 /// The work of running one entry.
-const ENTRY_WORK: u64 = 30;
+pub const ENTRY_WORK: u64 = 30;
 
 /// A chart, with the order in which its entries were run.
 pub struct Table<'m> {

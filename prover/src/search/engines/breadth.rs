@@ -43,9 +43,7 @@ impl<'a> Breadth<'a> {
     pub fn new(context: Context<'a>) -> Result<Self, Halt> {
         let quarry = context.quarry;
         let mut relaxation = Relaxation::exact(quarry.model);
-        if quarry.model.network != Network::Fifo
-            && quarry.target.is_some()
-            && !quarry.needs_quiet()
+        if quarry.model.network != Network::Fifo && quarry.target.is_some() && !quarry.needs_quiet()
         {
             relaxation = Relaxation::counting(quarry.model);
             relaxation.track_budgets(quarry.model);
@@ -54,8 +52,7 @@ impl<'a> Breadth<'a> {
     }
 
     fn with(context: Context<'a>, relaxation: Relaxation) -> Result<Self, Halt> {
-        let table =
-            Table::new(context.quarry.model, &context.quarry.start, &context.settings.limits);
+        let table = context.table();
         let successors = Successors::new(&table.chart, relaxation.system(&table.chart))?;
         let (list, (inspector, children, proved, paid)) =
             (List::new(&table.chart), Default::default());

@@ -21,8 +21,7 @@ pub struct Closure<'a> {
 
 impl<'a> Closure<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let table =
-            Table::new(context.quarry.model, &context.quarry.start, &context.settings.limits);
+        let table = context.table();
         Self { context, table, proof: None }
     }
 }

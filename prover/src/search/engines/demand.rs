@@ -1,12 +1,44 @@
 //! Charting on demand: the entries that the states of a set can use, and no others.
 
+use std::collections::BTreeMap;
+
+use murphy_checker::lang::{Budget, Model};
 use murphy_checker::proof::system::{Queues, System};
 use murphy_formats::argument::Cell;
+use murphy_formats::manifest::Subject;
 use rustc_hash::FxHashMap;
 
+use super::Context;
 use crate::search::diagram::{NodeId, Store, TERMINAL};
 use crate::search::lane::{Halt, Lane};
+use crate::search::relaxation::Relaxation;
 use crate::search::table::Table;
+
+/// A chart is taken for small if it closes within this many entries.
+const PROBE: u64 = 10_000;
+
+/// The relaxation to start from when the chart is run on demand.
+///
+/// It ignores no message, since each new one would change what is reachable. It tracks a budget
+/// whose events are what makes the chart large, such as timers that raise a term without limit:
+/// ignoring that would make the search endless without ever showing a spurious path.
+pub fn relaxation(Context { quarry, settings, lane }: Context) -> Result<Relaxation, Halt> {
+    let mut relaxation = Relaxation::sticky();
+    for budget in [Budget::Timers, Budget::Restarts] {
+        let mut tracking = relaxation.clone();
+        if tracking.track(quarry.model, budget) {
+            let mut subject: Subject = quarry.model.subject.clone();
+            let mut bounds: BTreeMap<String, String> = subject.bounds.into_iter().collect();
+            bounds.insert(budget.name().into(), "0".into());
+            subject.bounds = bounds.into_iter().collect();
+            let without = Model::load(&subject, &settings.limits)?;
+            if Table::new(&without, &quarry.start, &settings.limits).close(PROBE, lane)? {
+                relaxation = tracking;
+            }
+        }
+    }
+    Ok(relaxation)
+}
 
 /// Sets of messages, one bit each.
 struct Bits {

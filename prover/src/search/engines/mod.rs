@@ -17,6 +17,7 @@ use murphy_checker::lang::Model;
 use super::lane::{Halt, Lane};
 use super::quarry::Quarry;
 use super::schedule::Plan;
+use super::table::Table;
 use super::{Absence, Settings, Task};
 use crate::sample;
 use layers::Layers;
@@ -29,6 +30,13 @@ struct Context<'a> {
     quarry: &'a Quarry<'a>,
     settings: &'a Settings,
     lane: &'a Rc<Lane>,
+}
+
+impl<'a> Context<'a> {
+    /// A table without entries.
+    fn table(self) -> Table<'a> {
+        Table::new(self.quarry.model, &self.quarry.start, &self.settings.limits)
+    }
 }
 
 trait Engine {

@@ -45,6 +45,9 @@ impl<'a> Saturation<'a> {
             if self.symbolic.context.quarry.target.is_none() && !growing {
                 return lane.counted(vec![self.symbolic.images.store.count(set)]).map(|()| None);
             }
+            if growing && self.symbolic.try_closing()? {
+                return self.attempt();
+            }
             if growing && lane.work() < looked_at + looked_at / 3 {
                 continue;
             }

@@ -16,11 +16,13 @@ use crate::search::order::Order;
 use crate::search::path::{Hop, is_enabled};
 use crate::search::quarry::Boxes;
 use crate::search::relaxation::{Relaxation, numbered};
-use crate::search::table::{Header, Table};
+use crate::search::table::{ENTRY_WORK, Header, Table};
 use crate::search::{Absence, Depth};
 
 /// A chart that closes within this many entries is run whole; a larger one on demand.
 const SMALL_CHART: u64 = 40_000;
+/// No chart with more entries than this is run whole.
+const LARGE_CHART: u64 = 3_000_000;
 /// Split trees with at most this many nodes evaluate every leaf.
 const SMALL_TREES: u64 = 30_000;
 
@@ -30,8 +32,8 @@ pub type Ending = (Vec<u32>, Option<Hop>);
 pub struct Symbolic<'a> {
     pub context: Context<'a>,
     pub table: Table<'a>,
-    /// Whether the chart has every entry.
-    closed: bool,
+    /// While the chart is run on demand, the attempt at running all of it.
+    unclosed: Option<Table<'a>>,
     pub relaxation: Relaxation,
     /// The system, but for its queues' contents, which are in `images`.
     pub system: System,
@@ -50,45 +52,58 @@ pub struct Symbolic<'a> {
 impl<'a> Symbolic<'a> {
     pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
         let Context { quarry, settings, lane } = context;
-        let fresh = || Table::new(quarry.model, &quarry.start, &settings.limits);
-        let mut table = fresh();
-        let closed = table.close(SMALL_CHART, lane)?;
-        let sticky = Relaxation::sticky().system(&table.chart);
-        if closed && order == Order::Recipient && Order::are_alike(&table.chart, &sticky) {
+        let mut whole = context.table();
+        let closed = whole.close(SMALL_CHART, lane)?;
+        let sticky = Relaxation::sticky().system(&whole.chart);
+        if closed && order == Order::Recipient && Order::are_alike(&whole.chart, &sticky) {
             // The lane with the other order does the very same.
             return Err(Halt::GaveUp(String::new()));
         }
         let relaxation = match quarry.target {
             None => Relaxation::exact(quarry.model),
             Some(_) if closed => Relaxation::coarsest(),
-            // With a message ignored, each new one of its kind would change what is reachable.
-            Some(_) => Relaxation::sticky(),
+            Some(_) => demand::relaxation(context)?,
         };
-        let table = if closed { table } else { fresh() };
-        let (system, images) =
-            (relaxation.system(&table.chart), Images::new(lane, settings.store_bytes));
-        let (moves, exact_boxes, spent) = Default::default();
+        let (table, unclosed) = if closed { (whole, None) } else { (context.table(), Some(whole)) };
         Ok(Self {
             context,
+            system: relaxation.system(&table.chart),
             table,
-            closed,
+            unclosed,
             relaxation,
-            system,
-            images,
-            moves,
-            exact_boxes,
+            images: Images::new(lane, settings.store_bytes),
+            moves: Moves::default(),
+            exact_boxes: None,
             order,
-            spent,
+            spent: None,
             large_trees: false,
             names: 0,
         })
     }
 
+    /// Whether the chart has every entry.
+    fn is_closed(&self) -> bool {
+        self.unclosed.is_none()
+    }
+
+    /// Runs more of the whole chart, for up to a third of the lane's work so far. If that closes it,
+    /// the search is better started again, with messages ignored; says whether it did.
+    pub fn try_closing(&mut self) -> Result<bool, Halt> {
+        let Context { quarry, lane, .. } = self.context;
+        let Some(whole) = self.unclosed.as_mut().filter(|_| quarry.target.is_some()) else {
+            return Ok(false);
+        };
+        let closed = whole.close((lane.work() / 3 / ENTRY_WORK).min(LARGE_CHART), lane)?;
+        if let Some(whole) = self.unclosed.take_if(|_| closed) {
+            (self.table, self.relaxation) = (whole, Relaxation::coarsest());
+        }
+        Ok(closed)
+    }
+
     /// Forgets every set, and keeps the one with only the initial state of the current relaxation.
     pub fn restart(&mut self) -> Result<NodeId, Halt> {
-        if !self.closed {
-            let Context { quarry, settings, .. } = self.context;
-            self.table = Table::new(quarry.model, &quarry.start, &settings.limits);
+        if !self.is_closed() {
+            self.table = self.context.table();
         }
         self.images.clear(self.relaxation.system(&self.table.chart).queues);
         self.rebuild()?;
@@ -100,20 +115,20 @@ impl<'a> Symbolic<'a> {
     /// Takes up the chart, the relaxation and the layers of an argument that the kernel has accepted,
     /// if an engine with this order made it. Says whether one did.
     pub fn resume(&mut self, absence: &Absence) -> Result<bool, Halt> {
-        let Context { quarry, settings, lane } = self.context;
+        let lane = self.context.lane;
         let argument = Argument::parse(&absence.bytes).map_err(Error::from)?;
         if argument.head.rule != Rule::Sets {
             return Ok(false);
         }
-        let mut table = Table::new(quarry.model, &quarry.start, &settings.limits);
+        let mut table = self.context.table();
         argument.chart.iter().try_for_each(|run| table.run(run.clone(), lane))?;
         let recorded = System::new(&table.chart, &argument.head)?;
-        let base = if self.closed { Relaxation::coarsest() } else { Relaxation::sticky() };
+        let base = if self.is_closed() { Relaxation::coarsest() } else { Relaxation::sticky() };
         let relaxation = base.covering(&table.chart, &recorded);
         let mut system = relaxation.system(&table.chart);
         self.order.arrange(&table.chart, &mut system);
         if system.cells.items() != recorded.cells.items()
-            || (self.closed && table.entries() != self.table.entries())
+            || (self.is_closed() && table.entries() != self.table.entries())
         {
             return Ok(false);
         }
@@ -146,7 +161,7 @@ impl<'a> Symbolic<'a> {
             self.images.collect(|level| levels[level as usize].unwrap_or(level));
         }
         self.moves = Moves::new(chart, &self.system, &quarry.aim);
-        let widens = self.closed && quarry.target.is_some();
+        let widens = self.is_closed() && quarry.target.is_some();
         self.spent = widens
             .then(|| Spent::new(chart, &self.system, self.order))
             .filter(|spent| !spent.is_empty());
@@ -155,7 +170,8 @@ impl<'a> Symbolic<'a> {
                 spent.widen(chart, &self.system, std::mem::take(&mut self.moves.moves));
         }
         self.exact_boxes = None;
-        self.images.other_bytes = 2 * self.table.bytes();
+        self.images.other_bytes =
+            2 * self.table.bytes() + self.unclosed.as_ref().map_or(0, Table::bytes);
         let cells: u64 = (0..=chart.monitors())
             .map(|part| u64::from(chart.states(part) * chart.stimuli(part)))
             .sum();
@@ -165,7 +181,7 @@ impl<'a> Symbolic<'a> {
     /// Charts what the states of `set`, which is kept, can use. Says whether the moves changed.
     pub fn chart_for(&mut self, set: NodeId) -> Result<bool, Halt> {
         let before = self.table.entries();
-        if !self.closed {
+        if !self.is_closed() {
             let Images { store, queues, .. } = &mut self.images;
             demand::chart(&mut self.table, &self.system, queues, store, set, self.context.lane)?;
         }

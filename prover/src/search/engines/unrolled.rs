@@ -42,7 +42,7 @@ enum Shown {
 impl<'a> Unrolled<'a> {
     pub fn new(context: Context<'a>) -> Self {
         let quarry = context.quarry;
-        let table = Table::new(quarry.model, &quarry.start, &context.settings.limits);
+        let table = context.table();
         let relaxation = Relaxation::counting(quarry.model);
         let system = relaxation.system(&table.chart);
         Self { context, table, swept: 0, relaxation, system, copies: 1, flight: 8, proved: None }

@@ -384,7 +384,7 @@ impl<'a> Protocol<'a> {
         // Each event adds little to this sum, so a high threshold is crossed late, if at all.
         let progress = "sum(a.x + a.log.len() + a.seen.len() - a.fuel for a in A)";
         let draw = |at: usize| {
-            if at % 3 == 0 { format!("{progress} < {}", at / 3) } else { self.condition() }
+            if at.is_multiple_of(3) { format!("{progress} < {}", at / 3) } else { self.condition() }
         };
         (0..30).map(draw).collect()
     }

@@ -66,6 +66,9 @@ pub struct Step {
     pub stopped_at: Option<Span>,
 }
 
+/// Is given each step with its choices.
+type Visit<'a> = &'a mut dyn FnMut(&[u32], Step) -> Result<(), Error>;
+
 impl Model {
     /// Runs a node's `on start`.
     pub fn start(&self, node: u32) -> Result<Step, Error> {
@@ -151,7 +154,7 @@ impl Model {
         trigger: &Trigger,
         now: u32,
         may_crash: bool,
-        visit: &mut dyn FnMut(&[u32], Step) -> Result<(), Error>,
+        visit: Visit,
     ) -> Result<(), Error> {
         let (mut choices, since): (Vec<u32>, u64) = (Vec::new(), self.work.get());
         loop {

@@ -31,10 +31,12 @@ pub struct RandomWalks {
     random: ChaCha8Rng,
     walks: u64,
     mix: Mix,
-    /// Each node's own triggers, with the state and the clock for which they were found.
-    triggers: Vec<(Rc<[Value]>, u32, Vec<Trigger>)>,
+    triggers: Vec<Known>,
     options: Vec<(f64, Event)>,
 }
+
+/// A node's own triggers, with the state and the clock for which they were found.
+type Known = (Rc<[Value]>, u32, Vec<Trigger>);
 
 /// How likely each thing is in one walk.
 #[derive(Default)]
@@ -245,7 +247,7 @@ impl RandomWalks {
 fn draw_ticks(
     model: &Model,
     cluster: &Cluster,
-    triggers: &[(Rc<[Value]>, u32, Vec<Trigger>)],
+    triggers: &[Known],
     random: &mut ChaCha8Rng,
 ) -> u32 {
     let left: u32 = model.bounds.time - cluster.now;

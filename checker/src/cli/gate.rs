@@ -40,14 +40,15 @@ fn objection(
     let decided = all.iter().filter(|v| shows(v, "holds") || shows(v, "countermodel"));
     let is_open = |name: &&String| !decided.clone().any(|v| v.fact("property").contains(name));
     let is_theory_pass = model.is_some() && shows(it, "holds");
-    let is_search = !it.fact("class").is_empty();
+    let is_sweeping = shows(it, "holds") || shows(it, "inconsistent");
+    let is_search = is_sweeping && !it.fact("class").is_empty();
     let why = if model.is_some_and(|hash| hash != it.source) {
         "it is about another source than --model"
     } else if model.is_some() && it.scope.altered {
         "it overrides --model or leaves a property out"
     } else if is_theory_pass && let Some(name) = it.fact("other_properties").iter().find(is_open) {
         &format!("no certificate decides the property {name} of --model")
-    } else if is_theory_pass && expect.is_some() && claims.is_empty() && is_search {
+    } else if model.is_some() && expect.is_some() && claims.is_empty() && is_search {
         // The prover chose the sizes, so they may be too small to mean anything.
         "it is about a search's frames, which --model does not fix; add --claim"
     } else if !claims.is_empty() && !claims.contains(&it.claim) && !is_witness {

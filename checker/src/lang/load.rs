@@ -195,6 +195,8 @@ impl<'a> Resolver<'a> {
         let mut run = Run::new(&self.model, &[], 0);
         run.me = me;
         let value: Value = run.perform(routine, &[])?;
+        // A struct is checked at a glance, but a chart hashes all of it.
+        run.weigh_one(&value).map_err(|stop| stop.within(routine.span))?;
         let checked = run.check_any(&value, declared).and(self.model.require_modest(0));
         checked.map_err(|stop| stop.within(routine.span))?;
         Ok(value)

@@ -184,7 +184,7 @@ impl Run<'_> {
             (Some(position), _) => Ok(position),
             (None, Value::Items(Kind::Map, _)) => halt!(Failed, "the key is not in the map"),
             (None, _) => {
-                halt!(Failed, "no index {} among {} items", key.big()?, collection.length()?)
+                halt!(Failed, "no index {} among {} items", key.digits()?, collection.length()?)
             }
         }
     }

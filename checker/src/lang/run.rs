@@ -327,6 +327,7 @@ impl<'a> Run<'a> {
             match self.each(clause, routine.cost, rest).map_err(|stop| stop.within(routine.span)) {
                 Err(Stop::Halt(halt)) if matches!(halt.cause, Cause::Failed | Cause::Needs(_)) => {
                     found.truncate(before);
+                    self.charge(halt.message.len() / 16)?;
                     (locals, failure) = (clause.locals, Some(Stop::Halt(halt).open().1));
                 }
                 outcome => return outcome.map(drop),

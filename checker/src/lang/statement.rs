@@ -175,6 +175,8 @@ impl Run<'_> {
                 (&self.model.roles[node.role as usize], self.model.message_name(kind));
             let handled: bool = role.handlers.contains_key(&kind);
             ensure!(handled, Failed, "`{}` has no handler for `{name}`", role.name);
+            // Each message is later hashed or compared by itself.
+            self.weigh_one(payload)?;
             let (sender, recipient) = (self.me.number, node.number);
             self.step.sends.push(Message { kind, sender, recipient, payload: payload.clone() });
         }

@@ -143,7 +143,13 @@ impl Run<'_> {
                 if let Some((low, high)) = range
                     && (value.compare(low)?.is_lt() || value.compare(high)?.is_gt())
                 {
-                    halt!(Failed, "{} is outside {}..={}", value.big()?, low.big()?, high.big()?);
+                    halt!(
+                        Failed,
+                        "{} is outside {}..={}",
+                        value.digits()?,
+                        low.digits()?,
+                        high.digits()?
+                    );
                 }
             }
             (Type::Bool, Value::Bool(_)) | (Type::Option(_), Value::Option(None)) => {}

@@ -92,6 +92,13 @@ impl Value {
         }
     }
 
+    /// An integer for a message. Writing out a huge one would take quadratic time.
+    pub(super) fn digits(&self) -> Outcome<String> {
+        let number: BigInt = self.big()?;
+        let bits: u64 = number.bits();
+        Ok(if bits > 1024 { format!("a number of {bits} bits") } else { number.to_string() })
+    }
+
     /// An integer, or the nearest `i64`.
     pub(super) fn clamped(&self) -> Outcome<i64> {
         match self {

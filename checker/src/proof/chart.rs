@@ -248,7 +248,7 @@ impl<'m> Chart<'m> {
             End::Failed(_) => label.fails = true,
             End::Done | End::Crashed => {
                 label.crashes |= step.end == End::Crashed;
-                next = step.state.map_or(next, |slots| self.number_state(entry, slots));
+                next = step.state.map_or(Ok(next), |slots| self.number_state(entry, slots))?;
                 label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
                 if !step.emits.is_empty() {
                     let size = |new: &Emitted| new.2.iter().map(|emit| weight(&emit.payload)).sum();
@@ -263,16 +263,18 @@ impl<'m> Chart<'m> {
         self.meter.hold(size_of::<Outcome>())
     }
 
-    fn number_state(&mut self, entry: &Entry, slots: Vec<Value>) -> u32 {
+    fn number_state(&mut self, entry: &Entry, slots: Vec<Value>) -> Result<u32> {
         let states = &mut self.parts[entry.part as usize].states;
         let mut numbers: Vec<u32> = states[entry.state].to_vec();
         for ((number, old), new) in numbers.iter_mut().zip(entry.slots).zip(slots) {
             if new != *old {
+                // One small write is enough to have the whole value hashed.
+                self.meter.spend(weight(&new))?;
                 *number = self.meter.number(&mut self.values, new, weight);
             }
         }
         let known: Option<u32> = states.find(numbers.as_slice());
-        known.unwrap_or_else(|| self.meter.number(states, numbers.into(), |new| new.len() / 8))
+        Ok(known.unwrap_or_else(|| self.meter.number(states, numbers.into(), |new| new.len() / 8)))
     }
 
     fn number_message(&mut self, message: Message) -> u32 {

@@ -14,20 +14,24 @@ fn replay(model: &Model, aim: &Aim, events: &[Event]) -> Result<Option<Cluster>>
     let bounded = model.bounds.events.is_none_or(|bound| events.len() as u64 <= bound);
     require!(bounded, "the timeline is longer than the `events` bound");
     let mut state: Option<Cluster> = Cluster::initial(model)?.ok();
+    let mut kept = Meter::new(&model.limits);
     for (done, event) in events.iter().enumerate() {
         let Some(cluster) = &mut state else { reject!("the timeline goes on after a failed step") };
         // An event may look through all that is in flight, and copy the state of a part.
         let slots: usize = cluster.parts.iter().map(|part| part.len()).sum();
         spend(model, cluster.flight.len() + slots)?;
-        Meter::new(&model.limits).hold(8 * ITEM * cluster.flight.len())?;
+        kept.borrow(8 * ITEM * cluster.flight.len())?;
         if aim.safety && !met(model, aim, cluster)?.is_empty() {
             reject!("the timeline goes on after a violation, which it reaches in {done} events");
         }
+        let before: u64 = model.work.get();
         match cluster.apply(model, event)? {
             Applied::Done => {}
             Applied::Failed(_) => state = None,
             Applied::Disabled(reason) => reject!("event {} is not enabled: {reason}", done + 1),
         }
+        // Each of the interpreter's steps may have built a value that stays in the state.
+        kept.hold(size_of::<Value>() * (model.work.get() - before) as usize)?;
     }
     Ok(state)
 }

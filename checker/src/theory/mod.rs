@@ -88,8 +88,12 @@ pub(crate) fn verify(
     sections: &[Section],
     limits: &Limits,
 ) -> Result<Scope, Error> {
+    // The refutations share one limit, in proportion to their bytes.
+    let bytes: usize = sections.iter().map(|(_, section)| section.len()).sum();
+    let work_per_byte: u64 = limits.work / bytes.max(1) as u64;
     verify_with(question, answer, sections, limits, |clauses, proof| {
-        lrat::refute(clauses, proof, limits)
+        let work: u64 = work_per_byte * proof.len() as u64;
+        lrat::refute(clauses, proof, &Limits { work, ..limits.clone() })
     })
 }
 

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 
-use super::{Expr, Form, LITERAL_LIMIT, NESTING_LIMIT, Name, Token, tokens};
+use super::{Expr, Form, NESTING_LIMIT, Name, Token, tokens};
 use crate::text::SourceError;
 
 /// The words that are never names, with a space between each two.
@@ -163,9 +163,6 @@ impl<'a> Cursor<'a> {
 
     pub fn integer(&mut self) -> Parsed<BigInt> {
         let text: &str = self.peek(0);
-        if text.len() > LITERAL_LIMIT {
-            return self.refuse(format!("an integer has at most {LITERAL_LIMIT} characters"));
-        }
         let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
         match BigInt::parse_bytes(digits.replace('_', "").as_bytes(), radix) {
             Some(value) if self.at_integer() && self.eat(text) => Ok(value),

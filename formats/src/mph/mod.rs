@@ -22,7 +22,8 @@ use cursor::Cursor;
 /// stack. Each link of a chain such as `a + b + c`, `a.b.c`, `else if` or a generator's `for` counts.
 pub const NESTING_LIMIT: usize = 256;
 
-/// The most characters in an integer literal, whose conversion takes quadratic time.
+/// The most bytes in a name, number or string. Converting a number takes quadratic time, and a
+/// step may copy a name or a string.
 pub const LITERAL_LIMIT: usize = 1024;
 
 /// Parses a normalised source.

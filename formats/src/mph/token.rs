@@ -7,6 +7,7 @@ use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
+use super::LITERAL_LIMIT;
 use crate::text::{SourceError, require_plain};
 
 /// A word, a number, a string with its quotes, or a symbol.
@@ -50,6 +51,9 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
                 Some(other) => Err(SourceError::new(at, format!("unexpected character {other:?}"))),
             };
         };
+        if text.len() > LITERAL_LIMIT {
+            return Err(SourceError::new(at, format!("this is over {LITERAL_LIMIT} bytes long")));
+        }
         tokens.push(Token { at, text });
         rest = after;
     }

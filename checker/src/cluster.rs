@@ -274,9 +274,15 @@ impl Cluster {
         })
     }
 
+    /// What a property sees here.
+    pub fn read(&self, read: Read) -> Option<Value> {
+        let Read::Slot { part, slot } = read else { return Some(self.now.into()) };
+        self.parts.get(part as usize)?.get(slot as usize).cloned()
+    }
+
     /// The truth of a property here, whatever its kind.
     pub fn holds(&self, model: &Model, property: usize) -> Result<Truth, Error> {
-        model.holds(property, &self.parts.iter().map(|part| &**part).collect::<Vec<_>>(), self.now)
+        model.evaluate(&Instance::whole(property), &|read| self.read(read))
     }
 
     /// Those of the given invariants and `settled` properties that this state violates.

@@ -1,5 +1,6 @@
 //! The model language, sentence by sentence: values, failures, ill-formed models, limits and events.
 
+use murphy::timeline::inspect;
 use murphy::walk::{self, Outcome, show};
 use murphy_checker::cluster::{Applied, Cluster};
 use murphy_checker::lang::{Budget, End, Model, Network, Read, Trigger, Truth, Value};
@@ -38,8 +39,7 @@ fn start(model: &Model) -> Cluster {
 
 /// The value of an expression in a property's context.
 fn look(model: &Model, cluster: &Cluster, expression: &str) -> String {
-    let parts: Vec<&[Value]> = cluster.parts.iter().map(|part| &**part).collect();
-    let value = model.inspect(&parse_expression(expression).unwrap(), &[], &parts, cluster.now);
+    let value = inspect(model, cluster, &parse_expression(expression).unwrap(), &[]);
     show::value(model, &value.unwrap_or_else(|error| panic!("{expression}: {error}")))
 }
 

@@ -13,7 +13,7 @@ impl Model {
     }
 
     /// Loads a model, and resolves something more among its names.
-    pub(super) fn load_then<T>(
+    pub fn load_then<T>(
         subject: &Subject,
         limits: &Limits,
         more: impl FnOnce(&mut Resolver) -> Outcome<T>,
@@ -26,9 +26,8 @@ impl Model {
             }
         }
         let model = Self { subject: subject.clone(), limits: limits.clone(), ..Self::default() };
-        let file = require_plain(&subject.source).and_then(|()| syntax::parse(&subject.source));
-        let file: syntax::File =
-            file.map_err(|error| Error::Rejected(error.locate(&subject.source)))?;
+        let file: syntax::File = syntax::parse(&subject.source)
+            .map_err(|error| Error::Rejected(error.locate(&subject.source)))?;
         let mut resolver = Resolver { model, ..Resolver::default() };
         let more = resolver.file(&file).and_then(|()| more(&mut resolver));
         let more: T = more.map_err(|stop| resolver.model.error(stop.open()))?;

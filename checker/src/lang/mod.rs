@@ -33,6 +33,7 @@ use murphy_formats::mph::{self as syntax, Expr, Form, Item, Member, Name, Operat
 pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
 use murphy_formats::text::SourceError;
 
+pub use self::names::{OBSERVES, Scope};
 pub use self::property::{Instance, Property, Read, Truth};
 pub use self::step::{Emission, End, Message, Step, Trigger};
 pub use self::stop::Failure;

@@ -3,8 +3,6 @@
 //! An `invariant` or `settled` is true exactly when all its instances are. A `reachable` is true only
 //! if one of its instances is; the converse fails where an earlier instance's evaluation fails.
 
-use std::collections::BTreeMap;
-
 use super::*;
 
 pub struct Property {
@@ -46,10 +44,6 @@ impl Instance {
     }
 }
 
-fn scope() -> Scope {
-    Scope::new("a property", OBSERVES, None)
-}
-
 impl Resolver<'_> {
     pub fn property(&mut self, kind: PropertyKind, name: String, mut body: &Expr) -> Outcome {
         let quantifier = if kind == PropertyKind::Reachable { "any" } else { "all" };
@@ -63,19 +57,16 @@ impl Resolver<'_> {
             clauses.extend(names::clauses(loops, filter));
             body = item;
         }
-        let routine = self.routine(scope(), &[], &clauses, body)?;
+        let routine =
+            self.routine(Scope::new("a property", OBSERVES, None), &[], &clauses, body)?;
         self.model.properties.push(Property { name, kind, routine });
         Ok(())
     }
 }
 
-fn read(parts: &[&[Value]], now: u32, read: Read) -> Option<Value> {
-    let Read::Slot { part, slot } = read else { return Some(now.into()) };
-    parts.get(part as usize)?.get(slot as usize).cloned()
-}
-
 impl Model {
-    fn observer<'a>(&'a self, world: World<'a>) -> Run<'a> {
+    /// A run that reads `world`, and has no state of its own.
+    pub fn observer<'a>(&'a self, world: World<'a>) -> Run<'a> {
         let mut run = Run::new(self, &[], 0);
         run.world = Some(world);
         run
@@ -110,33 +101,5 @@ impl Model {
             Err((Cause::Needs(read), _)) => Ok(Truth::Needs(read)),
             Err(stop) => Err(self.error(stop)),
         }
-    }
-
-    /// Evaluates a whole property on the states of all the parts.
-    pub fn holds(&self, property: usize, parts: &[&[Value]], now: u32) -> Result<Truth, Error> {
-        self.evaluate(&Instance::whole(property), &|wanted| read(parts, now, wanted))
-    }
-
-    /// The value of an expression as a property would see it, with some names bound; a failure is
-    /// an error. It loads the model again, so it is for reports only.
-    pub fn inspect(
-        &self,
-        expr: &Expr,
-        bindings: &[(String, Value)],
-        parts: &[&[Value]],
-        now: u32,
-    ) -> Result<Value, Error> {
-        let bindings: BTreeMap<String, Value> = bindings.iter().cloned().collect();
-        let bind = |text: &String| syntax::Pattern::Bind(Name { at: expr.at, text: text.clone() });
-        let params: Vec<syntax::Pattern> = bindings.keys().map(bind).collect();
-        let (model, routine) = Self::load_then(&self.subject, &self.limits, |resolver| {
-            resolver.routine(scope(), &params, &[], expr)
-        })?;
-        let (world, values) =
-            (|wanted| read(parts, now, wanted), Vec::from_iter(bindings.into_values()));
-        model
-            .observer(&world)
-            .perform(&routine, &values)
-            .map_err(|stop: Stop| self.error(stop.open()))
     }
 }

@@ -67,7 +67,7 @@ impl From<SourceError> for Stop {
 
 impl Model {
     /// The error for a stop that is no part of the model's behaviour.
-    pub(super) fn error(&self, (cause, failure): (Cause, Failure)) -> Error {
+    pub fn error(&self, (cause, failure): (Cause, Failure)) -> Error {
         let text = SourceError::new(failure.at, failure.message).locate(&self.subject.source);
         if cause == Cause::Limit { Error::Limit(text) } else { Error::Rejected(text) }
     }

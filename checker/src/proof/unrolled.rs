@@ -26,8 +26,6 @@ pub struct Unrolling {
     pub values: Vec<Vec<i32>>,
     /// By step, the variable for taking the first move. Those of the other moves follow.
     pub taken: Vec<i32>,
-    /// What each move stands for.
-    pub origins: Vec<Origin>,
     variables: i32,
 }
 
@@ -85,8 +83,7 @@ impl Unrolling {
         let mut moves: Vec<Table> = tabulate(all.moves.iter().map(|pair| &pair.1).collect())?;
         moves.iter_mut().try_for_each(|table| confine(table, sizes, &mut steps, &mut meter))?;
 
-        let origins: Vec<Origin> = all.moves.iter().map(|pair| pair.0).collect();
-        let mut formula = Self { origins, ..Self::default() };
+        let mut formula = Self::default();
         formula.add_state(sizes);
         for (cell, &value) in initial.iter().enumerate() {
             formula.add([formula.values[0][cell] + value as i32]);

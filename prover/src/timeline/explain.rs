@@ -6,6 +6,7 @@ use murphy_checker::lang::{Model, Truth, Value};
 use murphy_checker::proof::replay::NO_FAILURE;
 use murphy_formats::mph::{self, Expr, File, Form, Item, Name, Operator, Pattern};
 
+use super::inspect::inspect;
 use super::story::{Story, Wreck};
 use crate::Error;
 use crate::authoring::walk::{bindings, children};
@@ -115,8 +116,7 @@ impl Probe<'_> {
     fn evaluate(&mut self, expr: &Expr, scope: &Scope) -> Option<Value> {
         self.evaluations += 1;
         (self.evaluations <= MOST_EVALUATIONS).then_some(())?;
-        let parts: Vec<&[Value]> = self.cluster.parts.iter().map(|part| &**part).collect();
-        self.model.inspect(expr, scope, &parts, self.cluster.now).ok()
+        inspect(self.model, self.cluster, expr, scope).ok()
     }
 
     fn truth(&mut self, expr: &Expr, scope: &Scope) -> Option<bool> {

@@ -3,6 +3,7 @@
 mod account;
 mod earliest;
 mod explain;
+mod inspect;
 mod itf;
 mod mermaid;
 pub mod notation;
@@ -15,6 +16,7 @@ mod written;
 
 pub use account::{Account, Places, counted, grouped};
 pub use explain::{Explanation, Observation, excerpt};
+pub use inspect::inspect;
 pub use itf::itf;
 pub use mermaid::mermaid;
 pub use order::readable;

@@ -145,7 +145,8 @@ impl<'a> Unrolled<'a> {
         };
         let states: Vec<Vec<u32>> = formula.values.iter().map(state).collect();
         let (chart, mut queues) = (&self.table.chart, self.system.queues.clone());
-        let failures = Moves::new(chart, &self.system, &self.context.quarry.aim).failures;
+        let Moves { moves, failures, .. } =
+            Moves::new(chart, &self.system, &self.context.quarry.aim);
         let mut path: Vec<Hop> = Vec::new();
         for (depth, state) in states.iter().enumerate() {
             let mut is_in = |relations: &Move| is_enabled(relations, state, &mut queues);
@@ -157,7 +158,7 @@ impl<'a> Unrolled<'a> {
                 path.push(Hop { origin, next: None });
                 return Ok(Shown::Path(path));
             }
-            let origin = chosen(first, formula.origins.len()).map(|taken| formula.origins[taken]);
+            let origin = chosen(first, moves.len()).map(|taken| moves[taken].0);
             path.extend(origin.map(|origin| {
                 Hop::between(
                     chart,

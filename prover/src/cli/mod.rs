@@ -170,7 +170,7 @@ impl Command {
     /// Whether it looks for interrupts, and has something to say after one.
     fn watches(&self) -> bool {
         use Command::*;
-        !matches!(self, Report(_) | List(_) | New(_) | Fmt(_) | Export(_) | Pack(_) | Inspect(_))
+        !matches!(self, List(_) | New(_) | Fmt(_) | Inspect(_))
     }
 }
 

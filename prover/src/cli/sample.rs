@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use murphy_checker::proof::Aim;
 use murphy_formats::manifest::ModelQuestion;
 
 use super::options::Job;
@@ -13,6 +14,7 @@ use crate::Error;
 use crate::model::report::Report;
 use crate::model::{Decided, Investigation, Selection, timeline_draft};
 use crate::sample::{Plan, Survey};
+use crate::timeline::readable;
 
 const DEFAULT_CEILING: u64 = 100_000;
 /// About 2 ms of work. Looking at the memory in use is too slow to do more often.
@@ -69,12 +71,14 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
     progress.set("checking the certificate");
     let (subject, goal) = (model.subject.clone(), selection.goal(&model));
     let (question, notary) = (ModelQuestion { subject, after: Vec::new(), goal }, job.notary());
-    let accepted = match &survey.found {
+    let aim = Aim::new(&model, &question.goal)?;
+    let timeline = survey.found.as_ref().map(|events| readable(&model, &aim, &[], events));
+    let accepted = match &timeline {
         Some(events) => notary.certify(&[timeline_draft(&question, events)])?,
         None => Vec::new(),
     };
     drop(progress);
-    let (timeline, stopped) = (survey.found.clone(), survey.stopped.clone());
+    let stopped = survey.stopped.clone();
     let safety = Decided { question, timeline, proved_depth: None, stopped, accepted };
     let investigation = Investigation::of(safety);
 

@@ -9,6 +9,7 @@ mod oracle;
 pub mod output;
 pub mod overrides;
 pub mod progress;
+mod quantum;
 mod sample;
 mod test;
 mod theory;

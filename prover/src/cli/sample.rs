@@ -10,9 +10,11 @@ use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
+use super::quantum::Quantum;
 use crate::Error;
 use crate::model::report::Report;
 use crate::model::{Decided, Investigation, Selection, timeline_draft};
+use crate::oracle::{Evidence, Experiment};
 use crate::sample::{Plan, Survey};
 use crate::timeline::readable;
 
@@ -40,10 +42,12 @@ pub(super) struct Sample {
     job: Job,
     #[command(flatten)]
     overrides: Overrides,
+    #[command(flatten)]
+    quantum: Quantum,
 }
 
 pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
-    let Sample { file, samples, seed, ceiling, property, job, overrides } = arguments;
+    let Sample { file, samples, seed, ceiling, property, job, overrides, quantum } = arguments;
     let watch = job.watch();
     let (model, warnings) = super::model::load_warning(file, overrides, job)?;
     if ceiling.is_some() && !model.strands {
@@ -59,14 +63,20 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
 
     let plan = Plan { samples: *samples, seed: *seed, ceiling: ceiling.unwrap_or(DEFAULT_CEILING) };
     let (progress, mut unwatched) = (Progress::start("sampling"), 0_u64);
-    let survey = Survey::take(&model, &selection.safety, plan, &mut |work| {
+    let mut poll = |work: u64| {
         unwatched += work;
         if unwatched < WATCH_WORK {
             return Ok(());
         }
         unwatched = 0;
         watch.check()
-    })?;
+    };
+    let experiment = Experiment { model: &model, properties: &selection.safety, watch };
+    let measured: Option<Evidence> = quantum.run(experiment, *seed)?;
+    let survey: Survey = match &measured {
+        Some(evidence) => evidence.survey(),
+        None => Survey::take(&model, &selection.safety, plan, &mut poll)?,
+    };
 
     progress.set("checking the certificate");
     let (subject, goal) = (model.subject.clone(), selection.goal(&model));
@@ -89,10 +99,12 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
         report.safety.meaning =
             vec!["No violation was found. That proves nothing; `murphy check` can.".into()];
     }
-    report.safety.meaning.push(survey.sentence(&model));
+    let tried =
+        measured.as_ref().map_or_else(|| vec![survey.sentence(&model)], Evidence::sentences);
+    report.safety.meaning.extend(tried);
     (report.file, report.warnings) = (Some(file.display().to_string()), warnings);
     let mut json = report.json();
-    json["sampling"] = survey.json();
+    json["sampling"] = measured.as_ref().map_or_else(|| survey.json(), Evidence::json);
     output::report(&report.text(), &json, job.json.as_deref())?;
     Ok(investigation.verdict().exit_code())
 }

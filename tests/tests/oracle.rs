@@ -74,6 +74,16 @@ shared taken: 0..2 = 0;
 strand Buyer[3] { step take { taken += 1; } step give { taken -= 1; } }
 "#;
 
+/// Three events of eight bits each.
+const LOCK: &str = r#"
+protocol "lock";
+reliable node Lock {
+    stable right: 0..4 = 0;
+    action Turn(digit in 0..256) { right = if digit % 8 == 5 { right + 1 } else { 0 }; }
+}
+invariant Shut: Lock.right < 3;
+"#;
+
 /// Every timeline of a length that has a schedule, and whether it first fails at its last event.
 fn timelines(model: &Model, length: u64) -> HashMap<Vec<Event>, bool> {
     let properties = safety_properties(model);
@@ -371,11 +381,13 @@ fn finding_nothing_is_inconclusive() {
 #[test]
 fn twenty_four_bits_are_simulated_and_too_many_are_refused() {
     let sandbox = Sandbox::new();
-    let line = "murphy sample corpus/counter.mph --target amplitude --json -";
-    let report = sandbox.run(&format!("{line} --set ROUNDS=6")).exits(1).json();
-    assert_eq!(report["sampling"]["lengths"][23]["schedule_bits"], 24);
+    sandbox.write("lock.mph", LOCK);
+    let line = "murphy sample lock.mph --target amplitude --json -";
+    let report = sandbox.run(line).exits(1).json();
+    assert_eq!(report["sampling"]["lengths"][2]["schedule_bits"], 24);
+    sandbox.run(&format!("{line} --memory 100M")).exits(3).says("memory limit");
 
-    let report = sandbox.run(&format!("{line} --set ROUNDS=8 --length 32")).exits(3).json();
+    let report = sandbox.run(&format!("{line} --length 4")).exits(3).json();
     assert_eq!(report["sampling"]["explored"], 0);
     assert_eq!(report["sampling"]["estimate"]["schedule_bits"], 32);
     assert!(report["reason"].as_str().unwrap().contains("Toffoli gates"));

@@ -45,7 +45,7 @@ pub struct Circuit<'a> {
     /// The mark. The qubits below it are the schedule, and those above it are for work.
     pub(super) mark: Qubit,
     /// The first scratch qubit.
-    pub(super) scratch: Qubit,
+    scratch: Qubit,
     /// 1 if the last event happened and failed.
     failed: Qubit,
     cells: Vec<Register>,

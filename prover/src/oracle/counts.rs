@@ -11,6 +11,7 @@ use super::Encoding;
 use super::evidence::Sample;
 use crate::Error;
 use crate::sample::{Proposal, Source, Trail};
+use crate::timeline::counted;
 
 /// The work of decoding one event.
 const DECODE_WORK: u64 = 200;
@@ -62,8 +63,9 @@ fn schedule(key: &str, bits: usize) -> Result<String, String> {
     let width: usize = if is_number { bits.max(number.bits() as usize) } else { digits.len() };
     if width != bits {
         return Err(format!(
-            "has {width} bits, but a schedule has {bits}; measure only the schedule register, \
-             and give the length and overrides that the circuit was made with"
+            "has {}, but a schedule has {bits}; measure only the schedule register, \
+             and give the length and overrides that the circuit was made with",
+            counted(width as u64, "bit")
         ));
     }
     let digits: String = number.to_str_radix(2);
@@ -109,7 +111,7 @@ mod tests {
             ("3", "expected an object"),
             (r#"["01"]"#, "expected an object"),
             (r#"{"011": 1}"#, "has 3 bits, but a schedule has 2"),
-            (r#"{"1": 1}"#, "has 1 bits"),
+            (r#"{"1": 1}"#, "has 1 bit,"),
             (r#"{"0x4": 1}"#, "has 3 bits"),
             (r#"{"+1": 1}"#, "neither"),
             (r#"{"0x": 1}"#, "neither"),

@@ -1,10 +1,8 @@
 //! Running a circuit on every schedule, 1,024 at a time.
 //!
 //! The gates only permute basis states, so a qubit is a bit, and a word holds it for 64 inputs.
-//! Inputs that run together differ in their last events. Most begin with an event that is not
-//! enabled, and then long stretches of gates have a control at 0 in every lane, and are passed over.
-
-use std::ops::Range;
+//! Inputs that run together differ only in their last events, so they leave most branches of the
+//! circuit's lookups with a control at 0 in every lane. Those gates do nothing, and are passed over.
 
 use super::builder::{Gate, Qubit};
 use super::{Circuit, Estimate, MOST_BITS};
@@ -18,13 +16,6 @@ const WATCH_BATCHES: u32 = 16;
 /// One qubit, for each input of a batch.
 type Lanes = [u64; WORDS];
 
-/// Consecutive gates, none of which acts unless one of `leads` is 1 at their start.
-struct Stretch {
-    gates: Range<usize>,
-    /// The first control of each gate. An X without controls stands alone, and has none.
-    leads: Vec<Qubit>,
-}
-
 /// The schedules that the circuit marks, ascending. Leaving a work qubit at 1 is an error.
 pub fn marked(circuit: &Circuit) -> Result<Vec<u32>, Error> {
     let estimate = Estimate::of(circuit)?;
@@ -32,10 +23,10 @@ pub fn marked(circuit: &Circuit) -> Result<Vec<u32>, Error> {
     estimate.require_at_most(circuit.encoding.model().limits.items)?;
     let mut gates: Vec<Gate> = Vec::with_capacity(estimate.gates as usize);
     circuit.emit(&mut |gate| gates.push(gate))?;
-    let stretches: Vec<Stretch> = stretches(&gates, circuit.scratch);
+    let jumps: Vec<usize> = jumps(&gates);
 
     let qubits = estimate.qubits as usize;
-    let mut batch = Batch { lanes: vec![[0; WORDS]; qubits], any: vec![false; qubits] };
+    let mut batch = Batch { lanes: vec![[0; WORDS]; qubits], any: vec![false; qubits], top: 0 };
     let (mark, inputs): (usize, u32) = (circuit.mark as usize, 1 << estimate.bits);
     let mut marked: Vec<u32> = Vec::new();
     for first in (0..inputs).step_by(LANES as usize) {
@@ -44,12 +35,16 @@ pub fn marked(circuit: &Circuit) -> Result<Vec<u32>, Error> {
         }
         (0..estimate.bits).for_each(|bit| batch.set(bit, input_bit(first, bit)));
         batch.set(circuit.mark, [0; WORDS]);
-        for Stretch { gates: range, leads } in &stretches {
-            if leads.is_empty() || leads.iter().any(|&lead| batch.any[lead as usize]) {
-                gates[range.clone()].iter().for_each(|&gate| batch.apply(gate));
+        let mut position: usize = 0;
+        while let Some(&gate) = gates.get(position) {
+            if height(gate) > batch.top {
+                position = jumps[position];
+            } else {
+                batch.apply(gate);
+                position += 1;
             }
         }
-        if batch.any[mark + 1..].contains(&true) {
+        if batch.top > mark + 1 {
             return Err(Error::Refuted("the oracle left a work qubit at 1".into()));
         }
         if batch.any[mark] {
@@ -61,26 +56,26 @@ pub fn marked(circuit: &Circuit) -> Result<Vec<u32>, Error> {
     Ok(marked)
 }
 
-/// Cuts the gates wherever another qubit that is not scratch takes the lead.
-fn stretches(gates: &[Gate], scratch: Qubit) -> Vec<Stretch> {
-    let mut stretches: Vec<Stretch> = Vec::new();
-    for (position, gate) in gates.iter().enumerate() {
-        let lead: Option<Qubit> = match *gate {
-            Gate::Not(_) => None,
-            Gate::ControlledNot(lead, _) | Gate::Toffoli(lead, ..) => Some(lead),
-        };
-        match (stretches.last_mut().filter(|last| !last.leads.is_empty()), lead) {
-            (Some(last), Some(lead)) if lead >= scratch || lead == last.leads[0] => {
-                last.gates.end += 1;
-                if !last.leads.contains(&lead) {
-                    last.leads.push(lead);
-                }
-            }
-            _ => stretches
-                .push(Stretch { gates: position..position + 1, leads: Vec::from_iter(lead) }),
-        }
+/// One more than a gate's first control, or 0 if it has none.
+fn height(gate: Gate) -> usize {
+    match gate {
+        Gate::Not(_) => 0,
+        Gate::ControlledNot(control, _) | Gate::Toffoli(control, ..) => control as usize + 1,
     }
-    stretches
+}
+
+/// For each gate, the position of the next one that is lower. If all qubits from a gate's first
+/// control upwards are 0, then no gate before that one acts.
+fn jumps(gates: &[Gate]) -> Vec<usize> {
+    let mut jumps: Vec<usize> = vec![0; gates.len()];
+    for position in (0..gates.len()).rev() {
+        let mut next: usize = position + 1;
+        while gates.get(next).is_some_and(|&later| height(later) >= height(gates[position])) {
+            next = jumps[next];
+        }
+        jumps[position] = next;
+    }
+    jumps
 }
 
 /// One bit of each of the inputs from `first` on.
@@ -104,12 +99,19 @@ struct Batch {
     lanes: Vec<Lanes>,
     /// Whether each qubit is 1 in any lane.
     any: Vec<bool>,
+    /// The qubits from this one upwards are 0 in every lane.
+    top: usize,
 }
 
 impl Batch {
+    #[inline]
     fn set(&mut self, qubit: Qubit, lanes: Lanes) {
-        self.any[qubit as usize] = lanes != [0; WORDS];
-        self.lanes[qubit as usize] = lanes;
+        let qubit = qubit as usize;
+        (self.any[qubit], self.lanes[qubit]) = (lanes != [0; WORDS], lanes);
+        self.top = self.top.max(qubit + 1);
+        while self.top > 0 && !self.any[self.top - 1] {
+            self.top -= 1;
+        }
     }
 
     #[inline]

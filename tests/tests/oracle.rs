@@ -74,14 +74,11 @@ shared taken: 0..2 = 0;
 strand Buyer[3] { step take { taken += 1; } step give { taken -= 1; } }
 "#;
 
-/// Three events of eight bits each.
+/// Opens after six events of four bits each.
 const LOCK: &str = r#"
 protocol "lock";
-reliable node Lock {
-    stable right: 0..4 = 0;
-    action Turn(digit in 0..256) { right = if digit % 8 == 5 { right + 1 } else { 0 }; }
-}
-invariant Shut: Lock.right < 3;
+reliable node Lock { stable turns: int = 0; action Turn(digit in 0..9) { turns += 1; } }
+invariant Shut: Lock.turns < 6;
 "#;
 
 /// Every timeline of a length that has a schedule, and whether it first fails at its last event.
@@ -384,10 +381,10 @@ fn twenty_four_bits_are_simulated_and_too_many_are_refused() {
     sandbox.write("lock.mph", LOCK);
     let line = "murphy sample lock.mph --target amplitude --json -";
     let report = sandbox.run(line).exits(1).json();
-    assert_eq!(report["sampling"]["lengths"][2]["schedule_bits"], 24);
+    assert_eq!(report["sampling"]["lengths"][5]["schedule_bits"], 24);
     sandbox.run(&format!("{line} --memory 100M")).exits(3).says("memory limit");
 
-    let report = sandbox.run(&format!("{line} --length 4")).exits(3).json();
+    let report = sandbox.run(&format!("{line} --length 8")).exits(3).json();
     assert_eq!(report["sampling"]["explored"], 0);
     assert_eq!(report["sampling"]["estimate"]["schedule_bits"], 32);
     assert!(report["reason"].as_str().unwrap().contains("Toffoli gates"));

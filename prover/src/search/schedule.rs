@@ -106,9 +106,12 @@ pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
         Engine::Portfolio => portfolio(model),
         Engine::Closure => vec![alone(Plan::Closure)],
         Engine::Bfs => vec![alone(Plan::Breadth)],
-        Engine::Saturation => {
-            [Order::Sender, Order::Recipient].map(Plan::Saturation).map(alone).into()
-        }
+        Engine::Saturation => vec![
+            alone(Plan::Saturation(Order::Sender)),
+            alone(Plan::Saturation(Order::Recipient)),
+            // Saturation may never end on a relaxation in which a violation is only a few moves away.
+            Entrant { joins: 200, weights: [4, 0], ..alone(Plan::Layers(Order::Sender)) },
+        ],
         Engine::Layers => [Order::Sender, Order::Recipient].map(Plan::Layers).map(alone).into(),
         Engine::Unrolled => vec![alone(Plan::Unrolled)],
     };

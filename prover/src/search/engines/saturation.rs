@@ -21,6 +21,9 @@ use crate::search::{Absence, Depth};
 /// sign that the relaxation is infinite.
 const CEILING: u32 = 6;
 
+/// A state on the way back, with the move that leaves it and the position of its successor.
+type Reached = (Vec<u32>, Option<(Origin, usize)>);
+
 pub struct Saturation<'a> {
     pub symbolic: Symbolic<'a>,
     ceiling: u32,
@@ -87,8 +90,7 @@ impl<'a> Saturation<'a> {
         let symbolic = &mut self.symbolic;
         let (initial, distances) = (symbolic.initial(), symbolic.distances());
         let mut seen: FxHashSet<Vec<u32>> = FxHashSet::from_iter([end.clone()]);
-        // Each state that was reached, with the move that leaves it and the position of its successor.
-        let mut states: Vec<(Vec<u32>, Option<(Origin, usize)>)> = vec![(end, None)];
+        let mut states: Vec<Reached> = vec![(end, None)];
         let mut open: BinaryHeap<(Reverse<u64>, usize)> = BinaryHeap::from([(Reverse(0), 0)]);
         while let Some((_, mut position)) = open.pop() {
             if states[position].0 == initial {

@@ -1,0 +1,72 @@
+//! What each fuzz target does with an input. The test `fuzz_inputs` includes this module too.
+//!
+//! A target returns an error if its input is refused. It panics if the trusted base does, or if
+//! what was accepted is shown to be wrong by a simpler method.
+
+mod formula;
+mod model;
+mod theory;
+
+use murphy_checker::{Error, Limits, verdict};
+use murphy_formats::container::{Container, Kind};
+use murphy_formats::manifest::{Answer, Question};
+use murphy_formats::{dimacs, package};
+
+/// A target's name and its body.
+pub type Target = (&'static str, fn(&[u8]) -> Result<(), Error>);
+
+pub const TARGETS: [Target; 6] = [
+    ("container", container),
+    ("model", model::run),
+    ("theory", theory::run),
+    ("dimacs", formula::dimacs),
+    ("lrat", formula::lrat),
+    ("checker", checker),
+];
+
+/// Seeded choices.
+pub struct Dice(pub u64);
+
+impl Dice {
+    /// A number below `count`, from the high bits of Knuth's linear congruential generator.
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.0 >> 33) as usize % count
+    }
+}
+
+/// Limits so small that an input which takes seconds has found work that nothing counts.
+fn limits() -> Limits {
+    let mut limits = Limits::default();
+    (limits.steps, limits.items, limits.work) = (5_000, 50_000, 1_000_000);
+    (limits.mu_contexts, limits.jobs) = (3, 1);
+    limits
+}
+
+fn source(input: &[u8]) -> String {
+    murphy_formats::text::normalise(&String::from_utf8_lossy(input))
+}
+
+/// A container has one encoding.
+fn container(input: &[u8]) -> Result<(), Error> {
+    assert!(Container::parse(input)?.to_bytes() == input, "a second encoding was accepted");
+    package::open(input)?;
+    Ok(())
+}
+
+/// Verifies each certificate, and looks for a refutation of what was accepted.
+fn checker(input: &[u8]) -> Result<(), Error> {
+    for package::Certificate { claim, sections, .. } in package::open(input)?.0 {
+        // `verify` would turn a panic into a rejection.
+        verdict::verify_claim(&claim, &sections, &limits())?;
+        match (&claim.question, claim.answer, &sections[..]) {
+            (Question::Model(question), answer, _) => model::challenge(question, answer),
+            (Question::Formula(_), answer, [(Kind::Cnf, cnf), ..]) => {
+                let truth: Option<bool> = formula::is_satisfiable(&dimacs::decode(cnf)?.1);
+                assert_ne!(truth, Some(answer != Answer::Satisfiable), "{answer} was accepted");
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -115,3 +115,12 @@ fn layers_go_on_from_a_recorded_depth() {
     };
     verify(&draft, &murphy_checker::Limits::default()).unwrap();
 }
+
+#[test]
+fn sampling_does_not_keep_the_race_going_once_the_provers_have_left() {
+    // Every chart outgrows this limit, and sampling needs none.
+    let mut cramped = settings(Engine::Portfolio, 2, u64::MAX);
+    cramped.limits.items = 3_000;
+    let (_, stopped) = prove(&question(corpus("ledger.mph", &[]), "MoneyConserved"), &cramped);
+    assert!(stopped.as_ref().is_some_and(|reason| reason.contains("3000")), "{stopped:?}");
+}

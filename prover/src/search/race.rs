@@ -153,10 +153,10 @@ impl Race<'_> {
     fn over_limit(&self) -> Result<(), Pressure> {
         let watch = self.settings.watch;
         Watch { memory: None, ..watch }.check().map_err(Pressure::Stop)?;
-        // Tables grow by doubling, so room is kept for the largest lane's next step.
+        // Room is kept for the largest lane's tables to double, and for writing out a proof.
         let reserve = self.runners.iter().map(|runner| runner.bytes).max().unwrap_or(0) / 2;
         match watch.memory {
-            Some(limit) if resident_bytes() + reserve > limit => Err(Pressure::Memory),
+            Some(limit) if resident_bytes() + reserve > limit - limit / 8 => Err(Pressure::Memory),
             _ => Ok(()),
         }
     }

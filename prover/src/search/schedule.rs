@@ -81,9 +81,12 @@ const WARM: u64 = 400;
 const TIGHT_CAP: u32 = 12;
 
 impl Entrant {
-    /// Whether it has any use while a timeline is known, or while none is.
+    /// Whether it is worth keeping the race going for, while a timeline is known or while none is.
+    /// The long shots are not: once the others have left, they could run for ever.
     pub fn serves(&self, bounded: bool) -> bool {
-        self.weights[usize::from(bounded)] > 0
+        let long_shot =
+            self.plan == Plan::Sampling || (self.plan == Plan::Unrolled && self.joins > 0);
+        self.weights[usize::from(bounded)] > 0 && !long_shot
     }
 
     /// The work that it may do in the round that takes the span `clock`.

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use murphy_formats::timeline::Event;
 
 use crate::Error;
-use crate::error::require;
 use crate::lang::*;
+use murphy_formats::require;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cluster {

@@ -10,11 +10,11 @@ use murphy_formats::dimacs::{self, Header, Scanner};
 use murphy_formats::lrat::Step;
 use murphy_formats::manifest::{Answer, Digest};
 
-use crate::error::{reject, require};
 use crate::intern::Numbering;
 use crate::lrat::{self, Kernel};
 use crate::verdict::Scope;
 use crate::{Error, Limits};
+use murphy_formats::{reject, require};
 
 pub(crate) fn verify(
     question: &Digest,

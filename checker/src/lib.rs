@@ -11,7 +11,6 @@
 pub mod cli;
 #[doc(hidden)]
 pub mod cluster;
-mod error;
 #[doc(hidden)]
 pub mod formula;
 #[doc(hidden)]
@@ -29,6 +28,6 @@ pub mod theory;
 #[doc(hidden)]
 pub mod verdict;
 
-pub use error::Error;
 pub use limits::Limits;
+pub use murphy_formats::Error;
 pub use verdict::{Verdict, verify};

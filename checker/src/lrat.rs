@@ -17,9 +17,9 @@ use std::hash::BuildHasher;
 use murphy_formats::dimacs::Scanner;
 use murphy_formats::lrat::Step;
 
-use crate::error::{reject, require};
 use crate::intern::{Fold, Map, Numbering};
 use crate::{Error, Limits};
+use murphy_formats::{reject, require};
 
 /// Checks that `proof`, in canonical binary LRAT, refutes `clauses`: DIMACS literals with a 0 after
 /// each clause. The clauses have the ids 1, 2, … in order.
@@ -87,7 +87,7 @@ impl Kernel {
             if self.clauses.words.len() > u32::MAX as usize {
                 return Err(Error::Limit("the live clauses take more than 16 GiB".into()));
             }
-            let checked = step.read(proof).map_err(Error::from).and_then(|()| self.apply(&step));
+            let checked = step.read(proof).and_then(|()| self.apply(&step));
             if let Err(Error::Rejected(reason)) = checked {
                 let id = step.id.map(|id| format!(" (clause {id})")).unwrap_or_default();
                 reject!("step {number}{id} of the proof{}: {reason}", proof.place());

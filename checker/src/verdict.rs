@@ -6,8 +6,8 @@ use murphy_formats::container::Section;
 use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
 use murphy_formats::package::{self, Certificate};
 
-use crate::error::require;
 use crate::{Error, Limits, formula, parallel, proof, theory};
+use murphy_formats::require;
 
 /// What an auditor must know beside the answer. Only the rules that verify a claim fill it in.
 #[derive(Clone, Debug, Default)]

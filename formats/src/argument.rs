@@ -6,7 +6,7 @@ use std::ops::Range;
 use bincode::{Decode, Encode};
 
 use crate::varint::Reader;
-use crate::{Malformed, codec};
+use crate::{Error, Result, codec};
 
 /// One small integer of a state. Messages are named by their numbers in the chart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -81,7 +81,7 @@ pub struct Argument<'a> {
 
 impl<'a> Argument<'a> {
     /// Reads an `Argument` section.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Malformed> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader(bytes);
         let head = codec::decode(reader.block()?, "argument")?;
         let mut runs = Reader(reader.block()?);
@@ -95,8 +95,8 @@ impl<'a> Argument<'a> {
 }
 
 /// A first number, and how many follow it.
-fn range(reader: &mut Reader) -> Result<Range<u32>, Malformed> {
+fn range(reader: &mut Reader) -> Result<Range<u32>> {
     let (first, more) = (reader.u32()?, reader.u32()?);
     let end = u32::try_from(u64::from(first) + u64::from(more) + 1);
-    Ok(first..end.map_err(|_| Malformed("a run of the chart exceeds 32 bits".into()))?)
+    Ok(first..end.map_err(|_| Error::Rejected("a run of the chart exceeds 32 bits".into()))?)
 }

@@ -6,7 +6,7 @@
 use bincode::config::standard;
 use bincode::{Decode, Encode};
 
-use crate::Malformed;
+use crate::{Error, Result};
 
 /// The most memory that one decoded value may claim.
 const MAX_BYTES: usize = 64 << 20;
@@ -17,11 +17,11 @@ pub fn encode<T: Encode>(value: &T) -> Vec<u8> {
 }
 
 /// The value whose one encoding is `bytes`; `what` names it in errors.
-pub fn decode<T: Encode + Decode<()>>(bytes: &[u8], what: &str) -> Result<T, Malformed> {
+pub fn decode<T: Encode + Decode<()>>(bytes: &[u8], what: &str) -> Result<T> {
     let (value, _) = bincode::decode_from_slice(bytes, standard().with_limit::<MAX_BYTES>())
-        .map_err(|error| Malformed(format!("the {what} cannot be decoded: {error}")))?;
+        .map_err(|error| Error::Rejected(format!("the {what} cannot be decoded: {error}")))?;
     if encode(&value) != bytes {
-        return Err(Malformed(format!("the {what} is not in its canonical encoding")));
+        return Err(Error::Rejected(format!("the {what} is not in its canonical encoding")));
     }
     Ok(value)
 }

@@ -3,7 +3,7 @@
 
 use crate::manifest::{Digest, Manifest};
 use crate::varint::{self, Reader};
-use crate::{Malformed, codec};
+use crate::{Error, Result, codec};
 
 /// The first bytes of every container. A transfer in text mode changes them.
 pub const MAGIC: &[u8; 8] = b"\x89MURPHY\n";
@@ -34,12 +34,14 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn from_number(number: u64) -> Result<Self, Malformed> {
+    fn from_number(number: u64) -> Result<Self> {
         use Kind::*;
         [Timeline, Argument, Cnf, Lrat, Assignment, Valuation, Frames, Certificate, Report]
             .into_iter()
             .find(|&kind| kind as u64 == number)
-            .ok_or_else(|| Malformed(format!("section kind {number} is unknown to this version")))
+            .ok_or_else(|| {
+                Error::Rejected(format!("section kind {number} is unknown to this version"))
+            })
     }
 }
 
@@ -74,21 +76,21 @@ impl<'a> Container<'a> {
     }
 
     /// Opens a container.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Malformed> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let Some(rest) = bytes.strip_prefix(MAGIC) else {
-            return Err(Malformed("not a Murphy file: the magic number is missing".into()));
+            return Err(Error::Rejected("not a Murphy file: the magic number is missing".into()));
         };
         let mut reader = Reader(rest);
         let version = reader.u64()?;
         if version != VERSION {
-            return Err(Malformed(format!(
+            return Err(Error::Rejected(format!(
                 "the file has format version {version} and this program reads version {VERSION}; \
                  a later version needs a newer release of Murphy"
             )));
         }
         let hash = reader.0.split_off(reader.0.len().saturating_sub(32)..).unwrap_or_default();
         if hash != Digest::of(&bytes[..bytes.len() - hash.len()]).0 {
-            return Err(Malformed(
+            return Err(Error::Rejected(
                 "the file is damaged or truncated: its checksum is wrong".into(),
             ));
         }
@@ -97,7 +99,10 @@ impl<'a> Container<'a> {
         while !reader.0.is_empty() {
             let (kind, content) = (Kind::from_number(reader.u64()?)?, reader.block()?);
             if reader.take(32)? != Digest::of(content).0 {
-                return Err(Malformed(format!("the hash of section {} is wrong", sections.len())));
+                return Err(Error::Rejected(format!(
+                    "the hash of section {} is wrong",
+                    sections.len()
+                )));
             }
             sections.push((kind, content));
         }

@@ -3,18 +3,7 @@
 
 use std::io::Read;
 
-use crate::{Malformed, varint};
-
-type Result<T> = std::result::Result<T, Malformed>;
-
-/// Returns an error with a formatted reason unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($reason:tt)*) => {
-        if !$condition {
-            return Err(Malformed(format!($($reason)*)));
-        }
-    };
-}
+use crate::{Error, Result, require, varint};
 
 /// How many bytes are read at a time.
 const CHUNK: u64 = 1 << 16;
@@ -50,7 +39,7 @@ impl<'a> Scanner<'a> {
         if self.position + LOOKAHEAD > self.buffer.len() && !self.exhausted {
             self.buffer.drain(..std::mem::take(&mut self.position));
             let read = self.source.by_ref().take(CHUNK).read_to_end(&mut self.buffer);
-            let read = read.map_err(|error| Malformed(format!("cannot be read: {error}")))?;
+            let read = read.map_err(|error| Error::Rejected(format!("cannot be read: {error}")))?;
             self.exhausted = (read as u64) < CHUNK;
         }
         Ok(&self.buffer[self.position..])
@@ -84,7 +73,7 @@ impl<'a> Scanner<'a> {
     pub fn numbers(&mut self, mut visit: impl FnMut((bool, u64)) -> Result<bool>) -> Result<()> {
         let mut more = true;
         while more {
-            ensure!(self.peek()?.is_some(), "the file ends where a number or a 0 should be");
+            require!(self.peek()?.is_some(), "the file ends where a number or a 0 should be");
             let (mut rest, mut plain): (&[u8], bool) = (&self.buffer[self.position..], true);
             // Nearly all the time goes here, where there is nothing to refill or skip.
             while more && plain {
@@ -103,7 +92,7 @@ impl<'a> Scanner<'a> {
             (negative, magnitude) = number;
             Ok(false)
         })?;
-        ensure!(!negative, "{what} is negative");
+        require!(!negative, "{what} is negative");
         Ok(magnitude)
     }
 
@@ -111,7 +100,7 @@ impl<'a> Scanner<'a> {
     pub fn clause(&mut self, literals: &mut Vec<i32>) -> Result<()> {
         literals.clear();
         self.numbers(|(negative, variable)| {
-            ensure!(variable < 1 << 31, "a literal overflows: variable {variable} exceeds 2^31-1");
+            require!(variable < 1 << 31, "a literal overflows: variable {variable} exceeds 2^31-1");
             literals.push(variable as i32 * (1 - 2 * i32::from(negative)));
             Ok(variable != 0)
         })?;
@@ -135,7 +124,7 @@ impl<'a> Scanner<'a> {
             let mut value: T = start(variables, clauses);
             self.body(variables, clauses, &mut |clause| add(&mut value, clause)).map(|()| value)
         });
-        read.map_err(|error| Malformed(format!("the formula{}: {}", self.place(), error.0)))
+        read.map_err(|error| Error::Rejected(format!("the formula{}: {error}", self.place())))
     }
 
     /// In text the header is `p cnf VARIABLES CLAUSES`, and in binary just the two numbers.
@@ -146,11 +135,11 @@ impl<'a> Scanner<'a> {
             while let [b' ' | b'\t', ..] = self.ahead()? {
                 self.position += 1;
             }
-            ensure!(opened && self.ahead()?.starts_with(b"cnf"), "expected the header `p cnf`");
+            require!(opened && self.ahead()?.starts_with(b"cnf"), "expected the header `p cnf`");
             self.position += 3;
         }
         let variables: u64 = self.natural("the header's number of variables")?;
-        ensure!(variables < 1 << 31, "the header's number of variables overflows 2^31-1");
+        require!(variables < 1 << 31, "the header's number of variables overflows 2^31-1");
         Ok((variables as u32, self.natural("the header's number of clauses")?))
     }
 
@@ -159,14 +148,14 @@ impl<'a> Scanner<'a> {
         while self.peek()?.is_some_and(|byte| self.binary || byte != b'%') {
             self.clause(&mut clause)?;
             let most: u32 = clause.iter().map(|literal| literal.unsigned_abs()).max().unwrap_or(0);
-            ensure!(most <= variables, "variable {most} exceeds the header's {variables}");
+            require!(most <= variables, "variable {most} exceeds the header's {variables}");
             add(&clause);
             count += 1;
         }
         // SATLIB's files end with `%` and a 0 that is not a clause.
         let _trailer: bool = self.eat(b"%")? && self.eat(b"0")?;
-        ensure!(self.peek()?.is_none(), "the formula goes on after `%`");
-        ensure!(count == clauses, "the header says {clauses} clauses, but there are {count}");
+        require!(self.peek()?.is_none(), "the formula goes on after `%`");
+        require!(count == clauses, "the header says {clauses} clauses, but there are {count}");
         Ok(())
     }
 }
@@ -178,10 +167,14 @@ fn binary(rest: &mut &[u8]) -> Result<(bool, u64)> {
     while let Some(&byte @ 0x80..) = rest.get(end).filter(|_| end < 9) {
         (code, end) = (code | u64::from(byte & 0x7f) << (7 * end), end + 1);
     }
-    let last: u8 = *rest.get(end).ok_or_else(|| Malformed("the file ends in a number".into()))?;
-    ensure!(last >= u8::from(end > 0) && (end < 9 || last == 1), "a number is padded or overflows");
+    let last: u8 =
+        *rest.get(end).ok_or_else(|| Error::Rejected("the file ends in a number".into()))?;
+    require!(
+        last >= u8::from(end > 0) && (end < 9 || last == 1),
+        "a number is padded or overflows"
+    );
     (code, *rest) = (code | u64::from(last) << (7 * end), &rest[end + 1..]);
-    ensure!(code != 1, "-0 is not a number");
+    require!(code != 1, "-0 is not a number");
     Ok((code & 1 == 1, code >> 1))
 }
 
@@ -194,11 +187,11 @@ fn text(rest: &mut &[u8]) -> Result<(bool, u64)> {
         (end, magnitude) = (end + 1, magnitude.wrapping_mul(10).wrapping_add((digit & 15).into()));
     }
     let ended: bool = rest.get(end).is_none_or(|&byte| byte.is_ascii_whitespace() || byte == b'c');
-    ensure!(ended, "`{}` is not a number", rest[end.saturating_sub(20)..=end].escape_ascii());
+    require!(ended, "`{}` is not a number", rest[end.saturating_sub(20)..=end].escape_ascii());
     // Only a long number can have wrapped.
     let fits = end < 20 || magnitude.to_string().as_bytes() == &rest[negative.into()..end];
-    ensure!(fits, "`{}` overflows 64 bits", rest[..end.min(LOOKAHEAD)].escape_ascii());
-    ensure!(magnitude >= negative.into(), "`-0` or a lone `-` is not a number");
+    require!(fits, "`{}` overflows 64 bits", rest[..end.min(LOOKAHEAD)].escape_ascii());
+    require!(magnitude >= negative.into(), "`-0` or a lone `-` is not a number");
     *rest = &rest[end + usize::from(rest.get(end) == Some(&b' '))..];
     Ok((negative, magnitude))
 }

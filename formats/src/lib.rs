@@ -10,6 +10,7 @@ pub mod argument;
 pub mod codec;
 pub mod container;
 pub mod dimacs;
+mod error;
 pub mod lrat;
 pub mod manifest;
 pub mod mph;
@@ -19,6 +20,4 @@ pub mod theory;
 pub mod timeline;
 pub mod varint;
 
-/// Why some bytes are not what they should be.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Malformed(pub String);
+pub use error::{Error, Result, within};

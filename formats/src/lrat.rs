@@ -3,8 +3,8 @@
 //! In text a step is `ID LITERALS 0 HINTS 0` or `ID d IDS 0`. In binary it is the byte `a` and
 //! `ID LITERALS 0 HINTS 0`, or the byte `d` and `IDS 0`.
 
-use crate::Malformed;
 use crate::dimacs::Scanner;
+use crate::{Error, Result};
 
 /// One step of a proof. It is filled again for each step, which saves allocations.
 #[derive(Clone, Debug, Default)]
@@ -21,7 +21,7 @@ pub struct Step {
 
 impl Step {
     /// Reads the next step.
-    pub fn read(&mut self, scanner: &mut Scanner) -> Result<(), Malformed> {
+    pub fn read(&mut self, scanner: &mut Scanner) -> Result<()> {
         self.id = None;
         self.literals.clear();
         self.hints.clear();
@@ -32,7 +32,7 @@ impl Step {
         } else if scanner.eat(b"a")? {
             self.id = Some(scanner.natural("the step's id")?);
         } else if !scanner.eat(b"d")? {
-            return Err(Malformed("a binary step must begin with `a` or `d`".into()));
+            return Err(Error::Rejected("a binary step must begin with `a` or `d`".into()));
         }
         if self.id.is_some() {
             scanner.clause(&mut self.literals)?;
@@ -42,7 +42,7 @@ impl Step {
                 (_, 0) => return Ok(false),
                 (false, id) => self.hints.push(id),
                 (true, id) if self.id.is_some() => self.candidates.push((id, self.hints.len())),
-                (true, _) => return Err(Malformed("a deleted id is negative".into())),
+                (true, _) => return Err(Error::Rejected("a deleted id is negative".into())),
             }
             Ok(true)
         })

@@ -2,7 +2,7 @@
 
 use crate::container::{Container, Kind, Section};
 use crate::manifest::{Claim, Manifest};
-use crate::{Malformed, text};
+use crate::{Error, Result, text};
 
 /// A certificate whose hashes are right. Nothing that it claims is verified yet.
 #[derive(Clone, Debug)]
@@ -19,8 +19,8 @@ pub struct Certificate<'a> {
 ///
 /// A package's index must give each certificate's own name and claim id, so it can neither mislead
 /// nor name a path. Certificates ascend by name and then bytes, and reports follow, ascending.
-pub fn open(bytes: &[u8]) -> Result<(Vec<Certificate<'_>>, Option<Vec<&str>>), Malformed> {
-    let refuse = |reason: &str| Err(Malformed(format!("the package {reason}")));
+pub fn open(bytes: &[u8]) -> Result<(Vec<Certificate<'_>>, Option<Vec<&str>>)> {
+    let refuse = |reason: &str| Err(Error::Rejected(format!("the package {reason}")));
     let Container { manifest, sections } = Container::parse(bytes)?;
     let index = match manifest {
         Manifest::Package(index) => index,

@@ -116,8 +116,7 @@ pub fn timeline_of(draft: &Draft) -> Result<Option<Vec<Event>>, Error> {
     else {
         return Ok(None);
     };
-    let events: Vec<Event> =
-        codec::decode(bytes, "timeline").map_err(murphy_checker::Error::from)?;
+    let events: Vec<Event> = codec::decode(bytes, "timeline")?;
     Ok(Some([&question.after[..], &events].concat()))
 }
 

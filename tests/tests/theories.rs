@@ -22,7 +22,7 @@ fn fenced(code: &str) -> String {
 
 fn read(markdown: &str) -> Result<Theory, String> {
     let question = TheoryQuestion { source: markdown.into(), ..Default::default() };
-    question.theory("file").map_err(|error| error.0)
+    question.theory("file").map_err(|error| error.to_string())
 }
 
 #[track_caller]

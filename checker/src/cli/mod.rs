@@ -110,7 +110,7 @@ fn check_files(options: &Options) -> Vec<Line> {
 
 fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, Error> {
     let bytes = files::read(path, limits)?;
-    let (certificates, reports) = parallel::isolate(|| Ok(package::open(&bytes)?))?;
+    let (certificates, reports) = parallel::isolate(|| package::open(&bytes))?;
     let reports = reports.map(|reports| reports.len());
     Ok(parallel::map(&certificates, limits.jobs, |certificate| {
         let checksum = certificate.bytes[certificate.bytes.len() - 32..].to_vec();

@@ -55,9 +55,9 @@ fn fields(Verdict { claim, source, answer, scope, minimal }: &Verdict) -> String
 /// An error's exit code and word. The lowest code of a run is the run's.
 pub(super) fn status(error: &Error) -> (u8, &'static str) {
     match error {
-        Error::Rejected(_) => (1, "rejected"),
         Error::Unreadable(_) => (2, "error"),
         Error::Limit(_) => (3, "limit"),
+        _ => (1, "rejected"),
     }
 }
 

@@ -4,7 +4,7 @@ use murphy_formats::text::require_plain;
 
 use super::declarations::{binders, declared};
 use super::*;
-use crate::error::require;
+use murphy_formats::require;
 
 impl Model {
     /// Reads a model, and refuses it unless it is well-formed.

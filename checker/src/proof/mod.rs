@@ -27,13 +27,13 @@ use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::{codec, timeline::Event, varint::Reader};
 
-use crate::error::{reject, require};
 use crate::intern::{Fold, Map, Numbering, Set};
 use crate::lang::{Budget, Instance, Model, Network, PropertyKind, Read, TIMERS, Truth, Value};
 use crate::{Error, Limits, cluster::Cluster, verdict::Scope};
 use chart::{Chart, Label, Outcome};
 use meter::{DEEPEST, ITEM, Meter, spend, within};
 use moves::{Moves, Origin};
+use murphy_formats::{reject, require};
 use system::{Fault, Move, Queues, Relation, System, cells_of, effects, guards};
 
 type Result<T> = std::result::Result<T, Error>;

@@ -46,7 +46,7 @@ pub(super) fn check(Case { chart, system, aim, argument, depth }: Case) -> Resul
         meter.borrow(list.count * ITEM.max(2 * list.width))?;
         spend(chart.model, aim.properties.len())?;
     }
-    Ok(children.finish()?)
+    children.finish()
 }
 
 /// Distinct states of one width, in order, with a hash table that uses open addressing.

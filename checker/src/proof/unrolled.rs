@@ -53,7 +53,7 @@ pub fn each_leaf(Case { chart, system, aim, argument, depth }: Case, visit: Visi
         Unrolling::new(chart, system, aim, &boxes, sizes, depth, &chart.model.limits)?;
     let mut tree = Reader(argument.bulk);
     formula.visit_tree(&mut tree, 0, visit)?;
-    Ok(tree.finish()?)
+    tree.finish()
 }
 
 impl Unrolling {

@@ -14,7 +14,7 @@ use murphy_formats::theory::{Class, Theory};
 use super::frame::Frame;
 use super::meter::{Meter, within};
 use crate::Error;
-use crate::error::require;
+use murphy_formats::require;
 
 /// Sets of points as bit masks, by size and then by mask.
 type Family = Vec<u64>;

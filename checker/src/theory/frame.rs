@@ -8,7 +8,7 @@ use murphy_formats::theory::{Modality, Theory};
 
 use super::meter::{Meter, within};
 use crate::Error;
-use crate::error::require;
+use murphy_formats::require;
 
 /// The most quorums that a declared frame may close to.
 const MAX_QUORUMS: u64 = 4096;

@@ -23,9 +23,9 @@ pub use frame::{Context, Frame, contexts};
 pub use meaning::{Interpreter, Table};
 pub use meter::Meter;
 
-use crate::error::{reject, require};
 use crate::verdict::Scope;
 use crate::{Error, Limits, lrat};
+use murphy_formats::{reject, require};
 
 /// Clauses that every model in `frame` satisfies: each axiom is valid at each context.
 pub fn encode_axioms(theory: &Theory, frame: &Frame, meter: &Meter) -> Result<Circuit, Error> {

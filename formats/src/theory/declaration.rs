@@ -5,24 +5,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::formula::{Declared, Names};
 use super::token::{self, Cursor, Kind, Parsed, Token};
 use super::{Theory, TheoryQuestion};
-use crate::Malformed;
 use crate::text::{SourceError, require_plain};
+use crate::{Error, Result};
 
 impl TheoryQuestion {
     /// The theory asked about, after the drops and replacements. `file` names the source in errors.
-    pub fn theory(&self, file: &str) -> Result<Theory, Malformed> {
+    pub fn theory(&self, file: &str) -> Result<Theory> {
         let in_source =
-            |error: SourceError| Malformed(format!("{file}:{}", error.locate(&self.source)));
+            |error: SourceError| Error::Rejected(format!("{file}:{}", error.locate(&self.source)));
         require_plain(&self.source).map_err(in_source)?;
         let statements = token::statements(&self.source).map_err(in_source)?;
         let (mut theory, names) = read(&statements).map_err(in_source)?;
         if !self.dropped.is_sorted_by(|a, b| a < b) || !self.replaced.is_sorted_by(|a, b| a.0 < b.0)
         {
-            return Err(Malformed("the dropped or replaced axioms are out of order".into()));
+            return Err(Error::Rejected("the dropped or replaced axioms are out of order".into()));
         }
         let find = |theory: &Theory, label: &str, verb: &str| {
             let found = theory.axioms.iter().position(|axiom| axiom.0 == label);
-            found.ok_or_else(|| Malformed(format!("{file}: there is no axiom {label:?} to {verb}")))
+            found.ok_or_else(|| {
+                Error::Rejected(format!("{file}: there is no axiom {label:?} to {verb}"))
+            })
         };
         for label in &self.dropped {
             theory.axioms.remove(find(&theory, label, "drop")?);
@@ -32,7 +34,7 @@ impl TheoryQuestion {
             let tokens = require_plain(text).and_then(|()| token::tokens(text, 0, 0));
             theory.axioms[index].1 =
                 tokens.and_then(|tokens| names.formula(Cursor(&tokens), &[])).map_err(|error| {
-                    Malformed(format!("replacement of {label}:{}", error.locate(text)))
+                    Error::Rejected(format!("replacement of {label}:{}", error.locate(text)))
                 })?;
         }
         Ok(theory)

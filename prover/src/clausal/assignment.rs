@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use murphy_checker::intern::Set;
-use murphy_formats::Malformed;
+use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::Scanner;
 
 use super::{Failure, Formula};
@@ -26,7 +26,7 @@ pub fn section(literals: &[i32]) -> Vec<u8> {
 pub fn import(formula: &Formula, input: impl Read) -> Result<Vec<u8>, Failure> {
     let mut scanner = Scanner::new(input, false)?;
     let holding: Set<i32> = read(&mut scanner, formula.variables)
-        .map_err(|error| Failure::BadProof(format!("line {}: {}", scanner.line, error.0)))?;
+        .map_err(|error| Failure::BadProof(format!("line {}: {error}", scanner.line)))?;
     for (clause, number) in sat::split(&formula.clauses).zip(1_u64..) {
         let is_tautology = || {
             let literals: Set<i32> = clause.iter().copied().collect();
@@ -44,7 +44,7 @@ pub fn import(formula: &Formula, input: impl Read) -> Result<Vec<u8>, Failure> {
 }
 
 /// The literals of `v` lines up to their 0. MiniSat's `SAT`, followed by bare literals, is read too.
-fn read(scanner: &mut Scanner, variables: u32) -> Result<Set<i32>, Malformed> {
+fn read(scanner: &mut Scanner, variables: u32) -> murphy_formats::Result<Set<i32>> {
     let mut holding: Set<i32> = Set::default();
     read_status(scanner)?;
     loop {
@@ -58,28 +58,28 @@ fn read(scanner: &mut Scanner, variables: u32) -> Result<Set<i32>, Malformed> {
             break;
         }
         if variable > variables.into() {
-            return Err(Malformed(format!("variable {variable} exceeds the header's {variables}")));
+            return Err(Rejected(format!("variable {variable} exceeds the header's {variables}")));
         }
         let literal: i32 = if negative { -(variable as i32) } else { variable as i32 };
         if holding.contains(&-literal) {
-            return Err(Malformed(format!("variable {variable} is both true and false")));
+            return Err(Rejected(format!("variable {variable} is both true and false")));
         }
         holding.insert(literal);
     }
     read_status(scanner)?;
     match scanner.peek()? {
         None => Ok(holding),
-        Some(_) => Err(Malformed("the assignment goes on after its closing 0".into())),
+        Some(_) => Err(Rejected("the assignment goes on after its closing 0".into())),
     }
 }
 
 /// Skips the line that says "satisfiable", if it is next, and refuses any other status.
-fn read_status(scanner: &mut Scanner) -> Result<(), Malformed> {
+fn read_status(scanner: &mut Scanner) -> murphy_formats::Result<()> {
     let announced: bool = scanner.eat(b"s")? || scanner.peek()? == Some(b'U');
     if scanner.eat(b"SATISFIABLE")? || scanner.eat(b"SAT")? || !announced {
         return Ok(());
     }
-    Err(Malformed(
+    Err(Rejected(
         "the solver does not say SATISFIABLE; an unsatisfiable formula needs its DRAT or LRAT file"
             .into(),
     ))

@@ -1,6 +1,5 @@
 //! Telling a proof's format from its first bytes. A wrong guess can only get a good proof refused.
 
-use murphy_formats::Malformed;
 use murphy_formats::dimacs::Scanner;
 use murphy_formats::lrat::Step;
 use rustc_hash::FxHashMap;
@@ -66,7 +65,7 @@ fn has_lrat_line(sample: &[u8], premises: u64) -> bool {
 }
 
 /// Whether the sample is LRAT in which every new id is free and every hint is live.
-fn reads_as_lrat(sample: &[u8], binary: bool, premises: u64) -> Result<bool, Malformed> {
+fn reads_as_lrat(sample: &[u8], binary: bool, premises: u64) -> murphy_formats::Result<bool> {
     let is_cut: bool = sample.len() == SAMPLE_BYTES;
     let end = sample.iter().rposition(|&byte| byte == if binary { 0 } else { b'\n' });
     let sample: &[u8] = end.filter(|_| is_cut).map_or(sample, |end| &sample[..=end]);

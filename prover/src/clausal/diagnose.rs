@@ -4,7 +4,6 @@
 use std::io::Read;
 
 use murphy_checker::intern::Map;
-use murphy_formats::Malformed;
 use murphy_formats::dimacs::Scanner;
 
 use super::drat::{PREAMBLE, read_step};
@@ -26,7 +25,7 @@ pub fn bad_lemma(
     proof: impl Read,
     position: Option<u64>,
     renaming: &Renaming,
-) -> Result<String, Malformed> {
+) -> murphy_formats::Result<String> {
     let mut replay = Replay::default();
     sat::split(clauses).for_each(|clause| replay.add(clause));
     let mut proof = Scanner::new(proof, true)?;

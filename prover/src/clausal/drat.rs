@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
-use murphy_formats::Malformed;
+use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::{self, Scanner};
 
 use super::drat_trim::{self, Outcome, Workspace};
@@ -21,10 +21,10 @@ use crate::watch::Watch;
 pub const PREAMBLE: &[u8] = b"d\0";
 
 /// Reads a step into `literals`, and says whether it is a deletion.
-pub fn read_step(scanner: &mut Scanner, literals: &mut Vec<i32>) -> Result<bool, Malformed> {
+pub fn read_step(scanner: &mut Scanner, literals: &mut Vec<i32>) -> murphy_formats::Result<bool> {
     let deletion: bool = scanner.eat(b"d")?;
     if scanner.binary && !deletion && !scanner.eat(b"a")? {
-        return Err(Malformed("a binary step must begin with `a` or `d`".into()));
+        return Err(Rejected("a binary step must begin with `a` or `d`".into()));
     }
     scanner.clause(literals).map(|()| deletion)
 }
@@ -82,7 +82,7 @@ fn normalise(
     while !refuted && proof.peek()?.is_some() {
         number += 1;
         let deletion: bool = read_step(&mut proof, &mut literals).map_err(|error| {
-            Malformed(format!("step {number} of the proof{}: {}", proof.place(), error.0))
+            Rejected(format!("step {number} of the proof{}: {error}", proof.place()))
         })?;
         refuted = !deletion && literals.is_empty();
         if !refuted {
@@ -107,7 +107,7 @@ fn collect(formula: &Formula, path: &Path, renaming: &Renaming) -> Result<Vec<u8
     });
     // drat-trim does not notice when its writes fail.
     let proof: Vec<u8> = recorded.and_then(|()| recorder.finish()).map_err(|error| {
-        let (path, cause) = (path.display(), error.0);
+        let (path, cause) = (path.display(), error);
         Error::Invalid(format!(
             "{path}: drat-trim's output is cut short; is the disk full? {cause}"
         ))

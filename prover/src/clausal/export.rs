@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use murphy_checker::Limits;
 use murphy_checker::intern::Map;
-use murphy_formats::Malformed;
+use murphy_formats::Error::Rejected;
 use murphy_formats::container::{Container, Kind, Section};
 use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::lrat::Step;
@@ -23,7 +23,8 @@ struct Obligation {
 /// Writes three files for each obligation of a certificate or package, and gives the paths of the
 /// formulas. That is no verdict on the file: a second opinion is what they are exported for.
 pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf>, Error> {
-    let invalid = |error: Malformed| Error::Invalid(format!("{}: {}", file.display(), error.0));
+    let invalid =
+        |error: murphy_formats::Error| Error::Invalid(format!("{}: {error}", file.display()));
     let bytes: Vec<u8> = std::fs::read(file).map_err(|error| Error::io(file, &error))?;
     let container = Container::parse(&bytes).map_err(invalid)?;
     let certificates: Vec<Container> = match container.manifest {
@@ -39,11 +40,11 @@ pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf
     let mut written: Vec<PathBuf> = Vec::new();
     for Container { manifest, sections } in &certificates {
         let Manifest::Certificate(claim) = manifest else {
-            return Err(invalid(Malformed("a package holds another package".into())));
+            return Err(invalid(Rejected("a package holds another package".into())));
         };
         let id: String = format!("{:.16}", claim.question.id().to_string());
         let found = obligations(claim, sections, limits).map_err(|error| match error {
-            Error::Invalid(reason) => invalid(Malformed(reason)),
+            Error::Invalid(reason) => invalid(Rejected(reason)),
             other => other,
         })?;
         for Obligation { variables, clauses, proof } in found {
@@ -67,7 +68,8 @@ fn obligations(
 ) -> Result<Vec<Obligation>, Error> {
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
         (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
-            let (header, clauses) = dimacs::decode(cnf).map_err(|e| Error::Invalid(e.0))?;
+            let (header, clauses) =
+                dimacs::decode(cnf).map_err(|e| Error::Invalid(e.to_string()))?;
             let (variables, proof) = (header.variables as usize, proof.to_vec());
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
@@ -103,7 +105,7 @@ pub fn dimacs(variables: usize, clauses: &[i32]) -> Vec<u8> {
     text
 }
 
-fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> Result<(), Malformed> {
+fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> murphy_formats::Result<()> {
     let (mut scanner, mut step) = (Scanner::new(proof, true)?, Step::default());
     while scanner.peek()?.is_some() {
         step.read(&mut scanner)?;
@@ -113,7 +115,7 @@ fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> Result<(), Malfo
 }
 
 /// A binary LRAT proof of a formula with so many clauses as text LRAT.
-pub fn lrat(premises: u64, proof: &[u8]) -> Result<Vec<u8>, Malformed> {
+pub fn lrat(premises: u64, proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
     let (mut text, mut latest): (Vec<u8>, u64) = (Vec::new(), premises);
     for_each_step(proof, |step| {
         latest = step.id.unwrap_or(latest);
@@ -131,7 +133,7 @@ pub fn lrat(premises: u64, proof: &[u8]) -> Result<Vec<u8>, Malformed> {
 }
 
 /// A binary LRAT proof of `clauses` as text DRAT.
-pub fn drat(clauses: &[i32], proof: &[u8]) -> Result<Vec<u8>, Malformed> {
+pub fn drat(clauses: &[i32], proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
     let mut live: Map<u64, Vec<i32>> = (1..).zip(sat::split(clauses).map(Vec::from)).collect();
     let mut text: Vec<u8> = Vec::new();
     for_each_step(proof, |step| match step.id {

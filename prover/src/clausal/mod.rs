@@ -13,7 +13,6 @@ mod renaming;
 use std::path::Path;
 
 use murphy_checker::Limits;
-use murphy_formats::Malformed;
 use murphy_formats::container::Kind;
 use murphy_formats::dimacs::{self, Header, Scanner};
 use murphy_formats::manifest::{Answer, Digest, Question};
@@ -43,12 +42,6 @@ impl From<Error> for Failure {
     }
 }
 
-impl From<Malformed> for Failure {
-    fn from(malformed: Malformed) -> Self {
-        Self::BadProof(malformed.0)
-    }
-}
-
 impl From<murphy_checker::Error> for Failure {
     fn from(error: murphy_checker::Error) -> Self {
         match error {
@@ -73,7 +66,8 @@ pub struct Formula {
 impl Formula {
     /// Reads a DIMACS file, which may be compressed.
     pub fn read(path: &Path, watch: Watch) -> Result<Self, Error> {
-        let invalid = |error: Malformed| Error::Invalid(format!("{}: {}", path.display(), error.0));
+        let invalid =
+            |error: murphy_formats::Error| Error::Invalid(format!("{}: {error}", path.display()));
         let mut input = Input::open(path, watch)?;
         let section = dimacs::encode(&mut input);
         input.finish()?;
@@ -117,7 +111,7 @@ impl Formula {
             Solved::Unsatisfiable(mut proof) => {
                 if dense != self.clauses {
                     proof = recorder::restore(&proof, self.count, &renaming)
-                        .map_err(|error| Error::Refuted(error.0))?;
+                        .map_err(|error| Error::Refuted(error.to_string()))?;
                 }
                 Ok((self.draft(Answer::Unsatisfiable, Kind::Lrat, proof), None))
             }

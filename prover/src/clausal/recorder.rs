@@ -1,7 +1,7 @@
 //! From LRAT with any ids and deletions to the trimmed form that a certificate holds.
 
 use murphy_checker::intern::Map;
-use murphy_formats::Malformed;
+use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::Scanner;
 use murphy_formats::lrat::Step;
 
@@ -59,7 +59,7 @@ impl Recorder {
         &mut self,
         proof: &mut Scanner,
         renaming: &Renaming,
-    ) -> Result<(), Malformed> {
+    ) -> murphy_formats::Result<()> {
         let mut step = Step::default();
         while !step.refutes() {
             // drat-trim sometimes closes a deletion that it never opened.
@@ -72,14 +72,18 @@ impl Recorder {
     }
 
     /// The trimmed proof.
-    pub fn finish(self) -> Result<Vec<u8>, Malformed> {
+    pub fn finish(self) -> murphy_formats::Result<Vec<u8>> {
         let proof: Option<Vec<u8>> = self.trace.trimmed(Unused::Delete);
-        proof.ok_or_else(|| Malformed("the proof never derives the empty clause".into()))
+        proof.ok_or_else(|| Rejected("the proof never derives the empty clause".into()))
     }
 }
 
 /// A binary proof about renamed variables, in terms of the original ones.
-pub fn restore(proof: &[u8], premises: u64, renaming: &Renaming) -> Result<Vec<u8>, Malformed> {
+pub fn restore(
+    proof: &[u8],
+    premises: u64,
+    renaming: &Renaming,
+) -> murphy_formats::Result<Vec<u8>> {
     let mut recorder = Recorder::new(premises);
     recorder.record_renamed(&mut Scanner::new(proof, true)?, renaming)?;
     recorder.finish()

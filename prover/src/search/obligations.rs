@@ -21,7 +21,7 @@ pub fn obligations(
 ) -> Result<Vec<Obligation>, Error> {
     let mut found: Vec<Obligation> = Vec::new();
     let [(Kind::Argument, bytes)] = sections else { return Ok(found) };
-    let argument = Argument::parse(bytes).map_err(murphy_checker::Error::from)?;
+    let argument = Argument::parse(bytes)?;
     if !matches!(argument.head.rule, Rule::Unrolled(_)) {
         return Ok(found);
     }

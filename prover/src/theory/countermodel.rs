@@ -179,7 +179,7 @@ pub fn countermodel(
     else {
         return Err(Error::Invalid("the certificate holds no countermodel".into()));
     };
-    let (tree, meter) = (question.theory("source").map_err(Rejection::from)?, Meter::new(limits));
+    let (tree, meter) = (question.theory("source")?, Meter::new(limits));
     let (mut found, mut passed): (Option<Frame>, u64) = (None, 0);
     kernel::each_frame(&tree, question.class, &meter, |frame| {
         found = Some(frame).filter(|_| passed == position);

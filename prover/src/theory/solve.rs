@@ -9,7 +9,6 @@ use std::sync::{Arc, OnceLock};
 
 use murphy_checker::lrat;
 use murphy_checker::theory::{self as kernel, Algebra as _, Circuit, Frame, Meter};
-use murphy_formats::Malformed;
 use murphy_formats::theory::{Formula, Truth};
 use murphy_formats::varint::{self, Reader};
 
@@ -264,13 +263,11 @@ fn or_unknown(solved: Result<Solution, Error>) -> Result<Solution, Error> {
     }
 }
 
-fn read_entry(reader: &mut Reader) -> Result<(Query, Solution), Malformed> {
+fn read_entry(reader: &mut Reader) -> murphy_formats::Result<(Query, Solution)> {
     let query: Query = (reader.u64()?, reader.u32()? as usize);
     let (decisions, kind, bytes) = (reader.u64()?, reader.u64()?, reader.block()?);
     let outcome: Outcome = match kind {
-        0 => Outcome::Found(
-            kernel::read_valuation(bytes).map_err(|error| Malformed(error.to_string()))?.1,
-        ),
+        0 => Outcome::Found(kernel::read_valuation(bytes)?.1),
         _ => Outcome::Refuted(bytes.into()),
     };
     Ok((query, Solution { decisions, resumed: true, ..Solution::new(outcome) }))

@@ -103,5 +103,7 @@ impl Theory {
 }
 
 fn tree(question: &TheoryQuestion, file: &str) -> Result<Arc<Tree>, Error> {
-    on_big_stack(|| question.theory(file)).map(Arc::new).map_err(|error| Error::Invalid(error.0))
+    on_big_stack(|| question.theory(file))
+        .map(Arc::new)
+        .map_err(|error| Error::Invalid(error.to_string()))
 }

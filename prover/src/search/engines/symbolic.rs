@@ -116,7 +116,7 @@ impl<'a> Symbolic<'a> {
     /// if an engine with this order made it. Says whether one did.
     pub fn resume(&mut self, absence: &Absence) -> Result<bool, Halt> {
         let lane = self.context.lane;
-        let argument = Argument::parse(&absence.bytes).map_err(Error::from)?;
+        let argument = Argument::parse(&absence.bytes)?;
         if argument.head.rule != Rule::Sets {
             return Ok(false);
         }

@@ -1,8 +1,6 @@
-//! Why nothing was established.
+//! Why nothing was established: the one error of the trusted base.
 
 use std::fmt;
-
-use murphy_formats::Malformed;
 
 /// Why the checker gives no verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,11 +8,14 @@ use murphy_formats::Malformed;
 pub enum Error {
     /// The file, its source or its evidence is wrong.
     Rejected(String),
-    /// One of the [`Limits`](crate::Limits) was reached. That says nothing about the claim.
+    /// One of the checker's `Limits` was reached. That says nothing about the claim.
     Limit(String),
     /// A file could not be read.
     Unreadable(String),
 }
+
+/// A value, or by default an [`Error`].
+pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -25,12 +26,6 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-impl From<Malformed> for Error {
-    fn from(malformed: Malformed) -> Self {
-        Self::Rejected(malformed.0)
-    }
-}
-
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         Self::Unreadable(error.to_string())
@@ -38,6 +33,7 @@ impl From<std::io::Error> for Error {
 }
 
 /// Returns a rejection with a formatted reason.
+#[macro_export]
 macro_rules! reject {
     ($($reason:tt)*) => {
         return Err($crate::Error::Rejected(format!($($reason)*)).into())
@@ -45,12 +41,18 @@ macro_rules! reject {
 }
 
 /// Returns a rejection with a formatted reason unless the condition holds.
+#[macro_export]
 macro_rules! require {
     ($condition:expr, $($reason:tt)*) => {
         if !$condition {
-            $crate::error::reject!($($reason)*);
+            $crate::reject!($($reason)*);
         }
     };
 }
 
-pub(crate) use {reject, require};
+/// Stops with a limit if `count` of `what`, a `usize` or a `u64`, is more than `limit`.
+#[inline]
+pub fn within(count: impl TryInto<u64>, limit: u64, what: &str) -> Result {
+    let exceeded = || Error::Limit(format!("the limit of {limit} {what} was exceeded"));
+    if count.try_into().is_ok_and(|count| count <= limit) { Ok(()) } else { Err(exceeded()) }
+}

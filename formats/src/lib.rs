@@ -9,6 +9,7 @@
 pub mod argument;
 pub mod codec;
 pub mod container;
+mod cursor;
 pub mod dimacs;
 mod error;
 pub mod lrat;

@@ -1,5 +1,7 @@
 //! Source text in its one stored form, and errors that point into it.
 
+use crate::{Error, within};
+
 /// What is wrong with a source, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceError {
@@ -7,18 +9,32 @@ pub struct SourceError {
     pub at: usize,
     /// The cause.
     pub message: String,
+    /// Whether the cause is one of a parser's limits, which says nothing against the source.
+    pub is_limit: bool,
 }
 
 impl SourceError {
     /// An error at byte offset `at`.
     pub fn new(at: usize, message: impl Into<String>) -> Self {
-        Self { at, message: message.into() }
+        Self { at, message: message.into(), is_limit: false }
+    }
+
+    /// Stops with a limit at byte offset `at` if `count` of `what` is more than `limit`.
+    pub(crate) fn within(at: usize, count: usize, limit: usize, what: &str) -> Result<(), Self> {
+        let placed = |error: Error| Self { at, message: error.to_string(), is_limit: true };
+        within(count, limit as u64, what).map_err(placed)
     }
 
     /// `line:column: message`, for the `source` in which the error was found.
     pub fn locate(&self, source: &str) -> String {
         let (line, column) = line_and_column(source, self.at);
         format!("{line}:{column}: {}", self.message)
+    }
+
+    /// A limit or a rejection, which gives the place in `source` after `prefix`.
+    pub fn to_error(&self, prefix: &str, source: &str) -> Error {
+        let reason: String = format!("{prefix}{}", self.locate(source));
+        if self.is_limit { Error::Limit(reason) } else { Error::Rejected(reason) }
     }
 }
 

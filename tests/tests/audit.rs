@@ -12,6 +12,7 @@ use murphy_formats::argument::Run;
 use murphy_formats::container::{Container, Kind};
 use murphy_formats::dimacs::put_clause;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
+use murphy_formats::theory::TheoryQuestion;
 use murphy_formats::timeline::Event;
 use murphy_formats::{codec, varint};
 use support::Sandbox;
@@ -130,6 +131,49 @@ fn names_and_strings_have_a_greatest_length() {
                 Err(error) => assert!(length == 2000 && error.to_string().contains("1024 bytes")),
             }
         }
+    }
+}
+
+#[test]
+fn a_source_past_a_limit_of_its_parser_is_no_rejection() {
+    let sandbox = Sandbox::new();
+    let check = |question: Question, answer: Answer| {
+        sandbox.write("claim.cert", Draft { question, answer, sections: Vec::new() }.to_bytes());
+        sandbox.run("murphy-check claim.cert")
+    };
+    let model = |subject: Subject| {
+        let question = ModelQuestion { subject, after: Vec::new(), goal: Goal::Safety(Vec::new()) };
+        check(Question::Model(question), Answer::Safe)
+    };
+    let deep = "(".repeat(300);
+    for (value, code, reason) in [
+        (deep.as_str(), 3, "limit of 256"),
+        (&"9".repeat(1025), 3, "limit of 1024"),
+        ("(", 1, "expected an expression"),
+    ] {
+        let written = subject(&format!("const A = {value};"));
+        sandbox.write("model.mph", &written.source);
+        sandbox.run("murphy check model.mph").exits(2).says(reason);
+        model(written).exits(code).says(reason);
+        let constants = vec![("A".into(), value.into())];
+        model(Subject { constants, ..subject("const A = 1;") }).exits(code).says(reason);
+    }
+    let theory = |question| check(Question::Theory(question), Answer::Inconsistent);
+    let source = |formula: &str| format!("```muql\naxiom A: {formula}\n```\n");
+    for (formula, code, reason) in [
+        (deep.as_str(), 3, "limit of 256"),
+        (&"w".repeat(1001), 3, "limit of 1000 bytes"),
+        (&"t & ".repeat(100_001), 3, "limit of 100000 nodes"),
+        (&",".repeat(1_000_001), 3, "limit of 1000000 tokens"),
+        ("(", 1, "expected a formula"),
+    ] {
+        sandbox.write("theory.md", source(formula));
+        sandbox.run("murphy check theory.md").exits(2).says(reason);
+        let written = TheoryQuestion { source: source(formula), ..Default::default() };
+        theory(written).exits(code).says(reason);
+        let replaced = vec![("A".into(), formula.into())];
+        let changed = TheoryQuestion { source: source("t"), replaced, ..Default::default() };
+        theory(changed).exits(code).says(reason);
     }
 }
 

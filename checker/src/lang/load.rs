@@ -26,8 +26,8 @@ impl Model {
             }
         }
         let model = Self { subject: subject.clone(), limits: limits.clone(), ..Self::default() };
-        let file: syntax::File = syntax::parse(&subject.source)
-            .map_err(|error| Error::Rejected(error.locate(&subject.source)))?;
+        let file: syntax::File =
+            syntax::parse(&subject.source).map_err(|error| error.to_error("", &subject.source))?;
         let mut resolver = Resolver { model, ..Resolver::default() };
         let more = resolver.file(&file).and_then(|()| more(&mut resolver));
         let more: T = more.map_err(|stop| resolver.model.error(stop.open()))?;

@@ -61,7 +61,8 @@ impl Stop {
 
 impl From<SourceError> for Stop {
     fn from(error: SourceError) -> Self {
-        Self::new(Cause::Invalid, error.message).within((error.at, error.at))
+        let cause: Cause = if error.is_limit { Cause::Limit } else { Cause::Invalid };
+        Self::new(cause, error.message).within((error.at, error.at))
     }
 }
 

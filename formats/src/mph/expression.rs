@@ -1,7 +1,6 @@
 //! Expressions, statements and patterns.
 
-use super::cursor::{Cursor, Parsed, Rule};
-use super::{Expr, Form, Name, Operator, Operator::*, Pattern};
+use super::{Operator::*, *};
 
 const STATEMENTS: &str = "let for return assert assume send arm cancel emit crashpoint";
 
@@ -45,7 +44,7 @@ impl<'a> Cursor<'a> {
     /// An expression whose operators bind at least as tightly as `loosest`.
     pub fn operand(&mut self, loosest: u8) -> Parsed<Expr> {
         self.nested(|this| {
-            let (at, first) = (this.at(), this.primary()?);
+            let (at, first) = (this.next.at, this.primary()?);
             this.continued(at, first, loosest)
         })
     }
@@ -68,7 +67,7 @@ impl<'a> Cursor<'a> {
             left = self.finish(at, form);
             let chained: bool = operator(self.peek(0)).is_some_and(|next| next.0 >= level);
             if chained && matches!(level, COMPARISON | RANGE) {
-                return self.refuse("comparisons and ranges do not chain; add parentheses");
+                return Err(SourceError::new(self.next.at, "comparisons and ranges do not chain"));
             }
         }
         Ok(left)
@@ -84,7 +83,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn index(&mut self, owner: Expr) -> Parsed<Form> {
-        let (at, end): (usize, Rule<Expr>) = (self.at(), |this| this.operand(RANGE + 1));
+        let (at, end): (usize, Rule<Expr>) = (self.next.at, |this| this.operand(RANGE + 1));
         let form = match (self.unless("..", end)?, self.eat("..")) {
             (Some(first), false) => Form::Index(owner, self.continued(at, first, 0)?),
             (from, _) => Form::Slice(owner, from, self.unless("]", end)?),
@@ -93,7 +92,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn primary(&mut self) -> Parsed<Expr> {
-        let at: usize = self.at();
+        let at: usize = self.next.at;
         let form = match self.peek(0) {
             "{" => return self.block(),
             "true" | "false" => Form::Bool(self.take() == "true"),
@@ -126,19 +125,17 @@ impl<'a> Cursor<'a> {
     }
 
     fn named(&mut self) -> Parsed<Form> {
-        let name: Name = self.name()?;
-        if self.eat("::") {
-            return Ok(Form::Variant(name, self.name()?, self.arguments(Self::expression)?));
-        }
-        if !self.eat("(") {
-            return Ok(Form::Name(name.text));
-        }
-        if self.peek(1) == ":" {
-            let field = |this: &mut Self| Ok((this.name()?, this.after(":", Self::expression)?));
-            return Ok(Form::Struct(name, self.list(")", field)?));
-        }
-        let first: Option<Expr> = self.unless(")", Self::expression)?;
-        Ok(Form::Call(name, self.items(first, ")")?))
+        let (name, value): (Name, Rule<Expr>) = (self.name()?, Self::expression);
+        let field: Rule<_> = |this| Ok((this.name()?, this.after(":", Self::expression)?));
+        Ok(match self.peek(0) {
+            _ if self.eat("::") => Form::Variant(name, self.name()?, self.arguments(value)?),
+            "(" if self.peek(2) == ":" => Form::Struct(name, self.arguments(field)?),
+            _ if self.eat("(") => {
+                let first: Option<Expr> = self.unless(")", value)?;
+                Form::Call(name, self.items(first, ")")?)
+            }
+            _ => Form::Name(name.text),
+        })
     }
 
     /// The rest of a list, or of a generator, whose `first` expression has been read.
@@ -178,7 +175,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn block(&mut self) -> Parsed<Expr> {
-        let (at, mut statements): (usize, Vec<Expr>) = (self.at(), Vec::new());
+        let (at, mut statements): (usize, Vec<Expr>) = (self.next.at, Vec::new());
         self.expect("{")?;
         while !self.eat("}") {
             if self.eat(";") {
@@ -197,8 +194,8 @@ impl<'a> Cursor<'a> {
 
     /// A statement without its `;`.
     fn statement(&mut self) -> Parsed<Expr> {
-        let (at, value): (usize, Rule<Expr>) = (self.at(), Self::expression);
-        if !STATEMENTS.split(' ').any(|keyword| keyword == self.peek(0)) {
+        let (at, value): (usize, Rule<Expr>) = (self.next.at, Self::expression);
+        if !is_among(self.peek(0), STATEMENTS) {
             return self.assignment_or_expression();
         }
         let form = match self.take() {
@@ -222,7 +219,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn assignment_or_expression(&mut self) -> Parsed<Expr> {
-        let (at, opening, first) = (self.at(), self.peek(0), self.primary()?);
+        let (at, opening, first) = (self.next.at, self.peek(0), self.primary()?);
         // As in Rust, whatever could begin a statement does so after `if`, `match` or a block.
         let goes_on = |next: &str| next == "." || (next != "-" && operator(next).is_some());
         if matches!(opening, "if" | "match" | "{") && !goes_on(self.peek(0)) {

@@ -1,25 +1,13 @@
 //! Declarations and types.
 
-use super::cursor::{Cursor, Parsed, Rule};
-use super::expression::SUM;
-use super::{Expr, File, Form, Function, Group, GroupKind, Item, Member, Name};
-use super::{Network, Operator, Param, PropertyKind, Storage, Type};
+use super::{expression::SUM, *};
 
 const COMMON: &str = "const type struct enum fn invariant settled reachable";
 
 impl<'a> Cursor<'a> {
-    /// Takes one of `words`, which have a space between each two.
-    fn keyword(&mut self, words: &str) -> Parsed<&'a str> {
-        if words.split(' ').any(|word| word == self.peek(0)) {
-            return Ok(self.take());
-        }
-        self.expected(&format!("one of `{}`", words.replace(' ', "`, `")))
-    }
-
     pub fn file(&mut self) -> Parsed<File> {
         let strands: bool = self.keyword("protocol strands")? == "strands";
-        let mut file = File { strands, title: self.string()?, items: Vec::new() };
-        self.expect(";")?;
+        let mut file = File { strands, title: self.before(Self::string, ";")?, items: Vec::new() };
         let own: &str =
             if strands { "shared strand" } else { "message node reliable monitor network bounds" };
         while !self.peek(0).is_empty() {
@@ -29,12 +17,12 @@ impl<'a> Cursor<'a> {
     }
 
     fn item(&mut self, allowed: &str) -> Parsed<Item> {
-        let at: usize = self.at();
+        let at: usize = self.next.at;
         let item = match self.keyword(allowed)? {
-            "struct" => return Ok(Item::Struct(self.name()?, self.braced(Self::param)?)),
-            "enum" => return Ok(Item::Enum(self.name()?, self.braced(Self::variant)?)),
+            "struct" => return Ok(Item::Struct(self.name()?, self.list("{", Self::param, "}")?)),
+            "enum" => return Ok(Item::Enum(self.name()?, self.list("{", Self::variant, "}")?)),
             "fn" => return self.function().map(Item::Function),
-            "bounds" => return Ok(Item::Bounds(at, self.braced(Self::bound)?)),
+            "bounds" => return Ok(Item::Bounds(at, self.list("{", Self::bound, "}")?)),
             "node" => return self.group(GroupKind::Node),
             "reliable" => return self.after("node", |this| this.group(GroupKind::ReliableNode)),
             "monitor" => return self.group(GroupKind::Monitor),
@@ -53,10 +41,6 @@ impl<'a> Cursor<'a> {
             _ => self.property(PropertyKind::Reachable)?,
         };
         self.expect(";").map(|()| item)
-    }
-
-    fn braced<T>(&mut self, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
-        self.expect("{").and_then(|()| self.list("}", rule))
     }
 
     pub fn value(&mut self) -> Parsed<Expr> {
@@ -81,7 +65,7 @@ impl<'a> Cursor<'a> {
     }
 
     fn function(&mut self) -> Parsed<Function> {
-        let (name, params) = (self.name()?, self.after("(", |this| this.list(")", Self::param))?);
+        let (name, params) = (self.name()?, self.list("(", Self::param, ")")?);
         Ok(Function { name, params, result: self.maybe("->", Self::type_)?, body: self.block()? })
     }
 
@@ -136,7 +120,7 @@ impl<'a> Cursor<'a> {
 
     pub fn type_(&mut self) -> Parsed<Type> {
         self.nested(|this| match this.peek(0) {
-            _ if this.peek(1) == "<" => this.before(Self::generic, ">"),
+            _ if this.peek(1) == "<" => this.generic(),
             _ if this.opens_a_sum() => this.range(),
             _ if this.at_name() => this.name().map(Type::Named),
             _ if this.eat("(") => this.tuple(Self::type_, |_, all| Type::Tuple(all)),
@@ -162,17 +146,17 @@ impl<'a> Cursor<'a> {
             open == 0 || self.peek(*skip).is_empty()
         };
         let next: &str = (0..).find(closes).map_or("", |last| self.peek(last + 1));
-        self.at_integer() || ".. ..= . ( [ + - * / %".split(' ').any(|symbol| symbol == next)
+        self.at_integer() || is_among(next, ".. ..= . ( [ + - * / %")
     }
 
     fn range(&mut self) -> Parsed<Type> {
-        let (at, low, dots) = (self.at(), self.operand(SUM)?, self.keyword(".. ..=")?);
+        let (at, low, dots) = (self.next.at, self.operand(SUM)?, self.keyword(".. ..=")?);
         let range = if dots == ".." { Operator::Range } else { Operator::RangeInclusive };
         let form = Form::Binary(range, low, self.operand(SUM)?);
         Ok(Type::Range(self.finish(at, form).into()))
     }
 
-    /// A type with arguments, up to its `>`.
+    /// A type with arguments.
     fn generic(&mut self) -> Parsed<Type> {
         let part: Rule<Box<Type>> = |this| this.type_().map(Box::new);
         let generic = match self.before(|it| it.keyword("Int UInt Option Seq Set Map"), "<")? {
@@ -184,6 +168,11 @@ impl<'a> Cursor<'a> {
             _ => Type::Map(part(self)?, self.after(",", part)?, self.capacity()?),
         };
         self.eat(",");
+        if self.peek(0) != ">=" {
+            return self.expect(">").map(|()| generic);
+        }
+        // In `Set<T>= set()` the closing bracket has run into the next symbol.
+        (self.end, self.next) = (self.next.at + 1, Token { at: self.next.at + 1, text: "=" });
         Ok(generic)
     }
 

@@ -3,20 +3,20 @@
 //! `token` splits the text with nom. The other modules descend through the tokens and choose each
 //! rule by looking ahead, never by backtracking, so the time is linear in the text.
 
-mod cursor;
 mod expression;
 mod item;
-
+mod rule;
 #[cfg(test)]
 mod tests;
 mod token;
 mod tree;
 
-pub use token::{Token, tokens};
+pub use crate::cursor::Token;
+pub use token::tokens;
 pub use tree::*;
 
-use crate::text::SourceError;
-use cursor::Cursor;
+use crate::cursor::{Cursor, Parsed, Rule, is_among, scan};
+use crate::text::{SourceError, require_plain};
 
 /// How deeply expressions, types and patterns may nest, so that no pass over a tree overflows the
 /// stack. Each link of a chain such as `a + b + c`, `a.b.c`, `else if` or a generator's `for` counts.
@@ -28,12 +28,13 @@ pub const LITERAL_LIMIT: usize = 1024;
 
 /// Parses a normalised source.
 pub fn parse(source: &str) -> Result<File, SourceError> {
-    Cursor::new(source)?.file()
+    Cursor::new(source, &tokens(source)?).file()
 }
 
 /// Parses one expression, such as an override's.
 pub fn parse_expression(source: &str) -> Result<Expr, SourceError> {
-    let mut cursor = Cursor::new(source)?;
-    let expression = cursor.expression()?;
+    let tokens: Vec<Token> = tokens(source)?;
+    let mut cursor = Cursor::new(source, &tokens);
+    let expression: Expr = cursor.expression()?;
     if cursor.peek(0).is_empty() { Ok(expression) } else { cursor.expected("an operator") }
 }

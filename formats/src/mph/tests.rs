@@ -89,7 +89,7 @@ fn a_type_that_begins_like_another_may_be_a_range() {
 #[test]
 fn an_error_says_where_what_was_expected_and_what_was_found() {
     for (items, message) in [
-        ("const A = 1", "2:12: expected `;`, found the end of the text"),
+        ("const A = 1", "2:12: expected `;`, found nothing more"),
         ("const A = (1 2);", "2:14: expected `,` or `)`, found `2`"),
         ("const A = [1,, 2];", "2:14: expected an expression, found `,`"),
         ("const A = 12ab;", "2:11: expected an integer, found `12ab`"),
@@ -136,14 +136,16 @@ fn nesting_chains_and_literals_are_limited() {
     ];
     for shape in shapes {
         parse(&format!("protocol \"p\"; {}", shape(NESTING_LIMIT - 8))).unwrap();
-        assert!(error(&shape(20_000)).contains("more than 256 deep"), "{}", shape(2));
+        assert!(error(&shape(20_000)).contains("limit of 256 nested"), "{}", shape(2));
     }
     // No one chain here is long, but each is the first operand of the next.
     let stacked =
         (0..20).fold("1".to_owned(), |inner, _| format!("({inner}{})", " + 1".repeat(20)));
-    assert!(error(&format!("const A = {stacked};")).contains("more than 256 deep"));
+    assert!(error(&format!("const A = {stacked};")).contains("limit of 256 nested"));
     // Width is no depth.
     parse_expression(&format!("[{}]", "1 + 1, ".repeat(5_000))).unwrap();
     parse_expression(&"9".repeat(LITERAL_LIMIT)).unwrap();
-    assert!(parse_expression(&"9".repeat(LITERAL_LIMIT + 1)).is_err());
+    assert!(parse_expression(&"9".repeat(LITERAL_LIMIT + 1)).unwrap_err().is_limit);
+    assert!(parse_expression(&"-".repeat(NESTING_LIMIT + 1)).unwrap_err().is_limit);
+    assert!(!parse_expression("-").unwrap_err().is_limit);
 }

@@ -1,27 +1,14 @@
 //! Text to tokens.
 
-use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while1};
 use nom::character::complete::{multispace1, one_of};
-use nom::combinator::recognize;
-use nom::multi::many0_count;
-use nom::{IResult, Parser};
+use nom::{IResult, Parser, branch::alt, combinator::recognize, multi::many0_count};
 
-use super::LITERAL_LIMIT;
-use crate::text::{SourceError, require_plain};
+use super::*;
 
-/// A word, a number, a string with its quotes, or a symbol.
-#[derive(Clone, Copy, Debug)]
-pub struct Token<'a> {
-    /// The byte offset in the source.
-    pub at: usize,
-    /// The text, which is empty only for the token that ends the source.
-    pub text: &'a str,
-}
-
-fn blank(input: &str) -> IResult<&str, usize> {
+fn blank(input: &str) -> IResult<&str, &str> {
     let comment = recognize((tag("//"), take_till(|c| c == '\n')));
-    many0_count(alt((multispace1, comment))).parse(input)
+    recognize(many0_count(alt((multispace1, comment)))).parse(input)
 }
 
 fn token(input: &str) -> IResult<&str, &str> {
@@ -38,23 +25,10 @@ fn token(input: &str) -> IResult<&str, &str> {
 /// The tokens of a normalised source, and an empty one after them.
 pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
     require_plain(source)?;
-    let mut tokens: Vec<Token> = Vec::new();
-    let mut rest: &str = source;
-    loop {
-        rest = blank(rest).map_or(rest, |(after, _)| after);
-        let at: usize = source.len() - rest.len();
-        let Ok((after, text)) = token(rest) else {
-            tokens.push(Token { at, text: "" });
-            return match rest.chars().next() {
-                None => Ok(tokens),
-                Some('"') => Err(SourceError::new(at, "this string does not end on its line")),
-                Some(other) => Err(SourceError::new(at, format!("unexpected character {other:?}"))),
-            };
-        };
-        if text.len() > LITERAL_LIMIT {
-            return Err(SourceError::new(at, format!("this is over {LITERAL_LIMIT} bytes long")));
-        }
-        tokens.push(Token { at, text });
-        rest = after;
+    let mut tokens: Vec<Token> = vec![scan(source, 0, blank, token)?];
+    while let Some(&Token { at, text }) = tokens.last().filter(|last| !last.text.is_empty()) {
+        SourceError::within(at, text.len(), LITERAL_LIMIT, "bytes in a name, number or string")?;
+        tokens.push(scan(source, at + text.len(), blank, token)?);
     }
+    Ok(tokens)
 }

@@ -81,24 +81,14 @@ pub enum Storage {
     Local,
 }
 
-/// The parser admits only the members that a group's kind may have.
+/// The parser admits only the members that a group's kind may have. `On` is a message's handler,
+/// or `on start` or `on restart`.
 #[derive(Clone, Debug)]
 pub enum Member {
     Field(Storage, Param, Expr),
-    /// A message's handler, or `on start` or `on restart`.
     On(Name, Vec<Pattern>, Expr),
-    Timer {
-        idle: bool,
-        name: Name,
-        params: Vec<Param>,
-        body: Expr,
-    },
-    Action {
-        name: Name,
-        ranges: Vec<(Name, Expr)>,
-        guard: Option<Expr>,
-        body: Expr,
-    },
+    Timer { idle: bool, name: Name, params: Vec<Param>, body: Expr },
+    Action { name: Name, ranges: Vec<(Name, Expr)>, guard: Option<Expr>, body: Expr },
     Function(Function),
     Step(Name, Expr),
 }

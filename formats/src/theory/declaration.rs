@@ -1,139 +1,129 @@
 //! From statements to a theory. Names are gathered first, so declarations come in any order.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use super::formula::{Declared, Names};
-use super::token::{self, Cursor, Kind, Parsed, Token};
-use super::{Theory, TheoryQuestion};
-use crate::text::{SourceError, require_plain};
-use crate::{Error, Result};
+use super::{token::spelled, *};
+use crate::{Error, require};
 
 impl TheoryQuestion {
     /// The theory asked about, after the drops and replacements. `file` names the source in errors.
-    pub fn theory(&self, file: &str) -> Result<Theory> {
-        let in_source =
-            |error: SourceError| Error::Rejected(format!("{file}:{}", error.locate(&self.source)));
-        require_plain(&self.source).map_err(in_source)?;
-        let statements = token::statements(&self.source).map_err(in_source)?;
-        let (mut theory, names) = read(&statements).map_err(in_source)?;
-        if !self.dropped.is_sorted_by(|a, b| a < b) || !self.replaced.is_sorted_by(|a, b| a.0 < b.0)
-        {
-            return Err(Error::Rejected("the dropped or replaced axioms are out of order".into()));
-        }
+    pub fn theory(&self, file: &str) -> Result<Theory, Error> {
+        let Self { source, dropped, replaced, .. } = self;
+        let in_source = |error: SourceError| error.to_error(&format!("{file}:"), source);
+        let statements: Vec<Vec<Token>> = token::statements(source).map_err(in_source)?;
+        let cursors: Vec<Cursor> = statements.iter().map(|it| Cursor::new(source, it)).collect();
+        let (mut theory, names) = declare(&cursors).map_err(in_source)?;
+        define(&cursors, &mut theory, &names).map_err(in_source)?;
+        require!(dropped.is_sorted_by(|a, b| a < b), "the dropped axioms are out of order");
+        require!(replaced.is_sorted_by(|a, b| a.0 < b.0), "the replaced axioms are out of order");
         let find = |theory: &Theory, label: &str, verb: &str| {
-            let found = theory.axioms.iter().position(|axiom| axiom.0 == label);
-            found.ok_or_else(|| {
-                Error::Rejected(format!("{file}: there is no axiom {label:?} to {verb}"))
-            })
+            let found: Option<usize> = theory.axioms.iter().position(|axiom| axiom.0 == label);
+            let missing = || format!("{file}: there is no axiom {label:?} to {verb}");
+            found.ok_or_else(|| Error::Rejected(missing()))
         };
-        for label in &self.dropped {
+        for label in dropped {
             theory.axioms.remove(find(&theory, label, "drop")?);
         }
-        for (label, text) in &self.replaced {
+        for (label, text) in replaced {
             let index: usize = find(&theory, label, "replace")?;
+            let in_text = |it: SourceError| it.to_error(&format!("replacement of {label}:"), text);
             let tokens = require_plain(text).and_then(|()| token::tokens(text, 0, 0));
-            theory.axioms[index].1 =
-                tokens.and_then(|tokens| names.formula(Cursor(&tokens), &[])).map_err(|error| {
-                    Error::Rejected(format!("replacement of {label}:{}", error.locate(text)))
-                })?;
+            let formula = tokens.and_then(|tokens| names.formula(Cursor::new(text, &tokens), &[]));
+            theory.axioms[index].1 = formula.map_err(in_text)?;
         }
         Ok(theory)
     }
 }
 
-fn read(statements: &[Vec<Token>]) -> Parsed<(Theory, Names<'_>)> {
+/// Reads what does not depend on other statements.
+fn declare<'a>(statements: &[Cursor<'a>]) -> Parsed<(Theory, Names<'a>)> {
     let (mut theory, mut names) = (Theory::default(), Names::default());
     let mut seen: BTreeSet<&str> = BTreeSet::new();
-    let mut labels: BTreeSet<&str> = BTreeSet::new();
-    // What can be read only once every name is known.
-    let mut deferred: Vec<(&Token, &Token, Vec<&Token>, Cursor)> = Vec::new();
-    for statement in statements {
-        let (keyword, mut cursor) = (&statement[0], Cursor(&statement[1..]));
-        match keyword.bare() {
-            "axiom" | "property" => {
-                let label = cursor.take(&[Kind::Word], "a label")?;
-                if !labels.insert(&label.text) {
-                    return label.misnamed("is already a label");
-                }
-                cursor.expect(":")?;
-                deferred.push((keyword, label, Vec::new(), cursor));
-                continue;
-            }
+    let name = |cursor: &mut Cursor| spelled(cursor.any_name()?);
+    for mut cursor in statements.iter().copied() {
+        let keyword: Token = cursor.next;
+        match cursor.take() {
+            "axiom" | "property" => continue,
             "let" => {
-                let (name, parameters) = (cursor.new_name()?, cursor.arguments(Cursor::new_name)?);
+                let (name, parameters) = (cursor.new_name()?, cursor.names(Cursor::new_name)?);
                 cursor.expect(":")?;
-                names.declare(name, Declared::Macro(parameters.clone(), cursor))?;
-                deferred.push((keyword, name, parameters, cursor));
+                names.declare(&cursor, name, Declared::Macro(parameters, cursor))?;
                 continue;
             }
             "predicate" => {
-                let name = cursor.new_name()?;
-                cursor.expect("/")?;
-                let arity: usize = cursor.number(0)?;
-                names.declare(name, Declared::Predicate(theory.predicates.len(), arity))?;
-                theory.predicates.push((name.text.clone(), arity));
+                let (name, arity) = (cursor.before(Cursor::new_name, "/")?, cursor.number(0)?);
+                names.declare(
+                    &cursor,
+                    name,
+                    Declared::Predicate(theory.predicates.len(), arity),
+                )?;
+                theory.predicates.push((name.text.into(), arity));
             }
-            once if !seen.insert(once) => return keyword.misnamed("is declared twice"),
-            "theory" => theory.name = Some(cursor.item()?.text.clone()),
+            once if !seen.insert(once) => return cursor.misnamed(keyword, "is declared twice"),
+            "theory" => theory.name = Some(name(&mut cursor)?),
             "stages" => theory.stages = cursor.number(1)?,
-            "time" if cursor.eat("finite") => {}
-            "time" if cursor.eat("stutter") => theory.stutter = true,
-            "time" => return cursor.expected("`finite` or `stutter`"),
+            "time" => theory.stutter = cursor.keyword("finite stutter")? == "stutter",
             "points" => theory.points = list(&mut cursor, name)?,
             "values" => theory.values = list(&mut cursor, name)?,
-            _ => {
-                deferred.push((keyword, keyword, Vec::new(), cursor));
-                continue;
-            }
+            _ => continue,
         }
-        cursor.finish()?;
+        cursor.end_statement()?;
     }
     names.values = theory.values.iter().cloned().zip(0..).collect();
-    for (keyword, name, parameters, mut cursor) in deferred {
-        let labelled = || Ok((name.text.clone(), names.formula(cursor, &parameters)?));
-        match keyword.bare() {
-            "axiom" => theory.axioms.push(labelled()?),
-            "property" => theory.properties.push(labelled()?),
-            "let" => drop(labelled()?),
-            _ if theory.points.is_empty() => {
-                return keyword.misnamed("needs a `points` declaration");
-            }
-            _ => {
-                let points = theory.points.iter().map(String::as_str).zip(0..).collect();
-                theory.quorums = list(&mut cursor, |cursor| set(cursor, &points))?;
-                cursor.finish()?;
-            }
-        }
-    }
     Ok((theory, names))
 }
 
-fn name(cursor: &mut Cursor) -> Parsed<String> {
-    Ok(cursor.item()?.text.clone())
+/// Reads the formulas and the quorums, now that every name is known.
+fn define(statements: &[Cursor], theory: &mut Theory, names: &Names) -> Parsed<()> {
+    let mut labels: BTreeSet<&str> = BTreeSet::new();
+    for mut cursor in statements.iter().copied() {
+        let keyword: Token = cursor.next;
+        match cursor.take() {
+            kind @ ("axiom" | "property") => {
+                let label: Token = cursor.take_if(cursor.at_word(), "a label")?;
+                if !labels.insert(label.text) {
+                    return cursor.misnamed(label, "is already a label");
+                }
+                cursor.expect(":")?;
+                let all = if kind == "axiom" { &mut theory.axioms } else { &mut theory.properties };
+                all.push((label.text.into(), names.formula(cursor, &[])?));
+            }
+            "let" if let Declared::Macro(parameters, body) = &names.declared[cursor.peek(0)] => {
+                names.formula(*body, parameters)?;
+            }
+            "quorums" if theory.points.is_empty() => {
+                return cursor.misnamed(keyword, "needs a `points` declaration");
+            }
+            "quorums" => {
+                let points = theory.points.iter().cloned().zip(0..).collect();
+                theory.quorums = list(&mut cursor, |cursor| set(cursor, &points))?;
+                cursor.end_statement()?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 /// `{point, …}`, as ascending indices.
-fn set(cursor: &mut Cursor, points: &BTreeMap<&str, usize>) -> Parsed<Vec<usize>> {
+fn set(cursor: &mut Cursor, points: &BTreeMap<String, usize>) -> Parsed<Vec<usize>> {
     cursor.expect("{")?;
     let mut members: Vec<usize> = list(cursor, |cursor| {
-        let point = cursor.item()?;
-        points
-            .get(&*point.text)
-            .map_or_else(|| point.misnamed("is not a declared point"), |&index| Ok(index))
+        let point: Token = cursor.any_name()?;
+        let index: Option<usize> = points.get(&spelled(point)?).copied();
+        index.map_or_else(|| cursor.misnamed(point, "is not a declared point"), Ok)
     })?;
     members.sort_unstable();
     cursor.expect("}").map(|()| members)
 }
 
 /// One or more distinct items, with or without commas between them.
-fn list<T: Clone + Ord>(
-    cursor: &mut Cursor,
-    item: impl Fn(&mut Cursor) -> Parsed<T>,
-) -> Parsed<Vec<T>> {
+fn list<T>(cursor: &mut Cursor, item: impl Fn(&mut Cursor) -> Parsed<T>) -> Parsed<Vec<T>>
+where
+    T: Clone + Ord,
+{
     let (mut items, mut seen): (Vec<T>, BTreeSet<T>) = (Vec::new(), BTreeSet::new());
-    while items.is_empty() || cursor.eat(",") || !(cursor.0.len() == 1 || cursor.0[0].bare() == "}")
-    {
-        let (at, item) = (cursor.0[0].at, item(cursor)?);
+    while items.is_empty() || cursor.eat(",") || !matches!(cursor.peek(0), "" | "}") {
+        let (at, item): (usize, T) = (cursor.next.at, item(cursor)?);
         if !seen.insert(item.clone()) {
             return Err(SourceError::new(at, "this is a duplicate of an earlier item in the list"));
         }

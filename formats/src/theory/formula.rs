@@ -2,45 +2,37 @@
 //! standing for the arguments. Variables are numbered by level, so nothing can be captured.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 
-use super::spelling::{
-    BINARY, BINDERS, COMPARISONS, CONSTANTS, IMPLICATION, PREFIX, UNARY, meaning,
-};
-use super::token::{Cursor, Kind, Parsed, Token};
-use super::{Binder, Formula, MAX_NESTING, MAX_NODES, Term, Unary};
-use crate::text::SourceError;
+use super::{token::spelled, *};
 
-pub(super) enum Declared<'a> {
+pub enum Declared<'a> {
     /// Its index and arity.
     Predicate(usize, usize),
     /// Its parameters and body.
-    Macro(Vec<&'a Token>, Cursor<'a>),
+    Macro(Vec<Token<'a>>, Cursor<'a>),
 }
 
-/// What a theory declares.
+/// What a theory declares, and how many nodes have been read.
 #[derive(Default)]
-pub(super) struct Names<'a> {
+pub struct Names<'a> {
     pub values: BTreeMap<String, usize>,
-    declared: BTreeMap<&'a str, Declared<'a>>,
+    pub declared: BTreeMap<&'a str, Declared<'a>>,
     visited: Cell<usize>,
 }
 
 impl<'a> Names<'a> {
-    pub fn declare(&mut self, name: &'a Token, what: Declared<'a>) -> Parsed<()> {
-        let earlier = self.declared.insert(&name.text, what);
-        earlier.map_or(Ok(()), |_| name.misnamed("is already a predicate or macro"))
+    pub fn declare(&mut self, cursor: &Cursor, name: Token<'a>, what: Declared<'a>) -> Parsed<()> {
+        let earlier: Option<Declared> = self.declared.insert(name.text, what);
+        earlier.map_or(Ok(()), |_| cursor.misnamed(name, "is already a predicate or macro"))
     }
 
     /// The formula that fills `cursor`. A macro's body is checked with any value for its `parameters`.
-    pub fn formula(&self, cursor: Cursor, parameters: &[&Token]) -> Parsed<Formula> {
-        let reader =
-            Reader { names: self, cursor, scope: BTreeMap::new(), calls: Vec::new(), level: 0 };
+    pub fn formula(&self, cursor: Cursor, parameters: &[Token]) -> Parsed<Formula> {
+        let reader = Reader { names: self, cursor, scope: BTreeMap::new(), calls: &[], level: 0 };
         reader.body(parameters, vec![Term::Value(0); parameters.len()], 0)
     }
 }
 
-#[derive(Clone, Copy)]
 enum Bound {
     Term(Term),
     FixedPoint(usize),
@@ -52,55 +44,45 @@ struct Reader<'a> {
     cursor: Cursor<'a>,
     scope: BTreeMap<&'a str, Bound>,
     /// The macros that are being expanded.
-    calls: Vec<&'a str>,
+    calls: &'a [&'a str],
     level: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn body(mut self, parameters: &[&'a Token], terms: Vec<Term>, depth: usize) -> Parsed<Formula> {
-        for (parameter, term) in parameters.iter().zip(terms) {
+    fn body(mut self, parameters: &[Token<'a>], terms: Vec<Term>, depth: usize) -> Parsed<Formula> {
+        for (&parameter, term) in parameters.iter().zip(terms) {
             self.bind(parameter, Bound::Term(term))?;
         }
-        let formula = self.formula(0, depth)?;
+        let formula: Formula = self.formula(0, depth)?;
         self.cursor.eat(";");
-        self.cursor.finish().map(|()| formula)
+        self.cursor.end_statement().map(|()| formula)
     }
 
-    fn bind(&mut self, name: &'a Token, bound: Bound) -> Parsed<()> {
-        let predicate =
-            matches!(self.names.declared.get(&*name.text), Some(Declared::Predicate(..)));
-        let value = self.names.values.contains_key(&name.text);
-        if predicate || value || self.scope.insert(&name.text, bound).is_some() {
-            return name.misnamed("shadows a variable, value or predicate");
+    fn bind(&mut self, name: Token<'a>, bound: Bound) -> Parsed<()> {
+        let predicate = matches!(self.names.declared.get(name.text), Some(Declared::Predicate(..)));
+        let value: bool = self.names.values.contains_key(name.text);
+        if predicate || value || self.scope.insert(name.text, bound).is_some() {
+            return self.cursor.misnamed(name, "shadows a variable, value or predicate");
         }
         Ok(())
     }
 
-    /// Counts a node at `token`, which is nested `depth` deep.
-    fn visit(&self, token: &Token, depth: usize) -> Parsed<()> {
+    /// Counts a node at byte `at`.
+    fn visit(&self, at: usize) -> Parsed<()> {
         self.names.visited.update(|visited| visited + 1);
-        let message: String = if depth > MAX_NESTING {
-            format!("the nesting of formulas and macros exceeds the limit of {MAX_NESTING}")
-        } else if self.names.visited.get() > MAX_NODES {
-            format!("macro expansion exceeds the limit of {MAX_NODES} nodes")
-        } else {
-            return Ok(());
-        };
-        Err(SourceError::new(token.at, message))
+        SourceError::within(at, self.names.visited.get(), MAX_NODES, "nodes in macro expansion")
     }
 
     /// A formula whose operators are at least as strong as `weakest`.
     fn formula(&mut self, weakest: u8, depth: usize) -> Parsed<Formula> {
-        let mut left = self.operand(depth + 1)?;
-        while let Some((operator, strength)) = meaning(&BINARY, self.cursor.0[0].bare())
-            && strength >= weakest
-        {
-            self.cursor.0 = &self.cursor.0[1..];
-            let right = self.formula(strength + u8::from(strength != IMPLICATION), depth + 1)?;
+        let mut left: Formula = self.operand(depth + 1)?;
+        let binary = |text: &str| meaning(&BINARY, text).filter(|found| found.1 >= weakest);
+        while let Some((operator, strength)) = binary(self.cursor.peek(0)) {
+            self.cursor.take();
+            let to_left: bool = strength != IMPLICATION;
+            let right: Formula = self.formula(strength + u8::from(to_left), depth + 1)?;
             match &mut left {
-                Formula::Chain(same, operands) if *same == operator && strength != IMPLICATION => {
-                    operands.push(right);
-                }
+                Formula::Chain(same, all) if *same == operator && to_left => all.push(right),
                 _ => left = Formula::Chain(operator, vec![left, right]),
             }
         }
@@ -108,52 +90,43 @@ impl<'a> Reader<'a> {
     }
 
     fn operand(&mut self, depth: usize) -> Parsed<Formula> {
-        let start: Cursor = self.cursor;
-        self.visit(&start.0[0], depth)?;
-        let token =
-            self.cursor.take(&[Kind::Word, Kind::Number, Kind::Quoted, Kind::Sign], "a formula")?;
-        if let Some(equal) = meaning(&COMPARISONS, self.cursor.0[0].bare())
-            && token.kind != Kind::Sign
-        {
-            self.cursor.0 = &self.cursor.0[1..];
-            let other = self.cursor.item()?;
-            let formula = Formula::Equal(self.term(token)?, self.term(other)?);
-            return Ok(apply(if equal { &[] } else { &[Unary::Not] }, formula));
+        let Token { at, text } = self.cursor.next;
+        SourceError::within(at, depth, MAX_NESTING, "nested formulas and macros")?;
+        self.visit(at)?;
+        if self.cursor.at_any_name() && is_among(self.cursor.peek(1), "= == ≠ !=") {
+            let (left, sign, right) = (self.term()?, self.cursor.take(), self.term()?);
+            let negation: &[Unary] = if is_among(sign, "≠ !=") { &[Unary::Not] } else { &[] };
+            Ok(apply(negation, Formula::Equal(left, right)))
+        } else if let Some(operators) = meaning(&UNARY, text) {
+            let is_prefix: bool = !self.cursor.at_word() || text == "not";
+            self.cursor.take();
+            let inner: usize = depth + operators.len() - 1;
+            let operand = if is_prefix { self.formula(PREFIX, inner) } else { self.group(inner) };
+            Ok(apply(operators, operand?))
+        } else if let Some(&(_, truth)) = CONSTANTS.iter().find(|it| self.cursor.eat(it.0)) {
+            Ok(Formula::Constant(truth))
+        } else if meaning(&BINDERS, text).is_some() || text == "latest" {
+            self.binding(depth)
+        } else if self.cursor.eat("twined") {
+            self.cursor.after("(", |it| it.before(|it| it.number(1), ")")).map(Formula::Twined)
+        } else if text == "(" {
+            self.group(depth)
+        } else {
+            self.named(depth)
         }
-        if let Some(operators) = meaning(&UNARY, token.bare()) {
-            if token.kind == Kind::Sign || token.text == "not" {
-                return Ok(apply(operators, self.formula(PREFIX, depth)?));
-            }
-            self.cursor.expect("(")?;
-            let operand = self.formula(0, depth + operators.len() - 1)?;
-            return self.cursor.expect(")").map(|()| apply(operators, operand));
-        }
-        if let Some(&(_, truth)) = CONSTANTS.iter().find(|constant| constant.0 == token.bare()) {
-            return Ok(Formula::Constant(truth));
-        }
-        let binder: Option<Binder> = meaning(&BINDERS, token.bare());
-        let formula = match token.bare() {
-            word if binder.is_some() || word == "latest" => return self.binding(binder, depth),
-            "(" => self.formula(0, depth)?,
-            "twined" => {
-                self.cursor.expect("(")?;
-                Formula::Twined(self.cursor.number(1)?)
-            }
-            _ if token.kind == Kind::Word => return self.named(token, depth),
-            _ => return start.expected("a formula"),
-        };
+    }
+
+    /// A formula in parentheses.
+    fn group(&mut self, depth: usize) -> Parsed<Formula> {
+        let formula: Formula = self.cursor.expect("(").and_then(|()| self.formula(0, depth))?;
         self.cursor.expect(")").map(|()| formula)
     }
 
-    /// What follows `binder`, or `latest` if there is none.
-    fn binding(&mut self, binder: Option<Binder>, depth: usize) -> Parsed<Formula> {
-        let name = self.cursor.new_name()?;
-        let binder = match binder {
+    fn binding(&mut self, depth: usize) -> Parsed<Formula> {
+        let (binder, name) = (meaning(&BINDERS, self.cursor.take()), self.cursor.new_name()?);
+        let binder: Binder = match binder {
             Some(binder) => binder,
-            None => {
-                let term = self.cursor.expect("=").and_then(|()| self.cursor.item())?;
-                Binder::Latest(self.term(term)?)
-            }
+            None => Binder::Latest(self.cursor.expect("=").and_then(|()| self.term())?),
         };
         self.cursor.expect(".")?;
         match binder {
@@ -161,44 +134,45 @@ impl<'a> Reader<'a> {
             _ => self.bind(name, Bound::Term(Term::Variable(self.level)))?,
         }
         self.level += 1;
-        let body = self.formula(0, depth)?;
+        let body: Formula = self.formula(0, depth)?;
         self.level -= 1;
-        self.scope.remove(&*name.text);
-        Ok(Formula::Bind(binder, name.text.clone(), Box::new(body)))
+        self.scope.remove(name.text);
+        Ok(Formula::Bind(binder, name.text.into(), Box::new(body)))
     }
 
     /// A fixed point's variable, an atom or a macro call.
-    fn named(&mut self, name: &'a Token, depth: usize) -> Parsed<Formula> {
-        let arguments: Vec<&Token> = self.cursor.arguments(Cursor::item)?;
-        let terms = arguments.iter().map(|term| self.term(term)).collect::<Parsed<Vec<Term>>>()?;
-        let takes = |arity: usize| match terms.len() {
-            given if given == arity => Ok(()),
-            given => name.misnamed(&format!("has arity {arity} but is given {given} arguments")),
-        };
-        match (self.scope.get(&*name.text), self.names.declared.get(&*name.text)) {
-            (Some(&Bound::FixedPoint(level)), _) => takes(0).map(|()| Formula::Variable(level)),
-            (_, Some(&Declared::Predicate(index, arity))) => {
-                takes(arity).map(|()| Formula::Atom(index, terms))
-            }
-            (_, Some(_)) if self.calls.contains(&&*name.text) => {
-                name.misnamed("is a recursive macro")
-            }
+    fn named(&mut self, depth: usize) -> Parsed<Formula> {
+        let name: Token = self.cursor.take_if(self.cursor.at_word(), "a formula")?;
+        let arguments: Vec<Token> = self.cursor.names(Cursor::any_name)?;
+        let terms = arguments.into_iter().map(|it| self.resolve(it)).collect::<Parsed<Vec<_>>>()?;
+        let refuse = |problem: &str| self.cursor.misnamed(name, problem);
+        let given: usize = terms.len();
+        let misfit = |arity: usize| refuse(&format!("has arity {arity} but {given} arguments"));
+        match (self.scope.get(name.text), self.names.declared.get(name.text)) {
+            (Some(Bound::FixedPoint(_)), _) if given != 0 => misfit(0),
+            (Some(&Bound::FixedPoint(level)), _) => Ok(Formula::Variable(level)),
+            (_, Some(&Declared::Predicate(_, arity))) if given != arity => misfit(arity),
+            (_, Some(&Declared::Predicate(index, _))) => Ok(Formula::Atom(index, terms)),
+            (_, Some(_)) if self.calls.contains(&name.text) => refuse("is a recursive macro"),
+            (_, Some(Declared::Macro(names, _))) if given != names.len() => misfit(names.len()),
             (_, Some(Declared::Macro(parameters, body))) => {
-                takes(parameters.len())?;
-                let calls: Vec<&str> = [&self.calls[..], &[&name.text]].concat();
-                Reader { cursor: *body, scope: BTreeMap::new(), calls, ..*self }
-                    .body(parameters, terms, depth)
+                let (scope, calls) = (BTreeMap::new(), &[self.calls, &[name.text]].concat());
+                Reader { cursor: *body, scope, calls, ..*self }.body(parameters, terms, depth)
             }
-            (_, None) => name.misnamed("is an unknown predicate, macro or fixed-point variable"),
+            (_, None) => refuse("is an unknown predicate, macro or fixed-point variable"),
         }
     }
 
-    fn term(&self, token: &Token) -> Parsed<Term> {
-        self.visit(token, 0)?;
-        match (self.scope.get(token.bare()), self.names.values.get(&token.text)) {
+    fn term(&mut self) -> Parsed<Term> {
+        self.cursor.any_name().and_then(|name| self.resolve(name))
+    }
+
+    fn resolve(&self, name: Token) -> Parsed<Term> {
+        self.visit(name.at)?;
+        match (self.scope.get(name.text), self.names.values.get(&spelled(name)?)) {
             (Some(&Bound::Term(term)), _) => Ok(term),
             (None, Some(&index)) => Ok(Term::Value(index)),
-            _ => token.misnamed("is an unknown value: it is neither declared nor quantified"),
+            _ => self.cursor.misnamed(name, "is an unknown value, neither declared nor quantified"),
         }
     }
 }

@@ -3,13 +3,20 @@
 
 mod declaration;
 mod formula;
+mod rule;
 pub mod spelling;
 mod token;
 mod tree;
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use bincode::{Decode, Encode};
 
-pub use tree::{Binary, Binder, Formula, Modality, Term, Theory, Truth, Unary};
+pub use tree::*;
+
+use crate::cursor::{Cursor, Lexer, Parsed, Rule, Token, is_among, scan};
+use crate::text::{SourceError, require_plain};
+use spelling::*;
 
 /// The most operands and terms that reading a theory may visit, with its macros expanded.
 pub const MAX_NODES: usize = 100_000;

@@ -1,23 +1,11 @@
 //! How each operator is written. Of an operator's spellings, the usual ones come first.
 
-use super::Modality::{Earlier, Later, Member, Next, Previous, Quorum, SoFar};
-use super::Truth::{Both, False, True};
-use super::Unary::{All, Any, Is, Not};
-use super::{Binary, Binder, Truth, Unary};
+use super::{Modality::*, Truth::*, Unary::*, *};
 
-/// The words that begin a statement.
-pub const KEYWORDS: [&str; 10] = [
-    "theory",
-    "points",
-    "values",
-    "stages",
-    "time",
-    "quorums",
-    "predicate",
-    "let",
-    "axiom",
-    "property",
-];
+/// Whether `word` begins a statement.
+pub fn is_keyword(word: &str) -> bool {
+    is_among(word, "theory points values stages time quorums predicate let axiom property")
+}
 
 /// The truth values, in ascending order.
 pub const CONSTANTS: [(&str, Truth); 3] = [("f", False), ("b", Both), ("t", True)];
@@ -76,19 +64,15 @@ pub const BINDERS: [(&[&str], Binder); 6] = [
     (&["ν", "nu"], Binder::Greatest),
 ];
 
-/// The comparisons of values, and whether each says "equal".
-pub(super) const COMPARISONS: [(&[&str], bool); 2] = [(&["=", "=="], true), (&["≠", "!="], false)];
-
 /// What `text` spells in `table`.
 pub(super) fn meaning<T: Copy>(table: &[(&[&str], T)], text: &str) -> Option<T> {
     table.iter().find(|(spellings, _)| spellings.contains(&text)).map(|&(_, meaning)| meaning)
 }
 
-/// Every operator, sign and reserved word.
+/// Every sign, and every reserved word but the keywords.
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
-    let others = ["t", "b", "f", "latest", "twined", "(", ")", "{", "}", ",", ".", ":", ";", "/"];
+    let words = ["t", "b", "f", "latest", "twined"];
+    let signs = ["=", "==", "≠", "!=", "=>", "(", ")", "{", "}", ",", ".", ":", ";", "/"];
     let operators = UNARY.iter().flat_map(|row| row.0).chain(BINARY.iter().flat_map(|row| row.0));
-    let binders = BINDERS.iter().flat_map(|row| row.0);
-    let comparisons = COMPARISONS.iter().flat_map(|row| row.0);
-    operators.chain(binders).chain(comparisons).copied().chain(KEYWORDS).chain(others)
+    operators.chain(BINDERS.iter().flat_map(|row| row.0)).copied().chain(words).chain(signs)
 }

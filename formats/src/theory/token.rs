@@ -1,82 +1,47 @@
-//! From Markdown to statements, each a list of tokens, and a cursor over one.
+//! From Markdown to statements, each a list of tokens.
 
-use super::spelling::{self, KEYWORDS};
-use super::{MAX_NAME, MAX_TOKENS};
-use crate::text::SourceError;
+use nom::bytes::complete::{tag, take_till, take_while, take_while1};
+use nom::character::complete::{char, none_of, satisfy};
+use nom::combinator::{fail, opt, recognize};
+use nom::{IResult, Parser, branch::alt, multi::many0_count};
 
-pub(super) type Parsed<T> = Result<T, SourceError>;
+use super::*;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Word,
-    Number,
-    Quoted,
-    Sign,
-    End,
-}
-
-#[derive(Clone)]
-pub(super) struct Token {
-    pub kind: Kind,
-    pub text: String,
-    pub at: usize,
-    /// Where an error about this name points: always on its declaration's first line.
-    anchor: usize,
-}
-
-impl Token {
-    /// The text, unless it was quoted and so spells no operator.
-    pub fn bare(&self) -> &str {
-        if self.kind == Kind::Quoted { "" } else { &self.text }
-    }
-
-    pub fn misnamed<T>(&self, problem: &str) -> Parsed<T> {
-        Err(SourceError::new(self.anchor, format!("`{}` {problem}", self.text.escape_debug())))
-    }
-}
-
-/// The statements in the `muql` blocks of `source`. Each begins with a keyword and ends with `End`.
-pub(super) fn statements(source: &str) -> Parsed<Vec<Vec<Token>>> {
-    let mut statements: Vec<Vec<Token>> = Vec::new();
-    let mut count: usize = 0;
-    for (at, line) in code_lines(source)? {
-        let tokens = tokens(line, at, count)?;
-        count += tokens.len() - 1;
+/// The statements in the `muql` blocks of `source`. Each begins with a keyword.
+pub fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
+    let (mut statements, mut count): (Vec<Vec<Token>>, usize) = (Vec::new(), 0);
+    for (start, end) in code_lines(source)? {
+        let line: Vec<Token> = tokens(&source[..end], start, count)?;
+        count += line.len();
         match statements.last_mut() {
-            _ if tokens[0].kind == Kind::End => {}
-            _ if KEYWORDS.contains(&tokens[0].bare()) => statements.push(tokens),
-            Some(last) if matches!(last[0].bare(), "let" | "axiom" | "property") => {
-                let anchor: usize = last[0].at;
-                last.pop();
-                last.extend(tokens.into_iter().map(|token| Token { anchor, ..token }));
-            }
-            _ => return Cursor(&tokens).expected("a declaration"),
+            _ if line.is_empty() => {}
+            _ if is_keyword(line[0].text) => statements.push(line),
+            Some(last) if is_among(last[0].text, "let axiom property") => last.extend(line),
+            _ => return Cursor::new(source, &line).expected("a declaration"),
         }
     }
     Ok(statements)
 }
 
-/// The lines inside `muql` fences, with their offsets.
-fn code_lines(source: &str) -> Parsed<Vec<(usize, &str)>> {
-    let mut lines: Vec<(usize, &str)> = Vec::new();
-    let mut open: Option<&str> = None;
-    let mut last_block: Option<usize> = None;
-    let (mut at, mut executable): (usize, bool) = (0, false);
+/// Where each line inside a `muql` fence starts and ends.
+fn code_lines(source: &str) -> Parsed<Vec<(usize, usize)>> {
+    require_plain(source)?;
+    let mut lines: Vec<(usize, usize)> = Vec::new();
+    // The fence that is open, whether it is executable, and where the last executable one began.
+    let (mut open, mut executable, mut last_block, mut at) = (None::<&str>, false, None, 0);
     for line in source.split('\n') {
-        let text = line.trim_start_matches(' ');
-        let info = text.trim_start_matches(if text.starts_with('~') { '~' } else { '`' });
-        let fence = &text[..text.len() - info.len()];
-        let is_fence = fence.len() >= 3 && line.len() - text.len() <= 3;
-        match open {
-            None if is_fence => {
-                (open, executable) = (Some(fence), info.trim() == "muql");
-                last_block = if executable { Some(at) } else { last_block };
-            }
-            Some(opening) if is_fence && fence.starts_with(opening) && info.trim().is_empty() => {
-                (open, executable) = (None, false);
-            }
-            _ if executable => lines.push((at, line)),
-            _ => {}
+        let text: &str = line.trim_start_matches(' ');
+        let info: &str = text.trim_start_matches(if text.starts_with('~') { '~' } else { '`' });
+        let fence: &str = &text[..text.len() - info.len()];
+        let is_fence: bool = fence.len() >= 3 && line.len() - text.len() <= 3;
+        let closes = |opening: &str| fence.starts_with(opening) && info.trim().is_empty();
+        if is_fence && open.is_none() {
+            (open, executable) = (Some(fence), info.trim() == "muql");
+            last_block = if executable { Some(at) } else { last_block };
+        } else if is_fence && open.is_some_and(closes) {
+            (open, executable) = (None, false);
+        } else if executable {
+            lines.push((at, at + line.len()));
         }
         at += line.len() + 1;
     }
@@ -87,165 +52,84 @@ fn code_lines(source: &str) -> Parsed<Vec<(usize, &str)>> {
     }
 }
 
-/// The tokens of `text`, which stands at `offset` after `earlier` tokens, and then `End`.
-pub(super) fn tokens(text: &str, offset: usize, earlier: usize) -> Parsed<Vec<Token>> {
+/// The tokens of `source` from byte `from` on, which come after `earlier` ones.
+pub fn tokens(source: &str, mut from: usize, earlier: usize) -> Parsed<Vec<Token<'_>>> {
     let mut tokens: Vec<Token> = Vec::new();
-    let mut rest: &str = text;
     loop {
-        rest = rest.trim_start();
-        let at: usize = offset + text.len() - rest.len();
-        if rest.starts_with('#') || rest.starts_with("//") {
-            rest = rest.split_once('\n').map_or("", |(_, next)| next);
-            continue;
+        let is_label: bool = matches!(tokens[..], [Token { text: "axiom" | "property", .. }]);
+        let lexer: Lexer = if is_label { label } else { token };
+        let next @ Token { at, text } = scan(source, from, blank, lexer)?;
+        match text {
+            "" => return Ok(tokens),
+            "=>" => return Err(SourceError::new(at, "`=>` is no operator: write `->` or `-\\`")),
+            _ => tokens.push(next),
         }
-        let label = matches!(&tokens[..], [first] if matches!(first.bare(), "axiom" | "property"));
-        let (kind, text) = token(&mut rest, label).map_err(|cause| SourceError::new(at, cause))?;
-        if text.len() > MAX_NAME || earlier + tokens.len() > MAX_TOKENS {
-            let limits = format!("the limit is {MAX_NAME} bytes a name and {MAX_TOKENS} tokens");
-            return Err(SourceError::new(at, limits));
-        }
-        tokens.push(Token { kind, text, at, anchor: at });
-        if kind == Kind::End {
-            return Ok(tokens);
-        }
+        SourceError::within(at, spelled(next)?.len(), MAX_NAME, "bytes in a name")?;
+        SourceError::within(at, earlier + tokens.len(), MAX_TOKENS, "tokens")?;
+        from = at + text.len();
     }
 }
 
-/// Takes the first token off `rest`.
-fn token(rest: &mut &str, label: bool) -> Result<(Kind, String), String> {
-    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_' || (label && "!?-".contains(c));
-    let word: &str = &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())];
-    let (kind, text) = match rest.chars().next() {
-        None => (Kind::End, ""),
-        Some(quote @ ('"' | '\'')) => return Ok((Kind::Quoted, unquote(rest, quote)?)),
-        Some('A'..='Z' | 'a'..='z' | '_') => (Kind::Word, word),
-        Some('0'..='9') if word.bytes().all(|byte| byte.is_ascii_digit()) => (Kind::Number, word),
-        Some('0'..='9') => return Err("a name that begins with a digit must be quoted".into()),
-        Some('=') if rest.starts_with("=>") => {
-            return Err(
-                "`=>` is no operator: write `->` for weak or `-\\` for strong implication".into()
-            );
-        }
-        Some(first) => {
-            let signs = spelling::all().filter(|sign| rest.starts_with(sign));
-            let longest = signs.max_by_key(|sign| sign.len());
-            (Kind::Sign, longest.ok_or_else(|| format!("unexpected character {first:?}"))?)
-        }
-    };
-    *rest = &rest[text.len()..];
-    Ok((kind, text.into()))
+fn blank(input: &str) -> IResult<&str, &str> {
+    let comment = recognize((alt((tag("#"), tag("//"))), take_till(|c| c == '\n')));
+    recognize(many0_count(alt((take_while1(char::is_whitespace), comment)))).parse(input)
 }
 
-/// Takes a string with Python's escapes off `rest`.
-fn unquote(rest: &mut &str, quote: char) -> Result<String, String> {
-    let mut text = String::new();
-    let mut characters = rest[1..].chars();
-    loop {
-        match characters.next() {
-            None | Some('\n') => return Err("this string is never closed".into()),
-            Some('\\') => text.push(escape(&mut characters).ok_or("this string has a bad escape")?),
-            Some(character) if character != quote => text.push(character),
-            Some(_) if text.is_empty() => return Err("a quoted name cannot be empty".into()),
-            Some(_) => break,
-        }
+fn in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+/// A word, a string, or the longest sign. A string that is never closed runs to the line's end.
+fn token(input: &str) -> IResult<&str, &str> {
+    let string = |quote: char| {
+        let plain = satisfy(move |c| c != quote && c != '\n');
+        let escaped = (char('\\'), none_of("\n")).map(|(_, second)| second);
+        recognize((char(quote), many0_count(alt((escaped, plain))), opt(char(quote))))
+    };
+    // Of two signs that both begin the input, the longer is the greater.
+    let sign = |input| match all().filter(|sign| str::starts_with(input, sign)).max() {
+        Some(longest) => tag(longest).parse(input),
+        None => fail().parse(input),
+    };
+    alt((take_while1(in_word), string('"'), string('\''), sign)).parse(input)
+}
+
+fn label(input: &str) -> IResult<&str, &str> {
+    let rest = take_while(|c| in_word(c) || "!?-".contains(c));
+    alt((recognize((satisfy(in_word), rest)), token)).parse(input)
+}
+
+/// The name that a token spells: its text, or if that is quoted, what Python would make of it.
+pub fn spelled(Token { at, text }: Token) -> Parsed<String> {
+    let refusal = |cause: &str| SourceError::new(at, cause);
+    let is_digit = |c: char| c.is_ascii_digit();
+    if text.starts_with(is_digit) && !text.chars().all(is_digit) {
+        return Err(refusal("a name that begins with a digit must be quoted"));
     }
-    *rest = characters.as_str();
-    Ok(text)
+    let Some(inside) = text.strip_prefix(['"', '\'']) else { return Ok(text.into()) };
+    let closed: Option<&str> = inside.strip_suffix(&text[..1]);
+    let mut rest: &str = closed.ok_or_else(|| refusal("this string is never closed"))?;
+    let mut name = String::new();
+    while let Some((plain, after)) = rest.split_once('\\') {
+        let (code, used) = escape(after).ok_or_else(|| refusal("this string has a bad escape"))?;
+        name.extend(plain.chars().chain([code]));
+        rest = &after[used..];
+    }
+    if text.len() > 2 { Ok(name + rest) } else { Err(refusal("a quoted name cannot be empty")) }
 }
 
-/// What follows a backslash. As in Python, an unknown escape keeps its backslash.
-fn escape(characters: &mut std::str::Chars) -> Option<char> {
-    let rest: &str = characters.as_str();
-    let hexadecimal = |length: usize| {
-        let digits = rest.get(1..=length).filter(|digits| !digits.starts_with('+'))?;
-        Some((u32::from_str_radix(digits, 16).ok()?, length + 1))
-    };
-    let octal: usize = rest.chars().take(3).take_while(|digit| digit.is_digit(8)).count();
-    let (code, length): (u32, usize) = match rest.chars().next()? {
-        'x' => hexadecimal(2)?,
-        'u' => hexadecimal(4)?,
-        'U' => hexadecimal(8)?,
+/// What a backslash before `rest` stands for, and how many bytes of `rest` belong to it. As in
+/// Python, an unknown escape keeps its backslash.
+fn escape(rest: &str) -> Option<(char, usize)> {
+    let named = |index: usize| (char::from(b"\x07\x08\t\n\x0b\x0c\r\\'\""[index]), 1);
+    let (start, end, radix): (usize, usize, u32) = match rest.chars().next()? {
+        'x' => (1, 3, 16),
+        'u' => (1, 5, 16),
+        'U' => (1, 9, 16),
+        '0'..='7' => (0, rest.chars().take(3).take_while(|digit| digit.is_digit(8)).count(), 8),
         'N' => return None,
-        '0'..='7' => (u32::from_str_radix(&rest[..octal], 8).ok()?, octal),
-        letter => match "abtnvfr\\'\"".find(letter) {
-            Some(index) => (b"\x07\x08\t\n\x0b\x0c\r\\'\""[index].into(), 1),
-            None => ('\\'.into(), 0),
-        },
+        letter => return Some("abtnvfr\\'\"".find(letter).map_or(('\\', 0), named)),
     };
-    *characters = rest[length..].chars();
-    char::from_u32(code)
-}
-
-/// The tokens that are still to be read. `End` is never taken, so there is always one.
-#[derive(Clone, Copy)]
-pub(super) struct Cursor<'a>(pub &'a [Token]);
-
-impl<'a> Cursor<'a> {
-    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
-        let found: String = match self.0[0].kind {
-            Kind::End => "the end of the statement".into(),
-            _ => format!("`{}`", self.0[0].text.escape_debug()),
-        };
-        Err(SourceError::new(self.0[0].at, format!("expected {what}, found {found}")))
-    }
-
-    /// Takes a token of one of these kinds; `what` names it in the error.
-    pub fn take(&mut self, kinds: &[Kind], what: &str) -> Parsed<&'a Token> {
-        if !kinds.contains(&self.0[0].kind) {
-            return self.expected(what);
-        }
-        Ok(self.0.split_off_first().expect("the token was just seen"))
-    }
-
-    /// Takes the word or sign `text`, if it is next.
-    pub fn eat(&mut self, text: &str) -> bool {
-        self.0[0].bare() == text && self.0.split_off_first().is_some()
-    }
-
-    pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
-    }
-
-    /// Takes the name of a theory, point or value.
-    pub fn item(&mut self) -> Parsed<&'a Token> {
-        self.take(&[Kind::Word, Kind::Number, Kind::Quoted], "a name")
-    }
-
-    /// Takes the name of a new predicate, macro or variable.
-    pub fn new_name(&mut self) -> Parsed<&'a Token> {
-        let name = self.take(&[Kind::Word], "a name")?;
-        if spelling::all().any(|word| word == name.text) {
-            name.misnamed("is reserved")
-        } else {
-            Ok(name)
-        }
-    }
-
-    pub fn number(&mut self, least: usize) -> Parsed<usize> {
-        match self.0[0].bare().parse::<u32>() {
-            Ok(number) if number as usize >= least => self.item().map(|_| number as usize),
-            _ => self.expected(&format!("a number from {least} to {}", u32::MAX)),
-        }
-    }
-
-    /// Takes `(item, …)`, if it is next.
-    pub fn arguments(
-        &mut self,
-        item: fn(&mut Self) -> Parsed<&'a Token>,
-    ) -> Parsed<Vec<&'a Token>> {
-        let mut items: Vec<&Token> = Vec::new();
-        if self.eat("(") {
-            while !self.eat(")") {
-                if !items.is_empty() && !self.eat(",") {
-                    return self.expected("`,` or `)`");
-                }
-                items.push(item(self)?);
-            }
-        }
-        Ok(items)
-    }
-
-    pub fn finish(self) -> Parsed<()> {
-        if self.0.len() == 1 { Ok(()) } else { self.expected("the end of the statement") }
-    }
+    let digits: &str = rest.get(start..end).filter(|digits| !digits.starts_with('+'))?;
+    Some((char::from_u32(u32::from_str_radix(digits, radix).ok()?)?, end))
 }

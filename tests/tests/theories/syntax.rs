@@ -136,7 +136,7 @@ fn errors_have_a_place_and_a_cause() {
         ("predicate a/0 c/0", "2:15", "expected the end"),
         ("stages 0", "2:8", "a number from 1"),
         ("stages 1\nstages 1", "3:1", "declared twice"),
-        ("time linear", "2:6", "`finite` or `stutter`"),
+        ("time linear", "2:6", "`finite`, `stutter`"),
         ("theory two words", "2:12", "expected the end"),
         ("points", "2:7", "expected a name"),
         ("points a,", "2:10", "expected a name"),

@@ -1,88 +1,17 @@
-//! A place in the tokens, and the steps that every rule is made of.
+//! The steps that every rule is made of.
 
 use num_bigint::BigInt;
 
-use super::{Expr, Form, NESTING_LIMIT, Name, Token, tokens};
-use crate::text::SourceError;
+use super::*;
 
 /// The words that are never names, with a space between each two.
 const RESERVED: &str = "let if else match for in is return send to arm after cancel emit assert \
     assume crashpoint fn true false self sender others now Some None _";
 
-pub type Parsed<T> = Result<T, SourceError>;
-
-pub type Rule<'a, T> = fn(&mut Cursor<'a>) -> Parsed<T>;
-
-#[derive(Default)]
-pub struct Cursor<'a> {
-    /// The tokens not yet taken, the next one last. The token that ends the source always stays.
-    ahead: Vec<Token<'a>>,
-    /// Where the last token taken ends.
-    end: usize,
-    /// The depth in the tree of what is being read, and of its deepest part so far.
-    depth: usize,
-    deepest: usize,
-}
-
 impl<'a> Cursor<'a> {
-    pub fn new(source: &'a str) -> Parsed<Self> {
-        Ok(Self { ahead: tokens(source)?.into_iter().rev().collect(), ..Self::default() })
-    }
-
-    pub fn peek(&self, skip: usize) -> &'a str {
-        self.ahead.iter().nth_back(skip).map_or("", |token| token.text)
-    }
-
-    pub fn at(&self) -> usize {
-        self.ahead.last().map_or(self.end, |token| token.at)
-    }
-
-    pub fn take(&mut self) -> &'a str {
-        let text: &str = self.peek(0);
-        self.end = self.at() + text.len();
-        self.ahead.pop_if(|token| !token.text.is_empty());
-        text
-    }
-
-    pub fn eat(&mut self, text: &str) -> bool {
-        self.peek(0) == text && self.take() == text
-    }
-
-    pub fn refuse<T>(&self, message: impl Into<String>) -> Parsed<T> {
-        Err(SourceError::new(self.at(), message))
-    }
-
-    pub fn expected<T>(&self, what: &str) -> Parsed<T> {
-        match self.peek(0) {
-            "" => self.refuse(format!("expected {what}, found the end of the text")),
-            found => self.refuse(format!("expected {what}, found `{found:.40}`")),
-        }
-    }
-
-    pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        // In `Set<T>= set()` the closing bracket has run into the next symbol.
-        if text == ">" && self.eat(">=") {
-            self.end -= 1;
-            self.ahead.push(Token { at: self.end, text: "=" });
-            return Ok(());
-        }
-        if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
-    }
-
-    /// `text`, then `rule`.
-    pub fn after<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<T> {
-        self.expect(text)?;
-        rule(self)
-    }
-
     /// `rule`, if `text` comes first.
     pub fn maybe<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<Option<T>> {
         self.eat(text).then(|| rule(self)).transpose()
-    }
-
-    /// `rule`, then `text`.
-    pub fn before<T>(&mut self, rule: Rule<'a, T>, text: &str) -> Parsed<T> {
-        rule(self).and_then(|parsed| self.expect(text).map(|()| parsed))
     }
 
     /// `rule`, unless `text` comes next.
@@ -90,9 +19,9 @@ impl<'a> Cursor<'a> {
         (self.peek(0) != text).then(|| rule(self)).transpose()
     }
 
-    /// Any number of `rule`, with commas, and then `close`.
-    pub fn list<T>(&mut self, close: &str, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
-        let first: Option<T> = self.unless(close, rule)?;
+    /// `open`, any number of `rule` with commas, and `close`.
+    pub fn list<T>(&mut self, open: &str, rule: Rule<'a, T>, close: &str) -> Parsed<Vec<T>> {
+        let first: Option<T> = self.expect(open).and_then(|()| self.unless(close, rule))?;
         self.rest(Vec::from_iter(first), close, rule)
     }
 
@@ -107,7 +36,7 @@ impl<'a> Cursor<'a> {
 
     /// A list in parentheses, which may be left out.
     pub fn arguments<T>(&mut self, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
-        if self.eat("(") { self.list(")", rule) } else { Ok(Vec::new()) }
+        if self.peek(0) == "(" { self.list("(", rule, ")") } else { Ok(Vec::new()) }
     }
 
     /// What follows `(`. As in Rust, one item makes a tuple only if a comma follows it.
@@ -133,10 +62,7 @@ impl<'a> Cursor<'a> {
     /// Notes that all that was read at this level is about to become the operand of something.
     pub fn sink(&mut self) -> Parsed<()> {
         self.deepest += 1;
-        if self.deepest > NESTING_LIMIT {
-            return self.refuse(format!("this nests or chains more than {NESTING_LIMIT} deep"));
-        }
-        Ok(())
+        SourceError::within(self.next.at, self.deepest, NESTING_LIMIT, "nested or chained parts")
     }
 
     /// An expression that began `at` and ends here.
@@ -145,16 +71,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn at_name(&self) -> bool {
-        self.peek(0).starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-            && !RESERVED.split(' ').any(|word| word == self.peek(0))
-    }
-
-    pub fn at_integer(&self) -> bool {
-        self.peek(0).starts_with(|c: char| c.is_ascii_digit())
+        self.at_word() && !is_among(self.peek(0), RESERVED)
     }
 
     pub fn word(&mut self) -> Name {
-        Name { at: self.at(), text: self.take().into() }
+        Name { at: self.next.at, text: self.take().into() }
     }
 
     pub fn name(&mut self) -> Parsed<Name> {

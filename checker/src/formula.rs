@@ -6,27 +6,20 @@
 use std::io::Read;
 
 use murphy_formats::container::{Kind, Section};
-use murphy_formats::dimacs::{self, Header, Scanner};
-use murphy_formats::lrat::Step;
+use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::manifest::{Answer, Digest};
+use murphy_formats::{Result, reject, require};
 
-use crate::intern::Numbering;
-use crate::lrat::{self, Kernel};
-use crate::verdict::Scope;
-use crate::{Error, Limits};
-use murphy_formats::{reject, require};
+use crate::lrat::{self, Kernel, Visit};
+use crate::{Limits, intern::Numbering, verdict::Scope};
 
-pub(crate) fn verify(
-    question: &Digest,
-    answer: Answer,
-    sections: &[Section],
-    limits: &Limits,
-) -> Result<Scope, Error> {
-    let &[(Kind::Cnf, cnf), (kind, evidence)] = sections else {
+/// Verifies an answer about the formula with this `hash`, given `all` the sections.
+pub fn verify(hash: Digest, answer: Answer, all: &[Section], limits: &Limits) -> Result<Scope> {
+    let &[(Kind::Cnf, cnf), (kind, evidence)] = all else {
         reject!("a formula's certificate has two sections: the formula and its evidence");
     };
-    require!(Digest::of(cnf) == *question, "the formula is not the one that is asked about");
-    let (Header { variables, clauses: count }, clauses) = dimacs::decode(cnf)?;
+    require!(Digest::of(cnf) == hash, "the formula is not the one that is asked about");
+    let ((variables, count), clauses) = dimacs::decode(cnf)?;
     match (answer, kind) {
         (Answer::Satisfiable, Kind::Assignment) => satisfy(&clauses, evidence)?,
         (Answer::Unsatisfiable, Kind::Lrat) => lrat::refute(&clauses, evidence, limits)?,
@@ -37,7 +30,7 @@ pub(crate) fn verify(
 }
 
 /// Checks an assignment: one bit for each variable, in order of first appearance, lowest bit first.
-fn satisfy(clauses: &[i32], bits: &[u8]) -> Result<(), Error> {
+fn satisfy(clauses: &[i32], bits: &[u8]) -> Result {
     let bit = |index: usize| bits.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 == 1);
     let mut variables: Numbering<i32> = Numbering::default();
     for (index, clause) in clauses.split_inclusive(|&literal| literal == 0).enumerate() {
@@ -54,24 +47,19 @@ fn satisfy(clauses: &[i32], bits: &[u8]) -> Result<(), Error> {
 }
 
 /// The hash by which a question names the formula in a DIMACS file.
-pub fn hash(cnf: impl Read) -> Result<Digest, Error> {
+pub fn hash(cnf: impl Read) -> Result<Digest> {
     Ok(Digest::of(&dimacs::encode(cnf)?))
 }
 
 /// Checks that an LRAT proof, in text or binary, refutes a DIMACS formula. Both are streamed, and
 /// the proof only as far as its empty clause. A failure to read is a rejection that gives the cause.
-pub fn check_files(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result<(), Error> {
+pub fn check_files(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result {
     check_stream(Scanner::new(cnf, false)?, proof, limits, &mut |_| ())
 }
 
 /// As [`check_files`], and visits each step once it is checked.
-pub fn check_stream(
-    cnf: Scanner,
-    proof: impl Read,
-    limits: &Limits,
-    visit: &mut dyn FnMut(&Step),
-) -> Result<(), Error> {
-    let mut kernel = cnf.formula(|variables, _| Kernel::new(variables, limits), Kernel::premise)?;
+pub fn check_stream(cnf: Scanner, proof: impl Read, limits: &Limits, visit: Visit) -> Result {
+    let mut kernel = cnf.formula(|header| Kernel::new(header.0, limits), Kernel::premise)?;
     let mut proof = Scanner::new(proof, false)?;
     // A step in text begins with a digit.
     proof.binary = matches!(proof.peek()?, Some(b'a' | b'd'));

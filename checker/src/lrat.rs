@@ -14,16 +14,14 @@
 
 use std::hash::BuildHasher;
 
-use murphy_formats::dimacs::Scanner;
-use murphy_formats::lrat::Step;
+use murphy_formats::{Error, Result, dimacs::Scanner, lrat::Step, reject, require, within};
 
+use crate::Limits;
 use crate::intern::{Fold, Map, Numbering};
-use crate::{Error, Limits};
-use murphy_formats::{reject, require};
 
 /// Checks that `proof`, in canonical binary LRAT, refutes `clauses`: DIMACS literals with a 0 after
 /// each clause. The clauses have the ids 1, 2, … in order.
-pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result<()> {
+pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result {
     require!(clauses.last().is_none_or(|&last| last == 0), "the last clause has no closing 0");
     let variables: u32 = clauses.iter().map(|literal| literal.unsigned_abs()).max().unwrap_or(0);
     let mut kernel = Kernel::new(variables, limits);
@@ -36,7 +34,8 @@ pub fn refute(clauses: &[i32], proof: &[u8], limits: &Limits) -> Result<()> {
     Ok(())
 }
 
-type Result<T> = std::result::Result<T, Error>;
+/// Is shown each step once it is checked.
+pub type Visit<'a> = &'a mut dyn FnMut(&Step);
 
 /// Twice a variable's number in the kernel, plus one if it is negated.
 type Literal = u32;
@@ -79,14 +78,12 @@ impl Kernel {
     }
 
     /// Checks steps and visits each, until one adds the empty clause (true) or none is left (false).
-    pub fn run(&mut self, proof: &mut Scanner, visit: &mut dyn FnMut(&Step)) -> Result<bool> {
+    pub fn run(&mut self, proof: &mut Scanner, visit: Visit) -> Result<bool> {
         let (mut step, mut number): (Step, u64) = (Step::default(), 0);
         while !step.refutes() && proof.peek()?.is_some() {
             number += 1;
             // Places have 32 bits, and are not followed once one has overflowed.
-            if self.clauses.words.len() > u32::MAX as usize {
-                return Err(Error::Limit("the live clauses take more than 16 GiB".into()));
-            }
+            within(self.clauses.words.len(), u32::MAX.into(), "words in the live clauses")?;
             let checked = step.read(proof).and_then(|()| self.apply(&step));
             if let Err(Error::Rejected(reason)) = checked {
                 let id = step.id.map(|id| format!(" (clause {id})")).unwrap_or_default();
@@ -97,7 +94,7 @@ impl Kernel {
         Ok(step.refutes())
     }
 
-    fn apply(&mut self, step: &Step) -> Result<()> {
+    fn apply(&mut self, step: &Step) -> Result {
         let Some(id) = step.id else {
             step.hints.iter().for_each(|&id| self.clauses.remove(id));
             return Ok(());
@@ -115,7 +112,7 @@ impl Kernel {
     }
 
     /// The RAT case. The clause's first literal is the first on the trail.
-    fn check_candidates(&mut self, step: &Step) -> Result<()> {
+    fn check_candidates(&mut self, step: &Step) -> Result {
         let (pivot, shared): (Literal, usize) = (self.trail[0], self.trail.len());
         let groups: Map<u64, usize> = step.candidates.iter().map(|&(id, _)| id).zip(1..).collect();
         for place in self.clauses.holding(pivot ^ 1) {
@@ -186,8 +183,8 @@ impl Kernel {
     }
 }
 
-fn charge(work_left: &mut u64, literals: usize) -> Result<()> {
-    let exceeded = || Error::Limit("the LRAT proof exceeds the limit on work".into());
+fn charge(work_left: &mut u64, literals: usize) -> Result {
+    let exceeded = || Error::Limit("the LRAT proof exceeds --max-work".into());
     work_left.checked_sub(literals as u64).map(|left| *work_left = left).ok_or_else(exceeded)
 }
 

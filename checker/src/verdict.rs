@@ -25,7 +25,7 @@ pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Res
     match &claim.question {
         Question::Model(question) => proof::verify(question, claim.answer, sections, limits),
         Question::Theory(question) => theory::verify(question, claim.answer, sections, limits),
-        Question::Formula(hash) => formula::verify(hash, claim.answer, sections, limits),
+        Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }
 }
 
@@ -106,12 +106,12 @@ pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
 /// ```
 /// use murphy_checker::{Error, Limits, verify};
 ///
-/// # use murphy_formats::{container::*, manifest::*};
-/// # let cnf = murphy_formats::dimacs::encode(&b"p cnf 1 1\n1 0\n"[..]).unwrap();
-/// # let (question, answer) = (Question::Formula(Digest::of(&cnf)), Answer::Satisfiable);
-/// # let manifest = Manifest::Certificate(Box::new(Claim { semantics: 1, question, answer }));
-/// # let sections = vec![(Kind::Cnf, &cnf[..]), (Kind::Assignment, &[1][..])];
-/// # let bytes = Container { manifest, sections }.to_bytes();
+/// # let hex = "894d55525048590a0124000102fb3b9929cf13b5b12928daa5549ea81d85818010cc3bf94aec02\
+/// # a92e95c9b16505030402020200fb3b9929cf13b5b12928daa5549ea81d85818010cc3bf94aec02\
+/// # a92e95c9b1650501014bf5122f344554c53bde2ebb8cd2b7e3d1600ad631c385a5d7cce23c7785\
+/// # 459a616026cc85c8ceaefcfee3fd11c8e6290848e83056f32feb2170b6cb79e28bfc";
+/// # let byte = |at: usize| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+/// # let bytes: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
 /// // `bytes` are those of a .wcert file.
 /// let verdicts = verify(&bytes, &Limits::default())?;
 /// assert_eq!(verdicts[0].word(), "satisfiable");

@@ -6,7 +6,7 @@
 use bincode::config::standard;
 use bincode::{Decode, Encode};
 
-use crate::{Error, Result};
+use crate::{Error, Result, require};
 
 /// The most memory that one decoded value may claim.
 const MAX_BYTES: usize = 64 << 20;
@@ -20,8 +20,6 @@ pub fn encode<T: Encode>(value: &T) -> Vec<u8> {
 pub fn decode<T: Encode + Decode<()>>(bytes: &[u8], what: &str) -> Result<T> {
     let (value, _) = bincode::decode_from_slice(bytes, standard().with_limit::<MAX_BYTES>())
         .map_err(|error| Error::Rejected(format!("the {what} cannot be decoded: {error}")))?;
-    if encode(&value) != bytes {
-        return Err(Error::Rejected(format!("the {what} is not in its canonical encoding")));
-    }
+    require!(encode(&value) == bytes, "the {what} is not in its canonical encoding");
     Ok(value)
 }

@@ -2,8 +2,9 @@
 //! separately hashed sections, and a hash of all that.
 
 use crate::manifest::{Digest, Manifest};
-use crate::varint::{self, Reader};
-use crate::{Error, Result, codec};
+use crate::varint::Reader;
+use crate::{Result, codec, reject, require};
+use Kind::*;
 
 /// The first bytes of every container. A transfer in text mode changes them.
 pub const MAGIC: &[u8; 8] = b"\x89MURPHY\n";
@@ -33,17 +34,8 @@ pub enum Kind {
     Report = 9,
 }
 
-impl Kind {
-    fn from_number(number: u64) -> Result<Self> {
-        use Kind::*;
-        [Timeline, Argument, Cnf, Lrat, Assignment, Valuation, Frames, Certificate, Report]
-            .into_iter()
-            .find(|&kind| kind as u64 == number)
-            .ok_or_else(|| {
-                Error::Rejected(format!("section kind {number} is unknown to this version"))
-            })
-    }
-}
+const KINDS: [Kind; 9] =
+    [Timeline, Argument, Cnf, Lrat, Assignment, Valuation, Frames, Certificate, Report];
 
 /// One piece of evidence.
 pub type Section<'a> = (Kind, &'a [u8]);
@@ -58,52 +50,23 @@ pub struct Container<'a> {
 }
 
 impl<'a> Container<'a> {
-    /// The container's one encoding.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes: Vec<u8> = MAGIC.to_vec();
-        varint::put(&mut bytes, VERSION);
-        let manifest = codec::encode(&self.manifest);
-        varint::put(&mut bytes, manifest.len() as u64);
-        bytes.extend(manifest);
-        for &(kind, content) in &self.sections {
-            varint::put(&mut bytes, kind as u64);
-            varint::put(&mut bytes, content.len() as u64);
-            bytes.extend(content);
-            bytes.extend(Digest::of(content).0);
-        }
-        bytes.extend(Digest::of(&bytes).0);
-        bytes
-    }
-
-    /// Opens a container.
+    /// Opens a container, which must be in its one encoding.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        let Some(rest) = bytes.strip_prefix(MAGIC) else {
-            return Err(Error::Rejected("not a Murphy file: the magic number is missing".into()));
-        };
-        let mut reader = Reader(rest);
-        let version = reader.u64()?;
-        if version != VERSION {
-            return Err(Error::Rejected(format!(
-                "the file has format version {version} and this program reads version {VERSION}; \
-                 a later version needs a newer release of Murphy"
-            )));
-        }
-        let hash = reader.0.split_off(reader.0.len().saturating_sub(32)..).unwrap_or_default();
-        if hash != Digest::of(&bytes[..bytes.len() - hash.len()]).0 {
-            return Err(Error::Rejected(
-                "the file is damaged or truncated: its checksum is wrong".into(),
-            ));
-        }
-        let manifest = codec::decode(reader.block()?, "manifest")?;
+        require!(bytes.starts_with(MAGIC), "not a Murphy file: the magic number is missing");
+        let mut reader = Reader(&bytes[MAGIC.len()..]);
+        let version: u64 = reader.u64()?;
+        require!(version == VERSION, "format version {version} is wrong or needs a newer release");
+        let stated = reader.0.split_off(reader.0.len().saturating_sub(32)..).unwrap_or_default();
+        let checksum = Digest::of(&bytes[..bytes.len() - stated.len()]);
+        require!(stated == checksum.0, "the file is damaged or truncated: its checksum is wrong");
+        let manifest: Manifest = codec::decode(reader.block()?, "manifest")?;
         let mut sections: Vec<Section> = Vec::new();
         while !reader.0.is_empty() {
-            let (kind, content) = (Kind::from_number(reader.u64()?)?, reader.block()?);
-            if reader.take(32)? != Digest::of(content).0 {
-                return Err(Error::Rejected(format!(
-                    "the hash of section {} is wrong",
-                    sections.len()
-                )));
-            }
+            let number: u64 = reader.u64()?;
+            let kind = KINDS.into_iter().find(|&kind| kind as u64 == number);
+            let Some(kind) = kind else { reject!("section kind {number} is unknown") };
+            let (content, hash) = (reader.block()?, reader.take(32)?);
+            require!(hash == Digest::of(content).0, "section {} has a wrong hash", sections.len());
             sections.push((kind, content));
         }
         Ok(Self { manifest, sections })

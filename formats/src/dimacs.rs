@@ -3,12 +3,16 @@
 
 use std::io::Read;
 
-use crate::{Error, Result, require, varint};
+use crate::varint::{self, Reader};
+use crate::{Error, Result, require};
 
 /// How many bytes are read at a time.
 const CHUNK: u64 = 1 << 16;
 /// More bytes than any number takes.
 const LOOKAHEAD: usize = 32;
+
+/// What a formula declares: the greatest variable that it may use, and how many clauses it has.
+pub type Header = (u32, u64);
 
 /// Reads numbers in text, or in binary: the varint of twice the magnitude, plus one if negative.
 pub struct Scanner<'a> {
@@ -70,7 +74,7 @@ impl<'a> Scanner<'a> {
 
     /// Visits each number, as whether it is negative and its magnitude, until `visit` says false.
     #[inline(always)]
-    pub fn numbers(&mut self, mut visit: impl FnMut((bool, u64)) -> Result<bool>) -> Result<()> {
+    pub fn numbers(&mut self, mut visit: impl FnMut((bool, u64)) -> Result<bool>) -> Result {
         let mut more = true;
         while more {
             require!(self.peek()?.is_some(), "the file ends where a number or a 0 should be");
@@ -87,17 +91,17 @@ impl<'a> Scanner<'a> {
 
     /// The next number, which must not be negative; `what` names it in errors.
     pub fn natural(&mut self, what: &str) -> Result<u64> {
-        let (mut negative, mut magnitude): (bool, u64) = (false, 0);
-        self.numbers(|number| {
-            (negative, magnitude) = number;
+        let mut natural: u64 = 0;
+        self.numbers(|(negative, magnitude)| {
+            require!(!negative, "{what} is negative");
+            natural = magnitude;
             Ok(false)
         })?;
-        require!(!negative, "{what} is negative");
-        Ok(magnitude)
+        Ok(natural)
     }
 
     /// Replaces `literals` with those before the next 0, and consumes that too.
-    pub fn clause(&mut self, literals: &mut Vec<i32>) -> Result<()> {
+    pub fn clause(&mut self, literals: &mut Vec<i32>) -> Result {
         literals.clear();
         self.numbers(|(negative, variable)| {
             require!(variable < 1 << 31, "a literal overflows: variable {variable} exceeds 2^31-1");
@@ -113,22 +117,14 @@ impl<'a> Scanner<'a> {
         if self.binary { String::new() } else { format!(", line {}", self.line) }
     }
 
-    /// Reads a whole formula. `start` is given the header's numbers of variables and clauses, and
-    /// makes a value, which `add` is given with each clause.
-    pub fn formula<T>(
-        mut self,
-        start: impl FnOnce(u32, u64) -> T,
-        mut add: impl FnMut(&mut T, &[i32]),
-    ) -> Result<T> {
-        let read = self.header().and_then(|(variables, clauses)| {
-            let mut value: T = start(variables, clauses);
-            self.body(variables, clauses, &mut |clause| add(&mut value, clause)).map(|()| value)
-        });
+    /// Reads a whole formula. `start` makes a value from the header, and `add` gives it each clause.
+    pub fn formula<T>(mut self, start: impl Fn(Header) -> T, add: fn(&mut T, &[i32])) -> Result<T> {
+        let read = self.header().and_then(|header| self.body(header, start(header), add));
         read.map_err(|error| Error::Rejected(format!("the formula{}: {error}", self.place())))
     }
 
     /// In text the header is `p cnf VARIABLES CLAUSES`, and in binary just the two numbers.
-    fn header(&mut self) -> Result<(u32, u64)> {
+    fn header(&mut self) -> Result<Header> {
         if !self.binary {
             // The `c` of `cnf` would open a comment, so `eat` cannot match it.
             let opened: bool = self.eat(b"p")?;
@@ -143,37 +139,29 @@ impl<'a> Scanner<'a> {
         Ok((variables as u32, self.natural("the header's number of clauses")?))
     }
 
-    fn body(&mut self, variables: u32, clauses: u64, add: &mut dyn FnMut(&[i32])) -> Result<()> {
-        let (mut clause, mut count): (Vec<i32>, u64) = (Vec::new(), 0);
+    fn body<T>(&mut self, header: Header, mut value: T, add: fn(&mut T, &[i32])) -> Result<T> {
+        let ((variables, clauses), mut clause, mut count) = (header, Vec::new(), 0);
         while self.peek()?.is_some_and(|byte| self.binary || byte != b'%') {
             self.clause(&mut clause)?;
             let most: u32 = clause.iter().map(|literal| literal.unsigned_abs()).max().unwrap_or(0);
             require!(most <= variables, "variable {most} exceeds the header's {variables}");
-            add(&clause);
+            add(&mut value, &clause);
             count += 1;
         }
         // SATLIB's files end with `%` and a 0 that is not a clause.
         let _trailer: bool = self.eat(b"%")? && self.eat(b"0")?;
         require!(self.peek()?.is_none(), "the formula goes on after `%`");
         require!(count == clauses, "the header says {clauses} clauses, but there are {count}");
-        Ok(())
+        Ok(value)
     }
 }
 
-/// Takes a number off the front of `rest`. It reads what `varint::Reader` does, without a call.
+/// Takes a number off the front of `rest`.
 #[inline(always)]
 fn binary(rest: &mut &[u8]) -> Result<(bool, u64)> {
-    let (mut code, mut end): (u64, usize) = (0, 0);
-    while let Some(&byte @ 0x80..) = rest.get(end).filter(|_| end < 9) {
-        (code, end) = (code | u64::from(byte & 0x7f) << (7 * end), end + 1);
-    }
-    let last: u8 =
-        *rest.get(end).ok_or_else(|| Error::Rejected("the file ends in a number".into()))?;
-    require!(
-        last >= u8::from(end > 0) && (end < 9 || last == 1),
-        "a number is padded or overflows"
-    );
-    (code, *rest) = (code | u64::from(last) << (7 * end), &rest[end + 1..]);
+    let mut reader = Reader(rest);
+    let code: u64 = reader.u64()?;
+    *rest = reader.0;
     require!(code != 1, "-0 is not a number");
     Ok((code & 1 == 1, code >> 1))
 }
@@ -205,7 +193,7 @@ pub fn put_clause(bytes: &mut Vec<u8>, literals: &[i32]) {
 
 /// The `Cnf` section of a DIMACS file: all of its numbers, in binary.
 pub fn encode(text: impl Read) -> Result<Vec<u8>> {
-    let start = |variables: u32, clauses: u64| {
+    let start = |(variables, clauses): Header| {
         let mut bytes: Vec<u8> = Vec::new();
         varint::put(&mut bytes, 2 * u64::from(variables));
         // A count too great to double is refused later, since no file has so many clauses.
@@ -215,18 +203,8 @@ pub fn encode(text: impl Read) -> Result<Vec<u8>> {
     Scanner::new(text, false)?.formula(start, put_clause)
 }
 
-/// What a formula declares.
-pub struct Header {
-    /// The greatest variable that it may use.
-    pub variables: u32,
-    /// How many clauses it has.
-    pub clauses: u64,
-}
-
 /// A `Cnf` section's header, and its literals with a 0 after each clause.
 pub fn decode(section: &[u8]) -> Result<(Header, Vec<i32>)> {
-    Scanner::new(section, true)?.formula(
-        |variables, clauses| (Header { variables, clauses }, Vec::new()),
-        |(_, literals), clause| literals.extend(clause.iter().chain(&[0])),
-    )
+    let start = |header: Header| (header, Vec::new());
+    Scanner::new(section, true)?.formula(start, |(_, all), new| all.extend(new.iter().chain(&[0])))
 }

@@ -4,7 +4,7 @@
 //! `ID LITERALS 0 HINTS 0`, or the byte `d` and `IDS 0`.
 
 use crate::dimacs::Scanner;
-use crate::{Error, Result};
+use crate::{Result, reject, require};
 
 /// One step of a proof. It is filled again for each step, which saves allocations.
 #[derive(Clone, Debug, Default)]
@@ -21,18 +21,16 @@ pub struct Step {
 
 impl Step {
     /// Reads the next step.
-    pub fn read(&mut self, scanner: &mut Scanner) -> Result<()> {
+    pub fn read(&mut self, scanner: &mut Scanner) -> Result {
         self.id = None;
         self.literals.clear();
         self.hints.clear();
         self.candidates.clear();
-        if !scanner.binary {
+        if scanner.binary && !scanner.eat(b"a")? {
+            require!(scanner.eat(b"d")?, "a binary step must begin with `a` or `d`");
+        } else {
             let id: u64 = scanner.natural("the step's id")?;
-            self.id = (!scanner.eat(b"d")?).then_some(id);
-        } else if scanner.eat(b"a")? {
-            self.id = Some(scanner.natural("the step's id")?);
-        } else if !scanner.eat(b"d")? {
-            return Err(Error::Rejected("a binary step must begin with `a` or `d`".into()));
+            self.id = (scanner.binary || !scanner.eat(b"d")?).then_some(id);
         }
         if self.id.is_some() {
             scanner.clause(&mut self.literals)?;
@@ -42,7 +40,7 @@ impl Step {
                 (_, 0) => return Ok(false),
                 (false, id) => self.hints.push(id),
                 (true, id) if self.id.is_some() => self.candidates.push((id, self.hints.len())),
-                (true, _) => return Err(Error::Rejected("a deleted id is negative".into())),
+                (true, _) => reject!("a deleted id is negative"),
             }
             Ok(true)
         })

@@ -2,7 +2,7 @@
 
 use crate::container::{Container, Kind, Section};
 use crate::manifest::{Claim, Manifest};
-use crate::{Error, Result, text};
+use crate::{Result, reject, require, text};
 
 /// A certificate whose hashes are right. Nothing that it claims is verified yet.
 #[derive(Clone, Debug)]
@@ -20,7 +20,6 @@ pub struct Certificate<'a> {
 /// A package's index must give each certificate's own name and claim id, so it can neither mislead
 /// nor name a path. Certificates ascend by name and then bytes, and reports follow, ascending.
 pub fn open(bytes: &[u8]) -> Result<(Vec<Certificate<'_>>, Option<Vec<&str>>)> {
-    let refuse = |reason: &str| Err(Error::Rejected(format!("the package {reason}")));
     let Container { manifest, sections } = Container::parse(bytes)?;
     let index = match manifest {
         Manifest::Package(index) => index,
@@ -28,29 +27,24 @@ pub fn open(bytes: &[u8]) -> Result<(Vec<Certificate<'_>>, Option<Vec<&str>>)> {
             return Ok((vec![Certificate { claim: *claim, sections, bytes }], None));
         }
     };
-    let mut certificates: Vec<Certificate> = Vec::new();
-    let mut reports: Vec<&str> = Vec::new();
+    let (mut certificates, mut reports): (Vec<Certificate>, Vec<&str>) = Default::default();
     for (kind, bytes) in sections {
         if kind == Kind::Certificate && reports.is_empty() {
             let Container { manifest, sections } = Container::parse(bytes)?;
-            let Manifest::Certificate(claim) = manifest else { return refuse("holds a package") };
+            let Manifest::Certificate(claim) = manifest else { reject!("it holds a package") };
             certificates.push(Certificate { claim: *claim, sections, bytes });
-        } else if let (Kind::Report, Ok(report)) = (kind, str::from_utf8(bytes))
-            && text::require_plain(report).is_ok()
-        {
-            reports.push(report);
         } else {
-            return refuse("must hold only certificates, and then reports in plain text");
+            require!(kind == Kind::Report, "a package holds only certificates and then reports");
+            let plain = str::from_utf8(bytes).ok().filter(|it| text::require_plain(it).is_ok());
+            let Some(report) = plain else { reject!("a report is not in plain text") };
+            reports.push(report);
         }
     }
-    let entries =
-        certificates.iter().map(|each| (each.claim.file_name(), each.claim.question.id()));
-    if index.is_empty() || !entries.eq(index.iter().cloned()) {
-        return refuse("has an index that is empty or does not match its certificates");
-    }
+    let entries = certificates.iter().map(|it| (it.claim.file_name(), it.claim.question.id()));
+    let is_indexed: bool = !index.is_empty() && entries.eq(index.iter().cloned());
+    require!(is_indexed, "the package's index is empty or does not match its certificates");
     let order = index.iter().zip(&certificates).map(|((name, _), each)| (name, each.bytes));
-    if !order.is_sorted_by(|a, b| a < b) || !reports.is_sorted_by(|a, b| a < b) {
-        return refuse("repeats a section or is not in its canonical order");
-    }
+    let ascends: bool = order.is_sorted_by(|a, b| a < b) && reports.is_sorted_by(|a, b| a < b);
+    require!(ascends, "the package repeats a section or is not in its canonical order");
     Ok((certificates, Some(reports)))
 }

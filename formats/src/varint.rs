@@ -1,6 +1,6 @@
 //! Unsigned integers, seven bits a byte, lowest first, with the top bit set on all but the last.
 
-use crate::{Error, Result};
+use crate::{Error, Result, reject, require};
 
 /// Appends the shortest encoding of `value`.
 pub fn put(bytes: &mut Vec<u8>, mut value: u64) {
@@ -16,21 +16,19 @@ pub fn put(bytes: &mut Vec<u8>, mut value: u64) {
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
-    /// The next number.
-    #[inline]
+    /// The next number. It is the innermost loop of checking a binary proof.
+    #[inline(always)]
     pub fn u64(&mut self) -> Result<u64> {
-        let mut value: u64 = 0;
-        for (position, &byte) in self.0.iter().enumerate() {
-            if (position == 9 && byte > 1) || (position > 0 && byte == 0) {
-                return Err(Error::Rejected("a number is padded or exceeds 64 bits".into()));
-            }
-            value |= u64::from(byte & 0x7f) << (7 * position);
-            if byte < 0x80 {
-                self.0 = &self.0[position + 1..];
-                return Ok(value);
-            }
+        let (mut low, mut end): (u64, usize) = (0, 0);
+        while let Some(&byte @ 0x80..) = self.0.get(end).filter(|_| end < 9) {
+            (low, end) = (low | u64::from(byte & 0x7f) << (7 * end), end + 1);
         }
-        Err(Error::Rejected("the data ends where a number should be".into()))
+        let Some(&last) = self.0.get(end) else { reject!("the data ends before a number does") };
+        // Only a lone byte may be 0, and a tenth holds just the 64th bit.
+        let is_canonical: bool = last >= u8::from(end > 0) && (end < 9 || last == 1);
+        require!(is_canonical, "a number is padded or overflows 64 bits");
+        self.0 = &self.0[end + 1..];
+        Ok(low | u64::from(last) << (7 * end))
     }
 
     /// The next number, which must fit in 32 bits.
@@ -47,12 +45,12 @@ impl<'a> Reader<'a> {
 
     /// A length, and then that many bytes.
     pub fn block(&mut self) -> Result<&'a [u8]> {
-        let length = self.u64()?;
-        self.take(length)
+        self.u64().and_then(|length| self.take(length))
     }
 
     /// Refuses any bytes that are left.
-    pub fn finish(self) -> Result<()> {
-        if self.0.is_empty() { Ok(()) } else { Err(Error::Rejected("unused bytes follow".into())) }
+    pub fn finish(self) -> Result {
+        require!(self.0.is_empty(), "unused bytes follow");
+        Ok(())
     }
 }

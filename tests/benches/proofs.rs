@@ -58,8 +58,9 @@ impl Original {
             step.read(&mut scanner).unwrap();
             steps.push(step.clone());
         }
-        let (header, clauses) = dimacs::decode(&dimacs::encode(&cnf[..]).unwrap()).unwrap();
-        Self { variables: header.variables as i32, premises: header.clauses, clauses, steps }
+        let ((variables, premises), clauses) =
+            dimacs::decode(&dimacs::encode(&cnf[..]).unwrap()).unwrap();
+        Self { variables: variables as i32, premises, clauses, steps }
     }
 
     fn selector(&self, copy: u64) -> i32 {

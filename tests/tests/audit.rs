@@ -2,7 +2,7 @@
 
 mod support;
 
-use murphy::archive::Draft;
+use murphy::archive::{Draft, seal};
 use murphy::theory::{self, Bounds, Options, Theory};
 use murphy_checker::cluster::{Applied, Cluster};
 use murphy_checker::lang::Model;
@@ -240,7 +240,7 @@ fn the_refutations_of_a_theory_share_one_limit() {
     let padded: Vec<Vec<u8>> = container.sections.iter().map(pad).collect();
     assert!(padded.len() > 3);
     container.sections.iter_mut().zip(&padded).for_each(|(section, bytes)| section.1 = bytes);
-    let check = |work: u64| verify(&container.to_bytes(), &limits(|limits| limits.work = work));
+    let check = |work: u64| verify(&seal(&container), &limits(|limits| limits.work = work));
     assert_eq!(check(20_000_000).unwrap()[0].word(), "inconsistent");
     assert_limit(check(2_000_000));
 }

@@ -8,7 +8,7 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use formulas::{assigning, package, unit_clause};
-use murphy::archive::Draft;
+use murphy::archive::{Draft, seal};
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::container::{Container, Kind, MAGIC};
 use murphy_formats::manifest::{Digest, Manifest};
@@ -37,7 +37,7 @@ fn entry(draft: &Draft) -> (String, Digest) {
 }
 
 fn forged_package(index: &[(String, Digest)], sections: &[(Kind, &[u8])]) -> Vec<u8> {
-    Container { manifest: Manifest::Package(index.into()), sections: sections.into() }.to_bytes()
+    seal(&Container { manifest: Manifest::Package(index.into()), sections: sections.into() })
 }
 
 fn hex(bytes: &[u8]) -> String {

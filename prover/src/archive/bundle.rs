@@ -9,7 +9,7 @@ use murphy_formats::container::{Container, Kind, MAGIC, Section};
 use murphy_formats::manifest::{Digest, Manifest, SEMANTICS};
 use murphy_formats::{package, text};
 
-use super::Draft;
+use super::{Draft, seal};
 use crate::Error;
 
 /// The certificates in a `.wcert` or a `.wpk`. Only their hashes are checked: before showing what
@@ -100,7 +100,7 @@ impl Bundle {
         let mut sections: Vec<Section> = Vec::new();
         sections.extend(members.iter().map(|(_, bytes, _)| (Kind::Certificate, bytes.as_slice())));
         sections.extend(reports.iter().map(|report| (Kind::Report, report.as_bytes())));
-        Container { manifest: Manifest::Package(index), sections }.to_bytes()
+        seal(&Container { manifest: Manifest::Package(index), sections })
     }
 }
 

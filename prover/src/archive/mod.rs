@@ -1,6 +1,7 @@
 //! Certificates on disk: writing them, having them checked, packages and journals.
 
 mod bundle;
+mod container;
 pub mod extract;
 mod journal;
 mod notary;
@@ -12,6 +13,7 @@ use murphy_formats::container::{Container, Kind};
 use murphy_formats::manifest::{Answer, Claim, Manifest, Question, SEMANTICS};
 
 pub use bundle::{Bundle, read};
+pub use container::seal;
 pub use journal::Journal;
 pub use notary::Notary;
 pub use verifier::checker_beside;
@@ -37,7 +39,7 @@ impl Draft {
     pub fn to_bytes(&self) -> Vec<u8> {
         let sections =
             self.sections.iter().map(|(kind, bytes)| (*kind, bytes.as_slice())).collect();
-        Container { manifest: Manifest::Certificate(Box::new(self.claim())), sections }.to_bytes()
+        seal(&Container { manifest: Manifest::Certificate(Box::new(self.claim())), sections })
     }
 }
 

@@ -68,9 +68,9 @@ fn obligations(
 ) -> Result<Vec<Obligation>, Error> {
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
         (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
-            let (header, clauses) =
+            let ((variables, _), clauses) =
                 dimacs::decode(cnf).map_err(|e| Error::Invalid(e.to_string()))?;
-            let (variables, proof) = (header.variables as usize, proof.to_vec());
+            let (variables, proof) = (variables as usize, proof.to_vec());
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
         (Question::Formula(_), _) => Vec::new(),

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use murphy_checker::Limits;
 use murphy_formats::container::Kind;
-use murphy_formats::dimacs::{self, Header, Scanner};
+use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::manifest::{Answer, Digest, Question};
 
 use crate::Error;
@@ -72,8 +72,7 @@ impl Formula {
         let section = dimacs::encode(&mut input);
         input.finish()?;
         let section: Vec<u8> = section.map_err(invalid)?;
-        let (Header { variables, clauses: count }, clauses) =
-            dimacs::decode(&section).map_err(invalid)?;
+        let ((variables, count), clauses) = dimacs::decode(&section).map_err(invalid)?;
         let question = Question::Formula(Digest::of(&section));
         Ok(Self { variables, count, question, clauses, section })
     }

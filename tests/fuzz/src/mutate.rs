@@ -111,7 +111,7 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
         *hash = Digest::of(cnf);
     }
     let sections = sections.iter().map(|(kind, content)| (*kind, &content[..])).collect();
-    Container { manifest, sections }.to_bytes()
+    crate::targets::container::seal(&Container { manifest, sections })
 }
 
 fn source_of(claim: &mut Claim) -> Option<&mut String> {

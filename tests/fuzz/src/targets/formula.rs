@@ -10,7 +10,7 @@ pub fn dimacs(input: &[u8]) -> Result<(), Error> {
     let section: Vec<u8> = if decode(input).is_ok() { input.to_vec() } else { encode(input)? };
     let (header, literals) = decode(&section).expect("what was encoded can be decoded");
     let body: String = literals.iter().map(|literal| format!("{literal} ")).collect();
-    let text: String = format!("p cnf {} {}\n{body}", header.variables, header.clauses);
+    let text: String = format!("p cnf {} {}\n{body}", header.0, header.1);
     assert_eq!(encode(text.as_bytes()), Ok(section));
     Ok(())
 }

@@ -3,6 +3,8 @@
 //! A target returns an error if its input is refused. It panics if the trusted base does, or if
 //! what was accepted is shown to be wrong by a simpler method.
 
+#[path = "../../../../prover/src/archive/container.rs"]
+pub mod container;
 mod formula;
 mod model;
 mod theory;
@@ -49,7 +51,7 @@ fn source(input: &[u8]) -> String {
 
 /// A container has one encoding.
 fn container(input: &[u8]) -> Result<(), Error> {
-    assert!(Container::parse(input)?.to_bytes() == input, "a second encoding was accepted");
+    assert!(container::seal(&Container::parse(input)?) == input, "a second encoding was accepted");
     package::open(input)?;
     Ok(())
 }

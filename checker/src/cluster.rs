@@ -4,11 +4,9 @@
 
 use std::rc::Rc;
 
-use murphy_formats::timeline::Event;
+use murphy_formats::{Result, reject, require, timeline::Event, within};
 
-use crate::Error;
 use crate::lang::*;
-use murphy_formats::require;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cluster {
@@ -40,7 +38,13 @@ macro_rules! enabled_if {
     };
 }
 
-const SPENT: &str = "its budget is used up";
+/// What was asked for, or the reason why an event is not enabled.
+type Enabled<T> = Result<Result<T, &'static str>>;
+
+/// The event that a step belongs to. `on start` has none.
+type By<'e> = Option<&'e Event>;
+
+const ABSENT: &str = "no such message is in flight";
 const TOO_MANY: &str = "it would leave too many messages in flight";
 
 fn fits(count: usize, most: Option<u32>) -> bool {
@@ -49,22 +53,17 @@ fn fits(count: usize, most: Option<u32>) -> bool {
 
 impl Cluster {
     /// The state after every `on start`, or the failure of one.
-    pub fn initial(model: &Model) -> Result<Result<Self, Failure>, Error> {
+    pub fn initial(model: &Model) -> Result<Result<Self, Failure>> {
         let initial = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
-        let mut cluster =
-            Self { parts: initial.map(|state| state[..].into()).collect(), ..Self::default() };
-        let most: u64 = model.work.get().saturating_add(model.limits.items);
+        let parts: Vec<Rc<[Value]>> = initial.map(|state| state[..].into()).collect();
+        let (mut cluster, since) = (Self { parts, ..Self::default() }, model.work.get());
         for node in 0..model.nodes.len() as u32 {
-            match cluster.commit(model, node, model.start(node)?, None, None)? {
-                Applied::Done if model.work.get() <= most => {}
-                Applied::Done => {
-                    return Err(Error::Limit("`on start` takes too many steps".into()));
-                }
+            match cluster.commit(model, node, model.start(node)?, None)? {
+                Applied::Done => {}
                 Applied::Failed(failure) => return Ok(Err(failure)),
-                Applied::Disabled(reason) => {
-                    return Err(Error::Rejected(format!("there is no initial state: {reason}")));
-                }
+                Applied::Disabled(reason) => reject!("there is no initial state: {reason}"),
             }
+            within(model.work.get() - since, model.limits.items, "steps in `on start`")?;
         }
         let fits: bool = fits(cluster.flight.len(), model.bounds.messages);
         require!(fits, "the initial state has more in flight than `messages` allows");
@@ -72,27 +71,23 @@ impl Cluster {
     }
 
     /// Applies an event. Unless that is `Done`, the state stays as it was.
-    pub fn apply(&mut self, model: &Model, event: &Event) -> Result<Applied, Error> {
+    pub fn apply(&mut self, model: &Model, event: &Event) -> Result<Applied> {
         let budget: Option<Budget> = Self::budget(event);
-        enabled_if!(budget.is_none_or(|budget| self.has_left(model, budget)), SPENT);
+        enabled_if!(budget.is_none_or(|it| self.has_left(model, it)), "its budget is used up");
         match event {
             Event::Drop { message } | Event::Duplicate { message } => {
-                let Some(position) = self.find(*message) else {
-                    return Ok(Applied::Disabled("no such message is in flight"));
-                };
+                let Some(at) = self.find(*message) else { return Ok(Applied::Disabled(ABSENT)) };
                 if let Event::Drop { .. } = event {
-                    self.flight.remove(position);
+                    self.flight.remove(at);
                 } else {
                     enabled_if!(fits(self.flight.len() + 1, model.bounds.messages), TOO_MANY);
-                    self.flight
-                        .insert(position + 1, (self.next_id, self.flight[position].1.clone()));
-                    self.next_id += 1;
+                    self.enter(at + 1, self.flight[at].1.clone());
                 }
             }
             Event::Partition { first, second } => {
+                let exists = |node: &u32| (*node as usize) < model.nodes.len();
                 let is_side = |side: &[u32]| {
-                    side.is_sorted_by(|a, b| a < b)
-                        && side.last().is_some_and(|last| (*last as usize) < model.nodes.len())
+                    side.is_sorted_by(|a, b| a < b) && side.last().is_some_and(exists)
                 };
                 enabled_if!(self.partition.is_none(), "a partition is already in force");
                 enabled_if!(is_side(first) && is_side(second), "a side is not nodes in order");
@@ -136,6 +131,12 @@ impl Cluster {
         self.used[budget as usize] += u32::from(model.bounds.budgets[budget as usize].is_some());
     }
 
+    /// Puts a message in flight at a position, with the next id.
+    fn enter(&mut self, position: usize, message: Message) {
+        self.flight.insert(position, (self.next_id, message));
+        self.next_id += 1;
+    }
+
     /// The position in `flight` of the message with this id.
     pub fn find(&self, id: u64) -> Option<usize> {
         self.flight.iter().position(|(other, _)| *other == id)
@@ -149,31 +150,24 @@ impl Cluster {
 
     /// Why the message at a position in `flight` cannot be delivered now, if it cannot.
     pub fn obstacle(&self, model: &Model, position: usize) -> Option<&'static str> {
-        let Message { sender, recipient, .. } = &self.flight[position].1;
-        let same_queue =
-            |(_, other): &(u64, Message)| other.sender == *sender && other.recipient == *recipient;
-        if !Model::is_up(&self.parts[*recipient as usize]) {
+        let message: &Message = &self.flight[position].1;
+        let queue = |message: &Message| (message.sender, message.recipient);
+        let mut ahead = self.flight[..position].iter().map(|(_, other)| queue(other));
+        if !Model::is_up(&self.parts[message.recipient as usize]) {
             Some("the recipient is down")
-        } else if self.cuts_off(&self.flight[position].1) {
+        } else if self.cuts_off(message) {
             Some("the recipient is cut off from the sender")
-        } else if model.network == Network::Fifo && self.flight[..position].iter().any(same_queue) {
-            Some("the message is not at the head of its queue")
         } else {
-            None
+            let waits = model.network == Network::Fifo && ahead.any(|it| it == queue(message));
+            waits.then_some("the message is not at the head of its queue")
         }
     }
 
     /// The node that an event makes take a step, with the trigger; or why there is none.
-    pub fn trigger(
-        &self,
-        model: &Model,
-        event: &Event,
-    ) -> Result<Result<(u32, Trigger), &'static str>, Error> {
+    pub fn trigger(&self, model: &Model, event: &Event) -> Enabled<(u32, Trigger)> {
         let (node, otherwise): (u32, &str) = match *event {
             Event::Deliver { message, .. } => {
-                let Some(position) = self.find(message) else {
-                    return Ok(Err("no such message is in flight"));
-                };
+                let Some(position) = self.find(message) else { return Ok(Err(ABSENT)) };
                 let message: Message = self.flight[position].1.clone();
                 let delivery = (message.recipient, Trigger::Deliver(message));
                 return Ok(self.obstacle(model, position).map_or(Ok(delivery), Err));
@@ -189,9 +183,8 @@ impl Cluster {
         }
         let (triggers, _) = model.own_triggers(node, &self.parts[node as usize], self.now)?;
         let found = triggers.into_iter().find(|trigger| match (trigger, event) {
-            (Trigger::Crash, Event::Crash { .. }) | (Trigger::Restart, Event::Restart { .. }) => {
-                true
-            }
+            (Trigger::Crash, Event::Crash { .. }) => true,
+            (Trigger::Restart, Event::Restart { .. }) => true,
             (Trigger::Timer { position, deadline }, Event::FireTimer { timer, .. }) => {
                 position == timer && *deadline <= self.now.into()
             }
@@ -202,35 +195,22 @@ impl Cluster {
         Ok(found.map(|trigger| (node, trigger)).ok_or(otherwise))
     }
 
-    fn run(&mut self, model: &Model, event: &Event) -> Result<Applied, Error> {
+    fn run(&mut self, model: &Model, event: &Event) -> Result<Applied> {
         let (node, trigger) = match self.trigger(model, event)? {
             Ok(found) => found,
             Err(reason) => return Ok(Applied::Disabled(reason)),
         };
-        let step =
-            model.step(node, &self.parts[node as usize], &trigger, self.now, event.choices())?;
+        let given = Given { now: self.now, choices: event.choices(), ..Given::default() };
+        let step: Step = model.step(node, &self.parts[node as usize], &trigger, given)?;
         let exact: bool = step.options.len() == event.choices().len();
         enabled_if!(exact || step.end == End::Disabled, "its choices are not those that it meets");
         let may_crash: bool = self.has_left(model, Budget::Crashes);
         enabled_if!(may_crash || step.end != End::Crashed, "no crash is left");
-        let consumed: Option<usize> = match event {
-            Event::Deliver { message, .. } if model.network != Network::Persistent => {
-                self.find(*message)
-            }
-            _ => None,
-        };
-        self.commit(model, node, step, consumed, model.bounds.messages)
+        self.commit(model, node, step, Some(event))
     }
 
     /// Shows a node's step to the monitors and, if all is well, makes it happen.
-    fn commit(
-        &mut self,
-        model: &Model,
-        node: u32,
-        step: Step,
-        consumed: Option<usize>,
-        most_messages: Option<u32>,
-    ) -> Result<Applied, Error> {
+    fn commit(&mut self, model: &Model, node: u32, step: Step, by: By) -> Result<Applied> {
         enabled_if!(step.end != End::Disabled, "an `assume` is false, or a choice is impossible");
         if let End::Failed(failure) = step.end {
             return Ok(Applied::Failed(failure));
@@ -241,23 +221,24 @@ impl Cluster {
         if let End::Failed(failure) = watched.end {
             return Ok(Applied::Failed(failure));
         }
+        let persists: bool = model.network == Network::Persistent;
+        let consumed: Option<usize> = match by {
+            Some(Event::Deliver { message, .. }) if !persists => self.find(*message),
+            _ => None,
+        };
         let count: usize = self.flight.len() - usize::from(consumed.is_some()) + step.sends.len();
-        enabled_if!(fits(count, most_messages), TOO_MANY);
+        // The initial state's messages are counted once it is complete.
+        enabled_if!(by.is_none() || fits(count, model.bounds.messages), TOO_MANY);
         // A persistent network is searched for each message that is sent.
-        let passes: usize = if model.network == Network::Persistent { step.sends.len() } else { 1 };
-        if count.saturating_mul(passes) as u64 > model.limits.items {
-            return Err(Error::Limit("too many messages are in flight".into()));
-        }
+        let passes: usize = if persists { step.sends.len() } else { 1 };
+        within(count.saturating_mul(passes), model.limits.items, "messages in flight")?;
         for (part, state) in [(node as usize, step.state), (monitors, watched.state)] {
             state.into_iter().for_each(|state| self.parts[part] = state.into());
         }
         consumed.map(|position| self.flight.remove(position));
         for message in step.sends {
-            if model.network != Network::Persistent
-                || self.flight.iter().all(|(_, other)| *other != message)
-            {
-                self.flight.push((self.next_id, message));
-                self.next_id += 1;
+            if !persists || self.flight.iter().all(|(_, other)| *other != message) {
+                self.enter(self.flight.len(), message);
             }
         }
         if step.end == End::Crashed {
@@ -267,9 +248,12 @@ impl Cluster {
     }
 
     /// Whether this is a state in which the `settled` properties must be true.
-    pub fn is_settled(&self, model: &Model) -> Result<bool, Error> {
+    pub fn is_settled(&self, model: &Model) -> Result<bool> {
         let quiet: bool = self.flight.is_empty() && self.partition.is_none();
+        let since: u64 = model.work.get();
         (0..model.nodes.len()).try_fold(quiet, |rests, node| {
+            // Each node has its own allowance of steps, so together they need a limit too.
+            within(model.work.get() - since, model.limits.work, "units of work (--max-work)")?;
             Ok(rests && model.at_rest(node as u32, &self.parts[node], self.now)?.0)
         })
     }
@@ -281,12 +265,12 @@ impl Cluster {
     }
 
     /// The truth of a property here, whatever its kind.
-    pub fn holds(&self, model: &Model, property: usize) -> Result<Truth, Error> {
+    pub fn holds(&self, model: &Model, property: usize) -> Result<Truth> {
         model.evaluate(&Instance::whole(property), &|read| self.read(read))
     }
 
     /// Those of the given invariants and `settled` properties that this state violates.
-    pub fn violated(&self, model: &Model, properties: &[usize]) -> Result<Vec<usize>, Error> {
+    pub fn violated(&self, model: &Model, properties: &[usize]) -> Result<Vec<usize>> {
         let mut violated: Vec<usize> = Vec::new();
         for &property in properties {
             let kind: PropertyKind = model.properties[property].kind;

@@ -121,6 +121,20 @@ fn the_messages_of_failing_guards_are_charged() {
 }
 
 #[test]
+fn the_guards_of_all_nodes_share_the_limit_on_work() {
+    let items = "node A[200] { action Go when any(n < 0 for n in 0..1000) {} }";
+    let settle = |work: u64| {
+        let model = Model::load(&subject(items), &limits(|limits| limits.work = work)).unwrap();
+        (Cluster::initial(&model).unwrap().unwrap().is_settled(&model), model.work.get())
+    };
+    let (settled, all) = settle(u64::MAX);
+    assert_eq!(settled, Ok(true));
+    let (stopped, spent) = settle(all / 10);
+    assert_limit(stopped);
+    assert!(spent < all / 5, "{spent} of {all}");
+}
+
+#[test]
 fn names_and_strings_have_a_greatest_length() {
     for length in [1000, 2000] {
         let word = "w".repeat(length);

@@ -1,39 +1,53 @@
 //! The network and the bounds in force, and overrides.
 
-use super::*;
+use super::{Budget::*, *};
+
+/// The bounds in force. `None` is `unlimited`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Bounds {
+    pub events: Option<u64>,
+    pub messages: Option<u32>,
+    pub time: u32,
+    /// Indexed by `Budget as usize`.
+    pub budgets: [Option<u32>; 6],
+}
+
+/// A kind of event of which a timeline may hold only so many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Budget {
+    Crashes,
+    Restarts,
+    Drops,
+    Duplicates,
+    Partitions,
+    Timers,
+}
+
+impl Budget {
+    pub const ALL: [Self; 6] = [Crashes, Restarts, Drops, Duplicates, Partitions, Timers];
+
+    /// Its name in `bounds`.
+    pub fn name(self) -> &'static str {
+        ["crashes", "restarts", "drops", "duplicates", "partitions", "timers"][self as usize]
+    }
+}
 
 impl Resolver<'_> {
-    /// Resolves an override. Its text is not in the source, so an error is placed `at`.
-    pub fn overriding<T>(
-        &mut self,
-        (name, text): &(String, String),
-        at: usize,
-        resolve: impl FnOnce(&mut Self, &Expr) -> Outcome<T>,
-    ) -> Outcome<T> {
-        let parsed = syntax::parse_expression(text).map_err(Stop::from);
-        parsed.and_then(|expr| resolve(self, &expr)).map_err(|stop| {
-            let (cause, failure) = stop.open();
-            Stop::new(cause, format!("in the override of `{name}`: {}", failure.message))
-                .within((at, at))
-        })
-    }
-
     pub fn configure(&mut self, file: &syntax::File) -> Outcome {
         let (overrides, network) = (self.model.subject.bounds.clone(), self.model.subject.network);
         let overridden: bool = network.is_some() || !overrides.is_empty();
-        valid!(!(file.strands && overridden), 0, "strands have no network or bounds");
-        self.model.bounds.budgets =
-            Budget::ALL.map(|budget| (budget != Budget::Timers).then_some(0));
-        let (mut network_at, mut bounds_at) = (None, None);
-        let mut stated: Set<&str> = Set::default();
+        ensure!(!(file.strands && overridden), Invalid, "strands have no network or bounds");
+        self.model.bounds.budgets = Budget::ALL.map(|budget| (budget != Timers).then_some(0));
+        let (mut network_at, mut bounds_at, mut stated) = (0, 0, Set::<&str>::default());
         for item in &file.items {
             if let Item::Network(at, network) = item {
-                valid!(network_at.replace(*at).is_none(), *at, "`network` stands twice");
-                self.model.network = *network;
+                ensure!(network_at == 0, Invalid(*at), "`network` stands twice");
+                (network_at, self.model.network) = (*at, *network);
             } else if let Item::Bounds(at, bounds) = item {
-                valid!(bounds_at.replace(*at).is_none(), *at, "`bounds` stands twice");
+                ensure!(bounds_at == 0, Invalid(*at), "`bounds` stands twice");
+                bounds_at = *at;
                 for (Name { at, text }, limit) in bounds {
-                    valid!(stated.insert(text), *at, "`{text}` is bounded twice");
+                    ensure!(stated.insert(text), Invalid(*at), "`{text}` is bounded twice");
                     if overrides.iter().all(|(name, _)| name != text) {
                         self.bound(text, limit.as_ref()).map_err(|stop| stop.within((*at, *at)))?;
                     }
@@ -42,23 +56,19 @@ impl Resolver<'_> {
         }
         for replaced @ (name, text) in &overrides {
             let limited: bool = text != "unlimited";
-            self.overriding(replaced, bounds_at.unwrap_or(0), |this, limit| {
-                this.bound(name, limited.then_some(limit))
-            })?;
+            overriding(replaced, bounds_at, &mut |it| self.bound(name, limited.then_some(it)))?;
             stated.insert(name);
         }
-        if let Some(at) = self.clock_at {
-            valid!(stated.contains("time"), at, "this uses the clock, so state the bound `time`");
+        if let (Some(at), false) = (self.clock_at, stated.contains("time")) {
+            halt!(Invalid(at), "this uses the clock, so state the bound `time`");
         }
         self.model.network = network.unwrap_or(self.model.network);
         let Model { network, bounds, properties, .. } = &self.model;
-        let allows = |budget: Budget| bounds.budgets[budget as usize] != Some(0);
-        let lossy: bool = allows(Budget::Drops) || allows(Budget::Duplicates);
-        let settles: bool =
-            properties.iter().any(|property| property.kind == PropertyKind::Settled);
+        let lossy = [Drops, Duplicates].iter().any(|it| bounds.budgets[*it as usize] != Some(0));
+        let settles = properties.iter().any(|property| property.kind == PropertyKind::Settled);
         if *network == Network::Persistent && (lossy || settles || bounds.messages.is_some()) {
             let refused = "`settled`, limit on `messages`, `drops` or `duplicates`";
-            invalid!(network_at.unwrap_or(0), "a persistent network allows no {refused}");
+            halt!(Invalid(network_at), "a persistent network allows no {refused}");
         }
         Ok(())
     }
@@ -74,11 +84,18 @@ impl Resolver<'_> {
         }
         Ok(())
     }
+}
 
-    fn limit<T: TryFrom<num_bigint::BigInt>>(
-        &mut self,
-        limit: Option<&Expr>,
-    ) -> Outcome<Option<T>> {
-        limit.map(|limit| self.size(limit)).transpose()
-    }
+/// A name, and the text of the expression that replaces its own.
+type Override = (String, String);
+type Resolve<'r, T> = &'r mut dyn FnMut(&Expr) -> Outcome<T>;
+
+/// Resolves an override. Its text is not in the source, so an error is placed `at`.
+pub fn overriding<T>(new: &Override, at: usize, with: Resolve<T>) -> Outcome<T> {
+    let cause = |error: &SourceError| if error.is_limit { Cause::Limit } else { Cause::Invalid };
+    let parsed = syntax::parse_expression(&new.1).map_err(|it| Stop::new(cause(&it), it.message));
+    parsed.and_then(|expr| with(&expr)).map_err(|stop| {
+        let Failure { cause, message, .. } = stop.open();
+        Stop::new(cause, format!("in the override of `{}`: {message}", new.0)).within((at, at))
+    })
 }

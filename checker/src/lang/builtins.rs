@@ -1,8 +1,5 @@
 //! Calls: of declared functions, of the built-in ones, and of the methods that change nothing.
 
-use std::cmp::Ordering;
-use std::collections::BTreeMap;
-
 use super::*;
 
 /// A generator or, with no clauses, a collection.
@@ -12,84 +9,78 @@ pub struct Source {
     pub cost: usize,
 }
 
+pub struct CallSite {
+    pub arguments: Vec<Code>,
+    /// How deep it is in its routine.
+    pub nesting: usize,
+}
+
 impl Source {
-    /// Visits the items until `visit` gives false, and says whether it never did.
-    fn each(
-        &self,
-        run: &mut Run,
-        mut visit: impl FnMut(&mut Run, Value) -> Outcome<bool>,
-    ) -> Outcome<bool> {
+    /// Visits the items until `visit` gives false.
+    fn all(&self, run: &mut Run, mut visit: impl FnMut(&mut Run, Value) -> Going) -> Going {
         if !self.clauses.is_empty() {
-            return run.generate(&self.clauses, self.cost, &mut |run| {
-                run.eval(&self.item).and_then(|item| visit(run, item))
-            });
+            let turn = &mut |run: &mut Run| run.eval(&self.item).and_then(|item| visit(run, item));
+            return generate(run, &self.clauses, self.cost, turn);
         }
-        let collection = run.eval(&self.item)?;
-        run.charge(collection.length()?)?;
-        (0..collection.length()?)
-            .try_fold(true, |going, at| Ok(going && visit(run, collection.member(at))?))
+        let items: Value = run.eval(&self.item)?;
+        run.charge(items.length()?)?;
+        (0..items.length()?).try_fold(true, |going, at| Ok(going && visit(run, items.member(at))?))
     }
 
-    fn fold<T>(
-        &self,
-        run: &mut Run,
-        mut total: T,
-        add: impl Fn(&mut Run, &mut T, Value) -> Outcome,
-    ) -> Outcome<T> {
-        self.each(run, |run, item| add(run, &mut total, item).map(|()| true))?;
-        Ok(total)
+    /// Visits every item.
+    pub fn each(&self, run: &mut Run, mut visit: impl FnMut(&Run, Value) -> Outcome) -> Outcome {
+        self.all(run, |run, item| visit(run, item).map(|()| true)).map(drop)
     }
 
     fn collect(&self, run: &mut Run) -> Outcome<Vec<Value>> {
-        self.fold(run, Vec::new(), |_, items, item| {
+        let mut items: Vec<Value> = Vec::new();
+        self.all(run, |_, item| {
             items.push(item);
-            Ok(())
-        })
+            Ok(true)
+        })?;
+        Ok(items)
     }
 
-    /// The item that stands to every other in this order, or equals it.
+    /// The first item that stands to every other in this order, or equals it.
     fn extreme(&self, run: &mut Run, order: Ordering) -> Outcome<Value> {
-        let best = self.fold(run, None, |run, best: &mut Option<Value>, item| {
-            if best.as_ref().map_or(Ok(order), |best| run.order(&item, best))? == order {
-                *best = Some(item);
-            }
+        let mut best: Option<Value> = None;
+        self.each(run, |run, item| {
+            let found: Ordering = best.as_ref().map_or(Ok(order), |best| run.order(&item, best))?;
+            best = if found == order { Some(item) } else { best.take() };
             Ok(())
         })?;
-        present(best, "there is no item to take the least or greatest of")
+        present(best.as_ref(), "there is no item to take the least or greatest of")
     }
 
     fn map(&self, run: &mut Run) -> Outcome<Value> {
-        let entries = self.fold(run, BTreeMap::new(), |run, entries, pair| {
-            let [key, value] = pair.of_kind(Kind::Tuple)? else {
-                halt!(Invalid, "expected a pair")
-            };
-            run.weigh_one(&pair)?;
-            entries.insert(key.clone(), value.clone());
-            Ok(())
+        let mut entries = std::collections::BTreeMap::<Value, Value>::new();
+        self.each(run, |run, pair| {
+            let [key, item] = pair.of_kind(Kind::Tuple)? else { halt!(Invalid, "expected a pair") };
+            run.weigh_one(&pair).map(|()| drop(entries.insert(key.clone(), item.clone())))
         })?;
         run.set_of(entries.keys().cloned().collect())?;
         Ok(Value::new(Kind::Map, entries.into_iter().flat_map(<[Value; 2]>::from).collect()))
     }
 }
 
-fn present(value: Option<Value>, otherwise: &str) -> Outcome<Value> {
-    value.ok_or_else(|| Stop::new(Cause::Failed, otherwise))
+fn present(value: Option<&Value>, otherwise: &str) -> Outcome<Value> {
+    value.cloned().ok_or_else(|| Stop::new(Cause::Failed, otherwise))
 }
 
 /// The built-in function with this name.
-fn function(name: &str) -> Option<fn(&Source, &mut Run) -> Outcome<Value>> {
-    Some(match name {
-        "all" => |source, run| Ok(Value::Bool(source.each(run, |_, item| item.bool())?)),
-        "any" => |source, run| Ok(Value::Bool(!source.each(run, |_, item| Ok(!item.bool()?))?)),
+fn function(name: &str) -> Outcome<fn(&Source, &mut Run) -> Outcome<Value>> {
+    Ok(match name {
+        "all" => |source, run| Ok(Value::Bool(source.all(run, |_, item| item.bool())?)),
+        "any" => |source, run| Ok(Value::Bool(!source.all(run, |_, item| Ok(!item.bool()?))?)),
         "count" => |source, run| {
-            source
-                .fold(run, 0, |_, count, item| item.bool().map(|truth| *count += i64::from(truth)))
-                .map(Value::Int)
+            let mut count: i64 = 0;
+            source.each(run, |_, item| item.bool().map(|truth| count += i64::from(truth)))?;
+            Ok(Value::Int(count))
         },
         "sum" => |source, run| {
-            source.fold(run, Value::Int(0), |run, sum, item| {
-                run.operate(Operator::Add, sum, &item).map(|more| *sum = more)
-            })
+            let mut sum = Value::Int(0);
+            let add = |run: &Run, item| run.operate(Operator::Add, &sum, &item).map(|it| sum = it);
+            source.each(run, add).map(|()| sum)
         },
         "min" => |source, run| source.extreme(run, Ordering::Less),
         "max" => |source, run| source.extreme(run, Ordering::Greater),
@@ -100,41 +91,32 @@ fn function(name: &str) -> Option<fn(&Source, &mut Run) -> Outcome<Value>> {
             let mut items: Vec<Value> = source.collect(run)?;
             Ok(items.swap_remove(run.choose(items.len())?))
         },
-        _ => return None,
+        _ => halt!(Invalid, "there is no function `{name}`"),
     })
 }
 
-type Method = fn(&mut Run, &Value, &Value) -> Outcome<Value>;
-
 /// The built-in method with this name and number of arguments, if it changes nothing.
-fn method(name: &str, arguments: usize) -> Option<Method> {
-    fn option(value: &Value) -> Outcome<Option<Value>> {
-        let Value::Option(inner) = value else { halt!(Invalid, "expected an Option") };
-        Ok(inner.as_deref().cloned())
+fn method(name: &str, arguments: usize) -> Option<Binary<Value>> {
+    fn half(run: &Run, map: &Value, kind: Kind, skip: usize) -> Outcome<Value> {
+        let items = map.of_kind(Kind::Map)?.iter().skip(skip).step_by(2);
+        run.charge(items.len()).map(|()| Value::new(kind, items.cloned().collect()))
     }
-    fn half(run: &mut Run, map: &Value, kind: Kind, skip: usize) -> Outcome<Value> {
-        run.charge(map.length()?)?;
-        Ok(Value::new(
-            kind,
-            map.of_kind(Kind::Map)?.iter().skip(skip).step_by(2).cloned().collect(),
-        ))
-    }
-    const EMPTY: &str = "the sequence is empty";
     Some(match (name, arguments) {
         ("len", 0) => |_, value, _| Ok(Value::Int(value.length()? as i64)),
         ("is_empty", 0) => |_, value, _| Ok(Value::Bool(value.length()? == 0)),
-        ("first", 0) => |_, value, _| present(value.of_kind(Kind::Seq)?.first().cloned(), EMPTY),
-        ("last", 0) => |_, value, _| present(value.of_kind(Kind::Seq)?.last().cloned(), EMPTY),
+        ("first", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.first(), "the sequence is empty"),
+        ("last", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.last(), "the sequence is empty"),
         ("get", 1) => |run, value, key| {
-            Ok(Value::Option(run.find(value, key)?.map(|at| Rc::new(value.items()[at].clone()))))
+            let item: Option<Value> = run.find(value, key)?.map(|at| value.items()[at].clone());
+            Ok(Value::new(Kind::Option, item.map_or(Vec::new(), |item| vec![item])))
         },
         ("keys", 0) => |run, map, _| half(run, map, Kind::Set, 0),
         ("values", 0) => |run, map, _| half(run, map, Kind::Seq, 1),
-        ("is_subset", 1) => {
-            |run, set, of| Ok(Value::Bool(run.select(set, of, false)?.length()? == 0))
+        ("is_subset", 1) => |run, set, of| Ok(Value::Bool(run.select(set, of, false)?.is_empty())),
+        ("unwrap", 0) => {
+            |_, it, _| present(it.of_kind(Kind::Option)?.first(), "`unwrap` of `None`")
         }
-        ("unwrap", 0) => |_, value, _| present(option(value)?, "`unwrap` of `None`"),
-        ("unwrap_or", 1) => |_, value, other| Ok(option(value)?.unwrap_or_else(|| other.clone())),
+        ("unwrap_or", 1) => |_, it, or| Ok(it.of_kind(Kind::Option)?.first().unwrap_or(or).clone()),
         _ => return None,
     })
 }
@@ -143,6 +125,11 @@ impl Resolver<'_> {
     /// The namespace of the current role's function with this name, if it has one.
     pub fn own(&self, name: &Name) -> Option<Space> {
         self.scope.role.map(Space::Function).filter(|own| self.declares(*own, &name.text))
+    }
+
+    fn call_site(&mut self, arguments: &[Expr]) -> Outcome<CallSite> {
+        let nesting: usize = self.depth - self.scope.depth;
+        Ok(CallSite { arguments: self.expressions(arguments)?, nesting })
     }
 
     /// `name(arguments)`. A declared function hides a built-in one.
@@ -157,60 +144,54 @@ impl Resolver<'_> {
         };
         let function = &self.model.functions[id];
         require_arity(name, function.params.len(), arguments.len())?;
-        self.uses(function.routine.effects | if own.is_some() { READS } else { 0 })?;
-        let (arguments, nesting) = (self.expressions(arguments)?, self.nesting());
-        closure(move |run| run.call(&run.model.functions[id], None, &arguments, nesting))
+        self.uses(function.routine.scope.effects | if own.is_some() { READS } else { 0 })?;
+        let site: CallSite = self.call_site(arguments)?;
+        closure(move |run| run.call(id, None, &site))
     }
 
     pub fn builtin(&mut self, name: &str, arguments: &[Expr]) -> Outcome<Code> {
-        let Some(function) = function(name) else {
-            halt!(Invalid, "there is no function `{name}`")
-        };
+        let function = function(name)?;
         self.uses(if name == "choose" { CHOOSES } else { 0 })?;
-        let item: Code = match (name, arguments) {
-            (_, [only]) if let Form::Generator(item, loops, filter) = &*only.form => {
-                let source = self.generator(&clauses(loops, filter), item)?;
-                return closure(move |run| function(&source, run));
+        let plain = |item: Code| Source { clauses: Vec::new(), item, cost: 0 };
+        let source: Source = match (name, arguments) {
+            _ if let Some((loops, item)) = generator_in(arguments) => {
+                self.generator(&loops, item)?
             }
-            (_, [collection]) => self.expression(collection)?,
+            (_, [collection]) => plain(self.expression(collection)?),
             ("set" | "map", []) | ("min" | "max", [_, _]) => {
-                self.construct(Kind::Seq, &[], arguments.iter().enumerate())?
+                plain(self.list(Kind::Seq, arguments)?)
             }
             _ => halt!(Invalid, "`{name}` does not take {} arguments", arguments.len()),
         };
-        let source = Source { clauses: Vec::new(), item, cost: 0 };
         closure(move |run| function(&source, run))
     }
 
     /// `receiver.name(arguments)`: a node's function if the receiver turns out to be a node.
     pub fn method(&mut self, receiver: &Expr, name: &Name, arguments: &[Expr]) -> Outcome<Code> {
-        let builtin: Option<Method> = method(&name.text, arguments.len());
-        let Name { at, text } = name.clone();
+        let (Name { at, text }, count) = (name.clone(), arguments.len());
+        if self.is_self(receiver) && self.own(name).is_some() {
+            return self.call(name, arguments);
+        } else if let Some(edit) = editing_method(&text, count) {
+            return self.edit(receiver, edit, arguments.first());
+        }
+        let builtin: Option<Binary<Value>> = method(&text, count);
         if builtin.is_none() {
-            let mut callable = false;
+            let mut known: bool = false;
             for role in 0..self.model.roles.len() as u32 {
-                if let Some(Meaning::Function(id)) = self.lookup(Space::Function(role), &text)? {
-                    callable |= self.model.functions[id].observes(arguments.len());
-                }
+                self.lookup(Space::Function(role), &text)?;
+                known |= self.model.observer(role, &text, count).is_some();
             }
-            valid!(callable, at, "no method `{text}` takes these arguments and changes nothing");
+            ensure!(known, Invalid(at), "no method `{text}` fits here and changes nothing");
             self.uses(PEEKS)?;
         }
-        let (receiver, arguments) = (self.receiver(receiver)?, self.expressions(arguments)?);
-        let nesting: usize = self.nesting();
+        let (receiver, site) = (self.receiver(receiver)?, self.call_site(arguments)?);
         closure(move |run| match (&run.eval(&receiver)?, builtin) {
-            (Value::Node(node), _) => {
-                let id = run.model.roles[node.role as usize].functions.get(&text);
-                let function = id.map(|id| &run.model.functions[*id]);
-                match function.filter(|function| function.observes(arguments.len())) {
-                    Some(function) if run.world.is_some() => {
-                        run.call(function, Some(*node), &arguments, nesting)
-                    }
-                    _ => halt!(Invalid, "`{text}` cannot be called on this node from here"),
-                }
-            }
+            (Value::Node(node), _) => match run.model.observer(node.role, &text, count) {
+                Some(id) if run.given.world.is_some() => run.call(id, Some(*node), &site),
+                _ => halt!(Invalid, "`{text}` cannot be called on this node from here"),
+            },
             (value, Some(builtin)) => {
-                let argument = arguments.first().map_or(Ok(Value::Unit), |code| run.eval(code))?;
+                let argument = site.arguments.first().map_or(Ok(Value::Unit), |it| run.eval(it))?;
                 builtin(run, value, &argument)
             }
             (_, None) => halt!(Invalid, "this value has no method `{text}`"),
@@ -218,9 +199,11 @@ impl Resolver<'_> {
     }
 }
 
-impl Function {
-    /// Whether a property may call it with so many arguments.
-    fn observes(&self, arguments: usize) -> bool {
-        self.params.len() == arguments && self.routine.effects & !OBSERVES == 0
+impl Model {
+    /// A role's function with this name, if a property may call it with so many arguments.
+    fn observer(&self, role: u32, name: &str, arguments: usize) -> Option<usize> {
+        let id: usize = *self.roles[role as usize].functions.get(name)?;
+        let Function { params, routine, .. } = &self.functions[id];
+        (params.len() == arguments && routine.scope.effects & !OBSERVES == 0).then_some(id)
     }
 }

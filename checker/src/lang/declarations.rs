@@ -2,20 +2,19 @@
 
 use super::*;
 
-pub fn binders(params: &[syntax::Param]) -> Vec<syntax::Pattern> {
-    params.iter().map(|(name, _)| syntax::Pattern::Bind(name.clone())).collect()
+/// A parameter, as the pattern that binds it.
+pub fn binder(name: &Name) -> syntax::Pattern {
+    syntax::Pattern::Bind(name.clone())
 }
 
 /// The namespace and the name that some syntax declares, if it declares one.
 pub fn declared(syntax: Syntax<'_>) -> Option<(Space, &Name)> {
     Some(match syntax {
         Syntax::Item(item) => match item {
-            Item::Const(name, ..) | Item::Type(name, _) | Item::Shared((name, _), _) => {
-                (Space::Top, name)
-            }
-            Item::Struct(name, _) | Item::Enum(name, _) => (Space::Top, name),
-            Item::Function(syntax::Function { name, .. })
-            | Item::Group(syntax::Group { name, .. }) => (Space::Top, name),
+            Item::Const(name, ..) | Item::Shared((name, _), _) => (Space::Top, name),
+            Item::Type(name, _) | Item::Struct(name, _) | Item::Enum(name, _) => (Space::Top, name),
+            Item::Function(function) => (Space::Top, &function.name),
+            Item::Group(group) => (Space::Top, &group.name),
             Item::Property(_, name, _) => (Space::Property, name),
             Item::Message(name, _) => (Space::Message, name),
             Item::Network(..) | Item::Bounds(..) => return None,
@@ -54,21 +53,19 @@ impl<'a> Resolver<'a> {
                     (Space::Top, _) => &["bool", "int", "node"],
                     _ => &[],
                 };
-                valid!(!taken.contains(&text.as_str()), *at, "the name `{text}` is built in");
+                ensure!(!taken.contains(&&**text), Invalid(*at), "the name `{text}` is built in");
                 let count: &mut usize = counts.entry((space, mem::discriminant(item))).or_default();
-                let declaration =
-                    Declaration { syntax, number: *count, entered: false, meaning: None };
-                *count += 1;
-                Self::require_few(*count, "declarations of one kind")?;
+                let declaration = (syntax, Meaning::Waiting(mem::replace(count, *count + 1)));
+                require_few(*count, "declarations of one kind")?;
                 let earlier = self.declarations.insert((space, text.clone()), declaration);
-                valid!(earlier.is_none(), *at, "`{text}` is declared twice");
+                ensure!(earlier.is_none(), Invalid(*at), "`{text}` is declared twice");
                 all.push(syntax);
             }
         }
         if file.strands {
             self.model.roles.push(Role { kind: GroupKind::ReliableNode, ..Role::default() });
             let id = NodeId { role: self.model.roles.len() as u32 - 1, ..NodeId::default() };
-            self.model.nodes.push(self.node(id));
+            self.model.nodes.push(self.model.node(id));
         }
         Ok(all)
     }
@@ -77,14 +74,10 @@ impl<'a> Resolver<'a> {
     pub fn resolve(&mut self, syntax: Syntax<'a>, number: usize) -> Outcome<Meaning> {
         Ok(match syntax {
             Syntax::Item(Item::Const(name, declared, expr)) => {
-                let declared =
-                    declared.as_ref().map(|declared| self.resolve_type(declared)).transpose()?;
-                let overrides = &self.model.subject.constants;
-                let replaced = overrides.iter().find(|(constant, _)| *constant == name.text);
-                Meaning::Constant(match replaced.cloned() {
-                    Some(replaced) => self.overriding(&replaced, name.at, |this, expr| {
-                        this.constant(expr, declared)
-                    })?,
+                let declared: Option<TypeId> = self.optional_type(declared)?;
+                let replaced = self.model.subject.constants.iter().find(|it| it.0 == name.text);
+                Meaning::Constant(match &replaced.cloned() {
+                    Some(new) => overriding(new, name.at, &mut |it| self.constant(it, declared))?,
                     None => self.constant(expr, declared)?,
                 })
             }
@@ -94,20 +87,16 @@ impl<'a> Resolver<'a> {
                 Meaning::Type(self.add_type(Type::Struct(signature))?)
             }
             Syntax::Item(Item::Enum(name, written)) => {
-                Self::require_few(written.len(), "variants")?;
+                require_distinct(written, "variants")?;
                 let mut variants: Vec<Signature> = Vec::new();
-                for (Name { at, text }, types) in written {
-                    let is_new: bool = variants.iter().all(|other| other.name != *text);
-                    valid!(is_new, *at, "`{text}` is declared twice");
+                for (Name { text, .. }, types) in written {
                     let (name, types) = (text.clone(), self.resolve_types(types)?);
                     variants.push(Signature { name, params: Vec::new(), types });
                 }
                 Meaning::Type(self.add_type(Type::Enum(name.text.clone(), variants))?)
             }
             Syntax::Item(Item::Function(function)) => self.function(function, None)?,
-            Syntax::Member(role, Member::Function(function)) => {
-                self.function(function, Some(role))?
-            }
+            Syntax::Member(role, Member::Function(own)) => self.function(own, Some(role))?,
             Syntax::Item(Item::Message(name, params))
             | Syntax::Member(_, Member::Timer { name, params, .. }) => {
                 Meaning::Signature(number, self.signature(name, params)?)
@@ -124,23 +113,24 @@ impl<'a> Resolver<'a> {
 
     /// The scope for the code of a role's handlers, or of a top-level function.
     pub fn scope_of(&self, role: Option<u32>, more: u16) -> Scope {
-        let (what, allowed) = match role.map(|role| self.kind(role)) {
+        let (what, allowed) = match role.map(|role| self.model.roles[role as usize].kind) {
             None => ("a top-level function", CHOOSES | CLOCK),
             Some(GroupKind::Monitor) => ("a monitor", WRITES | ASSUMES | CLOCK),
             Some(GroupKind::Strand) => ("a strand", WRITES),
             Some(_) => ("a node", WRITES | SENDS | CHOOSES | ASSUMES | CRASHES | CLOCK),
         };
-        Scope::new(what, allowed | more | READS | RETURNS, role)
+        Scope { what, allowed: allowed | more | READS | RETURNS, role, ..Scope::default() }
     }
 
     fn function(&mut self, function: &syntax::Function, role: Option<u32>) -> Outcome<Meaning> {
         let params: Vec<TypeId> = self.signature(&function.name, &function.params)?.types;
-        let result =
-            function.result.as_ref().map(|result| self.resolve_type(result)).transpose()?;
-        let (scope, binders) = (self.scope_of(role, PEEKS), binders(&function.params));
-        let routine = self.routine(scope, &binders, &[], &function.body)?;
+        let result: Option<TypeId> = self.optional_type(&function.result)?;
+        let binders = Vec::from_iter(function.params.iter().map(|(name, _)| binder(name)));
+        let routine = self.routine(self.scope_of(role, PEEKS), (&binders, &[]), &function.body)?;
+        let (id, name) = (self.model.functions.len(), function.name.text.clone());
         self.model.functions.push(Function { params, result, routine });
-        Ok(Meaning::Function(self.model.functions.len() - 1))
+        role.map(|role| self.model.roles[role as usize].functions.insert(name, id));
+        Ok(Meaning::Function(id))
     }
 
     /// Numbers a group's nodes or strands, after those of the groups before it.
@@ -151,15 +141,12 @@ impl<'a> Resolver<'a> {
             first = self.model.roles[previous].numbers.end as usize;
         }
         let single = u32::from(group.kind != GroupKind::Monitor);
-        let end =
-            first + group.count.as_ref().map_or(Ok(single), |count| self.size(count))? as usize;
-        Self::require_few(end, "nodes or strands")?;
+        let end: usize = first + self.limit(group.count.as_ref())?.unwrap_or(single) as usize;
+        require_few(end, "nodes or strands")?;
         self.model.roles[role as usize].numbers = first as u32..end as u32;
         let mut members: Vec<Value> = self.model.members(role).map(Value::Node).collect();
-        self.model.roles[role as usize].value = match group.count {
-            Some(_) => Value::new(Kind::Seq, members),
-            None => members.pop().unwrap_or_default(),
-        };
+        let one: Option<Value> = if group.count.is_none() { members.pop() } else { None };
+        self.model.roles[role as usize].value = one.unwrap_or(Value::new(Kind::Seq, members));
         Ok(Meaning::Role(role))
     }
 }

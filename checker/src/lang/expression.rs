@@ -1,6 +1,9 @@
 //! Expressions and patterns. Operands are evaluated from left to right.
 
-use super::*;
+use super::{syntax::Pattern as Written, *};
+
+/// The items of a value in the order of their evaluation, each with its position.
+type Placed<'e> = Vec<(usize, &'e Expr)>;
 
 impl Resolver<'_> {
     pub fn expression(&mut self, expr: &Expr) -> Outcome<Code> {
@@ -23,54 +26,38 @@ impl Resolver<'_> {
     }
 
     fn form(&mut self, expr: &Expr) -> Outcome<Code> {
-        match self.variable(expr)? {
-            Some(Variable::Local(local)) => return Ok(Code::Local(local)),
-            Some(Variable::Field(slot)) => {
-                self.uses(READS)?;
-                return closure(move |run| {
-                    run.read(Read::Slot { part: run.home.0, slot: run.slot(slot) as u32 })
-                });
-            }
-            None => {}
-        }
         match &*expr.form {
+            _ if let Some(variable) = self.variable(expr)? => match variable {
+                Variable::Local(local) => Ok(Code::Local(local)),
+                Variable::Field(slot) => self.uses(READS).and(closure(move |run| {
+                    run.read(Read::Slot { part: run.frame.home.0, slot: run.slot(slot) as u32 })
+                })),
+            },
             Form::Int(number) => Ok(Code::Constant(number.clone().into())),
             Form::Bool(truth) => Ok(Code::Constant(Value::Bool(*truth))),
             Form::Name(name) => self.name(name),
-            Form::Option(None) => Ok(Code::Constant(Value::Option(None))),
-            Form::Option(Some(inner)) => {
-                let inner = self.expression(inner)?;
-                closure(move |run| {
-                    let value = run.eval(&inner)?;
-                    run.weigh_one(&value).map(|()| Value::Option(Some(Rc::new(value))))
-                })
-            }
-            Form::Tuple(items) => self.construct(Kind::Tuple, &[], items.iter().enumerate()),
-            Form::List(items) if matches!(&items[..], [only] if matches!(*only.form, Form::Generator(..))) => {
-                self.builtin("seq", items)
-            }
-            Form::List(items) => self.construct(Kind::Seq, &[], items.iter().enumerate()),
+            Form::Option(item) => self.list(Kind::Option, item.as_slice()),
+            Form::Tuple(items) => self.list(Kind::Tuple, items),
+            Form::List(items) if generator_in(items).is_some() => self.builtin("seq", items),
+            Form::List(items) => self.list(Kind::Seq, items),
             Form::Repeat(item, length) => {
                 let (item, length) = (self.expression(item)?, self.expression(length)?);
                 closure(move |run| {
-                    let (item, length) = (run.eval(&item)?, run.eval(&length)?.clamped()?);
-                    ensure!(length >= 0, Failed, "a length is negative");
-                    run.charge(length as usize)?;
-                    run.pack(Kind::Seq, vec![item; length as usize])
+                    let (item, length) = (run.eval(&item)?, run.eval(&length)?.as_length()?);
+                    run.charge(length).and_then(|()| run.pack(Kind::Seq, vec![item; length]))
                 })
             }
             Form::Variant(name, variant, items) => {
                 let (kind, types) = self.variant(name, variant, items.len())?;
-                self.construct(kind, &types, items.iter().enumerate())
+                self.construct(kind, types, items.iter().enumerate().collect())
             }
             Form::Struct(name, fields) => self.structure(name, fields),
             Form::Not(inner) => {
-                let inner = self.expression(inner)?;
+                let inner: Code = self.expression(inner)?;
                 test(move |run| Ok(!run.test(&inner)?))
             }
             Form::Negate(inner) => {
-                let inner = self.expression(inner)?;
-                closure(move |run| run.apply(Operator::Subtract, &Code::Constant(0.into()), &inner))
+                operation(Operator::Subtract, Code::Constant(0.into()), self.expression(inner)?)
             }
             Form::Binary(operator, left, right) => self.binary(*operator, left, right),
             Form::Is(value, pattern) => self.scoped(|this| this.condition(value, Some(pattern))),
@@ -84,45 +71,35 @@ impl Resolver<'_> {
             }
             Form::Slice(sequence, from, to) => self.slice(sequence, from.as_ref(), to.as_ref()),
             Form::Call(name, arguments) => self.call(name, arguments),
-            Form::Method(receiver, name, arguments) => {
-                match Edit::method(&name.text, arguments.len()) {
-                    _ if self.is_self(receiver) && self.own(name).is_some() => {
-                        self.call(name, arguments)
-                    }
-                    Some(edit) => self.edit(receiver, edit, arguments.first()),
-                    None => self.method(receiver, name, arguments),
-                }
-            }
+            Form::Method(receiver, name, arguments) => self.method(receiver, name, arguments),
             statement => self.statement(statement),
         }
     }
 
     /// Whether a value matches a pattern, whose names come into scope; with none, the value.
-    pub fn condition(&mut self, value: &Expr, pattern: Option<&syntax::Pattern>) -> Outcome<Code> {
+    pub fn condition(&mut self, value: &Expr, pattern: Option<&Written>) -> Outcome<Code> {
         let (span, value) = ((value.at, value.end), self.expression(value)?);
         let Some(pattern) = pattern else { return Ok(value) };
-        let pattern = self.pattern(pattern, self.scope.locals.len())?;
-        let matches =
-            move |run: &mut Run| run.eval(&value).and_then(|value| run.matches(&pattern, &value));
-        Ok(Code::Test(placed(matches), span))
+        let pattern: Pattern = self.pattern(pattern)?;
+        let matches = placed(move |run| run.eval(&value).and_then(|it| run.matches(&pattern, &it)));
+        Ok(Code::Test(matches, span))
     }
 
     /// A name that is no local or field.
     fn name(&mut self, name: &str) -> Outcome<Code> {
-        let has_self: bool =
-            self.scope.role.is_some_and(|role| self.kind(role) != GroupKind::Monitor);
+        let has_self: bool = self.scope.role.is_some_and(|role| !self.model.is_monitor(role));
         match (name, self.lookup(Space::Top, name)?) {
-            ("self", _) if has_self => closure(|run| Ok(Value::Node(run.me))),
+            ("self", _) if has_self => closure(|run| Ok(Value::Node(run.frame.me))),
             ("others", _) if has_self => closure(|run| {
-                let others = run.model.members(run.me.role).filter(|other| *other != run.me);
+                let others = run.model.members(run.frame.me.role).filter(|id| *id != run.frame.me);
                 run.pack(Kind::Seq, others.map(Value::Node).collect())
             }),
             ("sender", _) if self.scope.has_sender => {
-                closure(|run| Ok(Value::Node(run.model.nodes[run.sender as usize].id)))
+                closure(|run| Ok(Value::Node(run.model.nodes[run.given.sender as usize].id)))
             }
             ("now", _) => self.uses(CLOCK).and(closure(|run| run.read(Read::Clock))),
             (_, Some(Meaning::Constant(value))) => Ok(Code::Constant(value)),
-            (_, Some(Meaning::Role(role))) if self.kind(role) != GroupKind::Monitor => {
+            (_, Some(Meaning::Role(role))) if !self.model.is_monitor(role) => {
                 Ok(Code::Constant(self.model.roles[role as usize].value.clone()))
             }
             _ => halt!(Invalid, "there is no value `{name}` here"),
@@ -133,7 +110,7 @@ impl Resolver<'_> {
     pub fn receiver(&mut self, expr: &Expr) -> Outcome<Code> {
         if let Form::Name(name) = &*expr.form
             && let Some(Meaning::Role(role)) = self.lookup(Space::Top, name)?
-            && self.kind(role) == GroupKind::Monitor
+            && self.model.is_monitor(role)
         {
             self.uses(PEEKS)?;
             return Ok(Code::Constant(Value::Node(NodeId { role, ..NodeId::default() })));
@@ -144,11 +121,11 @@ impl Resolver<'_> {
     fn field(&mut self, owner: &Expr, name: &Name) -> Outcome<Code> {
         let (owner, Name { at, text }) = (self.receiver(owner)?, name.clone());
         // Where a struct and a node have a field of one name, the run decides which is meant.
-        if text != "index" && text.parse::<usize>().is_err() && !self.struct_fields.contains(&*text)
-        {
+        let is_position: bool = text.parse::<usize>().is_ok();
+        if text != "index" && !is_position && !self.struct_fields.contains(&*text) {
             let mut roles = 0..self.model.roles.len() as u32;
             let known = text == "up" || roles.any(|role| self.declares(Space::Field(role), &text));
-            valid!(known, at, "nothing has a field `{text}`");
+            ensure!(known, Invalid(at), "nothing has a field `{text}`");
             self.uses(PEEKS)?;
         }
         closure(move |run| run.eval(&owner).and_then(|owner| run.field(&owner, &text)))
@@ -166,15 +143,15 @@ impl Resolver<'_> {
         })
     }
 
-    /// Builds a value from items, each with its position, and checks them against any `types`.
-    pub fn construct<'e>(
-        &mut self,
-        kind: Kind,
-        types: &[TypeId],
-        items: impl Iterator<Item = (usize, &'e Expr)>,
-    ) -> Outcome<Code> {
-        let items = items.map(|(position, item)| Ok((position, self.expression(item)?)));
-        let (items, types) = (items.collect::<Outcome<Vec<_>>>()?, types.to_vec());
+    /// Builds a value that has no declared type from its items.
+    pub fn list(&mut self, kind: Kind, items: &[Expr]) -> Outcome<Code> {
+        self.construct(kind, Vec::new(), items.iter().enumerate().collect())
+    }
+
+    /// Builds a value from its items, and checks them against any `types`.
+    pub fn construct(&mut self, kind: Kind, types: Vec<TypeId>, items: Placed) -> Outcome<Code> {
+        let items = items.into_iter().map(|(at, item)| Ok((at, self.expression(item)?)));
+        let items: Vec<(usize, Code)> = items.collect::<Outcome<_>>()?;
         if items.is_empty() {
             return Ok(Code::Constant(Value::new(kind, Vec::new())));
         }
@@ -198,61 +175,45 @@ impl Resolver<'_> {
             halt!(Invalid, "`{}` is not a struct", name.text)
         };
         require_arity(name, signature.params.len(), fields.len())?;
-        let (mut positions, types) = (Vec::<usize>::new(), signature.types.clone());
-        for (Name { at, text }, _) in fields {
+        let (mut items, types) = (Placed::new(), signature.types.clone());
+        for (Name { at, text }, item) in fields {
             match signature.params.iter().position(|field| field == text) {
-                Some(position) if !positions.contains(&position) => positions.push(position),
-                _ => invalid!(*at, "the field `{text}` is unknown or given twice"),
+                Some(new) if items.iter().all(|(old, _)| *old != new) => items.push((new, item)),
+                _ => halt!(Invalid(*at), "the field `{text}` is unknown or given twice"),
             }
         }
-        let items = positions.into_iter().zip(fields.iter().map(|(_, item)| item));
-        self.construct(Kind::Record(id, 0), &types, items)
+        self.construct(Kind::Record(id, 0), types, items)
     }
 
-    fn variant(
-        &mut self,
-        name: &Name,
-        variant: &Name,
-        items: usize,
-    ) -> Outcome<(Kind, Vec<TypeId>)> {
+    fn variant(&mut self, name: &Name, variant: &Name, items: usize) -> Typed<Kind> {
         let (id, Type::Enum(_, variants)) = self.named_type(name)? else {
-            invalid!(name.at, "`{}` is not an enum", name.text)
+            halt!(Invalid(name.at), "`{}` is not an enum", name.text)
         };
-        let Some(number) = variants.iter().position(|declared| declared.name == variant.text)
-        else {
-            invalid!(variant.at, "`{}` has no variant `{}`", name.text, variant.text)
+        let Some((number, found)) = (0..).zip(variants).find(|it| it.1.name == variant.text) else {
+            halt!(Invalid(variant.at), "`{}` has no variant `{}`", name.text, variant.text)
         };
-        require_arity(variant, variants[number].types.len(), items)?;
-        Ok((Kind::Record(id, number as u16), variants[number].types.clone()))
+        require_arity(variant, found.types.len(), items)?;
+        Ok((Kind::Record(id, number), found.types.clone()))
     }
 
-    pub fn patterns(
-        &mut self,
-        patterns: &[syntax::Pattern],
-        first: usize,
-    ) -> Outcome<Vec<Pattern>> {
-        patterns.iter().map(|pattern| self.pattern(pattern, first)).collect()
+    /// Resolves a pattern, and binds its names.
+    pub fn pattern(&mut self, pattern: &Written) -> Outcome<Pattern> {
+        self.subpattern(pattern, self.scope.locals.len())
     }
 
-    /// Resolves a pattern and binds its names, which must differ from the locals from `first` on.
-    pub fn pattern(&mut self, pattern: &syntax::Pattern, first: usize) -> Outcome<Pattern> {
+    /// The same for a part of a pattern, whose names must differ from the locals from `first` on.
+    pub fn subpattern(&mut self, pattern: &Written, first: usize) -> Outcome<Pattern> {
         self.scope.cost += 1;
-        Ok(match pattern {
-            syntax::Pattern::Any => Pattern::Any,
-            syntax::Pattern::Bind(name) => Pattern::Bind(self.bind(name, first)?),
-            syntax::Pattern::Int(number) => Pattern::Equal(number.clone().into()),
-            syntax::Pattern::Bool(truth) => Pattern::Equal(Value::Bool(*truth)),
-            syntax::Pattern::Option(None) => Pattern::Equal(Value::Option(None)),
-            syntax::Pattern::Option(Some(inner)) => {
-                Pattern::Some(self.pattern(inner, first)?.into())
-            }
-            syntax::Pattern::Tuple(items) => {
-                Pattern::Items(Kind::Tuple, self.patterns(items, first)?)
-            }
-            syntax::Pattern::Variant(name, variant, items) => Pattern::Items(
-                self.variant(name, variant, items.len())?.0,
-                self.patterns(items, first)?,
-            ),
-        })
+        let (kind, items): (Kind, &[Written]) = match pattern {
+            Written::Any => return Ok(Pattern::Any),
+            Written::Bind(name) => return self.bind(name, first).map(Pattern::Bind),
+            Written::Int(number) => return Ok(Pattern::Equal(number.clone().into())),
+            Written::Bool(truth) => return Ok(Pattern::Equal(Value::Bool(*truth))),
+            Written::Option(it) => (Kind::Option, it.as_deref().map_or(&[], std::slice::from_ref)),
+            Written::Tuple(items) => (Kind::Tuple, items),
+            Written::Variant(name, of, items) => (self.variant(name, of, items.len())?.0, items),
+        };
+        let items = items.iter().map(|item| self.subpattern(item, first));
+        Ok(Pattern::Items(kind, items.collect::<Outcome<_>>()?))
     }
 }

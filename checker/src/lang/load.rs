@@ -2,46 +2,52 @@
 
 use murphy_formats::text::require_plain;
 
-use super::declarations::{binders, declared};
 use super::*;
-use murphy_formats::require;
 
 impl Model {
     /// Reads a model, and refuses it unless it is well-formed.
-    pub fn load(subject: &Subject, limits: &Limits) -> Result<Self, Error> {
-        Self::load_then(subject, limits, |_| Ok(())).map(|(model, ())| model)
+    pub fn load(subject: &Subject, limits: &Limits) -> Result<Self> {
+        let file = syntax::parse(&subject.source).map_err(|it| it.to_error("", &subject.source))?;
+        Ok(Resolver::load(subject, &file, limits)?.model)
     }
 
-    /// Loads a model, and resolves something more among its names.
-    pub fn load_then<T>(
-        subject: &Subject,
-        limits: &Limits,
-        more: impl FnOnce(&mut Resolver) -> Outcome<T>,
-    ) -> Result<(Self, T), Error> {
-        for overrides in [&subject.constants, &subject.bounds] {
-            require!(overrides.is_sorted_by(|a, b| a.0 < b.0), "overrides must ascend strictly");
-            for (name, text) in overrides {
-                let plain = |text: &str| require_plain(text).is_ok() && !text.contains('\n');
-                require!(plain(name) && plain(text), "override {name:?} is not one plain line");
-            }
-        }
-        let model = Self { subject: subject.clone(), limits: limits.clone(), ..Self::default() };
-        let file: syntax::File =
-            syntax::parse(&subject.source).map_err(|error| error.to_error("", &subject.source))?;
-        let mut resolver = Resolver { model, ..Resolver::default() };
-        let more = resolver.file(&file).and_then(|()| more(&mut resolver));
-        let more: T = more.map_err(|stop| resolver.model.error(stop.open()))?;
-        Ok((resolver.model, more))
+    /// A node or strand that has no fields yet.
+    pub(super) fn node(&self, id: NodeId) -> Node {
+        let initial: Vec<Value> = match self.role(id).kind {
+            GroupKind::Strand => vec![Value::Int(0)],
+            _ => vec![Value::Bool(true), Value::new(Kind::Map, Vec::new())],
+        };
+        Node { role: id.role, id, initial }
+    }
+
+    /// The strands of a strands file, or the nodes of a protocol.
+    fn actors(&mut self) -> &mut Vec<Node> {
+        if self.strands { &mut self.strand_list } else { &mut self.nodes }
     }
 }
 
 impl<'a> Resolver<'a> {
+    /// Resolves the subject's source, which is `file`, and keeps its names.
+    pub fn load(subject: &Subject, file: &'a syntax::File, limits: &Limits) -> Result<Self> {
+        let plain = |text: &str| require_plain(text).is_ok() && !text.contains('\n');
+        for overrides in [&subject.constants, &subject.bounds] {
+            require!(overrides.is_sorted_by(|a, b| a.0 < b.0), "overrides must ascend strictly");
+            for (name, text) in overrides {
+                require!(plain(name) && plain(text), "override {name:?} is not one plain line");
+            }
+        }
+        let model = Model { subject: subject.clone(), limits: limits.clone(), ..Model::default() };
+        let mut resolver = Self { model, ..Self::default() };
+        resolver.file(file).map_err(|stop| resolver.model.error(stop.open()))?;
+        Ok(resolver)
+    }
+
     fn file(&mut self, file: &'a syntax::File) -> Outcome {
         (self.model.title, self.model.strands) = (file.title.clone(), file.strands);
         let all: Vec<Syntax> = self.declare_all(file)?;
         for (name, _) in &self.model.subject.constants {
             let known = matches!(self.item(name), Some(Item::Const(..)));
-            valid!(known, 0, "there is no constant `{name}` to override");
+            ensure!(known, Invalid, "there is no constant `{name}` to override");
         }
         for syntax in all {
             let Some((space, name)) = declared(syntax) else { continue };
@@ -52,17 +58,6 @@ impl<'a> Resolver<'a> {
         self.configure(file)
     }
 
-    pub fn node(&self, id: NodeId) -> Node {
-        let role = &self.model.roles[id.role as usize];
-        let name =
-            if role.indexed { format!("{}[{}]", role.name, id.index) } else { role.name.clone() };
-        let initial: Vec<Value> = match role.kind {
-            GroupKind::Strand => vec![Value::Int(0)],
-            _ => vec![Value::Bool(true), Value::new(Kind::Map, Vec::new())],
-        };
-        Node { name, role: id.role, reliable: role.kind != GroupKind::Node, id, initial }
-    }
-
     /// Adds a declaration to the model. They come here in the order of the source.
     fn define(&mut self, syntax: Syntax, name: &Name, meaning: Meaning) -> Outcome {
         let text: String = name.text.clone();
@@ -71,19 +66,16 @@ impl<'a> Resolver<'a> {
             (Syntax::Item(_), Meaning::Signature(_, message)) => self.model.messages.push(message),
             (Syntax::Item(Item::Property(kind, _, expr)), _) => self.property(*kind, text, expr)?,
             (Syntax::Item(Item::Group(group)), Meaning::Role(role)) => {
-                let members: Vec<Node> = self.model.members(role).map(|id| self.node(id)).collect();
                 if group.kind == GroupKind::Strand {
-                    let steps =
-                        group.members.iter().filter(|member| matches!(member, Member::Step(..)));
-                    let repeats: u32 =
-                        group.repeat.as_ref().map_or(Ok(1), |repeat| self.size(repeat))?;
-                    let Some(length) = repeats.checked_mul(steps.count() as u32) else {
-                        halt!(Limit, "too many steps")
-                    };
+                    let steps = group.members.iter().filter(|it| matches!(it, Member::Step(..)));
+                    let repeats: u32 = self.limit(group.repeat.as_ref())?.unwrap_or(1);
+                    let length: Option<u32> = repeats.checked_mul(steps.count() as u32);
+                    let Some(length) = length else { halt!(Limit, "too many steps") };
                     ensure!(length > 0, Invalid, "a strand may not be empty");
                     self.model.roles[role as usize].length = length;
                 }
-                self.model.actors().extend(members);
+                let nodes = Vec::from_iter(self.model.members(role).map(|id| self.model.node(id)));
+                self.model.actors().extend(nodes);
             }
             (Syntax::Item(Item::Shared(_, initial)), Meaning::Field(Slot { declared, .. })) => {
                 let value: Value = self.constant(initial, Some(declared))?;
@@ -91,30 +83,22 @@ impl<'a> Resolver<'a> {
                 let shared = &mut self.model.roles[self.model.nodes[0].role as usize];
                 shared.fields.push(Field { name: text, storage: Storage::Stable, declared });
             }
-            (Syntax::Member(role, member), meaning) => {
-                self.define_member(role, member, text, meaning)?
-            }
+            (Syntax::Member(role, member), meaning) => self.member(role, member, text, meaning)?,
             _ => {}
         }
         Ok(())
     }
 
-    fn define_member(
-        &mut self,
-        role: u32,
-        member: &Member,
-        name: String,
-        meaning: Meaning,
-    ) -> Outcome {
+    /// Adds a member to its role.
+    fn member(&mut self, role: u32, member: &Member, name: String, meaning: Meaning) -> Outcome {
         let (mut scope, index) = (self.scope_of(Some(role), 0), role as usize);
         match (member, meaning) {
             (Member::Field(storage, _, initial), Meaning::Field(Slot { declared, .. })) => {
                 ensure!(self.item(&name).is_none(), Invalid, "`{name}` is a top-level name");
-                let routine =
-                    self.routine(Scope::new("an initial value", 0, Some(role)), &[], &[], initial)?;
-                if self.kind(role) == GroupKind::Monitor {
-                    let value: Value =
-                        self.evaluate(&routine, NodeId::default(), Some(declared))?;
+                (scope.what, scope.allowed) = ("an initial value", 0);
+                let routine = self.routine(scope, (&[], &[]), initial)?;
+                if self.model.is_monitor(role) {
+                    let value = self.evaluate(&routine, NodeId::default(), Some(declared))?;
                     self.model.monitors.push(value);
                 }
                 for id in self.model.members(role) {
@@ -123,42 +107,38 @@ impl<'a> Resolver<'a> {
                 }
                 self.model.roles[index].fields.push(Field { name, storage: *storage, declared });
             }
-            (Member::On(_, params, body), _) if name == "start" || name == "restart" => {
-                let is_node: bool = self.kind(role) != GroupKind::Monitor;
-                ensure!(is_node && params.is_empty(), Invalid, "there is no such `on {name}`");
-                if name == "start" {
+            (Member::On(message, params, body), _) => {
+                let kind: u32 = match &*name {
+                    "start" => START,
+                    "restart" => RESTART,
+                    _ => self.declared_signal(Space::Message, message, params.len())?.0,
+                };
+                scope.has_sender = kind != START && kind != RESTART;
+                let known = scope.has_sender || params.is_empty() && !self.model.is_monitor(role);
+                ensure!(known, Invalid, "there is no such `on {name}`");
+                if kind == START {
                     scope.allowed &= !(CHOOSES | ASSUMES | CRASHES);
                     scope.what = "`on start`";
-                    self.model.roles[index].start = Some(self.routine(scope, &[], &[], body)?);
-                } else {
-                    self.model.roles[index].restart = Some(self.routine(scope, &[], &[], body)?);
                 }
-            }
-            (Member::On(message, params, body), _) => {
-                let (kind, _) = self.signature_of(Space::Message, message, params.len())?;
-                scope.has_sender = true;
-                let routine = self.routine(scope, params, &[], body)?;
+                let routine = self.routine(scope, (params, &[]), body)?;
                 self.model.roles[index].handlers.insert(kind, routine);
             }
             (Member::Timer { idle, params, body, .. }, Meaning::Signature(_, signature)) => {
-                let routine = self.routine(scope, &binders(params), &[], body)?;
+                let binders = Vec::from_iter(params.iter().map(|(name, _)| binder(name)));
+                let routine = self.routine(scope, (&binders, &[]), body)?;
                 self.model.roles[index].timers.push(Timer { signature, idle: *idle, routine });
             }
             (Member::Action { ranges, guard, body, .. }, _) => {
-                let ranges = ranges
-                    .iter()
-                    .map(|(name, range)| (syntax::Pattern::Bind(name.clone()), range.clone()));
-                let routine =
-                    self.routine(scope, &[], &clauses(&ranges.collect::<Vec<_>>(), guard), body)?;
-                let distinct = Set::from_iter(&routine.names).len() == routine.names.len();
-                ensure!(distinct, Invalid, "an argument of `{name}` is declared twice");
+                require_distinct(ranges, "arguments")?;
+                let loops = ranges.iter().map(|(name, range)| (Some(binder(name)), range));
+                let clauses = Vec::from_iter(loops.chain(guard.iter().map(|guard| (None, guard))));
+                let routine = self.routine(scope, (&[], &clauses), body)?;
                 self.model.roles[index].actions.push((name, routine));
             }
             (Member::Step(_, body), _) => {
-                let routine = self.routine(scope, &[], &[], body)?;
+                let routine = self.routine(scope, (&[], &[]), body)?;
                 self.model.roles[index].actions.push((name, routine));
             }
-            (_, Meaning::Function(id)) => drop(self.model.roles[index].functions.insert(name, id)),
             _ => {}
         }
         Ok(())
@@ -166,45 +146,36 @@ impl<'a> Resolver<'a> {
 
     /// Places the monitors one after another, and likewise the strands after the shared fields.
     fn lay_out(&mut self) -> Outcome {
-        let model = &mut self.model;
-        let mut next: usize = if model.strands { model.nodes[0].initial.len() } else { 0 };
-        for role in &mut model.roles {
-            (role.offset, next) = match role.kind {
-                GroupKind::Monitor => (next, next + role.fields.len()),
-                GroupKind::Strand => {
-                    (next + 1, next + role.numbers.len() * (role.fields.len() + 1))
-                }
+        let Model { strands, nodes, strand_list, roles, .. } = &mut self.model;
+        let mut next: usize = if *strands { nodes[0].initial.len() } else { 0 };
+        for Role { kind, numbers, fields, offset, .. } in roles {
+            (*offset, next) = match kind {
+                GroupKind::Monitor => (next, next + fields.len()),
+                GroupKind::Strand => (next + 1, next + numbers.len() * (fields.len() + 1)),
                 _ => (FIELDS, next),
             };
         }
-        let count: usize = model.strand_list.len();
-        valid!(!model.strands || (2..=256).contains(&count), 0, "there must be 2 to 256 strands");
-        for strand in &model.strand_list {
-            model.nodes[0].initial.extend_from_slice(&strand.initial);
-        }
-        Ok(())
+        strand_list.iter().for_each(|strand| nodes[0].initial.extend_from_slice(&strand.initial));
+        let fits: bool = !*strands || (2..=256).contains(&strand_list.len());
+        if fits { Ok(()) } else { halt!(Invalid, "there must be 2 to 256 strands") }
     }
 
     pub fn constant(&mut self, expr: &Expr, declared: Option<TypeId>) -> Outcome<Value> {
-        let routine = self.routine(Scope::new("a constant", 0, None), &[], &[], expr)?;
+        let scope = Scope { what: "a constant", ..Scope::default() };
+        let routine = self.routine(scope, (&[], &[]), expr)?;
         self.evaluate(&routine, NodeId::default(), declared)
     }
 
+    /// The value of a constant, or the initial value of a field of `me`.
     fn evaluate(&self, routine: &Routine, me: NodeId, declared: Option<TypeId>) -> Outcome<Value> {
-        let mut run = Run::new(&self.model, &[], 0);
-        run.me = me;
+        let mut run = Run::new(&self.model, &[], Given::default());
+        run.frame.me = me;
         let value: Value = run.perform(routine, &[])?;
         // A struct is checked at a glance, but a chart hashes all of it.
-        run.weigh_one(&value).map_err(|stop| stop.within(routine.span))?;
-        let checked = run.check_any(&value, declared).and(self.model.require_modest(0));
+        let checked = run.weigh_one(&value).and_then(|()| run.check_any(&value, declared));
         checked.map_err(|stop| stop.within(routine.span))?;
+        let (work, most) = (self.model.work.get(), self.model.limits.items);
+        ensure!(work <= most, Limit(routine.span.0), "this expands to more than {most} items");
         Ok(value)
-    }
-}
-
-impl Model {
-    /// The strands of a strands file, or the nodes of a protocol.
-    fn actors(&mut self) -> &mut Vec<Node> {
-        if self.strands { &mut self.strand_list } else { &mut self.nodes }
     }
 }

@@ -26,22 +26,16 @@ mod types;
 mod value;
 
 // These imports are the vocabulary of every file in this module.
-use std::{cell::Cell, mem, ops::Range, rc::Rc};
+use std::{borrow::Cow, cell::Cell, cmp::Ordering, mem, ops::Range, rc::Rc};
 
-use murphy_formats::manifest::Subject;
 use murphy_formats::mph::{self as syntax, Expr, Form, Item, Member, Name, Operator};
 pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
-use murphy_formats::text::SourceError;
+use murphy_formats::{Error, Result, manifest::Subject, require, text::SourceError, within};
+use num_bigint::{BigInt, Sign};
 
-pub use self::names::{OBSERVES, Scope};
-pub use self::property::{Instance, Property, Read, Truth};
-pub use self::step::{Emission, End, Message, Step, Trigger};
-pub use self::stop::Failure;
-pub use self::types::{Signature, Type, TypeId};
-pub use self::value::{Kind, NodeId, Value};
-use self::{builtins::Source, names::*, place::Edit, run::*, stop::*};
-use crate::intern::{Map, Set};
-use crate::{Error, Limits};
+pub use self::{bounds::*, names::*, property::*, run::*, step::*, stop::*, types::*, value::*};
+use self::{builtins::*, declarations::*, operators::*, place::*};
+use crate::{Limits, intern::Map, intern::Set};
 
 /// The slot that says whether a node is up.
 pub const UP: usize = 0;
@@ -49,6 +43,9 @@ pub const UP: usize = 0;
 pub const TIMERS: usize = 1;
 /// The slot of a node's first field.
 pub const FIELDS: usize = 2;
+/// Where `on start` and `on restart` are among a role's handlers. No message has these numbers.
+const START: u32 = u32::MAX;
+const RESTART: u32 = u32::MAX - 1;
 
 /// A well-formed model, ready to run.
 #[derive(Default)]
@@ -80,11 +77,8 @@ pub struct Model {
 }
 
 /// A node or a strand.
-#[derive(Clone, Debug, Default)]
 pub struct Node {
-    pub name: String,
     pub role: u32,
-    pub reliable: bool,
     pub id: NodeId,
     /// The slots before `on start`.
     pub initial: Vec<Value>,
@@ -110,12 +104,9 @@ pub struct Role {
     /// The slot of its first field.
     offset: usize,
     handlers: Map<u32, Routine>,
-    start: Option<Routine>,
-    restart: Option<Routine>,
     functions: Map<String, usize>,
 }
 
-#[derive(Clone, Debug)]
 pub struct Field {
     pub name: String,
     pub storage: Storage,
@@ -135,46 +126,17 @@ struct Function {
     routine: Routine,
 }
 
-/// The bounds in force. `None` is `unlimited`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bounds {
-    pub events: Option<u64>,
-    pub messages: Option<u32>,
-    pub time: u32,
-    /// Indexed by `Budget as usize`.
-    pub budgets: [Option<u32>; 6],
-}
-
-/// A kind of event of which a timeline may hold only so many.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Budget {
-    Crashes,
-    Restarts,
-    Drops,
-    Duplicates,
-    Partitions,
-    Timers,
-}
-
-impl Budget {
-    pub const ALL: [Self; 6] = [
-        Self::Crashes,
-        Self::Restarts,
-        Self::Drops,
-        Self::Duplicates,
-        Self::Partitions,
-        Self::Timers,
-    ];
-
-    /// Its name in `bounds`.
-    pub fn name(self) -> &'static str {
-        ["crashes", "restarts", "drops", "duplicates", "partitions", "timers"][self as usize]
-    }
-}
-
 impl Model {
     pub fn message_name(&self, kind: u32) -> &str {
         &self.messages[kind as usize].name
+    }
+
+    pub fn role(&self, id: NodeId) -> &Role {
+        &self.roles[id.role as usize]
+    }
+
+    fn is_monitor(&self, role: u32) -> bool {
+        self.roles[role as usize].kind == GroupKind::Monitor
     }
 
     /// Whether the node with this state is up.
@@ -185,7 +147,7 @@ impl Model {
     /// The part that holds the fields of a node, strand or monitor, and the slot of the first.
     /// A strand's position is in the slot before. Of a monitor's id only the role matters.
     pub fn locate(&self, id: NodeId) -> (u32, usize) {
-        let role = &self.roles[id.role as usize];
+        let role: &Role = self.role(id);
         match role.kind {
             GroupKind::Node | GroupKind::ReliableNode => (id.number, FIELDS),
             GroupKind::Monitor => (self.nodes.len() as u32, role.offset),

@@ -53,16 +53,12 @@ pub enum Syntax<'a> {
     Member(u32, &'a Member),
 }
 
-pub struct Declaration<'a> {
-    pub syntax: Syntax<'a>,
-    /// Its position among the declarations of its kind in its namespace.
-    pub number: usize,
-    pub entered: bool,
-    pub meaning: Option<Meaning>,
-}
-
 #[derive(Clone)]
 pub enum Meaning {
+    /// Not resolved yet. It has this position among the declarations of its kind in its namespace.
+    Waiting(usize),
+    /// Being resolved.
+    Entered,
     Constant(Value),
     Type(TypeId),
     Role(u32),
@@ -96,25 +92,19 @@ pub struct Scope {
     pub role: Option<u32>,
     pub has_sender: bool,
     pub locals: Vec<String>,
-    most_locals: usize,
-    /// The lowest local that is assigned to.
-    pub assigned: usize,
+    pub most_locals: usize,
+    /// The locals that are assigned to.
+    pub assigned: Vec<usize>,
     pub cost: usize,
-    effects: u16,
+    pub effects: u16,
     /// The resolver's depth where the routine begins.
-    depth: usize,
-}
-
-impl Scope {
-    pub fn new(what: &'static str, allowed: u16, role: Option<u32>) -> Self {
-        Self { what, allowed, role, assigned: usize::MAX, ..Self::default() }
-    }
+    pub depth: usize,
 }
 
 #[derive(Default)]
 pub struct Resolver<'a> {
     pub model: Model,
-    pub declarations: Map<(Space, String), Declaration<'a>>,
+    pub declarations: Map<(Space, String), (Syntax<'a>, Meaning)>,
     pub struct_fields: Set<&'a str>,
     pub scope: Scope,
     pub depth: usize,
@@ -125,25 +115,37 @@ pub struct Resolver<'a> {
 /// `for pattern in expr`, or without a pattern `if expr`.
 pub type WrittenClause<'e> = (Option<syntax::Pattern>, &'e Expr);
 
-pub fn clauses<'e>(
-    loops: &'e [(syntax::Pattern, Expr)],
-    filter: &'e Option<Expr>,
-) -> Vec<WrittenClause<'e>> {
+/// A routine's parameters and clauses.
+pub type Head<'e> = (&'e [syntax::Pattern], &'e [WrittenClause<'e>]);
+
+/// The clauses and the item of a generator, if that is all there is in a list.
+pub fn generator_in(list: &[Expr]) -> Option<(Vec<WrittenClause<'_>>, &Expr)> {
+    let [only] = list else { return None };
+    let Form::Generator(item, loops, filter) = &*only.form else { return None };
     let loops = loops.iter().map(|(pattern, collection)| (Some(pattern.clone()), collection));
-    loops.chain(filter.iter().map(|filter| (None, filter))).collect()
+    Some((loops.chain(filter.iter().map(|filter| (None, filter))).collect(), item))
 }
 
-pub fn require_arity(name: &Name, wanted: usize, given: usize) -> Outcome {
-    valid!(wanted == given, name.at, "`{}` takes {wanted} values, not {given}", name.text);
+pub fn require_arity(Name { at, text }: &Name, wanted: usize, given: usize) -> Outcome {
+    ensure!(wanted == given, Invalid(*at), "`{text}` takes {wanted} values, not {given}");
     Ok(())
 }
 
-impl Resolver<'_> {
-    pub fn require_few(count: usize, what: &str) -> Outcome {
-        ensure!(count <= WIDEST, Limit, "more than {WIDEST} {what}");
-        Ok(())
-    }
+pub fn require_few(count: usize, what: &str) -> Outcome {
+    ensure!(count <= WIDEST, Limit, "more than {WIDEST} {what}");
+    Ok(())
+}
 
+/// Refuses a list of named things that is too long, or has a name twice.
+pub fn require_distinct<T>(list: &[(Name, T)], what: &str) -> Outcome {
+    let mut seen: Set<&str> = Set::default();
+    for (Name { at, text }, _) in list {
+        ensure!(seen.insert(text), Invalid(*at), "`{text}` is declared twice");
+    }
+    require_few(list.len(), what)
+}
+
+impl Resolver<'_> {
     /// Goes one level deeper. The caller comes back up, unless there is an error.
     pub fn descend(&mut self) -> Outcome {
         self.depth += 1;
@@ -151,20 +153,10 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// How deep in its routine the current code is.
-    pub fn nesting(&self) -> usize {
-        self.depth - self.scope.depth
-    }
-
-    pub fn kind(&self, role: u32) -> GroupKind {
-        self.model.roles[role as usize].kind
-    }
-
     pub fn uses(&mut self, effects: u16) -> Outcome {
-        if let Some(effect) = EFFECTS.get((effects & !self.scope.allowed).trailing_zeros() as usize)
-        {
-            halt!(Invalid, "{} may not {effect}", self.scope.what);
-        }
+        let (what, refused) = (self.scope.what, effects & !self.scope.allowed);
+        let first = refused.trailing_zeros() as usize;
+        ensure!(refused == 0, Invalid, "{what} may not {}", EFFECTS[first]);
         self.scope.effects |= effects & !RETURNS;
         Ok(())
     }
@@ -175,8 +167,8 @@ impl Resolver<'_> {
 
     /// The top-level declaration of a name, without resolving it.
     pub fn item(&self, name: &str) -> Option<&Item> {
-        let declaration = self.declarations.get(&(Space::Top, name.to_owned()))?;
-        if let Syntax::Item(item) = declaration.syntax { Some(item) } else { None }
+        let (syntax, _) = self.declarations.get(&(Space::Top, name.to_owned()))?;
+        if let Syntax::Item(item) = syntax { Some(item) } else { None }
     }
 
     /// Whether `name(…)` means something declared at top level.
@@ -186,27 +178,21 @@ impl Resolver<'_> {
 
     pub fn lookup(&mut self, space: Space, name: &str) -> Outcome<Option<Meaning>> {
         let key = (space, name.to_owned());
-        let Some(declaration) = self.declarations.get_mut(&key) else { return Ok(None) };
-        if declaration.meaning.is_some() {
-            return Ok(declaration.meaning.clone());
-        }
-        ensure!(
-            !mem::replace(&mut declaration.entered, true),
-            Invalid,
-            "`{name}` depends on itself"
-        );
-        let (syntax, number) = (declaration.syntax, declaration.number);
+        let Some((syntax, known)) = self.declarations.get_mut(&key) else { return Ok(None) };
+        ensure!(!matches!(known, Meaning::Entered), Invalid, "`{name}` depends on itself");
+        let Meaning::Waiting(number) = *known else { return Ok(Some(known.clone())) };
+        let syntax: Syntax = *syntax;
+        *known = Meaning::Entered;
         self.descend()?;
         let meaning: Meaning = self.resolve(syntax, number)?;
         self.depth -= 1;
-        self.declarations.entry(key).and_modify(|done| done.meaning = Some(meaning.clone()));
+        self.declarations.insert(key, (syntax, meaning.clone()));
         Ok(Some(meaning))
     }
 
     pub fn meaning(&mut self, space: Space, Name { at, text }: &Name) -> Outcome<Meaning> {
         let meaning = self.lookup(space, text).map_err(|stop| stop.within((*at, *at)))?;
-        let Some(meaning) = meaning else { invalid!(*at, "`{text}` is not declared") };
-        Ok(meaning)
+        meaning.map_or_else(|| halt!(Invalid(*at), "`{text}` is not declared"), Ok)
     }
 
     /// The local or field that `expr` names, if it names one. `self.f` is the field `f`.
@@ -219,12 +205,9 @@ impl Resolver<'_> {
         if bare && let Some(local) = self.scope.locals.iter().rposition(|local| local == name) {
             return Ok(Some(Variable::Local(local)));
         }
-        let own =
-            self.scope.role.map(Space::Field).filter(|own| !bare || self.declares(*own, name));
-        let Some(Meaning::Field(slot)) = self.lookup(own.unwrap_or(Space::Top), name)? else {
-            return Ok(None);
-        };
-        Ok(Some(Variable::Field(slot)))
+        let own = self.scope.role.map(Space::Field).filter(|it| !bare || self.declares(*it, name));
+        let meaning: Option<Meaning> = self.lookup(own.unwrap_or(Space::Top), name)?;
+        Ok(if let Some(Meaning::Field(it)) = meaning { Some(Variable::Field(it)) } else { None })
     }
 
     pub fn is_self(&self, expr: &Expr) -> bool {
@@ -234,13 +217,13 @@ impl Resolver<'_> {
     /// Brings a local into scope. Those from `first` on are bound along with it.
     pub fn bind(&mut self, Name { at, text }: &Name, first: usize) -> Outcome<usize> {
         let is_field = self.scope.role.is_some_and(|role| self.declares(Space::Field(role), text));
-        valid!(!is_field, *at, "`{text}` is already the name of a field");
-        valid!(self.item(text).is_none(), *at, "`{text}` is a top-level name");
-        valid!(!self.scope.locals[first..].contains(text), *at, "`{text}` is bound twice");
-        self.scope.locals.push(text.clone());
-        self.scope.most_locals = self.scope.most_locals.max(self.scope.locals.len());
-        Self::require_few(self.scope.locals.len(), "locals")?;
-        Ok(self.scope.locals.len() - 1)
+        ensure!(!is_field, Invalid(*at), "`{text}` is already the name of a field");
+        ensure!(self.item(text).is_none(), Invalid(*at), "`{text}` is a top-level name");
+        let Scope { locals, most_locals, .. } = &mut self.scope;
+        ensure!(!locals[first..].contains(text), Invalid(*at), "`{text}` is bound twice");
+        locals.push(text.clone());
+        *most_locals = locals.len().max(*most_locals);
+        require_few(locals.len(), "locals").map(|()| locals.len() - 1)
     }
 
     /// Resolves with `inner`, and then forgets the locals that it bound.
@@ -255,42 +238,31 @@ impl Resolver<'_> {
     fn clause(&mut self, (pattern, expr): &WrittenClause) -> Outcome<Clause> {
         self.descend()?;
         let (locals, code) = (self.scope.locals.len(), self.expression(expr)?);
-        let pattern = pattern.as_ref().map(|pattern| self.pattern(pattern, locals)).transpose()?;
+        let pattern = pattern.as_ref().map(|pattern| self.pattern(pattern)).transpose()?;
         Ok(Clause { pattern, code, locals })
     }
 
     pub fn generator(&mut self, clauses: &[WrittenClause], item: &Expr) -> Outcome<Source> {
         let before: usize = self.scope.cost;
         self.scoped(|this| {
-            let clauses =
-                clauses.iter().map(|clause| this.clause(clause)).collect::<Outcome<_>>()?;
+            let clauses = clauses.iter().map(|it| this.clause(it)).collect::<Outcome<_>>()?;
             Ok(Source { clauses, item: this.expression(item)?, cost: this.scope.cost - before })
         })
     }
 
     /// Resolves a body in a scope of its own. Its clauses may only observe.
-    pub fn routine(
-        &mut self,
-        scope: Scope,
-        params: &[syntax::Pattern],
-        clauses: &[WrittenClause],
-        body: &Expr,
-    ) -> Outcome<Routine> {
+    pub fn routine(&mut self, scope: Scope, head: Head, body: &Expr) -> Outcome<Routine> {
         let (what, allowed, depth) = (scope.what, scope.allowed, self.depth);
-        let outer =
-            mem::replace(&mut self.scope, Scope { depth, allowed: allowed & OBSERVES, ..scope });
-        let params: Vec<Pattern> = self.patterns(params, 0)?;
-        if allowed != OBSERVES {
-            self.scope.what = "a guard or range";
-        }
-        let clauses = clauses.iter().map(|clause| self.clause(clause)).collect::<Outcome<_>>()?;
+        let inner = Scope { depth, allowed: allowed & OBSERVES, ..scope };
+        let outer: Scope = mem::replace(&mut self.scope, inner);
+        self.scope.what = if allowed == OBSERVES { what } else { "a guard or range" };
+        let params = head.0.iter().map(|it| self.subpattern(it, 0)).collect::<Outcome<_>>()?;
+        let clauses = head.1.iter().map(|clause| self.clause(clause)).collect::<Outcome<_>>()?;
         (self.scope.what, self.scope.allowed) = (what, allowed);
         let (span, body) = ((body.at, body.end), self.expression(body)?);
         self.depth = depth;
-        let Scope { locals: names, most_locals: locals, assigned, cost, effects, .. } =
-            mem::replace(&mut self.scope, outer);
-        self.clock_at = self.clock_at.or((effects & CLOCK != 0).then_some(span.0));
-        let rebinds: bool = assigned < names.len();
-        Ok(Routine { names, span, params, clauses, body, locals, cost, effects, rebinds })
+        let scope: Scope = mem::replace(&mut self.scope, outer);
+        self.clock_at = self.clock_at.or((scope.effects & CLOCK != 0).then_some(span.0));
+        Ok(Routine { scope, params, clauses, body, span })
     }
 }

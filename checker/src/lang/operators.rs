@@ -1,98 +1,86 @@
 //! The binary operators, and looking inside values.
 
-use std::cmp::Ordering;
+use super::{Operator::Range, Operator::*, *};
 
-use murphy_formats::mph::Operator::{Range, *};
-use num_bigint::{BigInt, Sign};
-
-use super::*;
+/// What is done with two operands, once they are evaluated.
+pub type Binary<T> = fn(&Run, &Value, &Value) -> Outcome<T>;
 
 impl Resolver<'_> {
     pub fn binary(&mut self, operator: Operator, left: &Expr, right: &Expr) -> Outcome<Code> {
-        let left: Code = self.expression(left)?;
-        // Membership of a range is decided without building it.
-        if let (In, Form::Binary(dots @ (Range | RangeInclusive), low, high)) =
-            (operator, &*right.form)
-        {
-            let (low, high) = (self.expression(low)?, self.expression(high)?);
-            let inclusive: bool = *dots == RangeInclusive;
-            return test(move |run| {
-                let all = [run.eval(&left)?, run.eval(&low)?, run.eval(&high)?];
-                all.iter().try_for_each(|value| value.clamped().and(run.weigh_one(value)))?;
-                let [item, low, high] = all;
-                Ok(low <= item && (item < high || inclusive && item == high))
-            });
-        }
-        let right: Code = self.expression(right)?;
-        let accepted: fn(Ordering) -> bool = match operator {
-            And => return test(move |run| Ok(run.test(&left)? && run.test(&right)?)),
-            Or => return test(move |run| Ok(run.test(&left)? || run.test(&right)?)),
-            Implies => return test(move |run| Ok(!run.test(&left)? || run.test(&right)?)),
-            In => return test(move |run| run.with(&left, &right, Run::is_in)),
-            Equal => Ordering::is_eq,
-            NotEqual => Ordering::is_ne,
-            Less => Ordering::is_lt,
-            LessOrEqual => Ordering::is_le,
-            Greater => Ordering::is_gt,
-            GreaterOrEqual => Ordering::is_ge,
-            _ => return closure(move |run| run.apply(operator, &left, &right)),
+        let (left, form) = (self.expression(left)?, &*right.form);
+        let (In, Form::Binary(dots @ (Range | RangeInclusive), low, high)) = (operator, form)
+        else {
+            return operation(operator, left, self.expression(right)?);
         };
-        test(move |run| run.with(&left, &right, Run::order).map(accepted))
+        // Membership of a range is decided without building it.
+        let (low, high, dots) = (self.expression(low)?, self.expression(high)?, *dots);
+        test(move |run| {
+            let all @ [item, low, high] = &[run.eval(&left)?, run.eval(&low)?, run.eval(&high)?];
+            all.iter().try_for_each(|value| value.clamped().and(run.weigh_one(value)))?;
+            Ok(low <= item && (item < high || dots == RangeInclusive && item == high))
+        })
     }
+}
+
+pub fn operation(operator: Operator, left: Code, right: Code) -> Outcome<Code> {
+    let accepted: fn(Ordering) -> bool = match operator {
+        And => return test(move |run| Ok(run.test(&left)? && run.test(&right)?)),
+        Or => return test(move |run| Ok(run.test(&left)? || run.test(&right)?)),
+        Implies => return test(move |run| Ok(!run.test(&left)? || run.test(&right)?)),
+        In => return test(move |run| run.with(&left, &right, |run, a, b| run.is_in(a, b))),
+        Equal => Ordering::is_eq,
+        NotEqual => Ordering::is_ne,
+        Less => Ordering::is_lt,
+        LessOrEqual => Ordering::is_le,
+        Greater => Ordering::is_gt,
+        GreaterOrEqual => Ordering::is_ge,
+        _ => return closure(move |run| run.apply(operator, &left, &right)),
+    };
+    test(move |run| run.with(&left, &right, |run, a, b| run.order(a, b)).map(accepted))
 }
 
 impl Run<'_> {
     /// Evaluates two operands, and hands them on.
-    #[inline]
-    pub fn with<T>(
-        &mut self,
-        left: &Code,
-        right: &Code,
-        then: impl Fn(&mut Self, &Value, &Value) -> Outcome<T>,
-    ) -> Outcome<T> {
+    #[inline(always)]
+    pub fn with<T>(&mut self, left: &Code, right: &Code, then: Binary<T>) -> Outcome<T> {
         let (left, right) = (self.eval(left)?, self.eval(right)?);
         then(self, &left, &right)
     }
 
-    pub fn apply(&mut self, operator: Operator, left: &Code, right: &Code) -> Outcome<Value> {
-        self.with(left, right, |run, left, right| run.operate(operator, left, right))
+    fn apply(&mut self, operator: Operator, left: &Code, right: &Code) -> Outcome<Value> {
+        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        self.operate(operator, &left, &right)
     }
 
     #[inline]
-    pub fn order(&mut self, left: &Value, right: &Value) -> Outcome<Ordering> {
-        self.weigh_one(right)?;
-        left.compare(right)
+    pub fn order(&self, left: &Value, right: &Value) -> Outcome<Ordering> {
+        self.weigh_one(right).and_then(|()| left.compare(right))
     }
 
     /// An operator that gives an integer or a collection.
-    pub fn operate(&mut self, operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
-        if let (Value::Int(left), Value::Int(right)) = (left, right) {
-            let small: Option<i64> = match operator {
-                Add => left.checked_add(*right),
-                Subtract => left.checked_sub(*right),
-                Multiply => left.checked_mul(*right),
-                Divide if *right > 0 => Some(left.div_euclid(*right)),
-                Remainder if *right > 0 => Some(left.rem_euclid(*right)),
-                _ => None,
-            };
-            if let Some(small) = small {
-                return Ok(Value::Int(small));
-            }
-        }
+    pub fn operate(&self, operator: Operator, left: &Value, right: &Value) -> Outcome<Value> {
+        let small: Option<i64> = match (operator, left, right) {
+            (Add, Value::Int(left), Value::Int(right)) => left.checked_add(*right),
+            (Subtract, Value::Int(left), Value::Int(right)) => left.checked_sub(*right),
+            (Multiply, Value::Int(left), Value::Int(right)) => left.checked_mul(*right),
+            (Divide, Value::Int(left), Value::Int(right @ 1..)) => Some(left.div_euclid(*right)),
+            (Remainder, Value::Int(left), Value::Int(right @ 1..)) => Some(left.rem_euclid(*right)),
+            _ => None,
+        };
+        let joined = |kind: Kind| Ok([left.of_kind(kind)?, right.of_kind(kind)?].concat());
         match (operator, left) {
-            (Add, Value::Items(Kind::Seq, items)) => {
-                self.pack(Kind::Seq, [items, right.of_kind(Kind::Seq)?].concat())
+            _ if let Some(small) = small => Ok(Value::Int(small)),
+            (Add, Value::Items(..)) => self.pack(Kind::Seq, joined(Kind::Seq)?),
+            (Union, _) => self.set_of(joined(Kind::Set)?),
+            (Intersection, _) => Ok(Value::new(Kind::Set, self.select(left, right, true)?)),
+            (Subtract, Value::Items(..)) => {
+                Ok(Value::new(Kind::Set, self.select(left, right, false)?))
             }
-            (Union, _) => {
-                self.set_of([left.of_kind(Kind::Set)?, right.of_kind(Kind::Set)?].concat())
-            }
-            (Intersection, _) => self.select(left, right, true),
-            (Subtract, Value::Items(..)) => self.select(left, right, false),
             _ => self.arithmetic(operator, left.big()?, right.big()?),
         }
     }
 
-    fn arithmetic(&mut self, operator: Operator, left: BigInt, right: BigInt) -> Outcome<Value> {
+    fn arithmetic(&self, operator: Operator, left: BigInt, right: BigInt) -> Outcome<Value> {
         let words = |number: &BigInt| 1 + number.bits() as usize / 64;
         self.charge(words(&left).saturating_mul(words(&right)))?;
         Ok(Value::from(match operator {
@@ -110,15 +98,13 @@ impl Run<'_> {
                 let length: BigInt = right - &left + u8::from(operator == RangeInclusive);
                 let length: usize = Value::from(length).clamped()?.max(0) as usize;
                 self.charge(length.saturating_mul(words(&left)))?;
-                return Ok(Value::new(
-                    Kind::Seq,
-                    (0..length).map(|step| (&left + step).into()).collect(),
-                ));
+                let items = (0..length).map(|step| (&left + step).into());
+                return Ok(Value::new(Kind::Seq, items.collect()));
             }
         }))
     }
 
-    pub fn set_of(&mut self, mut items: Vec<Value>) -> Outcome<Value> {
+    pub fn set_of(&self, mut items: Vec<Value>) -> Outcome<Value> {
         self.weigh(&items, 0)?;
         items.sort();
         items.dedup();
@@ -127,65 +113,59 @@ impl Run<'_> {
     }
 
     /// The items of one set that are, or are not, in another.
-    pub fn select(&mut self, set: &Value, other: &Value, inside: bool) -> Outcome<Value> {
-        other.of_kind(Kind::Set)?;
-        let mut kept: Vec<Value> = Vec::new();
-        for item in set.of_kind(Kind::Set)? {
-            if self.is_in(item, other)? == inside {
-                kept.push(item.clone());
-            }
+    pub fn select(&self, set: &Value, other: &Value, inside: bool) -> Outcome<Vec<Value>> {
+        let (items, _, mut kept) = (set.of_kind(Kind::Set)?, other.of_kind(Kind::Set)?, Vec::new());
+        for item in items {
+            kept.extend((self.is_in(item, other)? == inside).then(|| item.clone()));
         }
-        self.charge(set.items().len())?;
-        Ok(Value::new(Kind::Set, kept))
+        self.charge(items.len()).map(|()| kept)
     }
 
-    fn is_in(&mut self, wanted: &Value, collection: &Value) -> Outcome<bool> {
+    fn is_in(&self, wanted: &Value, collection: &Value) -> Outcome<bool> {
         let Value::Items(Kind::Seq, items) = collection else {
-            return Ok(self.search(collection, wanted)?.is_ok());
+            return Ok(!self.search(collection, wanted)?.is_empty());
         };
         self.weigh(items, 0)?;
         items.iter().try_fold(false, |found, item| Ok(found || item.compare(wanted)?.is_eq()))
     }
 
-    /// Where a set's item or a map's key is among the flat items, or else where it would go.
-    pub fn search(&mut self, collection: &Value, key: &Value) -> Outcome<Result<usize, usize>> {
-        let (width, items) = match collection {
-            Value::Items(Kind::Set, items) => (1, items),
-            Value::Items(Kind::Map, items) => (2, items),
-            _ => halt!(Invalid, "expected a Set or a Map"),
+    /// Where a set's item or a map's entry is among the flat items. If it is absent, that is the
+    /// empty range where it would go.
+    pub fn search(&self, collection: &Value, key: &Value) -> Outcome<super::Range<usize>> {
+        let Value::Items(kind @ (Kind::Set | Kind::Map), items) = collection else {
+            halt!(Invalid, "expected a Set or a Map")
         };
+        let width: usize = 1 + usize::from(*kind == Kind::Map);
         self.weigh_one(key)?;
         let (mut low, mut high) = (0, collection.length()?);
         while low < high {
             let middle: usize = low.midpoint(high);
             match items[width * middle].compare(key)? {
                 Ordering::Less => low = middle + 1,
-                Ordering::Equal => return Ok(Ok(width * middle)),
+                Ordering::Equal => return Ok(width * middle..width * (middle + 1)),
                 Ordering::Greater => high = middle,
             }
         }
-        Ok(Err(width * low))
+        Ok(width * low..width * low)
     }
 
     /// Where `collection[key]` is among the flat items of a sequence or map, if anywhere.
-    pub fn find(&mut self, collection: &Value, key: &Value) -> Outcome<Option<usize>> {
+    pub fn find(&self, collection: &Value, key: &Value) -> Outcome<Option<usize>> {
         match collection {
-            Value::Items(Kind::Map, _) => Ok(self.search(collection, key)?.ok().map(|at| at + 1)),
-            Value::Items(Kind::Seq, items) => {
-                Ok(usize::try_from(key.clamped()?).ok().filter(|at| *at < items.len()))
+            Value::Items(Kind::Map, _) => Ok(self.search(collection, key)?.next_back()),
+            Value::Items(Kind::Seq, all) => {
+                Ok(key.clamped()?.try_into().ok().filter(|at| *at < all.len()))
             }
             _ => halt!(Invalid, "expected a Seq or a Map"),
         }
     }
 
     /// The same, failing if it is nowhere.
-    pub fn index(&mut self, collection: &Value, key: &Value) -> Outcome<usize> {
-        match (self.find(collection, key)?, collection) {
-            (Some(position), _) => Ok(position),
-            (None, Value::Items(Kind::Map, _)) => halt!(Failed, "the key is not in the map"),
-            (None, _) => {
-                halt!(Failed, "no index {} among {} items", key.digits()?, collection.length()?)
-            }
+    pub fn index(&self, all: &Value, key: &Value) -> Outcome<usize> {
+        match self.find(all, key)? {
+            Some(position) => Ok(position),
+            None if all.kind() == Kind::Map => halt!(Failed, "the key is not in the map"),
+            None => halt!(Failed, "no index {} among {} items", key.digits()?, all.length()?),
         }
     }
 
@@ -199,8 +179,7 @@ impl Run<'_> {
             },
             _ => None,
         };
-        position
-            .ok_or_else(|| Stop::new(Cause::Invalid, format!("this value has no field `{name}`")))
+        position.map_or_else(|| halt!(Invalid, "this value has no field `{name}`"), Ok)
     }
 
     /// `value.name`.
@@ -208,19 +187,16 @@ impl Run<'_> {
         let Value::Node(node) = value else {
             return Ok(value.items()[self.field_position(value, name)?].clone());
         };
-        let role = &self.model.roles[node.role as usize];
+        let role: &Role = self.model.role(*node);
         if name == "index" && role.kind != GroupKind::Monitor {
             return Ok(node.index.into());
         }
-        ensure!(self.world.is_some(), Invalid, "only a property may read another node");
+        ensure!(self.given.world.is_some(), Invalid, "only a property may read another node");
         let (part, first) = self.model.locate(*node);
+        let is_node = matches!(role.kind, GroupKind::Node | GroupKind::ReliableNode);
         let slot: usize = match role.fields.iter().position(|field| field.name == name) {
             Some(position) => first + position,
-            None if name == "up"
-                && matches!(role.kind, GroupKind::Node | GroupKind::ReliableNode) =>
-            {
-                UP
-            }
+            None if name == "up" && is_node => UP,
             None => halt!(Invalid, "`{}` has no field `{name}`", role.name),
         };
         self.read(Read::Slot { part, slot: slot as u32 })

@@ -2,78 +2,76 @@
 
 use super::*;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What is done to a place, with an operand.
+#[derive(Clone, Copy)]
 pub enum Edit {
-    Assign,
-    /// `+=` or `-=`.
-    Update(Operator),
-    Push,
-    Truncate,
-    Insert,
-    Remove,
-    Clear,
+    /// `=`, or with an operator `+=` or `-=`.
+    Assign(Option<Operator>),
+    Method(fn(&Run, &mut Value, Value) -> Outcome),
 }
 
-impl Edit {
-    /// The method with this name and number of arguments.
-    pub fn method(name: &str, arguments: usize) -> Option<Self> {
-        Some(match (name, arguments) {
-            ("push", 1) => Self::Push,
-            ("truncate", 1) => Self::Truncate,
-            ("insert", 1) => Self::Insert,
-            ("remove", 1) => Self::Remove,
-            ("clear", 0) => Self::Clear,
-            _ => return None,
-        })
-    }
+/// The method with this name and number of arguments, if it changes a place.
+pub fn editing_method(name: &str, arguments: usize) -> Option<Edit> {
+    Some(Edit::Method(match (name, arguments) {
+        ("push", 1) => |run, seq, item| run.items_mut(seq, Kind::Seq).map(|all| all.push(item)),
+        ("truncate", 1) => |run, seq, length| {
+            let items: &mut Vec<Value> = run.items_mut(seq, Kind::Seq)?;
+            length.as_length().map(|length| items.truncate(length))
+        },
+        ("insert", 1) => |run, set, item| run.replace(set, Kind::Set, &item.clone(), &[item]),
+        ("remove", 1) => |run, value, key| match value.kind() {
+            Kind::Seq => {
+                let position: usize = run.index(value, &key)?;
+                run.items_mut(value, Kind::Seq).map(|items| drop(items.remove(position)))
+            }
+            kind => run.replace(value, kind, &key, &[]),
+        },
+        ("clear", 0) => |_, all, _| all.length().map(|_| *all = Value::new(all.kind(), Vec::new())),
+        _ => return None,
+    }))
 }
 
-/// One step from a variable towards a place inside it: a field by name, or else an index or key.
-struct Access {
-    field: Option<String>,
-    key: Code,
+/// The way from a variable to a place inside it, and what is done there.
+struct Change {
+    /// The type of the variable, if it is a field.
+    declared: Option<TypeId>,
+    /// Each step is a field by name, or else the code of an index or key.
+    path: Vec<(Option<String>, Code)>,
+    edit: Edit,
 }
 
 impl Resolver<'_> {
     /// An assignment evaluates its operand before the place's keys, and a method after them.
     pub fn edit(&mut self, mut place: &Expr, edit: Edit, operand: Option<&Expr>) -> Outcome<Code> {
-        let (mut path, depth): (Vec<Access>, usize) = (Vec::new(), self.depth);
+        let (mut path, depth) = (Vec::<(Option<String>, Code)>::new(), self.depth);
         let variable: Variable = loop {
             self.descend()?;
             let (inner, field, key) = match (self.variable(place)?, &*place.form) {
                 (Some(variable), _) => break variable,
-                (None, Form::Index(inner, key)) => (inner, None, self.expression(key)?),
-                (None, Form::Field(inner, name)) => {
-                    (inner, Some(name.text.clone()), Code::Constant(Value::Unit))
-                }
-                _ => {
-                    invalid!(place.at, "this is not a local or a field that may be changed here")
-                }
+                (None, Form::Index(inner, key)) => (inner, None, Some(key)),
+                (None, Form::Field(inner, name)) => (inner, Some(name.text.clone()), None),
+                _ => halt!(Invalid(place.at), "this is not a local or a field that may be changed"),
             };
-            path.insert(0, Access { field, key });
+            path.insert(0, (field, self.optional(key, Value::Unit)?));
             place = inner;
         };
         self.depth = depth;
         self.scope.cost += path.len();
+        let declared = if let Variable::Field(it) = variable { Some(it.declared) } else { None };
         match variable {
-            Variable::Local(local) => self.scope.assigned = self.scope.assigned.min(local),
+            Variable::Local(local) => self.scope.assigned.push(local),
             Variable::Field(_) => self.uses(WRITES)?,
         }
-        let operand: Code = self.optional(operand, Value::Unit)?;
-        let assigns = matches!(edit, Edit::Assign | Edit::Update(_));
+        let code: Code = self.optional(operand, Value::Unit)?;
+        let change = Change { declared, path, edit };
         closure(move |run| {
-            let early = if assigns { run.eval(&operand)? } else { Value::Unit };
+            let early = if let Edit::Assign(_) = edit { Some(run.eval(&code)?) } else { None };
             let keys: usize = run.stack.len();
-            for access in &path {
-                let key = run.eval(&access.key)?;
-                run.stack.push(key);
-            }
-            let operand = if assigns { early } else { run.eval(&operand)? };
+            change.path.iter().try_for_each(|(_, key)| run.push(key))?;
+            let operand: Value = early.map_or_else(|| run.eval(&code), Ok)?;
             run.weigh_one(&operand)?;
-            let declared =
-                if let Variable::Field(slot) = variable { Some(slot.declared) } else { None };
-            let mut root = mem::take(run.variable(variable));
-            let outcome = run.edit_within(&mut root, declared, (&path, keys), (edit, operand));
+            let mut root: Value = mem::take(run.variable(variable));
+            let outcome = change.apply(run, &mut root, &run.stack[keys..], operand);
             *run.variable(variable) = root;
             run.stack.truncate(keys);
             outcome.map(|()| Value::Unit)
@@ -81,14 +79,47 @@ impl Resolver<'_> {
     }
 }
 
+impl Change {
+    /// Edits the place inside `value`, and checks what has changed against its declared type.
+    fn apply(&self, run: &Run, mut value: &mut Value, keys: &[Value], operand: Value) -> Outcome {
+        let mut declared: Option<TypeId> = self.declared;
+        for (done, ((field, _), key)) in self.path.iter().zip(keys).enumerate() {
+            let kind: Kind = value.kind();
+            let inserts: bool = kind == Kind::Map && done + 1 == keys.len();
+            let position: usize = match (field, self.edit) {
+                (Some(name), _) => run.field_position(value, name)?,
+                (None, Edit::Assign(None)) if inserts && run.find(value, key)?.is_none() => {
+                    run.replace(value, kind, key, &[key.clone(), operand])?;
+                    return run.check_any(value, declared);
+                }
+                _ => run.index(value, key)?,
+            };
+            // A struct keeps its fields within their types even in a local.
+            let outer = if let Kind::Record(id, _) = kind { Some(id) } else { declared };
+            declared = outer.and_then(|id| match &run.model.types[usize::from(id)] {
+                Type::Struct(signature) => Some(signature.types[position]),
+                Type::Items(_, types, _) => Some(types[position % types.len()]),
+                _ => None,
+            });
+            value = &mut run.items_mut(value, kind)?[position];
+        }
+        match self.edit {
+            Edit::Assign(None) => *value = operand,
+            Edit::Assign(Some(operator)) => *value = run.operate(operator, value, &operand)?,
+            Edit::Method(method) => method(run, value, operand)?,
+        }
+        run.check_any(value, declared)
+    }
+}
+
 impl Run<'_> {
     pub fn slot(&self, slot: Slot) -> usize {
-        slot.number + if slot.shared { FIELDS } else { self.home.1 }
+        slot.number + if slot.shared { FIELDS } else { self.frame.home.1 }
     }
 
     fn variable(&mut self, variable: Variable) -> &mut Value {
         match variable {
-            Variable::Local(local) => &mut self.stack[self.frame + local],
+            Variable::Local(local) => &mut self.stack[self.frame.base + local],
             Variable::Field(slot) => {
                 let slot: usize = self.slot(slot);
                 &mut self.state.to_mut()[slot]
@@ -96,88 +127,18 @@ impl Run<'_> {
         }
     }
 
-    /// The items of a value that has some, for writing. That may copy or shift them all.
-    fn items_mut<'v>(&mut self, value: &'v mut Value) -> Outcome<&'v mut Vec<Value>> {
-        let Value::Items(_, items) = value else { halt!(Invalid, "expected a collection") };
-        self.charge(items.len() / 16)?;
+    /// The items of a value of this kind, for writing. That may copy or shift them all.
+    fn items_mut<'v>(&self, value: &'v mut Value, kind: Kind) -> Outcome<&'v mut Vec<Value>> {
+        self.charge(value.of_kind(kind)?.len() / 16)?;
+        let Value::Items(_, items) = value else { unreachable!("it is of that kind") };
         Ok(Rc::make_mut(items))
     }
 
-    /// Edits the place at the end of `path`, whose keys are on the stack from `keys` on, and checks
-    /// what has changed against its declared type.
-    fn edit_within(
-        &mut self,
-        value: &mut Value,
-        declared: Option<TypeId>,
-        (path, keys): (&[Access], usize),
-        (edit, operand): (Edit, Value),
-    ) -> Outcome {
-        let Some((access, rest)) = path.split_first() else {
-            self.edit(value, edit, operand)?;
-            return self.check_any(value, declared);
-        };
-        let key = mem::take(&mut self.stack[keys]);
-        let inserts =
-            edit == Edit::Assign && rest.is_empty() && matches!(value, Value::Items(Kind::Map, _));
-        let position: usize = match &access.field {
-            Some(name) => self.field_position(value, name)?,
-            None if inserts && self.find(value, &key)?.is_none() => {
-                self.put(value, key, operand)?;
-                return self.check_any(value, declared);
-            }
-            None => self.index(value, &key)?,
-        };
-        // A struct keeps its fields within their types even in a local.
-        let declared =
-            if let Value::Items(Kind::Record(id, _), _) = value { Some(*id) } else { declared };
-        let inner: Option<TypeId> = match declared.map(|id| &self.model.types[usize::from(id)]) {
-            Some(Type::Struct(signature)) => Some(signature.types[position]),
-            Some(Type::Tuple(types)) => Some(types[position]),
-            Some(Type::Collection(_, types, _)) => types.last().copied(),
-            _ => None,
-        };
-        let item = &mut self.items_mut(value)?[position];
-        self.edit_within(item, inner, (rest, keys + 1), (edit, operand))
-    }
-
-    /// `map[key] = value`.
-    pub fn put(&mut self, map: &mut Value, key: Value, value: Value) -> Outcome {
-        match self.search(map, &key)? {
-            Ok(position) => self.items_mut(map)?[position + 1] = value,
-            Err(position) => drop(self.items_mut(map)?.splice(position..position, [key, value])),
-        }
-        Ok(())
-    }
-
-    pub fn edit(&mut self, value: &mut Value, edit: Edit, operand: Value) -> Outcome {
-        let kind: Option<Kind> = if let Value::Items(kind, _) = value { Some(*kind) } else { None };
-        match (edit, kind) {
-            (Edit::Assign, _) => *value = operand,
-            (Edit::Update(operator), _) => *value = self.operate(operator, value, &operand)?,
-            (Edit::Push, Some(Kind::Seq)) => self.items_mut(value)?.push(operand),
-            (Edit::Truncate, Some(Kind::Seq)) => match usize::try_from(operand.clamped()?) {
-                Ok(length) => self.items_mut(value)?.truncate(length),
-                Err(_) => halt!(Failed, "a length is negative"),
-            },
-            (Edit::Insert, Some(Kind::Set)) => {
-                if let Err(position) = self.search(value, &operand)? {
-                    self.items_mut(value)?.insert(position, operand);
-                }
-            }
-            (Edit::Remove, Some(Kind::Seq)) => {
-                let position: usize = self.index(value, &operand)?;
-                self.items_mut(value)?.remove(position);
-            }
-            (Edit::Remove, Some(kind @ (Kind::Set | Kind::Map))) => {
-                if let Ok(position) = self.search(value, &operand)? {
-                    self.items_mut(value)?
-                        .drain(position..=position + usize::from(kind == Kind::Map));
-                }
-            }
-            (Edit::Clear, Some(kind @ (Kind::Seq | Kind::Set | Kind::Map))) => {
-                *value = Value::new(kind, Vec::new())
-            }
-            _ => halt!(Invalid, "this value does not have that method"),
+    /// Puts `entry` in place of what a set or map holds for `key`. An empty one removes it.
+    pub fn replace(&self, all: &mut Value, kind: Kind, key: &Value, entry: &[Value]) -> Outcome {
+        let found: Range<usize> = self.search(all, key)?;
+        if all.of_kind(kind)?[found.clone()] != *entry {
+            self.items_mut(all, kind)?.splice(found, entry.iter().cloned());
         }
         Ok(())
     }

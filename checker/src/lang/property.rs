@@ -8,17 +8,20 @@ use super::*;
 pub struct Property {
     pub name: String,
     pub kind: PropertyKind,
-    /// Its body is what stands inside the leading generators, and its names are those they bind.
+    /// Its body is what stands inside the leading generators, which are its clauses.
     pub routine: Routine,
 }
 
-/// A property with values for the first names of its routine.
-#[derive(Clone, Debug)]
+/// A property or an action, with values for the first names that its clauses bind.
+#[derive(Clone, Debug, Default)]
 pub struct Instance {
-    pub property: usize,
+    /// The number of the property. It is 0 for an action.
+    pub of: usize,
     pub values: Vec<Value>,
     /// The number of leading clauses that those values have passed.
     clauses: usize,
+    /// What stopped the next clause, if there is one.
+    pub(super) failure: Option<Failure>,
 }
 
 /// Something that a property reads.
@@ -39,8 +42,8 @@ pub enum Truth {
 
 impl Instance {
     /// A property that is not split.
-    pub fn whole(property: usize) -> Self {
-        Self { property, values: Vec::new(), clauses: 0 }
+    pub fn whole(of: usize) -> Self {
+        Self { of, ..Self::default() }
     }
 }
 
@@ -51,55 +54,70 @@ impl Resolver<'_> {
         while let Form::Call(function, arguments) = &*body.form
             && function.text == quantifier
             && !self.is_callable(quantifier)
-            && let [only] = &arguments[..]
-            && let Form::Generator(item, loops, filter) = &*only.form
+            && let Some((more, item)) = generator_in(arguments)
         {
-            clauses.extend(names::clauses(loops, filter));
+            clauses.extend(more);
             body = item;
         }
-        let routine =
-            self.routine(Scope::new("a property", OBSERVES, None), &[], &clauses, body)?;
+        let scope = Scope { what: "a property", allowed: OBSERVES, ..Scope::default() };
+        let routine = self.routine(scope, (&[], &clauses), body)?;
         self.model.properties.push(Property { name, kind, routine });
         Ok(())
     }
 }
 
-impl Model {
-    /// A run that reads `world`, and has no state of its own.
-    pub fn observer<'a>(&'a self, world: World<'a>) -> Run<'a> {
-        let mut run = Run::new(self, &[], 0);
-        run.world = Some(world);
-        run
-    }
-
-    /// Splits the leading `all` (for a `reachable`, `any`) for as far as its clauses read no state.
-    pub fn instances(&self, property: usize) -> Result<Vec<Instance>, Error> {
-        let routine = &self.properties[property].routine;
-        // An assignment to a bound name would carry over from one instance to the next.
-        if routine.rebinds {
-            return Ok(vec![Instance::whole(property)]);
+impl Run<'_> {
+    /// Lists the ways through a routine's clauses after the first `done`. A clause that fails, or
+    /// needs what the world does not give, stands as one instance for all that lies beyond it.
+    pub fn expand(&mut self, routine: &Routine, done: usize, found: &mut Vec<Instance>) -> Outcome {
+        let (mut locals, mut failure) = (routine.scope.locals.len(), None);
+        if let Some(next @ [clause]) = routine.clauses.get(done..=done) {
+            let before: usize = found.len();
+            let rest = &mut |run: &mut Run| run.expand(routine, done + 1, found).map(|()| true);
+            let outcome = generate(self, next, routine.scope.cost, rest);
+            match outcome.map_err(|stop| stop.within(routine.span)) {
+                Err(Stop::Halt(halt)) if matches!(halt.cause, Cause::Failed | Cause::Needs(_)) => {
+                    found.truncate(before);
+                    self.charge(halt.message.len() / 16)?;
+                    (locals, failure) = (clause.locals, Some(*halt));
+                }
+                outcome => return outcome.map(drop),
+            }
         }
-        let (mut run, mut found) = (self.observer(&|_| None), Vec::<Binding>::new());
+        let values: Vec<Value> = self.stack[..locals].to_vec();
+        found.push(Instance { of: 0, values, clauses: done, failure });
+        Ok(())
+    }
+}
+
+impl Model {
+    /// Splits the leading `all` (for a `reachable`, `any`) for as far as its clauses read no state.
+    pub fn instances(&self, of: usize) -> Result<Vec<Instance>> {
+        let (routine, mut found) = (&self.properties[of].routine, Vec::<Instance>::new());
+        // An assignment to a bound name would carry over from one instance to the next.
+        if routine.scope.assigned.iter().any(|local| *local < routine.scope.locals.len()) {
+            return Ok(vec![Instance::whole(of)]);
+        }
+        let mut run = Run::new(self, &[], Given { world: Some(&|_| None), ..Given::default() });
         let expanded = run.open(routine).and_then(|()| run.expand(routine, 0, &mut found));
         expanded.map_err(|stop| self.error(stop.open()))?;
-        let instance = |Binding { clauses, values, .. }| Instance { property, values, clauses };
-        Ok(found.into_iter().map(instance).collect())
+        Ok(found.into_iter().map(|instance| Instance { of, ..instance }).collect())
     }
 
-    /// Evaluates an instance in a world, which gives `None` for what is not known.
-    pub fn evaluate(&self, instance: &Instance, world: World) -> Result<Truth, Error> {
-        let Property { kind, routine, .. } = &self.properties[instance.property];
-        let (mut run, stops_at) = (self.observer(world), *kind == PropertyKind::Reachable);
-        run.stack.clone_from(&instance.values);
-        let finished = run.open(routine).and_then(|()| {
-            let rest = &routine.clauses[instance.clauses..];
-            run.generate(rest, routine.cost, &mut |run| Ok(run.test(&routine.body)? != stops_at))
-        });
-        match finished.map_err(|stop| stop.within(routine.span).open()) {
+    /// Evaluates an instance in a world.
+    pub fn evaluate(&self, instance: &Instance, world: World) -> Result<Truth> {
+        let Property { kind, routine, .. } = &self.properties[instance.of];
+        let mut run = Run::new(self, &[], Given { world: Some(world), ..Given::default() });
+        run.stack.extend_from_slice(&instance.values);
+        let (rest, cost) = (&routine.clauses[instance.clauses..], routine.scope.cost);
+        let stops_at: bool = *kind == PropertyKind::Reachable;
+        let visit = &mut |run: &mut Run| Ok(run.test(&routine.body)? != stops_at);
+        let ended = run.open(routine).and_then(|()| generate(&mut run, rest, cost, visit));
+        match ended.map_err(|stop| stop.within(routine.span).open()) {
             Ok(finished) => Ok(if finished == stops_at { Truth::False } else { Truth::True }),
-            Err((Cause::Failed, failure)) => Ok(Truth::Failed(failure)),
-            Err((Cause::Needs(read), _)) => Ok(Truth::Needs(read)),
-            Err(stop) => Err(self.error(stop)),
+            Err(Failure { cause: Cause::Needs(read), .. }) => Ok(Truth::Needs(read)),
+            Err(failure) if failure.cause == Cause::Failed => Ok(Truth::Failed(failure)),
+            Err(failure) => Err(self.error(failure)),
         }
     }
 }

@@ -1,7 +1,5 @@
 //! What one part does in one event. Budgets, deadlines and the network are the caller's concern.
 
-use std::borrow::Cow;
-
 use super::*;
 
 /// A message in flight. The payload is the tuple of its arguments.
@@ -22,22 +20,15 @@ pub struct Emission {
 
 /// What makes a node take a step. All but `Deliver` come from [`Model::own_triggers`], and hold only
 /// for the state and, if it was read, the clock given there.
+///
+/// The `failure` of an `Act` is that of the guard, or of the range after the last argument.
 #[derive(Clone, Debug)]
 pub enum Trigger {
     Deliver(Message),
     Crash,
     Restart,
-    Timer {
-        position: u32,
-        deadline: u64,
-    },
-    /// `failure` is that of the guard, or of the range after the last argument.
-    Act {
-        offer: u32,
-        action: u32,
-        arguments: Vec<Value>,
-        failure: Option<Failure>,
-    },
+    Timer { position: u32, deadline: u64 },
+    Act { offer: u32, action: u32, arguments: Vec<Value>, failure: Option<Failure> },
     Strand(u32),
 }
 
@@ -66,63 +57,39 @@ pub struct Step {
     pub stopped_at: Option<Span>,
 }
 
-/// Is given each step with its choices.
-type Visit<'a> = &'a mut dyn FnMut(&[u32], Step) -> Result<(), Error>;
+/// What was found out about a state, and whether that read the clock.
+type Timed<T> = Result<(T, bool)>;
 
 impl Model {
     /// Runs a node's `on start`.
-    pub fn start(&self, node: u32) -> Result<Step, Error> {
-        let node = &self.nodes[node as usize];
-        let mut run = Run::new(self, &node.initial, 0);
-        run.act_as(node.id);
-        let start = self.roles[node.role as usize]
-            .start
-            .iter()
-            .try_for_each(|start| run.perform(start, &[]).map(drop));
-        run.finish(start)
+    pub fn start(&self, node: u32) -> Result<Step> {
+        let Node { id, initial, .. } = &self.nodes[node as usize];
+        Run::new(self, initial, Given::default()).finish(|run| run.handle(*id, START, &[]))
     }
 
-    /// All that a node may do by itself, whatever the budgets and deadlines, and whether finding
-    /// that out read the clock.
-    pub fn own_triggers(
-        &self,
-        node: u32,
-        state: &[Value],
-        now: u32,
-    ) -> Result<(Vec<Trigger>, bool), Error> {
-        let mut run = Run::new(self, state, now);
+    /// All that a node may do by itself, whatever the budgets and deadlines.
+    pub fn own_triggers(&self, node: u32, state: &[Value], now: u32) -> Timed<Vec<Trigger>> {
+        let mut run = Run::new(self, state, Given { now, ..Given::default() });
         let triggers = run.own_triggers(node).map_err(|stop| self.error(stop.open()))?;
         Ok((triggers, run.step.read_clock))
     }
 
-    /// Whether a node is up with nothing left to do, and whether finding that out read the clock.
-    pub fn at_rest(&self, node: u32, state: &[Value], now: u32) -> Result<(bool, bool), Error> {
+    /// Whether a node is up with nothing left to do.
+    pub fn at_rest(&self, node: u32, state: &[Value], now: u32) -> Timed<bool> {
         let (triggers, read_clock) = self.own_triggers(node, state, now)?;
+        let is_idle = |position| self.armed(node, state, position).is_some_and(|(it, _)| it.idle);
         let rests = triggers.iter().all(|trigger| match trigger {
-            Trigger::Timer { position, .. } => {
-                self.armed(node, state, *position).is_some_and(|(timer, _)| timer.idle)
-            }
+            Trigger::Timer { position, .. } => is_idle(*position),
             _ => matches!(trigger, Trigger::Crash),
         });
         Ok((rests, read_clock))
     }
 
     /// The declaration and the value of the armed timer at a position.
-    pub fn armed<'a>(
-        &self,
-        node: u32,
-        state: &'a [Value],
-        position: u32,
-    ) -> Option<(&Timer, &'a Value)> {
-        let armed @ Value::Items(Kind::Timer(number), _) =
-            state[TIMERS].items().get(2 * position as usize)?
-        else {
-            return None;
-        };
-        Some((
-            &self.roles[self.nodes[node as usize].role as usize].timers[usize::from(*number)],
-            armed,
-        ))
+    pub fn armed(&self, node: u32, state: &[Value], position: u32) -> Option<(&Timer, Value)> {
+        let armed: &Value = state[TIMERS].items().get(2 * position as usize)?;
+        let Kind::Timer(number) = armed.kind() else { return None };
+        Some((&self.role(self.nodes[node as usize].id).timers[usize::from(number)], armed.clone()))
     }
 
     /// The number of steps that a strand has taken.
@@ -131,19 +98,9 @@ impl Model {
         state[locals - 1].clamped().map_or(0, |position| position as u32)
     }
 
-    /// Takes one step. Choices past the end count as 0, and one out of range disables the step.
-    pub fn step(
-        &self,
-        node: u32,
-        state: &[Value],
-        trigger: &Trigger,
-        now: u32,
-        choices: &[u32],
-    ) -> Result<Step, Error> {
-        let mut run = Run::new(self, state, now);
-        run.choices = choices;
-        let outcome = run.respond(node, trigger);
-        run.finish(outcome)
+    /// Takes one step. A choice that is out of range disables it.
+    pub fn step(&self, node: u32, state: &[Value], by: &Trigger, given: Given) -> Result<Step> {
+        Run::new(self, state, given).finish(|run| run.respond(node, by))
     }
 
     /// Takes the step with every combination of choices, in lexicographic order.
@@ -154,19 +111,15 @@ impl Model {
         trigger: &Trigger,
         now: u32,
         may_crash: bool,
-        visit: Visit,
-    ) -> Result<(), Error> {
-        let (mut choices, since): (Vec<u32>, u64) = (Vec::new(), self.work.get());
+        visit: &mut dyn FnMut(&[u32], Step) -> Result,
+    ) -> Result {
+        let (mut choices, since, never_crashes) = (Vec::<u32>::new(), self.work.get(), !may_crash);
         loop {
-            let mut run = Run::new(self, state, now);
-            (run.choices, run.may_crash) = (&choices, may_crash);
-            let outcome = self.require_modest(since).and_then(|()| run.respond(node, trigger));
-            let step: Step = run.finish(outcome)?;
+            within(self.work.get() - since, self.limits.items, "items in one event's choices")?;
+            let given = Given { now, choices: &choices, never_crashes, ..Given::default() };
+            let step: Step = self.step(node, state, trigger, given)?;
             choices.resize(step.options.len(), 0);
-            let open = choices
-                .iter()
-                .zip(&step.options)
-                .rposition(|(choice, options)| choice + 1 < *options);
+            let open = (0..choices.len()).rfind(|&at| choices[at] + 1 < step.options[at]);
             visit(&choices, step)?;
             let Some(open) = open else { return Ok(()) };
             choices.truncate(open + 1);
@@ -174,142 +127,114 @@ impl Model {
         }
     }
 
-    /// Shows a step's emissions to the monitors, whose state is given.
-    pub fn monitor(
-        &self,
-        state: &[Value],
-        sender: u32,
-        emits: &[Emission],
-        now: u32,
-    ) -> Result<Step, Error> {
-        let mut run = Run::new(self, state, now);
-        run.sender = sender;
-        let outcome = emits.iter().try_for_each(|emission| {
-            for (role, monitor) in
-                (0..).zip(&self.roles).filter(|(_, role)| role.kind == GroupKind::Monitor)
-            {
-                if let Some(handler) = monitor.handlers.get(&emission.kind) {
-                    run.act_as(NodeId { role, ..NodeId::default() });
-                    run.perform(handler, emission.payload.items())?;
+    /// Shows what a node emitted to the monitors, whose state is given.
+    pub fn monitor(&self, state: &[Value], by: u32, emits: &[Emission], now: u32) -> Result<Step> {
+        Run::new(self, state, Given { now, sender: by, ..Given::default() }).finish(|run| {
+            for Emission { kind, payload } in emits {
+                for role in (0..self.roles.len() as u32).filter(|role| self.is_monitor(*role)) {
+                    run.handle(NodeId { role, ..NodeId::default() }, *kind, payload.items())?;
                 }
+                run.charge(self.roles.len())?;
             }
-            run.charge(self.roles.len())
-        });
-        run.finish(outcome)
-    }
-
-    /// Bounds a task of many runs, which began when the model's work was `since`.
-    pub(super) fn require_modest(&self, since: u64) -> Outcome {
-        let most: u64 = self.limits.items;
-        ensure!(self.work.get() - since <= most, Limit, "this expands to more than {most} items");
-        Ok(())
+            Ok(())
+        })
     }
 }
 
 impl Run<'_> {
     fn own_triggers(&mut self, node: u32) -> Outcome<Vec<Trigger>> {
-        let (model, node) = (self.model, &self.model.nodes[node as usize]);
+        let (model, role) = (self.model, self.act_as(self.model.nodes[node as usize].id));
         if !Model::is_up(&self.state) {
             return Ok(vec![Trigger::Restart]);
         }
-        let mut triggers: Vec<Trigger> = Vec::from_iter((!node.reliable).then_some(Trigger::Crash));
+        let mut triggers = Vec::from_iter((role.kind == GroupKind::Node).then_some(Trigger::Crash));
         for (position, armed) in (0..).zip(self.state[TIMERS].items().chunks(2)) {
             triggers.push(Trigger::Timer { position, deadline: armed[1].clamped()?.max(0) as u64 });
         }
         for (number, strand) in (0..).zip(&model.strand_list) {
-            if model.position(number, &self.state) < model.roles[strand.role as usize].length {
-                triggers.push(Trigger::Strand(number));
-            }
+            let unfinished = model.position(number, &self.state) < model.role(strand.id).length;
+            triggers.extend(unfinished.then_some(Trigger::Strand(number)));
         }
-        self.act_as(node.id);
-        let (mut found, first): (Vec<Binding>, usize) = (Vec::new(), triggers.len());
-        for (action, (_, routine)) in (0..).zip(&model.roles[node.role as usize].actions) {
+        let (mut found, mut offers) = (Vec::<Instance>::new(), 0..);
+        for (action, (_, routine)) in (0..).zip(&role.actions) {
             self.open(routine)?;
             self.expand(routine, 0, &mut found)?;
-            for Binding { values: arguments, failure, .. } in found.drain(..) {
-                let offer = (triggers.len() - first) as u32;
-                triggers.push(Trigger::Act { offer, action, arguments, failure });
+            for (Instance { values, failure, .. }, offer) in found.drain(..).zip(&mut offers) {
+                triggers.push(Trigger::Act { offer, action, arguments: values, failure });
             }
         }
         Ok(triggers)
     }
 
-    fn respond(&mut self, number: u32, trigger: &Trigger) -> Outcome {
-        let (model, node) = (self.model, &self.model.nodes[number as usize]);
-        let role = &model.roles[node.role as usize];
+    /// Runs the handler that a node or monitor has for a message, `START` or `RESTART`, if any.
+    fn handle(&mut self, id: NodeId, kind: u32, arguments: &[Value]) -> Outcome {
+        let handler: Option<&Routine> = self.act_as(id).handlers.get(&kind);
+        handler.map_or(Ok(()), |handler| self.perform(handler, arguments).map(drop))
+    }
+
+    fn respond(&mut self, node: u32, trigger: &Trigger) -> Outcome {
+        let (model, id) = (self.model, self.model.nodes[node as usize].id);
+        let role: &Role = self.act_as(id);
         ensure!(Model::is_up(&self.state) != matches!(trigger, Trigger::Restart), Disabled, "");
-        self.act_as(node.id);
         match trigger {
             Trigger::Deliver(message) => {
-                let Some(handler) = role.handlers.get(&message.kind) else {
-                    halt!(Invalid, "a message has no handler")
-                };
-                self.sender = message.sender;
-                self.perform(handler, message.payload.items())?;
+                ensure!(role.handlers.contains_key(&message.kind), Invalid, "there is no handler");
+                self.given.sender = message.sender;
+                self.handle(id, message.kind, message.payload.items())
             }
-            Trigger::Crash if node.reliable => halt!(Disabled, ""),
-            Trigger::Crash => self.crash(),
+            Trigger::Crash if role.kind != GroupKind::Node => halt!(Disabled, ""),
+            Trigger::Crash => {
+                self.crash();
+                Ok(())
+            }
             Trigger::Restart => {
                 self.state.to_mut()[UP] = Value::Bool(true);
-                role.restart.iter().try_for_each(|restart| self.perform(restart, &[]).map(drop))?;
+                self.handle(id, RESTART, &[])
             }
             Trigger::Timer { position, .. } => {
-                let Some((timer, armed)) = model.armed(number, &self.state, *position) else {
-                    halt!(Disabled, "")
-                };
-                let armed: Value = armed.clone();
-                self.disarm(armed.clone())?;
-                self.perform(&timer.routine, armed.items())?;
+                let armed = model.armed(node, &self.state, *position);
+                let Some((timer, armed)) = armed else { halt!(Disabled, "") };
+                self.set_timer(&armed, &[])?;
+                self.perform(&timer.routine, armed.items()).map(drop)
             }
-            Trigger::Act { failure: Some(Failure { at, end, message }), .. } => {
-                return Err(Stop::new(Cause::Failed, message).within((*at, *end)));
-            }
+            Trigger::Act { failure: Some(failure), .. } => Err(Stop::Halt(failure.clone().into())),
             Trigger::Act { action, arguments, .. } => {
                 self.stack.extend_from_slice(arguments);
-                self.perform(&role.actions[*action as usize].1, &[])?;
+                self.perform(&role.actions[*action as usize].1, &[]).map(drop)
             }
             Trigger::Strand(strand) => {
                 let position: u32 = model.position(*strand, &self.state);
-                self.act_as(model.strand_list[*strand as usize].id);
-                let group = &model.roles[self.me.role as usize];
+                let group: &Role = self.act_as(model.strand_list[*strand as usize].id);
                 ensure!(position < group.length, Disabled, "");
-                self.state.to_mut()[self.home.1 - 1] = Value::from(position + 1);
-                self.perform(&group.actions[position as usize % group.actions.len()].1, &[])?;
+                self.state.to_mut()[self.frame.home.1 - 1] = Value::from(position + 1);
+                self.perform(&group.actions[position as usize % group.actions.len()].1, &[])
+                    .map(drop)
             }
         }
-        Ok(())
     }
 
-    fn crash(&mut self) {
-        let (node, state) = (&self.model.nodes[self.me.number as usize], self.state.to_mut());
+    pub fn crash(&mut self) {
+        let (node, state) = (&self.model.nodes[self.frame.me.number as usize], self.state.to_mut());
         (state[UP], state[TIMERS]) = (Value::Bool(false), node.initial[TIMERS].clone());
-        for (slot, field) in (FIELDS..).zip(&self.model.roles[node.role as usize].fields) {
+        for (slot, field) in (FIELDS..).zip(&self.model.role(node.id).fields) {
             if field.storage == Storage::Volatile {
                 state[slot] = node.initial[slot].clone();
             }
         }
     }
 
-    #[inline]
-    fn finish(&mut self, outcome: Outcome) -> Result<Step, Error> {
-        if let Err(stop) = outcome {
-            let (cause, failure) = stop.open();
+    /// Runs `body` as the whole of a step.
+    fn finish(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Step> {
+        if let Err(failure) = body(self).map_err(Stop::open) {
             self.step.stopped_at = Some((failure.at, failure.end));
-            self.step.end = match cause {
+            self.step.end = match failure.cause {
                 Cause::Failed => End::Failed(failure),
                 Cause::Disabled => End::Disabled,
                 Cause::Crashed => End::Crashed,
-                _ => return Err(self.model.error((cause, failure))),
+                _ => return Err(self.model.error(failure)),
             };
-            if cause == Cause::Crashed {
-                self.crash();
-            }
         }
-        if let Cow::Owned(written) = &mut self.state {
-            self.step.state = Some(mem::take(written));
-        }
-        self.stack.clear();
-        self.model.spare_stack.set(mem::take(&mut self.stack));
-        Ok(mem::take(&mut self.step))
+        let state = if let Cow::Owned(new) = &mut self.state { Some(mem::take(new)) } else { None };
+        Ok(Step { state, ..mem::take(&mut self.step) })
     }
 }

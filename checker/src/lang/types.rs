@@ -1,26 +1,21 @@
 //! Declared types, and the check of a value against one. A value of the wrong shape is a type
 //! error; one of the right shape but outside a range, capacity or role is a failure.
 
-use std::ops::RangeInclusive;
-
-use num_bigint::BigInt;
-
-use super::*;
+use super::{syntax::Type as Written, *};
 
 /// A position in [`Model::types`](super::Model::types).
 pub type TypeId = u16;
+/// Something that was looked up, with the types of its items.
+pub type Typed<T> = Outcome<(T, Vec<TypeId>)>;
 
-#[derive(Clone, Debug)]
 pub enum Type {
     Bool,
     /// With its least and greatest values, unless it is `int`.
     Int(Option<(Value, Value)>),
     /// With its role, unless it is `node`.
     Node(Option<u32>),
-    Option(TypeId),
-    Tuple(Vec<TypeId>),
-    /// With the type of its items (for a map, of its keys and values) and its possible lengths.
-    Collection(Kind, Vec<TypeId>, RangeInclusive<usize>),
+    /// A tuple, option or collection, with its items' types, which repeat, and its lengths.
+    Items(Kind, Vec<TypeId>, std::ops::RangeInclusive<usize>),
     Struct(Signature),
     Enum(String, Vec<Signature>),
 }
@@ -37,90 +32,73 @@ const WIDEST_INTEGER: usize = 1 << 14;
 
 impl Resolver<'_> {
     pub fn add_type(&mut self, declared: Type) -> Outcome<TypeId> {
-        let Ok(id) = TypeId::try_from(self.model.types.len()) else {
-            halt!(Limit, "too many types")
-        };
         self.model.types.push(declared);
-        Ok(id)
+        (self.model.types.len() - 1).try_into().or_else(|_| halt!(Limit, "too many types"))
     }
 
-    pub fn signature(
-        &mut self,
-        name: &syntax::Name,
-        params: &[syntax::Param],
-    ) -> Outcome<Signature> {
-        let mut signature = Signature { name: name.text.clone(), params: vec![], types: vec![] };
-        for (syntax::Name { at, text }, declared) in params {
-            valid!(!signature.params.contains(text), *at, "`{text}` is declared twice");
-            Self::require_few(signature.params.len(), "parameters or fields")?;
-            signature.params.push(text.clone());
-            signature.types.push(self.resolve_type(declared)?);
-        }
-        Ok(signature)
+    pub fn signature(&mut self, name: &Name, params: &[syntax::Param]) -> Outcome<Signature> {
+        require_distinct(params, "parameters or fields")?;
+        let types = params.iter().map(|(_, it)| self.resolve_type(it)).collect::<Outcome<_>>()?;
+        let params: Vec<String> = params.iter().map(|(name, _)| name.text.clone()).collect();
+        Ok(Signature { name: name.text.clone(), params, types })
     }
 
-    pub fn resolve_types(&mut self, types: &[syntax::Type]) -> Outcome<Vec<TypeId>> {
-        types.iter().map(|declared| self.resolve_type(declared)).collect()
+    pub fn resolve_types(&mut self, all: &[Written]) -> Outcome<Vec<TypeId>> {
+        all.iter().map(|written| self.resolve_type(written)).collect()
     }
 
-    pub fn resolve_type(&mut self, written: &syntax::Type) -> Outcome<TypeId> {
-        self.descend()?;
-        let resolved = match written {
-            syntax::Type::Named(name) if name.text == "bool" => Type::Bool,
-            syntax::Type::Named(name) if name.text == "int" => Type::Int(None),
-            syntax::Type::Named(name) if name.text == "node" => Type::Node(None),
-            syntax::Type::Named(name) => match self.meaning(Space::Top, name)? {
-                Meaning::Type(id) => {
-                    self.depth -= 1;
-                    return Ok(id);
-                }
-                Meaning::Role(role) if self.kind(role) != GroupKind::Monitor => {
-                    Type::Node(Some(role))
-                }
-                _ => invalid!(name.at, "`{}` is not a type", name.text),
+    pub fn optional_type(&mut self, written: &Option<Written>) -> Outcome<Option<TypeId>> {
+        written.as_ref().map(|written| self.resolve_type(written)).transpose()
+    }
+
+    pub fn resolve_type(&mut self, written: &Written) -> Outcome<TypeId> {
+        self.scoped(|this| this.descend().and_then(|()| this.type_form(written)))
+    }
+
+    fn type_form(&mut self, written: &Written) -> Outcome<TypeId> {
+        let resolved: Type = match written {
+            Written::Named(name) if name.text == "bool" => Type::Bool,
+            Written::Named(name) if name.text == "int" => Type::Int(None),
+            Written::Named(name) if name.text == "node" => Type::Node(None),
+            Written::Named(name) => match self.meaning(Space::Top, name)? {
+                Meaning::Type(id) => return Ok(id),
+                Meaning::Role(role) if !self.model.is_monitor(role) => Type::Node(Some(role)),
+                _ => halt!(Invalid(name.at), "`{}` is not a type", name.text),
             },
-            syntax::Type::Range(range) => {
-                let Form::Binary(operator, low, high) = &*range.form else {
-                    halt!(Invalid, "expected a range")
-                };
-                let (low, high) = (self.integer(low)?, self.integer(high)?);
-                Type::Int(Some((
-                    low.into(),
-                    (high - u8::from(*operator == Operator::Range)).into(),
-                )))
+            Written::Range(range) => {
+                let Form::Binary(dots, low, end) = &*range.form else { halt!(Invalid, "no range") };
+                let (low, end) = (self.integer(low)?, self.integer(end)?);
+                Type::Int(Some((low.into(), (end - u8::from(*dots == Operator::Range)).into())))
             }
-            syntax::Type::Int(width) | syntax::Type::UInt(width) => {
+            Written::Int(width) | Written::UInt(width) => {
                 let bits: usize = self.size(width)?;
-                let signed = matches!(written, syntax::Type::Int(_));
+                let signed = matches!(written, Written::Int(_));
                 ensure!(bits <= WIDEST_INTEGER, Limit, "more than {WIDEST_INTEGER} bits");
-                valid!(bits > 0 || !signed, width.at, "an `Int` needs at least one bit");
+                ensure!(bits > 0 || !signed, Invalid(width.at), "an `Int` needs at least one bit");
                 let end: BigInt = BigInt::from(1) << (bits - usize::from(signed));
                 let low = if signed { -&end } else { BigInt::ZERO };
                 Type::Int(Some((low.into(), (end - 1_u8).into())))
             }
-            syntax::Type::Option(inner) => Type::Option(self.resolve_type(inner)?),
-            syntax::Type::Tuple(items) => Type::Tuple(self.resolve_types(items)?),
-            syntax::Type::Array(item, length) => {
-                let length = self.size(length)?;
-                Type::Collection(Kind::Seq, vec![self.resolve_type(item)?], length..=length)
+            Written::Tuple(all) => {
+                Type::Items(Kind::Tuple, self.resolve_types(all)?, 0..=all.len())
             }
-            syntax::Type::Seq(item, most) => self.collection(Kind::Seq, &[item], most)?,
-            syntax::Type::Set(item, most) => self.collection(Kind::Set, &[item], most)?,
-            syntax::Type::Map(key, item, most) => self.collection(Kind::Map, &[key, item], most)?,
+            Written::Array(item, length) => {
+                let length: usize = self.size(length)?;
+                Type::Items(Kind::Seq, vec![self.resolve_type(item)?], length..=length)
+            }
+            Written::Option(item) => self.collection(Kind::Option, &[item], None)?,
+            Written::Seq(item, most) => self.collection(Kind::Seq, &[item], most.as_deref())?,
+            Written::Set(item, most) => self.collection(Kind::Set, &[item], most.as_deref())?,
+            Written::Map(key, to, most) => {
+                self.collection(Kind::Map, &[key, to], most.as_deref())?
+            }
         };
-        self.depth -= 1;
         self.add_type(resolved)
     }
 
-    fn collection(
-        &mut self,
-        kind: Kind,
-        items: &[&syntax::Type],
-        most: &Option<Box<Expr>>,
-    ) -> Outcome<Type> {
+    fn collection(&mut self, kind: Kind, items: &[&Written], most: Option<&Expr>) -> Outcome<Type> {
         let items = items.iter().map(|item| self.resolve_type(item)).collect::<Outcome<_>>()?;
-        let most: usize = most.as_ref().map_or(Ok(usize::MAX), |most| self.size(most))?;
-        Ok(Type::Collection(kind, items, 0..=most))
+        Ok(Type::Items(kind, items, 0..=self.limit(most)?.unwrap_or(usize::MAX)))
     }
 
     fn integer(&mut self, expr: &Expr) -> Outcome<BigInt> {
@@ -129,45 +107,38 @@ impl Resolver<'_> {
 
     /// The value of a count, capacity or bound.
     pub fn size<T: TryFrom<BigInt>>(&mut self, expr: &Expr) -> Outcome<T> {
-        let Ok(size) = T::try_from(self.integer(expr)?) else {
-            invalid!(expr.at, "this number is negative or too large")
-        };
-        Ok(size)
+        let size = T::try_from(self.integer(expr)?);
+        size.or_else(|_| halt!(Invalid(expr.at), "this number is negative or too large"))
+    }
+
+    /// The same, if one is stated.
+    pub fn limit<T: TryFrom<BigInt>>(&mut self, expr: Option<&Expr>) -> Outcome<Option<T>> {
+        expr.map(|expr| self.size(expr)).transpose()
     }
 }
 
 impl Run<'_> {
-    pub fn check(&mut self, value: &Value, declared: TypeId) -> Outcome {
+    pub fn check(&self, value: &Value, declared: TypeId) -> Outcome {
         match (&self.model.types[usize::from(declared)], value) {
-            (Type::Int(range), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {
-                if let Some((low, high)) = range
-                    && (value.compare(low)?.is_lt() || value.compare(high)?.is_gt())
-                {
-                    halt!(
-                        Failed,
-                        "{} is outside {}..={}",
-                        value.digits()?,
-                        low.digits()?,
-                        high.digits()?
-                    );
+            (Type::Bool, Value::Bool(_)) | (Type::Node(None), Value::Node(_)) => {}
+            (Type::Int(None), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {}
+            (Type::Int(Some((low, high))), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {
+                if value.compare(low)?.is_lt() || value.compare(high)?.is_gt() {
+                    let (value, low, high) = (value.digits()?, low.digits()?, high.digits()?);
+                    halt!(Failed, "{value} is outside {low}..={high}");
                 }
             }
-            (Type::Bool, Value::Bool(_)) | (Type::Option(_), Value::Option(None)) => {}
-            (Type::Node(None), Value::Node(_)) => {}
             (Type::Node(Some(role)), Value::Node(node)) => {
                 let name = &self.model.roles[*role as usize].name;
                 ensure!(node.role == *role, Failed, "the node is not a `{name}`");
             }
-            (Type::Option(inner), Value::Option(Some(value))) => self.check(value, *inner)?,
             (_, Value::Items(Kind::Record(id, _), _)) if *id == declared => {}
-            (Type::Tuple(types), Value::Items(Kind::Tuple, items))
-                if types.len() == items.len() =>
+            (Type::Items(kind, types, lengths), Value::Items(other, items))
+                if kind.agrees(*other, types.len() == items.len()) =>
             {
                 self.check_all(items, types)?;
-            }
-            (Type::Collection(kind, types, lengths), Value::Items(same, items)) if kind == same => {
-                self.check_all(items, types)?;
-                let (length, most) = (value.length()?, lengths.end());
+                let length: usize = if *kind == Kind::Map { items.len() / 2 } else { items.len() };
+                let most: usize = *lengths.end();
                 ensure!(lengths.contains(&length), Failed, "{length} items in a type of {most}");
             }
             _ => halt!(Invalid, "a value is not of its declared type"),
@@ -176,12 +147,12 @@ impl Run<'_> {
     }
 
     /// Checks a value against its type, if it has one.
-    pub fn check_any(&mut self, value: &Value, declared: Option<TypeId>) -> Outcome {
+    pub fn check_any(&self, value: &Value, declared: Option<TypeId>) -> Outcome {
         declared.map_or(Ok(()), |declared| self.check(value, declared))
     }
 
     /// Checks the values against the types, which repeat.
-    pub fn check_all(&mut self, values: &[Value], types: &[TypeId]) -> Outcome {
+    pub fn check_all(&self, values: &[Value], types: &[TypeId]) -> Outcome {
         self.charge(values.len())?;
         values.iter().zip(types.iter().cycle()).try_for_each(|(value, id)| self.check(value, *id))
     }

@@ -1,9 +1,5 @@
 //! Values. Each has one representation, and sharing is invisible: a write copies first.
 
-use std::cmp::Ordering;
-
-use num_bigint::{BigInt, Sign};
-
 use super::*;
 
 /// The derived order is the language's among values of one type.
@@ -19,7 +15,6 @@ pub enum Value {
     /// An integer above every `i64`.
     Above(Rc<BigInt>),
     Node(NodeId),
-    Option(Option<Rc<Value>>),
     Items(Kind, Rc<Vec<Value>>),
 }
 
@@ -34,6 +29,8 @@ pub struct NodeId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Tuple,
+    /// `None` has no item, and `Some` has one.
+    Option,
     Seq,
     /// The items ascend strictly.
     Set,
@@ -43,6 +40,17 @@ pub enum Kind {
     Record(u16, u16),
     /// The arguments of the role's timer with this number.
     Timer(u16),
+}
+
+impl Kind {
+    /// Whether values of these kinds may be of one type, given whether they are equally long.
+    pub(super) fn agrees(self, other: Self, equally_long: bool) -> bool {
+        match (self, other) {
+            (Self::Record(one, _), Self::Record(same, _)) => one == same,
+            (Self::Timer(_), Self::Timer(_)) => true,
+            _ => self == other && (self != Self::Tuple || equally_long),
+        }
+    }
 }
 
 impl From<u32> for Value {
@@ -71,6 +79,11 @@ impl Value {
         if let Self::Items(_, items) = self { items } else { &[] }
     }
 
+    /// The kind of a value that has items. Anything else counts as a tuple with none.
+    pub(super) fn kind(&self) -> Kind {
+        if let Self::Items(kind, _) = self { *kind } else { Kind::Tuple }
+    }
+
     pub(super) fn of_kind(&self, wanted: Kind) -> Outcome<&[Self]> {
         match self {
             Self::Items(kind, items) if *kind == wanted => Ok(items),
@@ -78,7 +91,6 @@ impl Value {
         }
     }
 
-    #[inline]
     pub(super) fn bool(&self) -> Outcome<bool> {
         let Self::Bool(truth) = self else { halt!(Invalid, "expected a bool") };
         Ok(*truth)
@@ -109,6 +121,11 @@ impl Value {
         }
     }
 
+    /// An integer that says how long a sequence is to be.
+    pub(super) fn as_length(&self) -> Outcome<usize> {
+        self.clamped()?.try_into().map_err(|_| Stop::new(Cause::Failed, "a length is negative"))
+    }
+
     /// The number of items in a collection.
     pub(super) fn length(&self) -> Outcome<usize> {
         match self {
@@ -119,49 +136,35 @@ impl Value {
     }
 
     /// The item at a position below a collection's length.
-    #[inline]
     pub(super) fn member(&self, position: usize) -> Self {
-        match self {
-            Self::Items(Kind::Map, items) => {
-                Self::new(Kind::Tuple, items[2 * position..][..2].to_vec())
-            }
-            _ => self.items()[position].clone(),
-        }
+        let Self::Items(Kind::Map, items) = self else { return self.items()[position].clone() };
+        Self::new(Kind::Tuple, items[2 * position..][..2].to_vec())
     }
 
     /// The order of two values, which must be of one type as far as they are looked at.
     #[inline]
     pub(super) fn compare(&self, other: &Self) -> Outcome<Ordering> {
-        match (self, other) {
-            (Self::Int(left), Self::Int(right)) => Ok(left.cmp(right)),
-            _ => self.compare_slowly(other),
-        }
+        let (Self::Int(left), Self::Int(right)) = (self, other) else { return self.slowly(other) };
+        Ok(left.cmp(right))
     }
 
-    fn compare_slowly(&self, other: &Self) -> Outcome<Ordering> {
+    /// The rest of [`Self::compare`], which is not worth inlining.
+    fn slowly(&self, other: &Self) -> Outcome<Ordering> {
         use Value::{Above, Below, Bool, Int, Items, Node};
         Ok(match (self, other) {
+            (Bool(left), Bool(right)) => left.cmp(right),
             (Node(left), Node(right)) => left.number.cmp(&right.number),
-            (Self::Option(Some(left)), Self::Option(Some(right))) => left.compare(right)?,
-            (Below(_) | Int(_) | Above(_), Below(_) | Int(_) | Above(_))
-            | (Bool(_), Bool(_))
-            | (Self::Option(_), Self::Option(_)) => self.cmp(other),
-            (Items(kind, left), Items(same, right))
-                if kind == same && (*kind != Kind::Tuple || left.len() == right.len()) =>
+            (Below(_) | Int(_) | Above(_), Below(_) | Int(_) | Above(_)) => self.cmp(other),
+            (Items(one, left), Items(two, right))
+                if one.agrees(*two, left.len() == right.len()) =>
             {
-                for (left, right) in left.iter().zip(right.iter()) {
+                for (left, right) in left.iter().zip(right.iter()).take_while(|_| one == two) {
                     if let order @ (Ordering::Less | Ordering::Greater) = left.compare(right)? {
                         return Ok(order);
                     }
                 }
-                left.len().cmp(&right.len())
+                (one, left.len()).cmp(&(two, right.len()))
             }
-            (Items(Kind::Record(one, left), _), Items(Kind::Record(same, right), _))
-                if one == same =>
-            {
-                left.cmp(right)
-            }
-            (Items(Kind::Timer(left), _), Items(Kind::Timer(right), _)) => left.cmp(right),
             _ => halt!(Invalid, "values of different types are compared"),
         })
     }

@@ -292,7 +292,6 @@ impl<'m> Chart<'m> {
 fn weight(value: &Value) -> usize {
     1 + match value {
         Value::Below(big) | Value::Above(big) => big.bits() as usize / (8 * ITEM),
-        Value::Option(Some(inner)) => weight(inner),
         _ => value.items().iter().map(weight).sum(),
     }
 }

@@ -10,7 +10,7 @@ mod sites;
 mod survey;
 
 use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Budget, Model, Network, PropertyKind};
+use murphy_checker::lang::{Budget, GroupKind, Model, Network, PropertyKind};
 use murphy_checker::proof::{Aim, replay};
 use murphy_formats::mph;
 
@@ -110,7 +110,8 @@ fn idle_budgets(survey: &Survey, aim: &Aim, is_uncapped: bool) -> Vec<String> {
             .iter()
             .any(|site| is_kind(site.id.1) && !survey.ruled_out.contains(&site.id))
     };
-    let is_sturdy: bool = model.nodes.iter().all(|node| node.reliable);
+    let is_sturdy: bool =
+        model.nodes.iter().all(|node| model.role(node.id).kind == GroupKind::ReliableNode);
     let is_silent: bool = !survey.sites.sends;
     let settles = aim
         .properties

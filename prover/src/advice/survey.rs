@@ -340,7 +340,7 @@ fn site_of(model: &Model, node: u32, state: &[Value], trigger: &Trigger) -> Opti
             else {
                 return None;
             };
-            Entry::Timer((*timer).into())
+            Entry::Timer(timer.into())
         }
         Trigger::Act { action, .. } => Entry::Action(*action),
         Trigger::Crash | Trigger::Strand(_) => return None,

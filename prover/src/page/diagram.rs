@@ -8,7 +8,7 @@ use std::fmt;
 use murphy_checker::lang::Model;
 
 use super::Text;
-use crate::timeline::notation::{lanes, verb};
+use crate::timeline::notation::{lane_names, lanes, verb};
 use crate::timeline::{Account, Scene, Story};
 use crate::walk::EventKind;
 
@@ -51,7 +51,7 @@ fn row(step: usize) -> i64 {
 pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
     let story: &Story = &account.story;
     let count: i64 = lanes(story.model).len().max(1) as i64;
-    let longest = lanes(story.model).iter().map(|lane| lane.name.len()).max().unwrap_or(0) as i64;
+    let longest = lane_names(story.model).iter().map(String::len).max().unwrap_or(0) as i64;
     let lane: i64 = (WIDTH / count).max(NARROWEST_LANE).max(longest * (CHARACTER + 1) + 28);
     let diagram = Diagram { story, lane, width: GUTTER + lane * count };
     let last: usize = story.scenes.len();
@@ -123,14 +123,14 @@ impl Diagram<'_> {
     /// Each lane, row by row: broken while its node is down, and tinted by its side of a partition.
     fn write_lanes(&self, page: &mut fmt::Formatter) -> fmt::Result {
         let (model, last) = (self.story.model, self.story.scenes.len());
-        for (number, lane) in (0..).zip(lanes(model)) {
+        for (number, name) in (0..).zip(lane_names(model)) {
             let (x, wide) = (self.column(number), self.lane - 16);
             write!(
                 page,
                 r#"<rect class="head" x="{}" y="4" width="{wide}" height="26" rx="6"/>"#,
                 x - wide / 2
             )?;
-            writeln!(page, r#"<text class="name" x="{x}" y="21">{}</text>"#, Text(&lane.name))?;
+            writeln!(page, r#"<text class="name" x="{x}" y="21">{}</text>"#, Text(&name))?;
             writeln!(page, r#"<path class="lane" d="M{x} 30V{}"/>"#, row(0))?;
             for step in 0..=last {
                 let state = self.story.state(step);

@@ -160,8 +160,7 @@ impl RandomWalks {
         loop {
             trail.charge(20)?;
             let cluster: &Cluster = trail.cluster();
-            let step =
-                model.step(node, &cluster.parts[node as usize], &trigger, cluster.now, &choices)?;
+            let step = walk::step(model, cluster, node, &trigger, &choices)?;
             if step.end == End::Crashed && !cluster.has_left(model, Budget::Crashes) {
                 choices.last_mut().into_iter().for_each(|crash| *crash = 0);
                 continue;

@@ -167,7 +167,7 @@ fn about(model: &Model, cluster: &Cluster, node: u32, trigger: &Trigger) -> Abou
     match trigger {
         Trigger::Timer { position, .. } => {
             let armed = model.armed(node, &cluster.parts[node as usize], *position);
-            armed.map_or(About::Nothing, |(_, timer)| About::Timer(timer.clone()))
+            armed.map_or(About::Nothing, |(_, timer)| About::Timer(timer))
         }
         Trigger::Act { action, arguments, .. } => About::Action(*action, arguments.clone()),
         _ => About::Nothing,

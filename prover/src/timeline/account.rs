@@ -106,7 +106,7 @@ impl<'m> Account<'m> {
         let by_sender = flight.chunk_by(|(_, one), (_, next)| one.sender == next.sender);
         by_sender
             .flat_map(|sent| {
-                let sender: &str = lane_name(model, sent[0].1.sender);
+                let sender: String = lane_name(model, sent[0].1.sender);
                 batches(model, sent).map(move |batch| format!("on start, {sender} sends {batch}"))
             })
             .collect()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use murphy_checker::Error;
 use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, OBSERVES, Scope, Value};
-use murphy_formats::mph::{Expr, Name, Pattern};
+use murphy_checker::lang::{Given, Model, OBSERVES, Read, Resolver, Run, Scope, Value};
+use murphy_formats::mph::{self, Expr, Name, Pattern};
 
 /// The value of an expression as a property would see it, with some names bound; a failure is an
 /// error. It loads the model again, so it is for reports only.
@@ -18,10 +18,15 @@ pub fn inspect(
     let bindings: BTreeMap<String, Value> = bindings.iter().cloned().collect();
     let bind = |text: &String| Pattern::Bind(Name { at: expr.at, text: text.clone() });
     let params: Vec<Pattern> = bindings.keys().map(bind).collect();
-    let (model, routine) = Model::load_then(&model.subject, &model.limits, |resolver| {
-        resolver.routine(Scope::new("a property", OBSERVES, None), &params, &[], expr)
-    })?;
-    let values: Vec<Value> = bindings.into_values().collect();
-    let value = model.observer(&|read| cluster.read(read)).perform(&routine, &values);
+    let source: &str = &model.subject.source;
+    let file = mph::parse(source).map_err(|error| error.to_error("", source))?;
+    let mut resolver = Resolver::load(&model.subject, &file, &model.limits)?;
+    let scope = Scope { what: "a property", allowed: OBSERVES, ..Scope::default() };
+    let value = resolver.routine(scope, (&params, &[]), expr).and_then(|routine| {
+        let world = |read: Read| cluster.read(read);
+        let given = Given { world: Some(&world), ..Given::default() };
+        let values: Vec<Value> = bindings.into_values().collect();
+        Run::new(&resolver.model, &[], given).perform(&routine, &values)
+    });
     value.map_err(|stop| model.error(stop.open()))
 }

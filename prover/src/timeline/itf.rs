@@ -111,7 +111,7 @@ fn event(story: &Story, index: usize) -> Result<Json, Error> {
         }
         _ => carried.unwrap_or_default().to_vec(),
     };
-    let name = |lane: Option<u32>| lane.map_or("", |lane| lane_name(model, lane));
+    let name = |lane: Option<u32>| lane.map_or(String::new(), |lane| lane_name(model, lane));
     record["kind"] = verb(phrase.kind).into();
     record["text"] = phrase.display(model).to_string().into();
     record["name"] = phrase.at.and(phrase.what.as_deref()).map_or("", name_of).into();
@@ -146,8 +146,9 @@ fn value(model: &Model, given: &Value) -> Json {
         Value::Bool(truth) => (*truth).into(),
         Value::Int(_) | Value::Below(_) | Value::Above(_) => integer(show::value(model, given)),
         Value::Node(_) => show::value(model, given).into(),
-        Value::Option(None) => variant(model, "None", &[]),
-        Value::Option(Some(inner)) => variant(model, "Some", std::slice::from_ref(inner)),
+        Value::Items(Kind::Option, items) => {
+            variant(model, if items.is_empty() { "None" } else { "Some" }, items)
+        }
         Value::Unit | Value::Items(Kind::Tuple | Kind::Timer(_), _) => tagged("#tup", each),
         Value::Items(Kind::Seq, _) => each.collect(),
         Value::Items(Kind::Set, _) => tagged("#set", each),

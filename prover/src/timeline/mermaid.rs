@@ -3,17 +3,17 @@
 use std::fmt::Write as _;
 
 use super::account::Account;
-use super::notation::{lanes, verb};
+use super::notation::{lane_names, verb};
 use crate::walk::EventKind;
 
 /// A lane for each node or strand, and an arrow or a note for each event.
 pub fn mermaid(account: &Account) -> String {
     let story = &account.story;
-    let lanes = lanes(story.model);
+    let lanes = lane_names(story.model);
     let all = format!("n0,n{}", lanes.len().saturating_sub(1));
     let mut text = String::from("sequenceDiagram\n");
     for (number, lane) in lanes.iter().enumerate() {
-        let _ = writeln!(text, "    participant n{number} as {}", plain(&lane.name));
+        let _ = writeln!(text, "    participant n{number} as {}", plain(lane));
     }
     for (number, scene) in (1..).zip(&story.scenes) {
         let phrase = &scene.phrase;

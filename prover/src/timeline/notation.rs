@@ -3,11 +3,11 @@
 use std::fmt;
 
 use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{End, Message, Model, Node, Trigger};
+use murphy_checker::lang::{End, Message, Model, Node, Trigger, Value};
 use murphy_formats::timeline::Event;
 
 use crate::Error;
-use crate::walk::{EventKind, show};
+use crate::walk::{self, EventKind, show};
 
 /// The word that begins each kind of event.
 pub fn verb(kind: EventKind) -> &'static str {
@@ -107,7 +107,7 @@ impl Phrase {
         if let Some((node, trigger)) = trigger.filter(|_| !event.choices().is_empty()) {
             let (state, now) = (&cluster.parts[node as usize], cluster.now);
             phrase.crashing =
-                model.step(node, state, &trigger, now, event.choices())?.end == End::Crashed;
+                walk::step(model, cluster, node, &trigger, event.choices())?.end == End::Crashed;
             let mut ways: usize = 0;
             let counted = model.each_step(node, state, &trigger, now, true, &mut |_, step| {
                 let alike =
@@ -146,13 +146,18 @@ pub fn lanes(model: &Model) -> &[Node] {
     if model.strands { &model.strand_list } else { &model.nodes }
 }
 
+/// The names of the nodes or strands, by number.
+pub fn lane_names(model: &Model) -> Vec<String> {
+    (0..lanes(model).len() as u32).map(|number| lane_name(model, number)).collect()
+}
+
 /// The name of a node or a strand.
-pub fn lane_name(model: &Model, number: u32) -> &str {
-    &lanes(model)[number as usize].name
+pub fn lane_name(model: &Model, number: u32) -> String {
+    show::value(model, &Value::Node(lanes(model)[number as usize].id))
 }
 
 /// One side of a partition.
 pub fn side(model: &Model, nodes: &[u32]) -> String {
-    let names: Vec<&str> = nodes.iter().map(|&node| lane_name(model, node)).collect();
+    let names: Vec<String> = nodes.iter().map(|&node| lane_name(model, node)).collect();
     format!("{{{}}}", names.join(", "))
 }

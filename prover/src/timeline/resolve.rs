@@ -152,7 +152,7 @@ impl Resolver<'_> {
         };
         let state = &cluster.parts[node as usize];
         if let Some(choices) = &wanted.choosing {
-            let end: End = model.step(node, state, &trigger, cluster.now, choices)?.end;
+            let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
             events.extend(
                 (!wanted.crashing || end == End::Crashed)
                     .then(|| walk::with_choices(&event, choices)),

@@ -40,10 +40,10 @@ pub fn owners(model: &Model) -> Vec<Owner<'_>> {
         let (part, first) = model.locate(id);
         Owner { name, role: &model.roles[id.role as usize], part: part as usize, first }
     };
+    let name = |id: NodeId| show::value(model, &Value::Node(id));
     let nodes =
-        model.nodes.iter().map(|node| owner((!model.strands).then(|| node.name.clone()), node.id));
-    let strands =
-        model.strand_list.iter().map(|strand| owner(Some(strand.name.clone()), strand.id));
+        model.nodes.iter().map(|node| owner((!model.strands).then(|| name(node.id)), node.id));
+    let strands = model.strand_list.iter().map(|strand| owner(Some(name(strand.id)), strand.id));
     let monitors = (0..).zip(&model.roles).filter(|(_, role)| role.kind == GroupKind::Monitor);
     let monitors = monitors.map(|(role, monitor)| {
         owner(Some(monitor.name.clone()), NodeId { role, ..NodeId::default() })

@@ -7,7 +7,7 @@ use murphy_formats::timeline::Event;
 use super::notation::Phrase;
 use super::state::{self, Change, Owner};
 use crate::Error;
-use crate::walk::{EventKind, show};
+use crate::walk::{self, EventKind, show};
 
 /// One event, and what it did.
 #[derive(Clone, Debug)]
@@ -180,8 +180,7 @@ pub fn step_of(
     event: &Event,
 ) -> Result<Option<(u32, Step)>, Error> {
     let Ok((node, trigger)) = cluster.trigger(model, event)? else { return Ok(None) };
-    let state: &[Value] = &cluster.parts[node as usize];
-    Ok(Some((node, model.step(node, state, &trigger, cluster.now, event.choices())?)))
+    Ok(Some((node, walk::step(model, cluster, node, &trigger, event.choices())?)))
 }
 
 /// Shows a node's step to the monitors, given the states of both before it. Gives the monitors'

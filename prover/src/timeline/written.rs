@@ -2,7 +2,7 @@
 
 use murphy_checker::lang::Model;
 
-use super::notation::{Phrase, lanes, verb};
+use super::notation::{Phrase, lane_names, verb};
 use crate::walk::EventKind;
 
 /// The lines of a report that come after its events.
@@ -166,11 +166,11 @@ fn partition(model: &Model, first: &str, second: &str) -> Result<Written, String
 
 /// The node or strand with this name or number.
 fn lane(model: &Model, name: &str) -> Result<u32, String> {
-    let all = lanes(model);
-    let named = all.iter().position(|lane| lane.name == squeezed(name));
+    let all: Vec<String> = lane_names(model);
+    let named = all.iter().position(|lane| *lane == squeezed(name));
     let numbered = name.parse::<usize>().ok().filter(|&number| number < all.len());
     named.or(numbered).map(|number| number as u32).ok_or_else(|| {
-        let names: Vec<&str> = all.iter().map(|lane| lane.name.as_str()).collect();
+        let names: Vec<&str> = all.iter().map(String::as_str).collect();
         let what: &str = if model.strands { "strand" } else { "node" };
         format!("there is no {what} `{name}`; there are {}", names.join(", "))
     })

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use murphy_checker::Error;
 use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Failure, Message, Model, Network, Value};
+use murphy_checker::lang::{Failure, Given, Message, Model, Network, Step, Trigger, Value};
 use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};
@@ -110,4 +110,16 @@ pub fn key(model: &Model, cluster: &Cluster) -> Key {
     }
     let (parts, partition) = (cluster.parts.clone(), cluster.partition.clone());
     Key { parts, flight, partition, now: cluster.now, used: cluster.used }
+}
+
+/// The step that a node takes in this state, which stays as it is. Choices past the end count as 0.
+pub fn step(
+    model: &Model,
+    cluster: &Cluster,
+    node: u32,
+    trigger: &Trigger,
+    choices: &[u32],
+) -> Result<Step, Error> {
+    let given = Given { now: cluster.now, choices, ..Given::default() };
+    model.step(node, &cluster.parts[node as usize], trigger, given)
 }

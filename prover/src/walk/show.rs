@@ -13,8 +13,6 @@ pub fn value(model: &Model, shown: &Value) -> String {
             let role = &model.roles[node.role as usize];
             if role.indexed { format!("{}[{}]", role.name, node.index) } else { role.name.clone() }
         }
-        Value::Option(None) => "None".into(),
-        Value::Option(Some(inner)) => format!("Some({})", value(model, inner)),
         Value::Items(kind, items) => compound(model, *kind, items),
     }
 }
@@ -23,6 +21,7 @@ fn compound(model: &Model, kind: Kind, items: &[Value]) -> String {
     match kind {
         Kind::Tuple if items.len() == 1 => format!("({},)", list(model, items)),
         Kind::Tuple | Kind::Timer(_) => format!("({})", list(model, items)),
+        Kind::Option => call(model, if items.is_empty() { "None" } else { "Some" }, items),
         Kind::Seq => format!("[{}]", list(model, items)),
         Kind::Set if items.is_empty() => "set()".into(),
         Kind::Set => format!("set([{}])", list(model, items)),

@@ -6,7 +6,7 @@ use murphy_formats::container::Section;
 use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
 use murphy_formats::package::{self, Certificate};
 
-use crate::{Error, Limits, formula, parallel, proof, theory};
+use crate::{Error, Limits, formula, lrat::refute, parallel, proof, theory};
 use murphy_formats::require;
 
 /// What an auditor must know beside the answer. Only the rules that verify a claim fill it in.
@@ -24,7 +24,7 @@ pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Res
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
         Question::Model(question) => proof::verify(question, claim.answer, sections, limits),
-        Question::Theory(question) => theory::verify(question, claim.answer, sections, limits),
+        Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }
 }

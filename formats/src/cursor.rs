@@ -84,6 +84,12 @@ impl<'a> Cursor<'a> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
+    /// Takes the next token if it `fits`; `what` names it in the error.
+    pub fn take_if(&mut self, fits: bool, what: &str) -> Parsed<Token<'a>> {
+        let token: Token = self.next;
+        if fits && self.eat(token.text) { Ok(token) } else { self.expected(what) }
+    }
+
     /// Takes one of `words`.
     pub fn keyword(&mut self, words: &str) -> Parsed<&'a str> {
         if is_among(self.peek(0), words) {

@@ -7,47 +7,32 @@
 //! induction is listed under some renaming; and each listed family is extended by every set. An
 //! extension is passed over only if some renaming makes it equal to a family already found.
 
-use std::collections::BTreeSet;
-
-use murphy_formats::theory::{Class, Theory};
-
-use super::frame::Frame;
-use super::meter::{Meter, within};
-use crate::Error;
-use murphy_formats::require;
+use super::*;
 
 /// Sets of points as bit masks, by size and then by mask.
 type Family = Vec<u64>;
 
-/// Gives `more` each frame of `class` in order, or else the declared frame, while it says true.
-pub fn each_frame(
-    theory: &Theory,
-    class: Option<Class>,
-    meter: &Meter,
-    mut more: impl FnMut(Frame) -> Result<bool, Error>,
-) -> Result<(), Error> {
+/// Takes a frame, and says whether another is wanted.
+pub type More<'a> = dyn FnMut(Frame) -> Result<bool> + 'a;
+
+/// Gives `more` each frame of `class` in order, or else the declared frame.
+pub fn each_frame(theory: &Theory, class: Option<Class>, meter: &Meter, more: &mut More) -> Result {
     let Some(class) = class else { return more(Frame::declared(theory, meter)?).map(drop) };
     let [most_points, most_values, most_stages, most_quorums] =
         [class.points, class.values, class.stages, class.quorums].map(|most| most as usize);
     let least_values: usize = theory.values.len().max(1);
-    require!(
-        most_values >= least_values,
-        "the bound on values is below the {least_values} declared"
-    );
+    require!(most_values >= least_values, "the bound on values must be at least {least_values}");
     require!(![most_points, most_stages, most_quorums].contains(&0), "a bound of the class is 0");
-    let mut by_points: Vec<Families> = Vec::new();
+    let mut by_points: Map<usize, Families> = Map::default();
     for sum in least_values + 2..=most_points + most_values + most_stages {
         for points in 1..=most_points.min(sum - least_values - 1) {
-            within(points as u64, 63, "points in a search")?;
-            if by_points.len() < points {
-                by_points.push(Families::new(points, most_quorums));
-            }
+            within(points, 63, "points in a search")?;
+            let families = by_points.entry(points).or_insert_with(|| Families::new(points));
             let rest: usize = sum - points;
-            for values in
-                least_values.max(rest.saturating_sub(most_stages))..=most_values.min(rest - 1)
-            {
+            let fewest: usize = least_values.max(rest.saturating_sub(most_stages));
+            for values in fewest..=most_values.min(rest - 1) {
                 for index in 0.. {
-                    let Some(family) = by_points[points - 1].get(index, meter)? else { break };
+                    let Some(family) = families.get(index, most_quorums, meter)? else { break };
                     let quorums = family.iter().map(|&set| members(set).collect()).collect();
                     if !more(Frame::new(theory, [points, values, rest - values], quorums))? {
                         return Ok(());
@@ -66,7 +51,6 @@ fn members(set: u64) -> impl Iterator<Item = usize> {
 /// The families on a number of points, found as they are asked for.
 struct Families {
     whole: u64,
-    most: usize,
     listed: Vec<Family>,
     /// Found but not yet listed, with their numbers of members.
     waiting: BTreeSet<(usize, Family)>,
@@ -75,35 +59,29 @@ struct Families {
 }
 
 impl Families {
-    fn new(points: usize, most: usize) -> Self {
+    fn new(points: usize) -> Self {
         let whole: u64 = (1 << points) - 1;
         let waiting = BTreeSet::from([(1, vec![whole])]);
-        Self { whole, most, listed: Vec::new(), waiting, found: BTreeSet::new() }
+        Self { whole, listed: Vec::new(), waiting, found: BTreeSet::new() }
     }
 
-    /// The family at `index`, which is at most one past the last that was asked for.
-    fn get(&mut self, index: usize, meter: &Meter) -> Result<Option<&Family>, Error> {
-        if index == self.listed.len()
-            && let Some((size, family)) = self.waiting.pop_first()
-        {
-            for set in (1..self.whole).take_while(|_| size < self.most) {
+    /// The family at `index`, which is at most one past the last that was asked for, among those
+    /// with at most `most` members.
+    fn get(&mut self, index: usize, most: usize, meter: &Meter) -> Result<Option<&Family>> {
+        let is_new: bool = index == self.listed.len();
+        if is_new && let Some((size, family)) = self.waiting.pop_first() {
+            for set in (1..self.whole).take_while(|_| size < most) {
                 meter.charge(size)?;
-                let mut larger: Family =
-                    family.iter().flat_map(|&old| [old, old | set]).chain([set]).collect();
+                let unions = family.iter().flat_map(|&old| [old, old | set]);
+                let mut larger: Family = unions.chain([set]).collect();
                 larger.sort_by_key(|&member| (member.count_ones(), member));
                 larger.dedup();
-                if (size + 1..=self.most).contains(&larger.len())
-                    && self.found.insert(renamed(
-                        &larger,
-                        self.whole,
-                        vec![0; larger.len()],
-                        meter,
-                    )?)
-                {
+                let standard = || renamed(&larger, self.whole, vec![0; larger.len()], meter);
+                if (size + 1..=most).contains(&larger.len()) && self.found.insert(standard()?) {
                     self.waiting.insert((larger.len(), larger));
                 }
             }
-            within((self.found.len() * size) as u64, meter.limits.items, "quorums in a class")?;
+            within(self.found.len() * size, meter.limits.items, "quorums in a class")?;
             self.listed.push(family);
         }
         Ok(self.listed.get(index))
@@ -113,7 +91,7 @@ impl Families {
 /// The least of the renamings of `family` that take points in the order of the sizes of the members
 /// that hold them. Two families have the same one exactly if each is a renaming of the other.
 /// `image` has the members as renamed so far, and `left` the points still to rename.
-fn renamed(family: &[u64], left: u64, mut image: Family, meter: &Meter) -> Result<Family, Error> {
+fn renamed(family: &[u64], left: u64, mut image: Family, meter: &Meter) -> Result<Family> {
     meter.charge(family.len() * left.count_ones() as usize)?;
     let holders = |point: usize| family.iter().filter(move |&&set| set >> point & 1 == 1);
     let sizes = |point: usize| holders(point).map(|set| set.count_ones());

@@ -1,8 +1,6 @@
 //! What deciding a theory may cost.
 
-use std::cell::Cell;
-
-use crate::{Error, Limits};
+use super::*;
 
 /// Counts work against the limits.
 pub struct Meter<'a> {
@@ -11,7 +9,7 @@ pub struct Meter<'a> {
     /// The most variables in a circuit.
     pub variables: u64,
     /// Called every so often; its error ends the work. The prover keeps its deadlines with it.
-    pub poll: &'a dyn Fn() -> Result<(), Error>,
+    pub poll: &'a dyn Fn() -> Result,
     spent: Cell<u64>,
 }
 
@@ -22,21 +20,12 @@ impl<'a> Meter<'a> {
     }
 
     /// Counts `steps`, each about as costly as a lookup in a table.
-    pub(super) fn charge(&self, steps: usize) -> Result<(), Error> {
+    pub(super) fn charge(&self, steps: usize) -> Result {
         let before: u64 = self.spent.get();
         self.spent.set(before.saturating_add(4 * steps as u64));
         if before >> 16 != self.spent.get() >> 16 {
             (self.poll)()?;
         }
         within(self.spent.get(), self.limits.work, "units of work")
-    }
-}
-
-/// Stops unless `count` of `what` is at most `limit`.
-pub(super) fn within(count: u64, limit: u64, what: &str) -> Result<(), Error> {
-    if count <= limit {
-        Ok(())
-    } else {
-        Err(Error::Limit(format!("the limit of {limit} {what} was exceeded")))
     }
 }

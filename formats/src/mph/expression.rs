@@ -74,8 +74,9 @@ impl<'a> Cursor<'a> {
     }
 
     fn member_of(&mut self, owner: Expr) -> Parsed<Form> {
-        let is_position = self.peek(0).parse::<u32>().is_ok_and(|n| n.to_string() == self.peek(0));
-        let name: Name = if is_position { self.word() } else { self.name()? };
+        let Token { at, text } = self.next;
+        let is_index = text.parse::<u32>().is_ok_and(|n| n.to_string() == text) && self.eat(text);
+        let name: Name = if is_index { Name { at, text: text.into() } } else { self.name()? };
         Ok(match self.peek(0) {
             "(" => Form::Method(owner, name, self.arguments(Self::expression)?),
             _ => Form::Field(owner, name),
@@ -139,21 +140,19 @@ impl<'a> Cursor<'a> {
     }
 
     /// The rest of a list, or of a generator, whose `first` expression has been read.
-    fn items(&mut self, first: Option<Expr>, close: &str) -> Parsed<Vec<Expr>> {
+    fn items(&mut self, mut first: Option<Expr>, close: &str) -> Parsed<Vec<Expr>> {
+        let Some(item) = first.take_if(|_| self.peek(0) == "for") else {
+            return self.rest(Vec::from_iter(first), close, Self::expression);
+        };
         let mut clauses: Vec<(Pattern, Expr)> = Vec::new();
         while self.eat("for") {
             clauses.push((self.pattern()?, self.after("in", Self::expression)?));
             self.sink()?;
         }
-        match first {
-            Some(item) if !clauses.is_empty() => {
-                let (at, filter) = (item.at, self.maybe("if", Self::expression)?);
-                let generator: Expr = self.finish(at, Form::Generator(item, clauses, filter));
-                self.eat(",");
-                self.expect(close).map(|()| vec![generator])
-            }
-            _ => self.rest(Vec::from_iter(first), close, Self::expression),
-        }
+        let (at, filter) = (item.at, self.maybe("if", Self::expression)?);
+        let generator: Expr = self.finish(at, Form::Generator(item, clauses, filter));
+        self.eat(",");
+        self.expect(close).map(|()| vec![generator])
     }
 
     pub fn pattern(&mut self) -> Parsed<Pattern> {

@@ -18,9 +18,10 @@ impl<'a> Cursor<'a> {
 
     fn item(&mut self, allowed: &str) -> Parsed<Item> {
         let at: usize = self.next.at;
+        let variant: Rule<_> = |this| Ok((this.name()?, this.arguments(Self::type_)?));
         let item = match self.keyword(allowed)? {
             "struct" => return Ok(Item::Struct(self.name()?, self.list("{", Self::param, "}")?)),
-            "enum" => return Ok(Item::Enum(self.name()?, self.list("{", Self::variant, "}")?)),
+            "enum" => return Ok(Item::Enum(self.name()?, self.list("{", variant, "}")?)),
             "fn" => return self.function().map(Item::Function),
             "bounds" => return Ok(Item::Bounds(at, self.list("{", Self::bound, "}")?)),
             "node" => return self.group(GroupKind::Node),
@@ -53,10 +54,6 @@ impl<'a> Cursor<'a> {
 
     fn property(&mut self, kind: PropertyKind) -> Parsed<Item> {
         Ok(Item::Property(kind, self.name()?, self.after(":", Self::expression)?))
-    }
-
-    fn variant(&mut self) -> Parsed<(Name, Vec<Type>)> {
-        Ok((self.name()?, self.arguments(Self::type_)?))
     }
 
     fn bound(&mut self) -> Parsed<(Name, Option<Expr>)> {
@@ -138,11 +135,8 @@ impl<'a> Cursor<'a> {
     fn opens_a_sum(&self) -> bool {
         let mut open: usize = 0;
         let closes = |skip: &usize| {
-            match self.peek(*skip) {
-                "(" | "[" | "{" => open += 1,
-                ")" | "]" | "}" => open = open.saturating_sub(1),
-                _ => {}
-            }
+            open += usize::from(matches!(self.peek(*skip), "(" | "[" | "{"));
+            open -= usize::from(matches!(self.peek(*skip), ")" | "]" | "}") && open > 0);
             open == 0 || self.peek(*skip).is_empty()
         };
         let next: &str = (0..).find(closes).map_or("", |last| self.peek(last + 1));

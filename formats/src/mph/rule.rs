@@ -74,12 +74,9 @@ impl<'a> Cursor<'a> {
         self.at_word() && !is_among(self.peek(0), RESERVED)
     }
 
-    pub fn word(&mut self) -> Name {
-        Name { at: self.next.at, text: self.take().into() }
-    }
-
     pub fn name(&mut self) -> Parsed<Name> {
-        if self.at_name() { Ok(self.word()) } else { self.expected("a name that is not reserved") }
+        let Token { at, text } = self.take_if(self.at_name(), "a name that is not reserved")?;
+        Ok(Name { at, text: text.into() })
     }
 
     pub fn integer(&mut self) -> Parsed<BigInt> {
@@ -92,7 +89,6 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn string(&mut self) -> Parsed<String> {
-        let found: bool = self.peek(0).starts_with('"');
-        if found { Ok(self.take().trim_matches('"').into()) } else { self.expected("a string") }
+        Ok(self.take_if(self.peek(0).starts_with('"'), "a string")?.text.trim_matches('"').into())
     }
 }

@@ -1,8 +1,8 @@
 //! From statements to a theory. Names are gathered first, so declarations come in any order.
 
-use super::formula::{Declared, Names};
+use super::formula::{Declared::*, Names};
 use super::{token::spelled, *};
-use crate::{Error, require};
+use crate::{Error, reject, require};
 
 impl TheoryQuestion {
     /// The theory asked about, after the drops and replacements. `file` names the source in errors.
@@ -15,10 +15,9 @@ impl TheoryQuestion {
         define(&cursors, &mut theory, &names).map_err(in_source)?;
         require!(dropped.is_sorted_by(|a, b| a < b), "the dropped axioms are out of order");
         require!(replaced.is_sorted_by(|a, b| a.0 < b.0), "the replaced axioms are out of order");
-        let find = |theory: &Theory, label: &str, verb: &str| {
+        let find = |theory: &Theory, label: &str, verb: &str| -> Result<usize, Error> {
             let found: Option<usize> = theory.axioms.iter().position(|axiom| axiom.0 == label);
-            let missing = || format!("{file}: there is no axiom {label:?} to {verb}");
-            found.ok_or_else(|| Error::Rejected(missing()))
+            found.map_or_else(|| reject!("{file}: there is no axiom {label:?} to {verb}"), Ok)
         };
         for label in dropped {
             theory.axioms.remove(find(&theory, label, "drop")?);
@@ -43,27 +42,26 @@ fn declare<'a>(statements: &[Cursor<'a>]) -> Parsed<(Theory, Names<'a>)> {
         let keyword: Token = cursor.next;
         match cursor.take() {
             "axiom" | "property" => continue,
+            "let" | "predicate" if names.declared.contains_key(cursor.peek(0)) => {
+                return cursor.misnamed(cursor.next, "is already a predicate or macro");
+            }
             "let" => {
                 let (name, parameters) = (cursor.new_name()?, cursor.names(Cursor::new_name)?);
                 cursor.expect(":")?;
-                names.declare(&cursor, name, Declared::Macro(parameters, cursor))?;
+                names.declared.insert(name.text, Macro(parameters, cursor));
                 continue;
             }
             "predicate" => {
                 let (name, arity) = (cursor.before(Cursor::new_name, "/")?, cursor.number(0)?);
-                names.declare(
-                    &cursor,
-                    name,
-                    Declared::Predicate(theory.predicates.len(), arity),
-                )?;
+                names.declared.insert(name.text, Predicate(theory.predicates.len(), arity));
                 theory.predicates.push((name.text.into(), arity));
             }
             once if !seen.insert(once) => return cursor.misnamed(keyword, "is declared twice"),
             "theory" => theory.name = Some(name(&mut cursor)?),
             "stages" => theory.stages = cursor.number(1)?,
             "time" => theory.stutter = cursor.keyword("finite stutter")? == "stutter",
-            "points" => theory.points = list(&mut cursor, name)?,
-            "values" => theory.values = list(&mut cursor, name)?,
+            "points" => theory.points = list(&mut cursor, &name)?,
+            "values" => theory.values = list(&mut cursor, &name)?,
             _ => continue,
         }
         cursor.end_statement()?;
@@ -87,7 +85,7 @@ fn define(statements: &[Cursor], theory: &mut Theory, names: &Names) -> Parsed<(
                 let all = if kind == "axiom" { &mut theory.axioms } else { &mut theory.properties };
                 all.push((label.text.into(), names.formula(cursor, &[])?));
             }
-            "let" if let Declared::Macro(parameters, body) = &names.declared[cursor.peek(0)] => {
+            "let" if let Macro(parameters, body) = &names.declared[cursor.peek(0)] => {
                 names.formula(*body, parameters)?;
             }
             "quorums" if theory.points.is_empty() => {
@@ -95,7 +93,7 @@ fn define(statements: &[Cursor], theory: &mut Theory, names: &Names) -> Parsed<(
             }
             "quorums" => {
                 let points = theory.points.iter().cloned().zip(0..).collect();
-                theory.quorums = list(&mut cursor, |cursor| set(cursor, &points))?;
+                theory.quorums = list(&mut cursor, &|cursor| set(cursor, &points))?;
                 cursor.end_statement()?;
             }
             _ => {}
@@ -107,7 +105,7 @@ fn define(statements: &[Cursor], theory: &mut Theory, names: &Names) -> Parsed<(
 /// `{point, …}`, as ascending indices.
 fn set(cursor: &mut Cursor, points: &BTreeMap<String, usize>) -> Parsed<Vec<usize>> {
     cursor.expect("{")?;
-    let mut members: Vec<usize> = list(cursor, |cursor| {
+    let mut members: Vec<usize> = list(cursor, &|cursor| {
         let point: Token = cursor.any_name()?;
         let index: Option<usize> = points.get(&spelled(point)?).copied();
         index.map_or_else(|| cursor.misnamed(point, "is not a declared point"), Ok)
@@ -116,11 +114,10 @@ fn set(cursor: &mut Cursor, points: &BTreeMap<String, usize>) -> Parsed<Vec<usiz
     cursor.expect("}").map(|()| members)
 }
 
+type Item<'a, T> = dyn Fn(&mut Cursor) -> Parsed<T> + 'a;
+
 /// One or more distinct items, with or without commas between them.
-fn list<T>(cursor: &mut Cursor, item: impl Fn(&mut Cursor) -> Parsed<T>) -> Parsed<Vec<T>>
-where
-    T: Clone + Ord,
-{
+fn list<T: Clone + Ord>(cursor: &mut Cursor, item: &Item<T>) -> Parsed<Vec<T>> {
     let (mut items, mut seen): (Vec<T>, BTreeSet<T>) = (Vec::new(), BTreeSet::new());
     while items.is_empty() || cursor.eat(",") || !matches!(cursor.peek(0), "" | "}") {
         let (at, item): (usize, T) = (cursor.next.at, item(cursor)?);

@@ -20,12 +20,7 @@ pub struct Names<'a> {
     visited: Cell<usize>,
 }
 
-impl<'a> Names<'a> {
-    pub fn declare(&mut self, cursor: &Cursor, name: Token<'a>, what: Declared<'a>) -> Parsed<()> {
-        let earlier: Option<Declared> = self.declared.insert(name.text, what);
-        earlier.map_or(Ok(()), |_| cursor.misnamed(name, "is already a predicate or macro"))
-    }
-
+impl Names<'_> {
     /// The formula that fills `cursor`. A macro's body is checked with any value for its `parameters`.
     pub fn formula(&self, cursor: Cursor, parameters: &[Token]) -> Parsed<Formula> {
         let reader = Reader { names: self, cursor, scope: BTreeMap::new(), calls: &[], level: 0 };
@@ -124,10 +119,8 @@ impl<'a> Reader<'a> {
 
     fn binding(&mut self, depth: usize) -> Parsed<Formula> {
         let (binder, name) = (meaning(&BINDERS, self.cursor.take()), self.cursor.new_name()?);
-        let binder: Binder = match binder {
-            Some(binder) => binder,
-            None => Binder::Latest(self.cursor.expect("=").and_then(|()| self.term())?),
-        };
+        let latest = || self.cursor.expect("=").and_then(|()| self.term()).map(Binder::Latest);
+        let binder: Binder = binder.map_or_else(latest, Ok)?;
         self.cursor.expect(".")?;
         match binder {
             Binder::Least | Binder::Greatest => self.bind(name, Bound::FixedPoint(self.level))?,

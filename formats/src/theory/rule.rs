@@ -11,12 +11,6 @@ impl<'a> Cursor<'a> {
         Err(SourceError::new(if is_later { self.start } else { name.at }, message))
     }
 
-    /// Takes the next token if it `fits`; `what` names it in the error.
-    pub fn take_if(&mut self, fits: bool, what: &str) -> Parsed<Token<'a>> {
-        let token: Token = self.next;
-        if fits && self.eat(token.text) { Ok(token) } else { self.expected(what) }
-    }
-
     /// Whether the name of a theory, point or value is next.
     pub fn at_any_name(&self) -> bool {
         self.at_word() || self.at_integer() || self.peek(0).starts_with(['"', '\''])
@@ -29,7 +23,7 @@ impl<'a> Cursor<'a> {
     /// The name of a new predicate, macro or variable.
     pub fn new_name(&mut self) -> Parsed<Token<'a>> {
         let name: Token = self.take_if(self.at_word(), "a name")?;
-        let is_reserved: bool = is_keyword(name.text) || all().any(|word| word == name.text);
+        let is_reserved: bool = all().chain(KEYWORDS.split(' ')).any(|word| word == name.text);
         if is_reserved { self.misnamed(name, "is reserved") } else { Ok(name) }
     }
 

@@ -2,10 +2,8 @@
 
 use super::{Modality::*, Truth::*, Unary::*, *};
 
-/// Whether `word` begins a statement.
-pub fn is_keyword(word: &str) -> bool {
-    is_among(word, "theory points values stages time quorums predicate let axiom property")
-}
+/// The words that begin a statement, with a space between each two.
+pub const KEYWORDS: &str = "theory points values stages time quorums predicate let axiom property";
 
 /// The truth values, in ascending order.
 pub const CONSTANTS: [(&str, Truth); 3] = [("f", False), ("b", Both), ("t", True)];
@@ -71,8 +69,7 @@ pub(super) fn meaning<T: Copy>(table: &[(&[&str], T)], text: &str) -> Option<T> 
 
 /// Every sign, and every reserved word but the keywords.
 pub(super) fn all() -> impl Iterator<Item = &'static str> {
-    let words = ["t", "b", "f", "latest", "twined"];
-    let signs = ["=", "==", "≠", "!=", "=>", "(", ")", "{", "}", ",", ".", ":", ";", "/"];
+    let others = "t b f latest twined = == ≠ != => ( ) { } , . : ; /".split(' ');
     let operators = UNARY.iter().flat_map(|row| row.0).chain(BINARY.iter().flat_map(|row| row.0));
-    operators.chain(BINDERS.iter().flat_map(|row| row.0)).copied().chain(words).chain(signs)
+    operators.chain(BINDERS.iter().flat_map(|row| row.0)).copied().chain(others)
 }

@@ -2,7 +2,7 @@
 
 use nom::bytes::complete::{tag, take_till, take_while, take_while1};
 use nom::character::complete::{char, none_of, satisfy};
-use nom::combinator::{fail, opt, recognize};
+use nom::combinator::{opt, recognize};
 use nom::{IResult, Parser, branch::alt, multi::many0_count};
 
 use super::*;
@@ -15,7 +15,7 @@ pub fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
         count += line.len();
         match statements.last_mut() {
             _ if line.is_empty() => {}
-            _ if is_keyword(line[0].text) => statements.push(line),
+            _ if is_among(line[0].text, KEYWORDS) => statements.push(line),
             Some(last) if is_among(last[0].text, "let axiom property") => last.extend(line),
             _ => return Cursor::new(source, &line).expected("a declaration"),
         }
@@ -26,29 +26,28 @@ pub fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
 /// Where each line inside a `muql` fence starts and ends.
 fn code_lines(source: &str) -> Parsed<Vec<(usize, usize)>> {
     require_plain(source)?;
-    let mut lines: Vec<(usize, usize)> = Vec::new();
-    // The fence that is open, whether it is executable, and where the last executable one began.
-    let (mut open, mut executable, mut last_block, mut at) = (None::<&str>, false, None, 0);
+    let (mut lines, mut at, mut found): (Vec<(usize, usize)>, usize, bool) = Default::default();
+    // The fence that is open, where it stands, and its info string.
+    let mut open: Option<(&str, usize, &str)> = None;
     for line in source.split('\n') {
         let text: &str = line.trim_start_matches(' ');
         let info: &str = text.trim_start_matches(if text.starts_with('~') { '~' } else { '`' });
         let fence: &str = &text[..text.len() - info.len()];
         let is_fence: bool = fence.len() >= 3 && line.len() - text.len() <= 3;
-        let closes = |opening: &str| fence.starts_with(opening) && info.trim().is_empty();
-        if is_fence && open.is_none() {
-            (open, executable) = (Some(fence), info.trim() == "muql");
-            last_block = if executable { Some(at) } else { last_block };
-        } else if is_fence && open.is_some_and(closes) {
-            (open, executable) = (None, false);
-        } else if executable {
-            lines.push((at, at + line.len()));
+        let may_close: bool = is_fence && info.trim().is_empty();
+        match open {
+            None if is_fence => open = Some((fence, at, info.trim())),
+            Some((opening, ..)) if may_close && fence.starts_with(opening) => open = None,
+            Some((.., "muql")) => lines.push((at, at + line.len())),
+            _ => {}
         }
+        found |= matches!(open, Some((.., "muql")));
         at += line.len() + 1;
     }
-    match last_block {
-        None => Err(SourceError::new(0, "there is no fenced `muql` block")),
-        Some(at) if executable => Err(SourceError::new(at, "this `muql` block is never closed")),
-        Some(_) => Ok(lines),
+    match open {
+        Some((_, at, "muql")) => Err(SourceError::new(at, "this `muql` block is never closed")),
+        _ if found => Ok(lines),
+        _ => Err(SourceError::new(0, "there is no fenced `muql` block")),
     }
 }
 
@@ -86,11 +85,8 @@ fn token(input: &str) -> IResult<&str, &str> {
         let escaped = (char('\\'), none_of("\n")).map(|(_, second)| second);
         recognize((char(quote), many0_count(alt((escaped, plain))), opt(char(quote))))
     };
-    // Of two signs that both begin the input, the longer is the greater.
-    let sign = |input| match all().filter(|sign| str::starts_with(input, sign)).max() {
-        Some(longest) => tag(longest).parse(input),
-        None => fail().parse(input),
-    };
+    // Of two signs that begin the input, the longer is the greater. If none does, `(` fails too.
+    let sign = tag(all().filter(|sign| input.starts_with(sign)).max().unwrap_or("("));
     alt((take_while1(in_word), string('"'), string('\''), sign)).parse(input)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use murphy_checker::theory::{self as kernel, Context, Frame, Meter};
+use murphy_checker::theory::{self as kernel, Context, Frame, Interpreter, Meter};
 use murphy_checker::{Error as Rejection, Limits};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::Answer;
@@ -57,17 +57,20 @@ impl Countermodel {
         let declared = tree.properties.iter().find(|(label, _)| label == property);
         let (_, formula) = declared.ok_or_else(|| refuse("is unknown"))?;
         let frame: &Frame = &valuation.scope.frame;
-        let mut evaluator = kernel::model(tree, frame, meter, &valuation.cells)?;
+        let mut evaluator = Interpreter::new(tree, frame, meter)?.model(&valuation.cells)?;
         let table = evaluator.table(formula)?;
         let mut candidates =
             kernel::contexts(frame.shape()).filter(|&at| failure.is_none_or(|given| given == at));
-        let failure = candidates.find(|&context| table.at(context) == syntax::Truth::False);
+        let failure = candidates.find(|&context| table.at(context) == kernel::F);
         let failure: Context =
             failure.ok_or_else(|| refuse("is not f at the failure's context"))?;
         let mut axiom_values: Vec<(String, BTreeSet<syntax::Truth>)> = Vec::new();
         for (label, axiom) in &tree.axioms {
-            axiom_values
-                .push((label.clone(), evaluator.table(axiom)?.values.into_iter().collect()));
+            let values: Vec<kernel::Value> = evaluator.table(axiom)?.values;
+            let truths =
+                [syntax::Truth::False, syntax::Truth::Both, syntax::Truth::True].into_iter();
+            let seen = truths.filter(|&truth| values.contains(&kernel::VALUES[truth as usize]));
+            axiom_values.push((label.clone(), seen.collect()));
         }
         Ok(Self {
             theory: name.into(),
@@ -181,7 +184,7 @@ pub fn countermodel(
     };
     let (tree, meter) = (question.theory("source")?, Meter::new(limits));
     let (mut found, mut passed): (Option<Frame>, u64) = (None, 0);
-    kernel::each_frame(&tree, question.class, &meter, |frame| {
+    kernel::each_frame(&tree, question.class, &meter, &mut |frame| {
         found = Some(frame).filter(|_| passed == position);
         passed += 1;
         // A true certificate lists every frame up to its own, so its size bounds the work.

@@ -1,6 +1,6 @@
 //! Theories as text, with as few parentheses as keep their meaning and as many as keep it clear.
 
-use murphy_formats::theory::spelling::{BINARY, BINDERS, IMPLICATION, PREFIX, UNARY, is_keyword};
+use murphy_formats::theory::spelling::{BINARY, BINDERS, IMPLICATION, KEYWORDS, PREFIX, UNARY};
 use murphy_formats::theory::{Binder, Formula, Modality, Term, Theory as Tree, Unary};
 use pretty::{Arena, DocAllocator as _, DocBuilder};
 
@@ -29,7 +29,7 @@ pub(super) fn item(name: &str, notation: Notation) -> String {
     let is_word: bool = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && !name.starts_with(|first: char| first.is_ascii_digit());
     // A keyword at the start of a wrapped line would begin a statement.
-    if is_number || (is_word && !is_keyword(name)) {
+    if is_number || (is_word && !KEYWORDS.split(' ').any(|keyword| keyword == name)) {
         return name.into();
     }
     let escaped = |character: char| -> String {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use murphy_checker::lrat;
-use murphy_checker::theory::{self as kernel, Algebra as _, Circuit, Frame, Meter};
+use murphy_checker::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
 use murphy_formats::theory::{Formula, Truth};
 use murphy_formats::varint::{self, Reader};
 
@@ -156,7 +156,9 @@ impl<'a> Solver<'a> {
     /// Decides `frame`, with its properties on `jobs` threads.
     pub fn visit(&self, position: u64, frame: Frame, jobs: usize) -> Result<Visit, Error> {
         let (tree, query) = (&self.task.theory.tree, (position, 0));
-        let circuit = self.metered(query, |meter| kernel::encode_axioms(tree, &frame, meter));
+        let circuit = self.metered(query, |meter| {
+            Ok(Interpreter::new(tree, &frame, meter)?.encode_axioms()?.circuit)
+        });
         let solved = circuit
             .as_ref()
             .map_err(Error::clone)
@@ -184,14 +186,17 @@ impl<'a> Solver<'a> {
     ) -> Result<Solution, Error> {
         let (tree, property) = (&self.task.theory.tree, &self.task.property(query.1 - 1).1);
         let fails: bool = self.metered(query, |meter| {
-            let mut evaluator = kernel::Interpreter::new(tree, frame, meter, |_| Ok(model))?;
-            Ok(evaluator.table(property)?.values.contains(&Truth::False))
+            let mut evaluator = Interpreter::new(tree, frame, meter)?;
+            evaluator.valuation = Some(model);
+            Ok(evaluator.table(property)?.values.contains(&kernel::F))
         })?;
         if fails {
             return Ok(Solution::new(Outcome::Found(model.into())));
         }
         let circuit: Circuit = self.metered(query, |meter| {
-            kernel::encode_failure(tree, frame, meter, axioms.clone(), property)
+            let mut encoder = Interpreter::new(tree, frame, meter)?;
+            encoder.circuit = axioms.clone();
+            encoder.encode_failure(property)
         })?;
         self.solve(query, frame, &circuit, Some(property))
     }
@@ -244,9 +249,9 @@ impl<'a> Solver<'a> {
             Outcome::Found(valuation) => {
                 let confirmed = self.metered(query, |meter| {
                     let mut evaluator =
-                        kernel::model(&self.task.theory.tree, frame, meter, valuation)?;
+                        Interpreter::new(&self.task.theory.tree, frame, meter)?.model(valuation)?;
                     let table = property.map(|property| evaluator.table(property)).transpose()?;
-                    Ok(table.is_none_or(|table| table.values.contains(&Truth::False)))
+                    Ok(table.is_none_or(|table| table.values.contains(&kernel::F)))
                 });
                 confirmed == Ok(true)
             }
@@ -281,7 +286,7 @@ fn decode(circuit: &Circuit, cells: usize, assignment: &[bool]) -> Vec<Truth> {
         used[literal.unsigned_abs() as usize] = true;
     }
     let truth = |cell: usize| {
-        let [valid, truth] = circuit.cell(cell).map(|variable| variable as usize);
+        let [valid, truth] = kernel::cell(cell).map(|variable| variable as usize);
         match (assignment[valid] && (used[valid] || used[truth]), assignment[truth]) {
             (false, _) => Truth::False,
             (true, false) => Truth::Both,

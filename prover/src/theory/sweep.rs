@@ -130,7 +130,7 @@ fn list(task: &Task, solver: &Solver, send: impl Fn(u64, Frame) -> bool) -> Resu
     let stop = |reason: String| Err(murphy_checker::Error::Limit(reason));
     let mut exhausted: bool = false;
     let listed = task.metered(poll, |meter| {
-        each_frame(&task.theory.tree, task.class, meter, |frame| {
+        each_frame(&task.theory.tree, task.class, meter, &mut |frame| {
             if position.get() == task.max_frames {
                 return stop(format!("the limit of {} frames was reached", task.max_frames));
             }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Limits;
-use murphy_checker::theory::{Frame, Meter, each_frame, encode_axioms, encode_failure, model};
+use murphy_checker::theory::{Frame, Interpreter, Meter, each_frame};
 use murphy_formats::manifest::Digest;
 use murphy_formats::theory::Class;
 
@@ -11,11 +11,11 @@ use crate::{corpus, read, tree};
 
 fn class(code: &str, [points, values, stages, quorums]: [u32; 4]) -> Vec<Frame> {
     let (class, mut frames) = (Class { points, values, stages, quorums }, Vec::new());
-    let keep = |frame| {
+    let mut keep = |frame| {
         frames.push(frame);
         Ok(true)
     };
-    each_frame(&tree(code), Some(class), &Meter::new(&Limits::default()), keep).unwrap();
+    each_frame(&tree(code), Some(class), &Meter::new(&Limits::default()), &mut keep).unwrap();
     frames
 }
 
@@ -37,7 +37,10 @@ fn the_classes_have_their_known_sizes() {
     for (count, expected) in [(2, [1, 2, 7, 40, 364]), (3, [1, 2, 6, 29, 225])] {
         let theory = tree(&format!("axiom A: twined({count})"));
         assert_eq!(
-            counts(&small, |frame| model(&theory, frame, &Meter::new(&limits), &[]).is_ok()),
+            counts(&small, |frame| Interpreter::new(&theory, frame, &Meter::new(&limits))
+                .unwrap()
+                .model(&[])
+                .is_ok()),
             expected
         );
     }
@@ -96,8 +99,9 @@ fn the_order_of_frames_and_of_clauses_is_frozen() {
     {
         let (mut theory, meter) = (read(&source).unwrap(), Meter::new(&limits));
         theory.axioms.append(&mut theory.properties);
+        let frame = Frame::declared(&theory, &meter).unwrap();
         let circuit =
-            encode_axioms(&theory, &Frame::declared(&theory, &meter).unwrap(), &meter).unwrap();
+            Interpreter::new(&theory, &frame, &meter).unwrap().encode_axioms().unwrap().circuit;
         clauses.extend(circuit.clauses.iter().flat_map(|literal| literal.to_le_bytes()));
     }
     let hashes = [frames, clauses].map(|bytes| format!("{:.16}", Digest::of(&bytes).to_string()));
@@ -113,7 +117,7 @@ fn the_example_in_the_specification_has_its_clauses() {
     let theory = tree("predicate P/0\naxiom A: TF(P)\nproperty G: T(P ∨ ¬P)");
     let (limits, frame) = (Limits::default(), &class("", [1; 4])[0]);
     let meter = Meter::new(&limits);
-    let axioms = encode_axioms(&theory, frame, &meter).unwrap();
-    let failure = encode_failure(&theory, frame, &meter, axioms, &theory.properties[0].1).unwrap();
+    let axioms = Interpreter::new(&theory, frame, &meter).unwrap().encode_axioms().unwrap();
+    let failure = axioms.encode_failure(&theory.properties[0].1).unwrap();
     assert_eq!(failure.clauses, expected);
 }

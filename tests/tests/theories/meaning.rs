@@ -2,7 +2,7 @@
 //! plainly. The plain version shares no code with them, not even the syntax tree.
 
 use murphy::theory::{Notation, Theory, format_theory};
-use murphy_checker::theory::{self as kernel, Algebra, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
 use murphy_checker::{Error, Limits};
 use murphy_formats::theory::Truth;
 use rand::seq::IndexedRandom;
@@ -335,7 +335,7 @@ impl Generator {
 fn propagate(circuit: &Circuit, valuation: &[u8]) -> impl Fn(i32) -> bool + use<> {
     let mut assigned = vec![None; circuit.variables as usize + 1];
     for (cell, &value) in valuation.iter().enumerate() {
-        let [valid, truth] = circuit.cell(cell);
+        let [valid, truth] = kernel::cell(cell);
         (assigned[valid as usize], assigned[truth as usize]) = (Some(value >= 1), Some(value == 2));
     }
     for clause in murphy::sat::split(&circuit.clauses) {
@@ -362,8 +362,8 @@ fn compare(declarations: &str, formula: &Plain) {
     }
     let meter = Meter::new(&limits);
     let (frame, property) = (Frame::declared(&theory, &meter).unwrap(), &theory.properties[0].1);
-    let inputs = kernel::encode_axioms(&theory, &frame, &meter).unwrap();
-    let mut encoder = Interpreter::new(&theory, &frame, &meter, |_| Ok(inputs)).unwrap();
+    let interpreter = || Interpreter::new(&theory, &frame, &meter).unwrap();
+    let mut encoder = interpreter().encode_axioms().unwrap();
     let encoded = encoder.table(property).unwrap();
     for valuation in tables(frame.cells(&theory, &meter).unwrap()[1]) {
         let (contexts, values) = (
@@ -382,13 +382,12 @@ fn compare(declarations: &str, formula: &Plain) {
             .iter()
             .map(|&value| [Truth::False, Truth::Both, Truth::True][usize::from(value)])
             .collect();
-        let evaluated =
-            kernel::model(&theory, &frame, &meter, &cells).unwrap().table(property).unwrap();
-        let holds = propagate(&encoder.algebra, &valuation);
+        let evaluated = interpreter().model(&cells).unwrap().table(property).unwrap();
+        let holds = propagate(&encoder.circuit, &valuation);
         for (&context, expected) in definitions.contexts.iter().zip(expected) {
             assert_eq!(
-                evaluated.at(context) as u8,
-                expected,
+                evaluated.at(context),
+                kernel::VALUES[usize::from(expected)],
                 "{code}\n{valuation:?} at {context:?}"
             );
             assert_eq!(
@@ -475,7 +474,8 @@ fn only_a_nonmonotone_body_has_a_limit_on_its_contexts() {
         let mut limits = Limits::default();
         limits.mu_contexts = most;
         let meter = Meter::new(&limits);
-        match kernel::model(&theory, &Frame::declared(&theory, &meter).unwrap(), &meter, &[]) {
+        let frame = Frame::declared(&theory, &meter).unwrap();
+        match Interpreter::new(&theory, &frame, &meter).unwrap().model(&[]) {
             Err(Error::Limit(reason)) => !reason.contains("nonmonotone fixed point"),
             other => other.is_ok(),
         }

@@ -4,7 +4,7 @@ use std::mem;
 
 use murphy_checker::Error;
 use murphy_checker::intern::Map;
-use murphy_checker::theory::{self, Algebra, Circuit, Frame, Meter};
+use murphy_checker::theory::{self, Circuit, Frame, Interpreter, Meter};
 use murphy_formats::theory::{Class, TheoryQuestion, Truth};
 
 use super::Dice;
@@ -17,7 +17,7 @@ pub fn run(input: &[u8]) -> Result<(), Error> {
     let question = TheoryQuestion { source: super::source(input), ..TheoryQuestion::default() };
     let (mut theory, limits) = (question.theory("input")?, super::limits());
     let (meter, mut last) = (Meter::new(&limits), None::<Frame>);
-    theory::each_frame(&theory, theory.points.is_empty().then_some(CLASS), &meter, |frame| {
+    theory::each_frame(&theory, theory.points.is_empty().then_some(CLASS), &meter, &mut |frame| {
         last = Some(frame);
         Ok(true)
     })?;
@@ -29,8 +29,8 @@ pub fn run(input: &[u8]) -> Result<(), Error> {
     let axioms = mem::take(&mut theory.axioms);
     for formula in axioms.into_iter().chain(mem::take(&mut theory.properties)) {
         theory.axioms = vec![formula];
-        let circuit: Circuit = theory::encode_axioms(&theory, &frame, &meter)?;
-        let valid: bool = match theory::model(&theory, &frame, &meter, &valuation) {
+        let circuit: Circuit = Interpreter::new(&theory, &frame, &meter)?.encode_axioms()?.circuit;
+        let valid: bool = match Interpreter::new(&theory, &frame, &meter)?.model(&valuation) {
             Ok(_) => true,
             Err(Error::Rejected(_)) => false,
             Err(limit) => return Err(limit),
@@ -45,7 +45,7 @@ fn admits(circuit: &Circuit, valuation: &[Truth]) -> bool {
     let mut values: Map<i32, bool> = Map::default();
     for (cell, &truth) in valuation.iter().enumerate() {
         let bits: [bool; 2] = [truth != Truth::False, truth == Truth::True];
-        values.extend(circuit.cell(cell).into_iter().zip(bits));
+        values.extend(theory::cell(cell).into_iter().zip(bits));
     }
     circuit.clauses.split_inclusive(|&literal| literal == 0).all(|clause| {
         let not_false = |literal: &&i32| values.get(&literal.abs()) != Some(&(**literal < 0));

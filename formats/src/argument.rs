@@ -27,15 +27,15 @@ pub enum Cell {
     Flight,
     /// 1 while the partition that the claim's prefix left in force lasts.
     Cut,
+    /// How many moves have been made. It may not pass the depth that the claim needs.
+    Events,
 }
 
 /// Which rule reads the bulk, and what else it needs.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Rule {
-    /// The bulk is one decision diagram for each depth.
+    /// The bulk is a decision diagram, with one set or one for each depth.
     Sets,
-    /// The bulk lists states, each by its parent and move.
-    States,
     /// The bulk is a tree of refutations, for values below these sizes, one for each cell.
     Unrolled(Vec<u32>),
 }

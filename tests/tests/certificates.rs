@@ -70,8 +70,8 @@ fn they_cover_every_answer_rule_and_cell() {
     assert_eq!(answers.len(), 12, "{answers:?}");
     assert_eq!(
         rules.len(),
-        5,
+        3,
         "each rule, closed and not, but an unrolling is never closed: {rules:?}"
     );
-    assert_eq!(cells.len(), 8, "{cells:?}");
+    assert_eq!(cells.len(), 9, "{cells:?}");
 }

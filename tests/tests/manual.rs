@@ -71,6 +71,10 @@ fn the_other_pages_commands_run() {
             }
             // A shell block is run if it is about the corpus. The others name the reader's files.
             let runs = language == "sh" && text.starts_with("murphy ") && text.contains(" corpus/");
+            for line in text.lines().filter(|_| runs) {
+                let echoed = line.strip_prefix("echo '").and_then(|rest| rest.split_once("' > "));
+                echoed.into_iter().for_each(|(content, file)| _ = sandbox.write(file, content));
+            }
             for line in text.lines().filter(|line| runs && line.starts_with("murphy")) {
                 let ended = sandbox.run(line);
                 assert!([0, 1, 3].contains(&ended.code), "{}: {line}: {ended:?}", path.display());

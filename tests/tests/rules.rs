@@ -15,6 +15,7 @@ use murphy_formats::timeline::Event;
 use murphy_tests::forge::Dice;
 use murphy_tests::forge::campaign::relabelled;
 use murphy_tests::forge::edits::{Evidence, varints};
+use murphy_tests::forge::graph::Graph;
 use murphy_tests::forge::honest::{absence_draft, limits, prove, settings, verify};
 use murphy_tests::forge::liar::{Liar, Lie, Tracking};
 use murphy_tests::forge::questions::{about, load};
@@ -249,7 +250,7 @@ fn a_diagram_has_one_encoding() {
     refuses(&with(&[0, 5, 0, 1, 1]), "unknown cell");
     refuses(&with(&[0, 2, 1, 0, 1, 0, 1]), "unknown value");
     refuses(&with(&[0, 0, 0, 0, 1]), "only an edge for 0");
-    refuses(&with(&[0, 0, 1, 0, 1]), "ends where a number should be");
+    refuses(&with(&[0, 0, 1, 0, 1]), "ends before a number");
     refuses(&with(&[0, 0, 0, 1, 1]), "lacks the initial state");
     refuses(&with(&[]), "not those of depth 0");
 }
@@ -292,24 +293,42 @@ fn split_trees_are_read_to_their_end_and_no_further() {
 }
 
 #[test]
-fn a_list_must_hold_every_successor_and_nothing_that_is_looked_for() {
+fn an_instance_that_is_true_after_one_that_fails_is_no_witness() {
+    let source = "protocol \"p\"; node A { } reachable Late: any(1 / i == 1 for i in 0..2);";
+    let question =
+        about(&Subject { source: source.into(), ..Subject::default() }, &[]).pop().unwrap();
+    let draft = states(&question);
+    assert_eq!(draft.answer, Answer::Unreachable);
+    assert_eq!(Evidence::of(&draft).unwrap().head.splits, [false, true]);
+    refuses(&edited(&draft, |evidence| evidence.head.splits = vec![true; 3]), "property's box");
+}
+
+#[test]
+fn one_set_with_counted_events_covers_its_depth_and_no_more() {
     let draft = states(&relay(""));
-    assert_eq!(Evidence::of(&draft).unwrap().head.rule, Rule::States);
-    refuses(&edited(&draft, |e| e.head.splits.push(true)), "needs no split tree");
-    refuses(&edited(&draft, |e| e.head.queues.push(vec![0])), "and no queues");
-    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Clock)), "needs the clock");
-    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Copies(0))), "each message");
-    refuses(&edited(&draft, |e| _ = e.chart.pop()), "has an uncharted step");
-    refuses(&edited(&draft, |e| _ = e.bulk.remove(0)), "not its new successors");
-    refuses(&edited(&draft, |e| e.bulk[0] += 1), "not its new successors");
-    refuses(&edited(&draft, |e| e.bulk.insert(1, 1)), "not its new successors");
-    refuses(&edited(&draft, |e| e.bulk.push(0)), "unused bytes");
-    refuses(&relabelled(&draft, &relay("LIMIT=1")), "is one that is looked for");
+    assert_eq!(Evidence::of(&draft).unwrap().head.cells.last(), Some(&Cell::Events));
+    refuses(&edited(&draft, |e| e.head.closed = true), "may not track the cell Events");
+    refuses(
+        &relabelled(&draft, &bounded(relay(""), "events", "4")),
+        "has a failing or uncharted step",
+    );
+    // A state may be listed with fewer events than reach it, though never with more.
+    let with_events = |from: u32, to: u32| {
+        edited(&draft, |evidence| {
+            let levels = evidence.head.cells.len();
+            let mut graph = Graph::parse(&evidence.bulk, levels).unwrap();
+            let counts = graph.nodes.iter_mut().filter(|node| node.0 as usize == levels - 1);
+            counts.filter(|node| node.1[0].0 == from).for_each(|node| node.1[0].0 = to);
+            evidence.bulk = graph.reduced().to_bytes();
+        })
+    };
+    accepts(&with_events(2, 1));
+    refuses(&with_events(2, 3), "has a move that leaves");
     for constant in ["FAILS=3", "WATCHED=3"] {
         // The chart of a search that went on to meet the failure.
         let chart = Evidence::of(&sets(&relay(constant), 3, Lie::None)).unwrap().chart;
         let forged = edited(&draft, |evidence| evidence.chart = chart);
-        refuses(&relabelled(&forged, &relay(constant)), "has a failing step");
+        refuses(&relabelled(&forged, &relay(constant)), "has a failing or uncharted step");
     }
 }
 
@@ -326,7 +345,7 @@ fn a_tree_of_refutations_is_accepted_only_whole() {
         tree.u64().and_then(|_| tree.block()).unwrap();
         [variable, both[..both.len() - tree.0.len()].to_vec(), tree.0.to_vec()]
     };
-    refuses(&edited(&draft, |e| e.bulk = leaves(e)[..2].concat()), "ends where a number");
+    refuses(&edited(&draft, |e| e.bulk = leaves(e)[..2].concat()), "ends before a number");
     for leaf in [1, 2] {
         let forged = edited(&draft, |evidence| {
             let mut pieces = leaves(evidence);

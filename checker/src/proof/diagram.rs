@@ -29,6 +29,8 @@ pub struct Diagram {
     edges: Vec<Edge>,
     /// The edges of the nodes that are being read.
     pending: Vec<Edge>,
+    /// The level at which an edge stands for its value and for all above it, up to the next edge's.
+    pub upward: Option<u32>,
     /// The sets.
     pub roots: Vec<NodeId>,
 }
@@ -45,14 +47,14 @@ impl Diagram {
             diagram.roots.push(root);
         }
         let content = |node: NodeId| (diagram.level(node), diagram.edges(node));
-        let distinct = Set::from_iter((2..diagram.nodes.len() as NodeId).map(content)).len();
+        let distinct = Set::from_iter((2..diagram.count()).map(content)).len();
         require!(2 + distinct == diagram.nodes.len(), "the diagram repeats a node");
         Ok(diagram)
     }
 
     /// Reads a reference to a node at level `from` or later.
     fn read(&mut self, reader: &mut Reader, from: u32, largest: &[u32]) -> Result<NodeId> {
-        let (reference, count) = (reader.u32()?, self.nodes.len() as u32);
+        let (reference, count) = (reader.u32()?, self.count());
         require!(reference < count, "the diagram names an unknown node");
         if reference > 0 {
             let node = if reference == 1 { TERMINAL } else { count + 1 - reference };
@@ -72,7 +74,17 @@ impl Diagram {
         require!(value > 1, "a node of the diagram has only an edge for 0");
         self.edges.extend(self.pending.drain(first..));
         self.nodes.push((level, self.edges.len() as u32));
-        Ok(self.nodes.len() as u32 - 1)
+        Ok(self.count() - 1)
+    }
+
+    /// The number of nodes, with the two constants. A node's children have lower numbers.
+    pub fn count(&self) -> NodeId {
+        self.nodes.len() as NodeId
+    }
+
+    /// The number of nodes and edges.
+    pub fn size(&self) -> usize {
+        self.nodes.len() + self.edges.len()
     }
 
     /// The position of the cell that `node` tests; for the two constants, the number of cells.
@@ -90,10 +102,10 @@ impl Diagram {
     /// What remains of `node` where the cell at `level`, which is no later than its own, is `value`.
     #[inline]
     pub fn child(&self, node: NodeId, level: u32, value: u32) -> NodeId {
-        if self.level(node) != level {
-            return if value == 0 { node } else { EMPTY };
-        }
-        let edges = self.edges(node);
-        edges.binary_search_by_key(&value, |edge| edge.0).map_or(EMPTY, |found| edges[found].1)
+        let edges = if self.level(node) == level { self.edges(node) } else { &[(0, node)] };
+        let below: Option<&Edge> = edges[..edges.partition_point(|edge| edge.0 <= value)].last();
+        below
+            .filter(|edge| edge.0 == value || self.upward == Some(level))
+            .map_or(EMPTY, |edge| edge.1)
     }
 }

@@ -2,20 +2,18 @@
 //!
 //! That a timeline exists is shown by replaying it. That none does goes through three steps: the
 //! [`chart`] tabulates the handlers, the cell [`system`] turns the table into [`moves`] and the
-//! properties into boxes ([`split`]), and one of three rules ([`sets`], [`states`], [`unrolled`])
-//! shows that the moves lead into no box.
+//! properties into boxes ([`split`]), and one of two rules ([`sets`], [`unrolled`]) shows
+//! that the moves lead into no box.
 
 pub mod chart;
 pub mod diagram;
-pub mod inspector;
 mod meter;
 pub mod moves;
 pub mod replay;
 mod scope;
 pub mod sets;
+mod sieve;
 pub mod split;
-pub mod states;
-pub mod successors;
 pub mod system;
 pub mod unrolled;
 
@@ -27,14 +25,14 @@ use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::{codec, timeline::Event, varint::Reader};
 
-use crate::intern::{Fold, Map, Numbering, Set};
+use crate::intern::{Numbering, Set};
 use crate::lang::{Budget, Instance, Model, Network, PropertyKind, Read, TIMERS, Truth, Value};
 use crate::{Error, Limits, cluster::Cluster, verdict::Scope};
 use chart::{Chart, Label, Outcome};
 use meter::{DEEPEST, ITEM, Meter, spend, within};
-use moves::{Moves, Origin};
+use moves::Moves;
 use murphy_formats::{reject, require};
-use system::{Fault, Move, Queues, Relation, System, cells_of, effects, guards};
+use system::{Fault, Move, Queues, Relation, System, effects, guards};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -73,8 +71,7 @@ impl Aim {
     }
 }
 
-/// What a rule must show: that no path of at most `depth` moves, or with none of any number, ends
-/// in what `aim` looks for.
+/// What a rule must show: that no path within the system's depth ends in what `aim` looks for.
 #[allow(missing_docs)]
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
@@ -82,7 +79,6 @@ pub struct Case<'a> {
     pub system: &'a System,
     pub aim: &'a Aim,
     pub argument: &'a Argument<'a>,
-    pub depth: Option<u64>,
 }
 
 pub(crate) fn verify(
@@ -118,12 +114,12 @@ pub(crate) fn verify(
     let argument = Argument::parse(bytes)?;
     let closed: bool = argument.head.closed;
     require!(closed || last_depth.is_some(), "`events` is unlimited, but the depth is not");
-    let (chart, system) = prepare(&model, &aim, &question.after, &argument, limits)?;
-    let depth = last_depth.filter(|_| !closed).map(|last| last - prefix);
-    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument, depth };
+    // The prefix is within `events`, or else replaying it fails.
+    let depth = last_depth.filter(|_| !closed).map(|last| last.saturating_sub(prefix));
+    let (chart, system) = prepare(&model, &aim, &question.after, &argument, depth)?;
+    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument };
     match argument.head.rule {
         Rule::Sets => sets::check(case)?,
-        Rule::States => states::check(case)?,
         Rule::Unrolled(_) => unrolled::check(case)?,
     }
     scope.facts.push(("any_value", scope::any_value(&model, &system, closed)));
@@ -136,9 +132,9 @@ pub fn prepare<'m>(
     aim: &Aim,
     prefix: &[Event],
     argument: &Argument,
-    limits: &Limits,
+    depth: Option<u64>,
 ) -> Result<(Chart<'m>, System)> {
-    let mut chart = Chart::new(model, replay::start(model, aim, prefix)?, limits);
+    let mut chart = Chart::new(model, replay::start(model, aim, prefix)?, &model.limits);
     argument.chart.iter().try_for_each(|run| chart.run(run))?;
-    System::new(&chart, &argument.head).map(|system| (chart, system))
+    System::new(&chart, &argument.head, depth).map(|system| (chart, system))
 }

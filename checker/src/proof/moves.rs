@@ -83,7 +83,7 @@ impl Moves {
         for (stimulus, states) in (0..).zip(lacking).filter(|(_, states)| !states.is_empty()) {
             let label = Label { takes: chart.message(node, stimulus), ..Label::default() };
             let own = (Cell::Part(node), Relation::among(&states));
-            self.uncharted.push(system.keep(guards(chart, &label).into_iter().chain([own])));
+            self.uncharted.push(system.event(guards(chart, &label).into_iter().chain([own])));
         }
     }
 
@@ -93,7 +93,7 @@ impl Moves {
         own.dedup();
         let mut parts = vec![(Cell::Part(label.part), Relation::Pairs(own))];
         if label.fails {
-            let relations = system.keep([parts, guards(chart, label)].concat());
+            let relations = system.event([parts, guards(chart, label)].concat());
             return self.failures.push((origin, relations));
         }
         if let Some(emission) = label.emits {
@@ -108,12 +108,12 @@ impl Moves {
             let monitors = Cell::Part(chart.monitors());
             let forbid = |states: &[u32]| {
                 let watched = vec![(monitors, Relation::among(states))];
-                system.keep([parts.clone(), watched, guards(chart, label)].concat())
+                system.event([parts.clone(), watched, guards(chart, label)].concat())
             };
             self.failures.extend((!failing.is_empty()).then(|| (origin, forbid(&failing))));
             self.uncharted.extend((!lacking.is_empty()).then(|| forbid(&lacking)));
             parts.push((monitors, Relation::Pairs(pairs)));
         }
-        self.moves.push((origin, system.keep(parts.into_iter().chain(effects(chart, label)))));
+        self.moves.push((origin, system.event(parts.into_iter().chain(effects(chart, label)))));
     }
 }

@@ -5,10 +5,15 @@
 //! property box either, no timeline within that depth is one that is looked for. If there is a
 //! single set, which meets no box and which every move leads into from itself, none at any depth is.
 //!
+//! A single set that tracks `Events` covers just the depth, where moves and the boxes of steps are
+//! no longer enabled. A move may then lead to a state that the set holds with fewer events, since
+//! that can do all that it could with more.
+//!
 //! One recursion over pairs of nodes checks all of that, and builds nothing: a set avoids a box
 //! exactly when the box, taken as a move, leads from it into the empty set.
 
 use super::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
+use super::sieve::{BATCH, Sieve};
 use super::*;
 use crate::parallel;
 
@@ -19,9 +24,12 @@ const MEMO_ENTRIES: usize = 3 << 20;
 
 /// A set, and the one that moves must lead into from it.
 type Pair = (NodeId, NodeId);
+type Placed = (u32, NodeId, NodeId);
 
-pub(super) fn check(Case { chart, system, aim, argument, depth }: Case) -> Result<()> {
-    let diagram = &Diagram::parse(argument.bulk, &largest_values(chart, system))?;
+pub(super) fn check(Case { chart, system, aim, argument }: Case) -> Result<()> {
+    let mut diagram = Diagram::parse(argument.bulk, &largest_values(chart, system))?;
+    diagram.upward = system.cells.find(&Cell::Events);
+    let (diagram, depth) = (&diagram, system.depth.filter(|_| diagram.upward.is_none()));
     let (layers, last): (&[NodeId], u64) = (&diagram.roots, depth.unwrap_or(0));
     let counted = (layers.len() as u64).checked_sub(1) == Some(last);
     require!(counted, "the layers are not those of depth {last}");
@@ -31,13 +39,14 @@ pub(super) fn check(Case { chart, system, aim, argument, depth }: Case) -> Resul
 
     let limits: &Limits = &chart.model.limits;
     let threads = if argument.bulk.len() < SMALL_DIAGRAM { 1 } else { limits.jobs.max(1) };
-    let require_leads = |pairs: Vec<Pair>, moves: Vec<&Move>, otherwise: &str| -> Result<()> {
+    let require_leads = |pairs: Vec<Pair>, mut moves: Vec<&Move>, otherwise: &str| -> Result<()> {
+        moves.sort_by_key(|relations| first_level(relations));
         let share = |&thread: &usize| {
             let (queues, meter) = (system.queues.clone(), Meter::new(limits));
-            let (tails, memo, values) = Default::default();
-            let walk = Walk { diagram, otherwise, queues, tails, memo, values, meter };
-            let mine = moves.iter().copied().skip(thread).step_by(threads);
-            parallel::isolate(|| walk.sweep(pairs.clone(), mine))
+            let (tails, memo, values, sieve, bit) = Default::default();
+            let walk = Walk { diagram, otherwise, queues, tails, memo, values, sieve, bit, meter };
+            let mine: Vec<&Move> = moves.iter().copied().skip(thread).step_by(threads).collect();
+            parallel::isolate(|| walk.sweep(&pairs, &mine))
         };
         parallel::map(&Vec::from_iter(0..threads), threads, share).into_iter().collect()
     };
@@ -63,6 +72,10 @@ pub fn largest_values(chart: &Chart, system: &System) -> Vec<u32> {
     system.cells.items().iter().map(largest).collect()
 }
 
+fn first_level(relations: &Move) -> u32 {
+    relations.first().map_or(0, |first| first.0)
+}
+
 /// What remains of a move: the level and relation of its next cell, and the number of the rest.
 type Tail<'a> = (u32, &'a Relation, u32);
 /// The number of the tail with no relation left.
@@ -77,87 +90,108 @@ struct Walk<'a> {
     /// The questions that have been asked. Any "no" ends the walk, so each was answered "yes".
     memo: Set<(u64, u32)>,
     values: Vec<u32>,
+    sieve: Sieve,
+    /// The bit in `sieve` of the move that is being followed.
+    bit: u64,
     meter: Meter,
 }
 
 impl<'a> Walk<'a> {
     /// Goes down the levels, following both nodes of each pair along equal values, since a move
     /// changes nothing before its first cell. There, each move is asked about each pair.
-    fn sweep(mut self, mut pairs: Vec<Pair>, moves: impl Iterator<Item = &'a Move>) -> Result<()> {
-        let mut starts: Vec<(u32, u32)> = Vec::new();
-        for relations in moves {
-            let link = |rest, (at, relation): &'a (_, _)| self.tails.number((*at, relation, rest));
-            let tail: u32 = relations.iter().rev().fold(DONE, link);
-            starts.push((relations.first().map_or(0, |first| first.0), tail));
-        }
-        starts.sort_unstable();
-        starts.dedup();
-        let mut level: u32 = 0;
-        for (first, tail) in starts {
-            while level < first {
-                (pairs, level) = (self.descend(&pairs, level)?, level + 1);
-            }
-            for &(from, into) in &pairs {
-                if self.memo.len() > MEMO_ENTRIES {
-                    self.memo.clear();
+    fn sweep(mut self, pairs: &[Pair], moves: &[&'a Move]) -> Result<()> {
+        let mut pairs: BTreeSet<Placed> =
+            pairs.iter().map(|pair| self.place(pair.0, pair.1)).collect();
+        for batch in moves.chunks(BATCH) {
+            self.sieve = Sieve::new(self.diagram, batch, &mut self.meter)?;
+            let mut bits = (0..BATCH).map(|position| 1u64 << position);
+            for group in batch.chunk_by(|a, b| first_level(a) == first_level(b)) {
+                let first: u32 = first_level(group[0]);
+                self.descend(&mut pairs, first)?;
+                let mut link =
+                    |rest, (at, relation): &'a (_, _)| self.tails.number((*at, relation, rest));
+                let tails =
+                    group.iter().map(|relations| relations.iter().rev().fold(DONE, &mut link));
+                let tails: Vec<(u32, u64)> = tails.zip(&mut bits).collect();
+                let all: u64 = tails.iter().map(|(_, bit)| bit).sum();
+                self.meter.spend(pairs.len() / 2)?;
+                for &(_, from, into) in &pairs {
+                    let open @ 1.. = self.sieve.at(from, first) & all else { continue };
+                    for &(tail, bit) in tails.iter().filter(|(_, bit)| open & bit != 0) {
+                        if self.memo.len() > MEMO_ENTRIES {
+                            self.memo.clear();
+                        }
+                        self.bit = bit;
+                        self.leads(from, into, tail)?;
+                    }
                 }
-                self.leads_at(from, into, tail)?;
             }
         }
         Ok(())
     }
 
-    /// What remains of `pairs` for each value of the cell at `level`.
-    fn descend(&mut self, pairs: &[Pair], level: u32) -> Result<Vec<Pair>> {
-        let (diagram, mut next) = (self.diagram, Vec::<Pair>::new());
-        for &(from, into) in pairs {
+    /// A pair, behind the first level that either of its nodes tests.
+    fn place(&self, from: NodeId, into: NodeId) -> Placed {
+        (self.diagram.level(from).min(self.diagram.level(into)), from, into)
+    }
+
+    /// Replaces `pairs` with what remains of them for each value of the cells before `first`.
+    fn descend(&mut self, pairs: &mut BTreeSet<Placed>, first: u32) -> Result<()> {
+        while let Some(&(level, from, into)) = pairs.first().filter(|pair| pair.0 < first) {
+            pairs.pop_first();
+            let skipped: [Edge; 1] = [(0, from)];
             let edges =
-                if diagram.level(from) == level { diagram.edges(from) } else { &[(0, from)] };
-            let follow = |&(value, child): &Edge| (child, diagram.child(into, level, value));
-            next.extend(edges.iter().map(follow));
-            self.meter.borrow(size_of::<Pair>() * next.len())?;
+                if self.diagram.level(from) == level { self.diagram.edges(from) } else { &skipped };
+            for &(value, child) in edges {
+                pairs.insert(self.place(child, self.diagram.child(into, level, value)));
+            }
+            self.meter.spend(4 * edges.len())?;
+            self.meter.borrow(ITEM * pairs.len())?;
         }
-        next.sort_unstable();
-        self.meter.spend(2 * next.len())?;
-        next.dedup();
-        Ok(next)
+        Ok(())
     }
 
-    /// Requires that `tail` leads from every state of `from` only to states of `into`.
-    #[inline]
+    /// Requires that `tail` leads from every state of `from`, which is not empty, only to states of
+    /// `into`. It goes by the values of the first cell that matters.
     fn leads(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<()> {
-        self.meter.spend(1)?;
-        let question = (u64::from(from) << 32 | u64::from(into), tail);
-        if from == EMPTY || (tail == DONE && from == into) || !self.memo.insert(question) {
-            return Ok(());
-        }
-        self.leads_at(from, into, tail)
-    }
-
-    /// The same, for a `from` that is not empty, by the values of the first cell that matters.
-    fn leads_at(&mut self, from: NodeId, into: NodeId, tail: u32) -> Result<()> {
         require!(tail != DONE || into != EMPTY, "a layer {}", self.otherwise);
-        self.meter.spend(1)?;
-        self.meter.borrow(ITEM * self.memo.len())?;
         let (diagram, touched) = (self.diagram, (tail != DONE).then(|| self.tails[tail]));
         let tested: u32 = diagram.level(from).min(diagram.level(into));
         let level: u32 = touched.map_or(tested, |next| tested.min(next.0));
         let edges = if diagram.level(from) == level { diagram.edges(from) } else { &[(0, from)] };
-        let at = |node: NodeId, value: u32| diagram.child(node, level, value);
-        match touched.filter(|next| next.0 == level) {
-            None => edges.iter().try_for_each(|edge| self.leads(edge.1, at(into, edge.0), tail)),
-            Some((_, Relation::Pairs(pairs), rest)) if pairs.len() < edges.len() => {
-                pairs.iter().try_for_each(|to| self.leads(at(from, to.0), at(into, to.1), rest))
-            }
-            Some((_, relation, rest)) => edges.iter().try_for_each(|&(value, child)| {
-                let first: usize = self.values.len();
-                self.meter.image(relation, value, &mut self.queues, &mut self.values)?;
-                for next in first..self.values.len() {
-                    self.leads(child, at(into, self.values[next]), rest)?;
-                }
-                self.values.truncate(first);
-                Ok(())
-            }),
+        self.meter.borrow(ITEM * self.memo.len())?;
+        let follow = |walk: &mut Self, child: NodeId, next: u32, rest: u32| {
+            let target: NodeId = diagram.child(into, level, next);
+            let question = (u64::from(child) << 32 | u64::from(target), rest);
+            let is_new: bool = (rest != DONE || child != target) && walk.memo.insert(question);
+            if is_new { walk.leads(child, target, rest) } else { Ok(()) }
+        };
+        let is_open = |walk: &Self, child: NodeId| walk.sieve.at(child, level + 1) & walk.bit != 0;
+        let here = touched.filter(|next| next.0 == level);
+        if let Some((_, Relation::Pairs(pairs), rest)) = here
+            && pairs.len() < edges.len()
+        {
+            self.meter.spend(1 + pairs.len())?;
+            return pairs.iter().try_for_each(|&(value, next)| {
+                let child: NodeId = diagram.child(from, level, value);
+                if is_open(self, child) { follow(self, child, next, rest) } else { Ok(()) }
+            });
         }
+        self.meter.spend(1 + edges.len())?;
+        for &(value, child) in edges {
+            let first: usize = self.values.len();
+            match here {
+                _ if !is_open(self, child) => {}
+                None => follow(self, child, value, tail)?,
+                Some((_, relation, rest)) => {
+                    self.meter.image(relation, value, &mut self.queues, &mut self.values)?;
+                    for next in first..self.values.len() {
+                        follow(self, child, self.values[next], rest)?;
+                    }
+                    self.values.truncate(first);
+                }
+            }
+        }
+        Ok(())
     }
 }

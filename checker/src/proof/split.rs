@@ -26,7 +26,8 @@ pub fn certified(chart: &Chart, system: &System, aim: &Aim, splits: &[bool]) -> 
     Ok(boxes)
 }
 
-/// The boxes of the trees that `guide` chooses: one tree for each instance of each property.
+/// The boxes of the trees that `guide` chooses: one tree for each instance of each property. Of a
+/// `reachable`, the guide is first asked whether to split it into instances at all.
 pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<Vec<Move>> {
     let (fixed, leaves, meter) = (BTreeMap::new(), Vec::new(), Meter::new(&chart.model.limits));
     let (mut tree, mut boxes) = (Tree { chart, aim, guide, fixed, leaves, meter }, Vec::new());
@@ -34,7 +35,12 @@ pub fn boxes(chart: &Chart, system: &System, aim: &Aim, guide: Guide) -> Result<
         let settled = chart.model.properties[property].kind == PropertyKind::Settled;
         let mut roots = if settled { at_rest(chart)? } else { vec![Region::new()] };
         spend(chart.model, 1)?;
-        for instance in &chart.model.instances(property)? {
+        let whole: bool = !aim.safety && !(tree.guide)(&Region::new())?;
+        for instance in &if whole {
+            vec![Instance::whole(property)]
+        } else {
+            chart.model.instances(property)?
+        } {
             roots.iter_mut().try_for_each(|root| tree.walk(instance, root))?;
             for region in merge(std::mem::take(&mut tree.leaves)) {
                 boxes.push(forbid(system, &region, settled));
@@ -78,7 +84,7 @@ pub fn at_rest(chart: &Chart) -> Result<Vec<Region>> {
 }
 
 /// Whether a numbered state of a node is at rest, and whether finding that out read the clock.
-pub(super) fn rests(chart: &Chart, node: u32, state: u32, now: u32) -> Result<(bool, bool)> {
+pub fn rests(chart: &Chart, node: u32, state: u32, now: u32) -> Result<(bool, bool)> {
     let slots: Vec<Value> = chart.slots(node, state);
     spend(chart.model, 10 + slots.len() + slots[TIMERS].items().len())?;
     chart.model.at_rest(node, &slots, now)

@@ -68,6 +68,21 @@ impl Relation {
         Self::Pairs(values.iter().map(|&value| (value, value)).collect())
     }
 
+    /// The values that it admits, ascending, if they are listed or few.
+    pub fn domain(&self) -> Option<Vec<usize>> {
+        match *self {
+            Self::Pairs(ref pairs) => Some(pairs.iter().map(|pair| pair.0 as usize).collect()),
+            Self::Shift(low, high @ ..64, _) => Some((low..=high).map(|at| at as usize).collect()),
+            _ => None,
+        }
+    }
+
+    /// Whether it takes something from its cell, and so does not admit 0.
+    pub fn bars_zero(&self) -> bool {
+        use Relation::{Mark, Pass, Replace, Shift};
+        matches!(self, Shift(1.., ..) | Mark(1..) | Pass(Some(_), _) | Replace(..))
+    }
+
     /// Pushes the next values of `value` onto `next`. Contents that `queues` lacks get new numbers.
     #[inline]
     pub fn image(&self, value: u32, queues: &mut Queues, next: &mut Vec<u32>) -> Result<()> {
@@ -109,11 +124,13 @@ pub struct System {
     pub cells: Numbering<Cell>,
     /// The values of `Queue` cells.
     pub queues: Queues,
+    /// The most moves in the paths that are argued about, unless that is any number.
+    pub depth: Option<u64>,
 }
 
 impl System {
     /// The system that `head` names, if its relaxation is allowed.
-    pub fn new(chart: &Chart, head: &Head) -> Result<Self> {
+    pub fn new(chart: &Chart, head: &Head, depth: Option<u64>) -> Result<Self> {
         let (network, budgets) = (chart.model.network, chart.model.bounds.budgets);
         let (nodes, messages) = (chart.monitors(), chart.messages.items().len() as u32);
         let (mut cells, mut queues) = (Numbering::default(), Queues::default());
@@ -126,6 +143,7 @@ impl System {
                 Cell::Queue(from, to) => network == Network::Fifo && from.max(to) < nodes,
                 Cell::Budget(budget) => matches!(budgets.get(usize::from(budget)), Some(Some(_))),
                 Cell::Flight => network != Network::Persistent,
+                Cell::Events => depth.is_some(),
                 Cell::Clock | Cell::Cut => true,
             };
             require!(allowed, "the argument may not track the cell {cell:?}");
@@ -139,7 +157,7 @@ impl System {
             require!(content.iter().all(|&at| at < messages), "a queue holds no such message");
             require!(queues.number(content.clone()) == number, "the argument repeats a queue");
         }
-        Ok(Self { lossless: head.lossless, cells, queues })
+        Ok(Self { lossless: head.lossless, cells, queues, depth })
     }
 
     /// Whether `cell` is tracked.
@@ -164,7 +182,7 @@ impl System {
         let sent: Traffic = traffic(chart, numbers);
         let on = |cell: Cell| sent.get(&cell).map_or(&[][..], Vec::as_slice);
         let value = |&cell: &Cell| match cell {
-            Cell::Part(_) => 0,
+            Cell::Part(_) | Cell::Events => 0,
             Cell::Copies(_) => on(cell).len() as u32,
             Cell::Seen(_) => sent.contains_key(&cell).into(),
             Cell::Queue(..) => self.queues.number(on(cell).to_vec()),
@@ -184,6 +202,12 @@ impl System {
         kept
     }
 
+    /// The same for an event, which `Events` counts.
+    pub fn event(&self, relations: impl IntoIterator<Item = (Cell, Relation)>) -> Move {
+        let most = self.depth.and_then(|depth| i64::try_from(depth).ok()).unwrap_or(ANY);
+        self.keep(relations.into_iter().chain([(Cell::Events, Relation::Shift(0, most - 1, 1))]))
+    }
+
     /// Whether a lossless argument leaves out this step from `state`.
     #[inline]
     pub fn omits(&self, chart: &Chart, state: u32, outcome: Outcome) -> bool {
@@ -196,25 +220,25 @@ impl System {
     pub fn fault(&self, chart: &Chart, fault: Fault) -> Option<Move> {
         let replace = |message: u32, budget: Budget, copies: i64| {
             (chart.model.bounds.budgets[budget as usize] != Some(0)).then(|| {
-                self.keep([
+                vec![
                     (Cell::Copies(message), Relation::Shift(1, ANY, copies - 1)),
                     (queue_of(chart, message), Relation::Replace(message, copies as usize)),
                     flight(chart, copies - 1),
                     charge(chart, budget),
-                ])
+                ]
             })
         };
-        let relations: Move = match fault {
+        let relations: Vec<(Cell, Relation)> = match fault {
             Fault::Drop(_) if self.lossless => return None,
             Fault::Drop(message) => replace(message, Budget::Drops, 0)?,
             Fault::Duplicate(message) => replace(message, Budget::Duplicates, 2)?,
             Fault::Advance(ticks) => {
                 let last = i64::from(chart.model.bounds.time) - i64::from(ticks);
-                self.keep([(Cell::Clock, Relation::Shift(0, last, ticks.into()))])
+                vec![(Cell::Clock, Relation::Shift(0, last, ticks.into()))]
             }
-            Fault::Heal => self.keep([(Cell::Cut, Relation::Shift(1, 1, -1))]),
+            Fault::Heal => vec![(Cell::Cut, Relation::Shift(1, 1, -1))],
         };
-        (!relations.is_empty()).then_some(relations)
+        relations.iter().any(|(cell, _)| self.tracks(*cell)).then(|| self.event(relations))
     }
 }
 

@@ -44,8 +44,8 @@ pub(super) fn check(case: Case) -> Result<()> {
 pub type Visit<'a> = &'a mut dyn FnMut(&[i32], &[u8]) -> Result<()>;
 
 /// Visits each leaf of the argument's tree.
-pub fn each_leaf(Case { chart, system, aim, argument, depth }: Case, visit: Visit) -> Result<()> {
-    let (Rule::Unrolled(sizes), Some(depth)) = (&argument.head.rule, depth) else {
+pub fn each_leaf(Case { chart, system, aim, argument }: Case, visit: Visit) -> Result<()> {
+    let (Rule::Unrolled(sizes), Some(depth)) = (&argument.head.rule, system.depth) else {
         reject!("an unrolling cannot cover every depth");
     };
     let boxes = split::certified(chart, system, aim, &argument.head.splits)?;

@@ -6,6 +6,7 @@
 
 mod diagram;
 mod engines;
+mod explicit;
 mod lane;
 mod obligations;
 mod order;

@@ -33,8 +33,8 @@ pub fn obligations(
         model.bounds.events
     };
     let depth = last.and_then(|last| last.checked_sub(question.after.len() as u64));
-    let (chart, system) = proof::prepare(&model, &aim, &question.after, &argument, limits)?;
-    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument, depth };
+    let (chart, system) = proof::prepare(&model, &aim, &question.after, &argument, depth)?;
+    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument };
     unrolled::each_leaf(case, &mut |clauses, proof| {
         found.push((clauses.to_vec(), proof.to_vec()));
         Ok(())

@@ -134,7 +134,7 @@ impl Relaxation {
                 Cell::Queue(from, to) => Omission::Overtaken(role(from), role(to)),
                 Cell::Budget(budget) => Omission::Overspent(Budget::ALL[usize::from(budget)]),
                 Cell::Flight => Omission::Crowded,
-                Cell::Part(_) | Cell::Clock | Cell::Cut => continue,
+                Cell::Part(_) | Cell::Clock | Cell::Cut | Cell::Events => continue,
             };
             self.restore(chart.model, omission);
         }
@@ -179,7 +179,7 @@ impl Relaxation {
             .chain(messages.filter_map(|message| self.cell_of(chart, message)));
         let mut queues = Queues::default();
         queues.number(Vec::new());
-        System { lossless: self.lossless, cells: numbered(cells), queues }
+        System { lossless: self.lossless, cells: numbered(cells), queues, depth: None }
     }
 }
 

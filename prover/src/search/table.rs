@@ -145,16 +145,20 @@ impl<'m> Table<'m> {
         splits: Vec<bool>,
     ) -> Header {
         self.sealed = self.runs.len();
-        let listed = if rule == Rule::States { &[] } else { &system.queues.items()[1..] };
+        self.snapshot(depth, rule, system, splits)
+    }
+
+    /// The same, but it holds only until more is charted.
+    pub fn snapshot(&self, depth: Depth, rule: Rule, system: &System, splits: Vec<bool>) -> Header {
         let head = Head {
             rule,
             closed: depth == Depth::Every,
             lossless: system.lossless,
             cells: system.cells.items().to_vec(),
-            queues: listed.to_vec(),
+            queues: system.queues.items()[1..].to_vec(),
             splits,
         };
-        Header { depth, head, runs: self.sealed }
+        Header { depth, head, runs: self.runs.len() }
     }
 
     /// A whole argument.

@@ -71,9 +71,18 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
     let heads = arguments.map(|(_, bytes)| Argument::parse(bytes).unwrap().head);
     heads
         .map(|head| match head.rule {
+            // Only breadth-first search puts the parts last.
+            Rule::Sets
+                if head
+                    .cells
+                    .iter()
+                    .take_while(|cell| !matches!(cell, Cell::Part(_)))
+                    .any(|cell| *cell == Cell::Clock) =>
+            {
+                Proof::StateByState
+            }
             Rule::Sets if head.cells.iter().any(is_network) => Proof::Sets,
             Rule::Sets => Proof::PerNode,
-            Rule::States => Proof::StateByState,
             Rule::Unrolled(_) => Proof::Unrolled,
         })
         .collect()

@@ -49,8 +49,6 @@ pub enum Edit {
     Argument(fn(&mut Evidence, &mut Dice) -> Option<()>),
     /// The diagram of a `sets` argument, which is then made canonical again.
     Diagram(fn(&mut Graph, &mut Dice) -> Option<()>),
-    /// The numbers of a `states` argument.
-    List(fn(&mut Vec<u64>, &mut Dice) -> Option<()>),
     /// The steps of an `unrolled` argument's first refutation, each as its numbers.
     Refutation(fn(&mut Vec<Vec<u64>>, &mut Dice) -> Option<()>),
     /// A timeline, whose claimed length is then corrected.
@@ -58,7 +56,7 @@ pub enum Edit {
 }
 
 /// The edits after which a certificate might still be valid.
-pub const EDITS: [(&str, Edit); 25] = [
+pub const EDITS: [(&str, Edit); 23] = [
     ("depth off by one", Edit::Whole(change_length)),
     ("answer", Edit::Whole(change_answer)),
     ("chart run left out", Edit::Argument(|evidence, dice| remove(&mut evidence.chart, dice))),
@@ -76,8 +74,6 @@ pub const EDITS: [(&str, Edit); 25] = [
     ("layers reordered", Edit::Diagram(|graph, dice| disorder(&mut graph.roots, dice))),
     ("diagram node", Edit::Diagram(change_node)),
     ("diagram edge", Edit::Diagram(change_edge)),
-    ("listed state left out", Edit::List(remove_child)),
-    ("listed state changed", Edit::List(|list, dice| nudge(list.choose_mut(dice)?, dice))),
     ("lemma left out", Edit::Refutation(remove)),
     ("literal or hint", Edit::Refutation(|steps, dice| change_lemma(steps, dice))),
     ("event left out", Edit::Timeline(remove)),
@@ -125,11 +121,6 @@ impl Edit {
                 let mut graph = Graph::parse(&evidence.bulk, evidence.head.cells.len())?;
                 edit(&mut graph, dice)?;
                 evidence.bulk = graph.reduced().to_bytes();
-            }
-            (Self::List(edit), Rule::States) => {
-                let mut list: Vec<u64> = numbers(&evidence.bulk)?;
-                edit(&mut list, dice)?;
-                evidence.bulk = varints(&list);
             }
             (Self::Refutation(edit), Rule::Unrolled(_)) => {
                 let (mut tree, mut path) = (Reader(&evidence.bulk), Vec::<u64>::new());
@@ -238,8 +229,14 @@ fn change_cell(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
     let cell: &mut Cell = evidence.head.cells.choose_mut(dice)?;
     let (small, other): (u32, u32) = (dice.random_range(0..7), dice.random_range(0..3));
     let counts = [Cell::Copies(small), Cell::Seen(small), Cell::Queue(small / 2, other)];
-    let others =
-        [Cell::Part(small), Cell::Budget(small as u8), Cell::Clock, Cell::Flight, Cell::Cut];
+    let others = [
+        Cell::Part(small),
+        Cell::Budget(small as u8),
+        Cell::Clock,
+        Cell::Flight,
+        Cell::Cut,
+        Cell::Events,
+    ];
     *cell = match *cell {
         Cell::Seen(message) if dice.random() => Cell::Copies(message),
         Cell::Copies(message) if dice.random() => Cell::Seen(message),
@@ -271,7 +268,7 @@ fn change_flag(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
     match dice.random_range(0..5) {
         0 | 1 => evidence.head.lossless ^= true,
         2 | 3 => evidence.head.closed ^= true,
-        _ => evidence.head.rule = [Rule::Sets, Rule::States].choose(dice)?.clone(),
+        _ => evidence.head.rule = Rule::Sets,
     }
     if evidence.head.closed && evidence.head.rule == Rule::Sets {
         let mut graph = Graph::parse(&evidence.bulk, evidence.head.cells.len())?;
@@ -320,14 +317,6 @@ fn change_edge(graph: &mut Graph, dice: &mut Dice) -> Option<()> {
 }
 
 /// Leaves a child out, keeping its next sibling's place, and with it one list that is empty.
-fn remove_child(list: &mut Vec<u64>, dice: &mut Dice) -> Option<()> {
-    let at: usize = position(list, dice).filter(|&at| list[at] != 0)?;
-    let skipped: u64 = list.remove(at);
-    list.get_mut(at).filter(|sibling| **sibling != 0).into_iter().for_each(|next| *next += skipped);
-    list.pop_if(|_| dice.random());
-    Some(())
-}
-
 fn change_lemma(steps: &mut [Vec<u64>], dice: &mut Dice) -> Option<()> {
     let step: &mut Vec<u64> = steps.choose_mut(dice)?;
     let at: usize = position(step, dice).filter(|&at| at > 0 && step[at] != 0)?;

@@ -60,10 +60,6 @@ impl Attack {
         self
     }
 
-    fn listed(self) -> Self {
-        self.with(|evidence| evidence.head.rule = Rule::States)
-    }
-
     fn draft(&self) -> Draft {
         absence_draft(&self.question, Answer::Safe, self.evidence.to_bytes())
     }
@@ -85,9 +81,14 @@ fn counter(more: &str) -> String {
 fn long_queue(length: u32) -> Attack {
     let items = format!(
         "network fifo; message M(v: int); bounds {{ drops: unlimited }}
-        node A {{ on start {{ for i in 0..{length} {{ send M(i % 2) to self; }} }} on M(_) {{ }} }}"
+        node A {{ on start {{ for i in 0..{length} {{ send M(i % 2) to self; }} }} on M(_) {{ assume false; }} }}"
     );
-    Attack::new(&items, 1).listed().with(|evidence| evidence.head.cells.push(Cell::Queue(0, 0)))
+    Attack::new(&items, 1).with(|evidence| {
+        evidence.head.cells.push(Cell::Queue(0, 0));
+        evidence.head.queues.push((0..length).map(|at| at % 2).collect());
+        evidence.chart[0].stimuli.end = 3;
+        evidence.bulk = vec![0, 3, 0, 1, 1];
+    })
 }
 
 /// A set of one state, in which this many messages have been seen, the first of them deepest.
@@ -122,9 +123,6 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
             (evidence.head.rule, evidence.head.closed) = (Rule::Unrolled(vec![1, 1, clock]), false);
         })
     };
-    let fan =
-        "node A { stable x: bool = false; action Go { x = choose(0..16) + choose(0..16) > choose(0..16); } }
-        node R[2000] { }";
     let arguments = [
         ("a counter", Attack::new(&counter(""), ENDLESS), items),
         ("wide values", Attack::new(&counter("wide = [n; 5000];"), ENDLESS), items),
@@ -147,7 +145,6 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
         ("a step at each time", timed("node A { action Go { assert now >= 0; } }"), items),
         ("no step at each time", timed("node A { action Go { assume now < 0; } }"), work),
         ("a move for each tick", timed("node A { }"), items),
-        ("a successor for each tick", timed("node A { }").listed(), items),
         (
             "a split by the clock",
             timed("node A { } invariant Any: now >= 0;").with(evaluated),
@@ -160,7 +157,6 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
         ),
         ("large regions", regions, items),
         ("moves by edges", every_tick, work),
-        ("wide successors", Attack::new(fan, 1).listed(), items),
         ("a long queue", long_queue(3_000), items),
         ("a longer queue", long_queue(5_000), "messages in a queue"),
         ("a deep unrolling", unrolling("1000000000000000000", 1), items),

@@ -3,44 +3,39 @@
 //! Where nothing depends on an empty network or on order, it leaves out drops and deliveries that
 //! change nothing, and starts again with them if the `messages` cap turns out to matter.
 
-use std::ops::Range;
-
 use murphy_checker::lang::Network;
-use murphy_checker::proof::inspector::{Inspector, may_be_settled};
 use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::states::List;
-use murphy_checker::proof::successors::{Obstacle, Successors};
-use murphy_formats::argument::{Cell, Rule};
-use murphy_formats::varint;
-use num_bigint::BigUint;
+use murphy_formats::argument::Rule;
 
 use super::{Context, Engine};
-use crate::sample::Target;
+use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
 use crate::search::lane::Halt;
 use crate::search::path::Hop;
 use crate::search::relaxation::Relaxation;
-use crate::search::table::{Header, Table};
-use crate::search::{Absence, Depth};
+use crate::search::table::Table;
+use crate::search::{Absence, Depth, SECOND};
+
+/// How many successors are looked up together.
+const BATCH: usize = 128;
 
 pub struct Breadth<'a> {
     context: Context<'a>,
     table: Table<'a>,
     relaxation: Relaxation,
-    successors: Successors,
+    space: Space,
     inspector: Inspector,
-    list: List,
-    /// Each listed state's parent.
-    parents: Vec<u32>,
-    /// The bulk of the `states` rule.
-    children: Vec<u8>,
-    /// The deepest proof, with the length of its bulk.
-    proved: Option<(Header, usize)>,
-    /// The surroundings and the interpreter's steps that have been paid for.
-    paid: (usize, u64),
+    /// By depth, the states that are first reached there, ascending.
+    layers: Vec<Vec<State>>,
+    /// The depth within which nothing is looked for.
+    proved: Option<Depth>,
+    /// The moves on surroundings and the interpreter's steps that have been paid for.
+    paid: (u64, u64),
+    /// The work after which a proof goes into the journal. Writing one costs a part of all so far.
+    next_checkpoint: u64,
 }
 
 impl<'a> Breadth<'a> {
-    pub fn new(context: Context<'a>) -> Result<Self, Halt> {
+    pub fn new(context: Context<'a>) -> Self {
         let quarry = context.quarry;
         let mut relaxation = Relaxation::exact(quarry.model);
         if quarry.model.network != Network::Fifo && quarry.target.is_some() && !quarry.needs_quiet()
@@ -51,179 +46,179 @@ impl<'a> Breadth<'a> {
         Self::with(context, relaxation)
     }
 
-    fn with(context: Context<'a>, relaxation: Relaxation) -> Result<Self, Halt> {
+    fn with(context: Context<'a>, relaxation: Relaxation) -> Self {
         let table = context.table();
-        let successors = Successors::new(&table.chart, relaxation.system(&table.chart))?;
-        let (list, (inspector, children, proved, paid)) =
-            (List::new(&table.chart), Default::default());
-        Ok(Self {
+        Self {
             context,
+            space: Space::new(
+                &table.chart,
+                relaxation.system(&table.chart),
+                context.quarry.aim.safety,
+            ),
             table,
             relaxation,
-            successors,
-            inspector,
-            list,
-            parents: vec![0],
-            children,
-            proved,
-            paid,
-        })
+            inspector: Inspector::default(),
+            layers: vec![vec![State::INITIAL]],
+            proved: None,
+            paid: (0, context.quarry.model.work.get()),
+            next_checkpoint: 2 * SECOND,
+        }
     }
 
     /// Searches until it has to start again without a relaxation.
     fn explore(&mut self) -> Result<(), Halt> {
         let Context { quarry, lane, settings } = self.context;
-        let (mut layer, mut counts): (Range<usize>, Vec<BigUint>) = (0..1, Vec::new());
+        let mut seen = Seen::new(State::INITIAL);
         for depth in 0.. {
-            let known = self.successors.surroundings.items().len();
-            for position in layer.clone() {
-                if self.is_looked_for(position)? {
-                    return self.conclude(position, None);
-                }
+            if let Some(state) = self.inspect(&seen)? {
+                return self.conclude(state, None);
             }
-            counts.push(layer.len().into());
+            if quarry.target.is_some() {
+                self.prove(Depth::UpTo(depth))?;
+            }
+            let mut next: Vec<State> = Vec::new();
+            if quarry.max_events != Some(depth)
+                && let Some((state, label)) = self.advance(&mut seen, &mut next)?
+            {
+                return self.conclude(state, Some(label));
+            }
             match quarry.target {
-                Some(_) => {
-                    self.prove(if layer.is_empty() { Depth::Every } else { Depth::UpTo(depth) })?
+                _ if !next.is_empty() => {}
+                None => {
+                    return lane
+                        .counted(self.layers.iter().map(|layer| layer.len().into()).collect());
                 }
-                None if layer.is_empty() || quarry.max_events == Some(depth) => {
-                    return lane.counted(counts);
-                }
-                None => {}
+                Some(_) if quarry.max_events == Some(depth) => break,
+                Some(_) => return self.prove(Depth::Every),
             }
-            for position in layer.clone() {
-                if let Some(label) = self.expand(position)? {
-                    return self
-                        .conclude(position, Some(Hop { origin: Origin::Step(label), next: None }));
-                }
-                self.add_children(position)?;
-            }
-            layer = layer.end..self.list.count;
-            if self.is_crowded(known) {
+            next.sort_unstable();
+            next.shrink_to_fit();
+            let cap = quarry.model.bounds.messages.filter(|_| self.space.system().lossless);
+            if cap.is_some_and(|cap| self.space.is_crowded(&next, cap)) {
                 break;
             }
-            if layer.end as u64 > settings.limits.items {
-                return Err(Halt::GaveUp(format!(
-                    "there are more than {} states to list",
-                    settings.limits.items
-                )));
+            self.layers.push(next);
+            let most: u64 = settings.limits.items;
+            if seen.count() as u64 > most {
+                return Err(Halt::GaveUp(format!("there are more than {most} states to list")));
             }
         }
         Ok(())
     }
 
-    fn is_looked_for(&mut self, position: usize) -> Result<bool, Halt> {
-        let (quarry, chart, state) =
-            (self.context.quarry, &self.table.chart, self.list.get(position));
-        let prospects = self.successors.prospects(chart, state)?;
-        let met = match quarry.target {
-            None => false,
-            Some(Target::Settled) => may_be_settled(chart, state, &prospects)?,
-            Some(_) => self.inspector.is_looked_for(chart, &quarry.aim, state, &prospects)?,
-        };
-        self.pay(state.len() as u64).map(|()| met)
-    }
-
-    /// Counts `work`, and that of the new surroundings and the interpreter.
-    #[inline]
-    fn pay(&mut self, work: u64) -> Result<(), Halt> {
-        let now =
-            (self.successors.surroundings.items().len(), self.context.quarry.model.work.get());
-        let before = std::mem::replace(&mut self.paid, now);
-        self.context.lane.spend(work + 400 * (now.0 - before.0) as u64 + (now.1 - before.1))
-    }
-
-    /// Whether some surroundings from number `first` on have more in flight than the cap, which a
-    /// lossless search ignores.
-    fn is_crowded(&self, first: usize) -> bool {
-        let Successors { system, surroundings, .. } = &self.successors;
-        let copies = |&(position, value): &(u32, u32)| {
-            if matches!(system.cells[position], Cell::Copies(_)) { value } else { 0 }
-        };
-        let most = surroundings.items()[first..]
-            .iter()
-            .map(|cells| cells.iter().map(copies).sum::<u32>())
-            .max();
-        system.lossless && most > self.context.quarry.model.bounds.messages.or(most)
-    }
-
-    /// The value of every cell in a state.
-    fn values(&self, position: usize) -> Vec<u32> {
-        let (state, cells) = (self.list.get(position), self.successors.system.cells.items());
-        let mut values: Vec<u32> = cells
-            .iter()
-            .map(|cell| if let Cell::Part(part) = cell { state[*part as usize] } else { 0 })
-            .collect();
-        for &(cell, value) in self.successors.surroundings[state[state.len() - 1]].iter() {
-            values[cell as usize] = value;
+    /// A state of the last layer that is looked for.
+    fn inspect(&mut self, seen: &Seen) -> Result<Option<State>, Halt> {
+        let (quarry, last) = (self.context.quarry, self.layers.len() - 1);
+        for position in 0..self.layers[last].len() {
+            let state: State = self.layers[last][position];
+            if self.inspector.is_looked_for(quarry, &self.table.chart, &mut self.space, state)? {
+                return Ok(Some(state));
+            }
+            if position % BATCH == 0 {
+                self.pay(BATCH.min(self.layers[last].len() - position) as u64, seen)?;
+            }
         }
-        values
+        Ok(None)
     }
 
-    /// Finds a state's successors, charting what it lacks; or gives the label of a step that fails.
-    #[inline]
-    fn expand(&mut self, position: usize) -> Result<Option<u32>, Halt> {
+    /// Puts the last layer's new successors in `next`, or gives a state with a step that fails.
+    fn advance(
+        &mut self,
+        seen: &mut Seen,
+        next: &mut Vec<State>,
+    ) -> Result<Option<(State, u32)>, Halt> {
+        let (mut batch, last): (Vec<State>, usize) = (Vec::new(), self.layers.len() - 1);
+        for position in 0..self.layers[last].len() {
+            let state: State = self.layers[last][position];
+            if let Some(label) = self.expand(state, |_, successor| batch.push(successor))? {
+                return Ok(Some((state, label)));
+            }
+            if batch.len() >= BATCH || position + 1 == self.layers[last].len() {
+                seen.add(&batch, next);
+                self.pay(4 * batch.len() as u64, seen)?;
+                batch.clear();
+            }
+        }
+        Ok(None)
+    }
+
+    /// Counts `work`, and that of the surroundings and the interpreter.
+    fn pay(&mut self, work: u64, seen: &Seen) -> Result<(), Halt> {
         let Context { quarry, lane, .. } = self.context;
+        lane.holds(seen.bytes() + 8 * seen.count() + self.space.bytes() + self.table.bytes());
+        let now: (u64, u64) = (self.space.applied(), quarry.model.work.get());
+        let before = std::mem::replace(&mut self.paid, now);
+        lane.spend(work + 30 * (now.0 - before.0) + (now.1 - before.1))
+    }
+
+    /// Visits a state's successors, charting what it lacks; or gives the label of a step that fails.
+    /// A successor may be visited more than once.
+    #[inline]
+    fn expand(
+        &mut self,
+        state: State,
+        mut visit: impl FnMut(Origin, State),
+    ) -> Result<Option<u32>, Halt> {
         loop {
-            match self.successors.expand(&self.table.chart, &quarry.aim, self.list.get(position))? {
+            match self.space.expand(&self.table.chart, state, &mut visit)? {
                 None => return Ok(None),
                 Some(Obstacle::Failure(label)) => return Ok(Some(label)),
-                Some(Obstacle::Uncharted(part, state, stimulus)) => {
-                    let known = self.table.chart.messages.items().len() as u32;
-                    self.table.ensure(part, state, stimulus..stimulus + 1, lane)?;
-                    let new = known..self.table.chart.messages.items().len() as u32;
-                    for cell in new
-                        .filter_map(|message| self.relaxation.cell_of(&self.table.chart, message))
-                    {
-                        self.successors.system.cells.number(cell);
-                    }
+                Some(Obstacle::Uncharted(part, own, stimulus)) => {
+                    self.chart(part, own, stimulus)?
                 }
             }
         }
     }
 
-    #[inline]
-    fn add_children(&mut self, position: usize) -> Result<(), Halt> {
-        let (states, origins) = &self.successors.found;
-        for &child in self.list.add(states) {
-            varint::put(&mut self.children, child);
-            self.parents.push(position as u32);
+    fn chart(&mut self, part: u32, state: u32, stimulus: u32) -> Result<(), Halt> {
+        let known = self.table.chart.messages.items().len() as u32;
+        let charted = self.table.ensure(part, state, stimulus..stimulus + 1, self.context.lane);
+        for message in known..self.table.chart.messages.items().len() as u32 {
+            let cell = self.relaxation.cell_of(&self.table.chart, message);
+            cell.into_iter().for_each(|cell| self.space.track(cell));
         }
-        self.children.push(0);
-        if position.is_multiple_of(256) {
-            let states = self.list.count * (32 + 4 * self.table.chart.parts.len());
-            self.context.lane.holds(states + 500 * self.paid.0 + self.table.bytes());
-        }
-        self.pay(8 + 8 * origins.len() as u64)
+        charted
     }
 
     fn prove(&mut self, depth: Depth) -> Result<(), Halt> {
-        let header = self.table.header(depth, Rule::States, &self.successors.system, Vec::new());
-        self.proved = Some((header, self.children.len()));
-        self.context.lane.proved(depth, || self.proof())
+        let lane = self.context.lane;
+        self.proved = Some(depth);
+        let is_due: bool = lane.work() >= self.next_checkpoint;
+        if is_due {
+            self.next_checkpoint = 3 * lane.work();
+        }
+        lane.proved(depth, || is_due.then(|| self.proof())?)
     }
 
-    /// Reports the path to the state at `position`, followed by `last`.
-    fn conclude(&mut self, mut position: usize, last: Option<Hop>) -> Result<(), Halt> {
+    /// Reports a path to `state`, which is in the last layer, and then the step that fails there.
+    fn conclude(&mut self, mut state: State, failure: Option<u32>) -> Result<(), Halt> {
+        let last = failure.map(|label| Hop { origin: Origin::Step(label), next: None });
         let mut path: Vec<Hop> = Vec::from_iter(last);
-        while position > 0 {
-            let parent = self.parents[position] as usize;
-            self.expand(parent)?;
-            let (Successors { system, found, .. }, state) =
-                (&self.successors, self.list.get(position));
-            let origin = found
-                .0
-                .chunks(state.len())
-                .position(|other| other == state)
-                .map(|index| found.1[index]);
-            let values: [&[u32]; 2] = [&self.values(parent), &self.values(position)];
-            path.extend(origin.map(|origin| {
-                Hop::between(&self.table.chart, &system.cells, &system.queues, origin, values)
-            }));
-            position = parent;
+        for depth in (0..self.layers.len() - 1).rev() {
+            let (origin, parent) = self.parent(state, depth)?;
+            let (system, chart) = (self.space.system(), &self.table.chart);
+            let values: [&[u32]; 2] = [&self.space.values(parent), &self.space.values(state)];
+            path.push(Hop::between(chart, &system.cells, &system.queues, origin, values));
+            state = parent;
         }
         path.reverse();
         self.context.quarry.report(&self.table.chart, &path, self.context.lane).map(drop)
+    }
+
+    /// A state at `depth` that leads to `state`, with the move.
+    fn parent(&mut self, state: State, depth: usize) -> Result<(Origin, State), Halt> {
+        for position in 0..self.layers[depth].len() {
+            let (parent, mut found): (State, Option<Origin>) = (self.layers[depth][position], None);
+            if self.space.are_close(parent, state) {
+                self.expand(parent, |origin, next| {
+                    found = found.or((next == state).then_some(origin))
+                })?;
+            }
+            if let Some(origin) = found {
+                return Ok((origin, parent));
+            }
+        }
+        unreachable!("each state of a layer is a successor of one in the layer before")
     }
 }
 
@@ -233,14 +228,24 @@ impl Engine for Breadth<'_> {
         self.explore()?;
         if self.relaxation != exact {
             self.context.lane.bank(self.proof());
-            *self = Self::with(self.context, exact)?;
+            *self = Self::with(self.context, exact);
             self.explore()?;
         }
         Ok(())
     }
 
     fn proof(&mut self) -> Option<Absence> {
-        let (header, length) = self.proved.as_ref()?;
-        Some(self.table.absence(header, &self.children[..*length]))
+        let (quarry, chart, depth) = (self.context.quarry, &self.table.chart, self.proved?);
+        let count = usize::try_from(depth.next()).unwrap_or(usize::MAX).min(self.layers.len());
+        let (system, bulk) =
+            export(chart, &self.space, &self.layers[..count], depth == Depth::Every);
+        // When this runs may depend on the clock, so it must not count as the search's work.
+        let work: u64 = quarry.model.work.get();
+        let splits = self.inspector.splits(quarry, chart, &system);
+        quarry.model.work.set(work);
+        Some(
+            self.table
+                .absence(&self.table.snapshot(depth, Rule::Sets, &system, splits.ok()?), &bulk),
+        )
     }
 }

@@ -58,7 +58,7 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
         match plan {
             Plan::Sampling => hunt(context),
             Plan::Closure => drive(&mut closure::Closure::new(context), &lane),
-            Plan::Breadth => drive(&mut breadth::Breadth::new(context)?, &lane),
+            Plan::Breadth => drive(&mut breadth::Breadth::new(context), &lane),
             Plan::Saturation(order) => {
                 let mut saturation = Saturation::new(Symbolic::new(context, order)?);
                 drive(&mut saturation, &lane)?;

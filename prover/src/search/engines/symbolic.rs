@@ -117,12 +117,12 @@ impl<'a> Symbolic<'a> {
     pub fn resume(&mut self, absence: &Absence) -> Result<bool, Halt> {
         let lane = self.context.lane;
         let argument = Argument::parse(&absence.bytes)?;
-        if argument.head.rule != Rule::Sets {
+        if argument.head.rule != Rule::Sets || argument.head.cells.contains(&Cell::Events) {
             return Ok(false);
         }
         let mut table = self.context.table();
         argument.chart.iter().try_for_each(|run| table.run(run.clone(), lane))?;
-        let recorded = System::new(&table.chart, &argument.head)?;
+        let recorded = System::new(&table.chart, &argument.head, None)?;
         let base = if self.is_closed() { Relaxation::coarsest() } else { Relaxation::sticky() };
         let relaxation = base.covering(&table.chart, &recorded);
         let mut system = relaxation.system(&table.chart);

@@ -1,0 +1,166 @@
+//! Evaluating the properties in one state after another, and the split trees that say the same.
+//!
+//! Two states that agree on the clock, on being settled, and on every slot that any evaluation has
+//! read, evaluate alike. So each such class is evaluated once, in its first state.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use murphy_checker::Error;
+use murphy_checker::lang::{Instance, PropertyKind, Read, Truth};
+use murphy_checker::proof::chart::Chart;
+use murphy_checker::proof::split::{self, Region};
+use murphy_checker::proof::system::System;
+use murphy_formats::argument::Cell;
+
+use super::rows::Rows;
+use super::{Space, State};
+use crate::sample::Target;
+use crate::search::quarry::Quarry;
+
+/// Tells the states that are looked for from the others.
+#[derive(Default)]
+pub struct Inspector {
+    /// Each slot that has been read, as a part and a position.
+    read: BTreeSet<(u32, u32)>,
+    /// By part and state, one more than the number of its values in those slots; 0 if unknown.
+    views: Vec<Vec<u32>>,
+    contents: Rows<u32>,
+    /// The classes in which nothing is looked for.
+    harmless: Rows<u32>,
+    /// By tuple, whether it is harmless in an unsettled state at time 0.
+    cleared: Vec<bool>,
+    /// The tuple and then the clock of each harmless state that was evaluated.
+    samples: Vec<Vec<u32>>,
+    /// Whether an evaluation has failed, which is harmless only to a `reachable`.
+    has_failed: bool,
+}
+
+impl Inspector {
+    /// Whether `state` is what `quarry` looks for. Once it has said so, it must not be asked again.
+    #[inline]
+    pub fn is_looked_for(
+        &mut self,
+        quarry: &Quarry,
+        chart: &Chart,
+        space: &mut Space,
+        state: State,
+    ) -> Result<bool, Error> {
+        let (tuple, mut now, mut settled) = (state.tuple(), 0, quarry.needs_quiet());
+        if settled || chart.model.bounds.time > 0 {
+            space.surroundings.enter(chart, state.surroundings())?;
+            now = space.surroundings.prospects.now;
+            settled &= space.surroundings.prospects.quiet;
+        }
+        for node in 0..if settled { chart.monitors() } else { 0 } {
+            let own: u32 = space.tuples[tuple][node as usize];
+            settled = settled && split::rests(chart, node, own, now)?.0;
+        }
+        if !settled && now == 0 {
+            self.cleared.resize(space.tuples.count() as usize, false);
+            if std::mem::replace(&mut self.cleared[tuple as usize], true) {
+                return Ok(false);
+            }
+        }
+        match quarry.target {
+            None => Ok(false),
+            Some(Target::Settled) => Ok(settled),
+            Some(_) => self.evaluate(quarry, chart, &space.tuples[tuple], now, settled),
+        }
+    }
+
+    fn evaluate(
+        &mut self,
+        Quarry { model, aim, .. }: &Quarry,
+        chart: &Chart,
+        tuple: &[u32],
+        now: u32,
+        settled: bool,
+    ) -> Result<bool, Error> {
+        let slots = |part: u32| &chart.parts[part as usize].states[tuple[part as usize]];
+        let mut class: Vec<u32> = Vec::with_capacity(tuple.len() + 2);
+        class.extend([now, settled.into()]);
+        self.views.resize(tuple.len(), Vec::new());
+        for ((part, &own), views) in (0..).zip(tuple).zip(&mut self.views) {
+            views.resize(views.len().max(own as usize + 1), 0);
+            if views[own as usize] == 0 {
+                let read = self.read.range((part, 0)..(part + 1, 0));
+                let content: Vec<u32> = read.map(|at| slots(part)[at.1 as usize]).collect();
+                views[own as usize] = 1 + self.contents.number(&content);
+            }
+            class.push(views[own as usize]);
+        }
+        if self.harmless.count() > self.harmless.number(&class) {
+            return Ok(false);
+        }
+        let (before, read) = (self.read.len(), RefCell::new(&mut self.read));
+        let world = |wanted: Read| {
+            let Read::Slot { part, slot } = wanted else { return Some(now.into()) };
+            read.borrow_mut().insert((part, slot));
+            Some(chart.values[slots(part)[slot as usize]].clone())
+        };
+        for &property in &aim.properties {
+            if settled || model.properties[property].kind != PropertyKind::Settled {
+                let truth: Truth = model.evaluate(&Instance::whole(property), &world)?;
+                self.has_failed |= matches!(truth, Truth::Failed(_));
+                if aim.is_met_by(&truth) {
+                    return Ok(true);
+                }
+            }
+        }
+        self.samples.push([tuple, &[now]].concat());
+        // Once another slot has been read, the classes are too coarse.
+        if self.read.len() > before {
+            (self.views, self.harmless) = Default::default();
+        }
+        Ok(false)
+    }
+
+    /// Split trees whose boxes hold none of the states that were found harmless.
+    pub fn splits(
+        &self,
+        quarry: &Quarry,
+        chart: &Chart,
+        system: &System,
+    ) -> Result<Vec<bool>, Error> {
+        let everything: Vec<&[u32]> = self.samples.iter().map(Vec::as_slice).collect();
+        // The regions around the one that is asked about, each with the samples that lie in it.
+        let mut around: Vec<(Region, Vec<&[u32]>)> = vec![(Region::new(), everything)];
+        // An instance may be true where an earlier one fails, so then the property is taken whole.
+        let mut whole: bool = self.has_failed && !quarry.aim.safety;
+        let boxes = quarry.boxes(chart, system, &mut |region| {
+            if std::mem::take(&mut whole) {
+                return Ok(false);
+            }
+            while around.pop_if(|(outer, _)| !lies_within(region, outer)).is_some() {}
+            let (outer, samples) = &around[around.len() - 1];
+            let mut inside: Option<Vec<&[u32]>> = None;
+            for (cell, values) in
+                region.iter().filter(|&(cell, values)| outer.get(cell) != Some(values))
+            {
+                let at =
+                    if let Cell::Part(part) = cell { *part as usize } else { chart.parts.len() };
+                let mut allowed: Vec<bool> =
+                    vec![false; values.last().map_or(0, |last| last + 1) as usize];
+                values.iter().for_each(|&value| allowed[value as usize] = true);
+                let from = inside.as_ref().unwrap_or(samples).iter().copied();
+                inside = Some(
+                    from.filter(|sample| allowed.get(sample[at] as usize) == Some(&true)).collect(),
+                );
+            }
+            let is_met: bool = !inside.as_ref().unwrap_or(samples).is_empty();
+            around.extend(inside.filter(|_| is_met).map(|inside| (region.clone(), inside)));
+            Ok(is_met)
+        })?;
+        Ok(boxes.splits)
+    }
+}
+
+fn lies_within(region: &Region, outer: &Region) -> bool {
+    outer.iter().all(|(cell, allowed)| {
+        let mut allowed = allowed.iter();
+        region
+            .get(cell)
+            .is_some_and(|values| values.iter().all(|value| allowed.any(|other| other == value)))
+    })
+}

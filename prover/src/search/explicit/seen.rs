@@ -1,0 +1,68 @@
+//! The states that a search has met.
+
+use super::State;
+
+/// A hash set with open addressing. It takes states in batches, since nearly every lookup misses
+/// the processor's caches, and those of a batch can wait together.
+pub struct Seen {
+    /// 0, or one more than a state's bits.
+    slots: Vec<u64>,
+    count: usize,
+}
+
+impl Seen {
+    /// The set that has only `first`.
+    pub fn new(first: State) -> Self {
+        let mut seen = Self { slots: vec![0; 2], count: 0 };
+        seen.add(&[first], &mut Vec::new());
+        seen
+    }
+
+    /// How many states it has.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The memory that it holds.
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.slots)
+    }
+
+    /// Adds `states`, and appends to `new` those that it lacked.
+    pub fn add(&mut self, states: &[State], new: &mut Vec<State>) {
+        while 4 * (self.count + states.len()) > 3 * self.slots.len() {
+            let doubled: Vec<u64> = vec![0; 2 * self.slots.len()];
+            for entry in std::mem::replace(&mut self.slots, doubled) {
+                if entry != 0 {
+                    self.enter(entry);
+                }
+            }
+        }
+        let first = |state: &State| self.slots[self.home(state.0 + 1)];
+        std::hint::black_box(states.iter().fold(0, |sum, state| sum ^ first(state)));
+        for &state in states {
+            if self.enter(state.0 + 1) {
+                self.count += 1;
+                new.push(state);
+            }
+        }
+    }
+
+    /// The top bits of the hash choose the slot, so that doubling writes the new table in order.
+    #[inline]
+    fn home(&self, entry: u64) -> usize {
+        let mixed: u64 = entry.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let hash: u64 = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
+    }
+
+    /// Says whether `entry` is new.
+    #[inline]
+    fn enter(&mut self, entry: u64) -> bool {
+        let mut slot: usize = self.home(entry);
+        while self.slots[slot] != 0 && self.slots[slot] != entry {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        std::mem::replace(&mut self.slots[slot], entry) == 0
+    }
+}

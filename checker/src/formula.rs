@@ -6,9 +6,8 @@
 use std::io::Read;
 
 use murphy_formats::container::{Kind, Section};
-use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::manifest::{Answer, Digest};
-use murphy_formats::{Result, reject, require};
+use murphy_formats::{Result, dimacs, dimacs::Scanner, reject, require};
 
 use crate::lrat::{self, Kernel, Visit};
 use crate::{Limits, intern::Numbering, verdict::Scope};

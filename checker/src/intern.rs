@@ -1,10 +1,8 @@
 //! Fast hash tables, and numbering things in the order in which they first appear.
 
-use std::borrow::Borrow;
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
-use std::ops::Index;
-use std::sync::LazyLock;
+use std::{borrow::Borrow, ops::Index, sync::LazyLock};
 
 /// A hash map. Its order of iteration differs from run to run, so nothing may depend on it.
 pub type Map<K, V> = HashMap<K, V, Fold>;

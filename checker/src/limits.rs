@@ -12,6 +12,9 @@ pub struct Limits {
     pub items: u64,
     /// The most units of work in one certificate.
     pub work: u64,
+    /// The units of work that are shared out among the certificates that are checked together.
+    /// Each also has 4,096 for each of its bytes, and none has more than `work`.
+    pub total_work: u64,
     /// The most contexts in a fixed point whose body is not monotone.
     pub mu_contexts: u64,
     /// The number of threads.
@@ -25,6 +28,7 @@ impl Default for Limits {
             steps: 10_000_000,
             items: 50_000_000,
             work: 20_000_000_000,
+            total_work: 80_000_000_000,
             mu_contexts: 8,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
         }
@@ -32,11 +36,6 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub(crate) fn admit_file(&self, bytes: u64) -> Result<(), crate::Error> {
-        let reason = format!("the file has over {} bytes (--max-file-bytes)", self.file_bytes);
-        if bytes > self.file_bytes { Err(crate::Error::Limit(reason)) } else { Ok(()) }
-    }
-
     /// Each limit but `jobs`, with the flag of `murphy-check` that sets it.
     #[doc(hidden)]
     pub fn flags(&mut self) -> Vec<(&'static str, &mut u64)> {
@@ -45,6 +44,7 @@ impl Limits {
             ("--max-steps", &mut self.steps),
             ("--max-items", &mut self.items),
             ("--max-work", &mut self.work),
+            ("--max-total-work", &mut self.total_work),
             ("--max-mu-contexts", &mut self.mu_contexts),
         ]
     }

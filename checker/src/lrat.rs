@@ -16,8 +16,7 @@ use std::hash::BuildHasher;
 
 use murphy_formats::{Error, Result, dimacs::Scanner, lrat::Step, reject, require, within};
 
-use crate::Limits;
-use crate::intern::{Fold, Map, Numbering};
+use crate::{Limits, intern::Fold, intern::Map, intern::Numbering};
 
 /// Checks that `proof`, in canonical binary LRAT, refutes `clauses`: DIMACS literals with a 0 after
 /// each clause. The clauses have the ids 1, 2, … in order.

@@ -1,45 +1,33 @@
 //! Running checks side by side, so that none can hide or disturb another.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{sync::Mutex, thread, thread::Builder};
 
-use crate::Error;
+use murphy_formats::{Error, Result, reject};
 
 /// Parsers and interpreters recurse as deep as their limits on nesting allow.
 const STACK_BYTES: usize = 256 << 20;
 
-/// The result of `work` on each item, in order, from at most `jobs` threads.
-pub(crate) fn map<T: Sync, R: Send + Sync>(
-    items: &[T],
-    jobs: usize,
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
-    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
+/// The result of `work` on each item, in order, from at most `jobs` threads with big stacks.
+/// A panic establishes nothing, so it is a rejection of its item.
+pub fn map<'a, T: Sync, R: Send, F>(items: &'a [T], jobs: usize, work: F) -> Vec<Result<R>>
+where
+    F: Fn(&'a T) -> Result<R> + Sync,
+{
+    let unchecked = |_| Err(Error::Limit("no thread could be started".into()));
+    let mut results: Vec<Result<R>> = items.iter().map(unchecked).collect();
+    let waiting = Mutex::new(items.iter().zip(&mut results));
+    let next = || waiting.lock().ok()?.next();
     let worker = || {
-        while let position = next.fetch_add(1, Ordering::Relaxed)
-            && position < items.len()
-        {
-            results[position].get_or_init(|| work(&items[position]));
+        while let Some((item, result)) = next() {
+            let ended = catch_unwind(AssertUnwindSafe(|| work(item)));
+            *result = ended.unwrap_or_else(|_| reject!("the checker failed, which is a bug"));
         }
     };
-    thread::scope(|scope| {
-        // This thread works too, so a helper that cannot start only costs time.
-        (1..jobs.min(items.len()))
-            .for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, worker)));
-        worker();
-    });
-    results.into_iter().map(|result| result.into_inner().expect("every item is taken")).collect()
-}
-
-/// Runs `work` on a big stack. A panic establishes nothing, so it is a rejection.
-pub(crate) fn isolate<R: Send>(work: impl FnOnce() -> Result<R, Error> + Send) -> Result<R, Error> {
-    thread::scope(|scope| {
-        let started = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        let ended = started.map_err(|error| Error::Limit(format!("no thread: {error}")))?.join();
-        ended.unwrap_or_else(|_| Err(Error::Rejected("the checker failed, which is a bug".into())))
-    })
+    // A thread that cannot start leaves its items to the others.
+    let threads = items.iter().take(jobs.max(1)).map(|_| Builder::new().stack_size(STACK_BYTES));
+    thread::scope(|scope| threads.for_each(|thread| drop(thread.spawn_scoped(scope, worker))));
+    results
 }
 
 #[cfg(test)]
@@ -49,7 +37,7 @@ mod tests {
     #[test]
     fn a_panic_is_a_rejection_that_hides_no_other_result() {
         let items: Vec<u32> = (0..40).collect();
-        let results = map(&items, 3, |&item| isolate(|| Ok(100 / (item % 20))));
+        let results = map(&items, 3, |&item| Ok(100 / (item % 20)));
         for (item, result) in items.into_iter().zip(results) {
             match item % 20 {
                 0 => assert!(matches!(result, Err(Error::Rejected(_)))),

@@ -1,13 +1,18 @@
 //! From a certificate to its verdict.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
-use murphy_formats::container::Section;
 use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
 use murphy_formats::package::{self, Certificate};
+use murphy_formats::{Error, Result, container::Section, require, within};
 
-use crate::{Error, Limits, formula, lrat::refute, parallel, proof, theory};
-use murphy_formats::require;
+use crate::{Limits, formula, lrat::refute, parallel, proof, theory};
+
+/// The units of work that a certificate earns with each of its bytes, so that large evidence can
+/// be checked however many others are checked with it.
+const WORK_PER_BYTE: u64 = 1 << 12;
+/// What `Limits::file_bytes` counts.
+pub(crate) const FILE_BYTES: &str = "bytes in a file (--max-file-bytes)";
 
 /// What an auditor must know beside the answer. Only the rules that verify a claim fill it in.
 #[derive(Clone, Debug, Default)]
@@ -20,7 +25,7 @@ pub struct Scope {
 }
 
 /// Verifies one claim against its evidence.
-pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope, Error> {
+pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
         Question::Model(question) => proof::verify(question, claim.answer, sections, limits),
@@ -42,15 +47,19 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub(crate) fn new(claim: String, source: String, answer: Answer, scope: Scope) -> Self {
-        Self { claim, source, answer, scope, minimal: false }
-    }
-
-    pub(crate) fn of(certificate: &Certificate, limits: &Limits) -> Result<Self, Error> {
-        let Certificate { claim, sections, .. } = certificate;
-        let scope = parallel::isolate(|| verify_claim(claim, sections, limits))?;
-        let (id, source) = (claim.question.id(), claim.question.source_hash());
-        Ok(Self::new(id.to_string(), source.to_string(), claim.answer, scope))
+    /// Verifies a certificate, with this `share` of the total work.
+    fn of(certificate: &Certificate, limits: &Limits, share: u64) -> Result<Self> {
+        let Certificate { claim, sections, bytes } = certificate;
+        let most: u64 = share.saturating_add(WORK_PER_BYTE * bytes.len() as u64);
+        // Constants and single events are held by the limits on steps and items, not that on work.
+        let [steps, items, work] = [limits.steps, limits.items, limits.work].map(|n| n.min(most));
+        let scope = verify_claim(claim, sections, &Limits { steps, items, work, ..*limits });
+        if let (Err(Error::Limit(why)), true) = (&scope, work < limits.work) {
+            return Err(Error::Limit(format!("{why}, given its share of --max-total-work")));
+        }
+        let (question, answer) = (&claim.question, claim.answer);
+        let (claim, source) = (question.id().to_string(), question.source_hash().to_string());
+        Ok(Self { claim, source, answer, scope: scope?, minimal: false })
     }
 
     /// The word that `murphy-check --expect` takes, such as `safe` or `counterexample`.
@@ -101,6 +110,32 @@ pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
     }
 }
 
+/// The result on each certificate, by its bytes. A folder often holds one both loose and packed,
+/// and it is then checked once.
+pub(crate) type Results<'a> = BTreeMap<&'a [u8], Result<Verdict>>;
+
+/// Verifies certificates together, within twice the total work and what their bytes earn.
+///
+/// All have an equal share. Most need little of it, so the whole is then shared out once more among
+/// those that reached a limit. No share depends on the threads, or on the order of the work.
+pub(crate) fn verify_all<'a>(mut waiting: Vec<&Certificate<'a>>, limits: &Limits) -> Results<'a> {
+    waiting.sort_by_key(|each| each.bytes);
+    waiting.dedup_by_key(|each| each.bytes);
+    let mut results = Results::new();
+    for _ in 0..2 {
+        let count: usize = waiting.len();
+        let share: u64 = limits.total_work / count.max(1) as u64;
+        let found = parallel::map(&waiting, limits.jobs, |each| Verdict::of(each, limits, share));
+        results.extend(waiting.iter().map(|each| each.bytes).zip(found));
+        waiting.retain(|each| matches!(results[each.bytes], Err(Error::Limit(_))));
+        // A second try is of use only with more work.
+        if share >= limits.work || waiting.len() == count {
+            break;
+        }
+    }
+    results
+}
+
 /// Verifies the bytes of a certificate or a package, and gives a verdict for each certificate.
 ///
 /// ```
@@ -126,10 +161,11 @@ pub(crate) fn derive_minimal(verdicts: Vec<&mut Verdict>) {
 ///
 /// The first certificate that is not accepted gives the error. Its text may come from the file.
 pub fn verify(bytes: &[u8], limits: &Limits) -> Result<Vec<Verdict>, Error> {
-    limits.admit_file(bytes.len() as u64)?;
+    within(bytes.len(), limits.file_bytes, FILE_BYTES)?;
     let (certificates, _) = package::open(bytes)?;
-    let results = parallel::map(&certificates, limits.jobs, |each| Verdict::of(each, limits));
-    let mut verdicts: Vec<Verdict> = results.into_iter().collect::<Result<_, _>>()?;
+    let results: Results = verify_all(certificates.iter().collect(), limits);
+    let in_order = certificates.iter().map(|each| results[each.bytes].clone());
+    let mut verdicts: Vec<Verdict> = in_order.collect::<Result<_>>()?;
     derive_minimal(verdicts.iter_mut().collect());
     Ok(verdicts)
 }

@@ -3,8 +3,7 @@
 //! bincode alone accepts padded integers and trailing bytes, and allocates whatever a length says.
 //! So decoding has a size limit, and the value must encode back to the very same bytes.
 
-use bincode::config::standard;
-use bincode::{Decode, Encode};
+use bincode::{Decode, Encode, config::standard};
 
 use crate::{Error, Result, require};
 

@@ -1,9 +1,7 @@
 //! The container of `.wcert` and `.wpk` files: a magic number, a format version, a manifest,
 //! separately hashed sections, and a hash of all that.
 
-use crate::manifest::{Digest, Manifest};
-use crate::varint::Reader;
-use crate::{Result, codec, reject, require};
+use crate::{Result, codec, manifest::Digest, manifest::Manifest, reject, require, varint::Reader};
 use Kind::*;
 
 /// The first bytes of every container. A transfer in text mode changes them.

@@ -3,8 +3,7 @@
 
 use std::io::Read;
 
-use crate::varint::{self, Reader};
-use crate::{Error, Result, require};
+use crate::{Error, Result, require, varint, varint::Reader};
 
 /// How many bytes are read at a time.
 const CHUNK: u64 = 1 << 16;

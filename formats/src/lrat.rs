@@ -3,8 +3,7 @@
 //! In text a step is `ID LITERALS 0 HINTS 0` or `ID d IDS 0`. In binary it is the byte `a` and
 //! `ID LITERALS 0 HINTS 0`, or the byte `d` and `IDS 0`.
 
-use crate::dimacs::Scanner;
-use crate::{Result, reject, require};
+use crate::{Result, dimacs::Scanner, reject, require};
 
 /// One step of a proof. It is filled again for each step, which saves allocations.
 #[derive(Clone, Debug, Default)]

@@ -5,10 +5,7 @@ use std::fmt;
 use bincode::{Decode, Encode};
 use sha2::{Digest as _, Sha256};
 
-use crate::codec;
-use crate::mph::Network;
-use crate::theory::TheoryQuestion;
-use crate::timeline::Event;
+use crate::{codec, mph::Network, theory::TheoryQuestion, timeline::Event};
 
 /// The version of the semantics that claims are made in.
 pub const SEMANTICS: u32 = 1;

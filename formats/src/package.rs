@@ -1,8 +1,7 @@
 //! The certificates in a file, be it one `.wcert` or a `.wpk` of several.
 
 use crate::container::{Container, Kind, Section};
-use crate::manifest::{Claim, Manifest};
-use crate::{Result, reject, require, text};
+use crate::{Result, manifest::Claim, manifest::Manifest, reject, require, text};
 
 /// A certificate whose hashes are right. Nothing that it claims is verified yet.
 #[derive(Clone, Debug)]

@@ -330,6 +330,17 @@ fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
     sandbox.run("murphy check vacuous.mph").exits(1);
     sandbox.run("murphy-check murphy-out --model vacuous.mph").exits(0);
     sandbox.run("murphy-check murphy-out --expect safe").exits(1).says("it shows unreachable");
+
+    // The prover withholds the `unreachable`, and the model's other `reachable`s have witnesses.
+    for name in names(&sandbox, "murphy-out") {
+        if name.starts_with("unreachable-") || name.ends_with(".wpk") {
+            fs::remove_file(sandbox.path(&format!("murphy-out/{name}"))).unwrap();
+        }
+    }
+    let withheld = |options: &str| sandbox.run(&format!("murphy-check murphy-out {options}"));
+    withheld("--model vacuous.mph --expect safe").exits(1).says("reaches the property Never");
+    withheld("--expect safe").exits(0).says("other properties: ").says("Never");
+    withheld("--model vacuous.mph").exits(0);
 }
 
 #[test]

@@ -258,3 +258,47 @@ fn the_refutations_of_a_theory_share_one_limit() {
     assert_eq!(check(20_000_000).unwrap()[0].word(), "inconsistent");
     assert_limit(check(2_000_000));
 }
+
+/// Sixteen small counterexamples, of which the first `costly` take millions of steps to check.
+fn small_certificates(costly: usize, item: &str) -> Vec<Draft> {
+    let draft = |number: usize| {
+        let count = if number < costly { 500_000 } else { 1 };
+        let search = format!("any(i < 0 for i in 0..{count})");
+        let subject = subject(&format!("node A{number} {{}} {}", item.replace('#', &search)));
+        let goal = Goal::Safety(vec!["P".into()]);
+        Draft {
+            question: Question::Model(ModelQuestion { subject, after: Vec::new(), goal }),
+            answer: Answer::Counterexample(0),
+            sections: vec![(Kind::Timeline, codec::encode(&Vec::<Event>::new()))],
+        }
+    };
+    (0..16).map(draft).collect()
+}
+
+fn packed(certificates: Vec<Draft>) -> Vec<u8> {
+    murphy::archive::Bundle { certificates, reports: Vec::new() }.into_package()
+}
+
+#[test]
+fn the_certificates_of_a_package_share_one_limit() {
+    let limits = limits(|limits| limits.total_work = 6_000_000);
+    for item in ["invariant P: #;", "const C: bool = #; invariant P: C;"] {
+        assert_limit(verify(&packed(small_certificates(16, item)), &limits));
+        // What the cheap ones leave goes to the one that needs it.
+        assert_eq!(verify(&packed(small_certificates(1, item)), &limits).unwrap().len(), 16);
+    }
+}
+
+#[test]
+fn the_files_of_a_folder_share_one_limit_whatever_the_threads() {
+    let (sandbox, drafts) = (Sandbox::new(), small_certificates(12, "invariant P: #;"));
+    for draft in &drafts {
+        sandbox.write(&format!("all/{}", draft.claim().file_name()), draft.to_bytes());
+    }
+    sandbox.write("all/again.wpk", packed(drafts));
+    let check = |options: &str| sandbox.run(&format!("murphy-check all --brief {options}"));
+    let limited = check("--max-total-work 6000000 --jobs 1").exits(3).says("--max-total-work");
+    assert!(limited.stdout.ends_with("FAILED: 8 accepted, 24 not\n"), "{}", limited.stdout);
+    assert_eq!(limited.stdout, check("--max-total-work 6000000 --jobs 5").stdout);
+    check("").exits(0);
+}

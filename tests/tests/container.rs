@@ -210,6 +210,24 @@ fn exit_codes_tell_usage_and_limits_from_rejection() {
 }
 
 #[test]
+fn a_json_report_replaces_its_file_whole() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.wcert", assigning(1, true).to_bytes());
+    sandbox.write("out/report.json", "earlier");
+    // A reader that has the earlier file open never sees it change.
+    let earlier = std::fs::File::open(sandbox.path("out/report.json")).unwrap();
+    sandbox.run("murphy-check a.wcert --json out/report.json").exits(0);
+    assert_eq!(std::io::read_to_string(earlier).unwrap(), "earlier");
+    assert_eq!(sandbox.read("out/report.json"), sandbox.run("murphy-check a.wcert --json").stdout);
+
+    symlink("report.json", sandbox.path("out/link.json")).unwrap();
+    sandbox.run("murphy-check missing.wcert --json out/link.json").exits(2);
+    assert!(sandbox.read("out/report.json").contains("missing.wcert"));
+    sandbox.run("murphy-check a.wcert --json nowhere/report.json").exits(2).says("nowhere/report");
+    assert_eq!(std::fs::read_dir(sandbox.path("out")).unwrap().count(), 2);
+}
+
+#[test]
 fn a_formula_is_pinned_by_its_clauses_and_its_claim() {
     let sandbox = Sandbox::new();
     sandbox.write("one.wcert", assigning(1, true).to_bytes());

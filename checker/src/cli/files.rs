@@ -1,16 +1,13 @@
-//! Finding and reading the files to check.
+//! Finding and reading the files to check, and writing a report.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File};
-use std::io::{self, Read as _};
-use std::path::{Path, PathBuf};
+use std::hash::{BuildHasher as _, RandomState};
 
-use crate::{Error, Limits};
+use super::*;
 
 /// `path` itself, or if it is a folder, every `.wcert` and `.wpk` under it, in order of name. Each
 /// comes with the reason that it cannot be checked, if there is one.
-pub fn find(path: &Path) -> Vec<(PathBuf, Result<(), Error>)> {
-    let mut found: Vec<(PathBuf, Result<(), Error>)> = Vec::new();
+pub fn find(path: &Path) -> Vec<(PathBuf, Result)> {
+    let mut found: Vec<(PathBuf, Result)> = Vec::new();
     let mut entered: BTreeSet<PathBuf> = BTreeSet::new();
     let mut waiting: BTreeSet<PathBuf> = BTreeSet::from([path.into()]);
     while let Some(next) = waiting.pop_first() {
@@ -38,11 +35,21 @@ pub fn find(path: &Path) -> Vec<(PathBuf, Result<(), Error>)> {
     found
 }
 
-/// The bytes of a file that is within the limit on size. It may be a pipe, which has no length.
-pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>, Error> {
+/// The bytes of a file, if there are at most `most`. It may be a pipe, which has no length.
+pub(super) fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
     let mut bytes: Vec<u8> = Vec::new();
-    limits.admit_file(fs::metadata(path)?.len())?;
-    File::open(path)?.take(limits.file_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
-    limits.admit_file(bytes.len() as u64)?;
-    Ok(bytes)
+    within(fs::metadata(path)?.len(), most, FILE_BYTES)?;
+    File::open(path)?.take(most.saturating_add(1)).read_to_end(&mut bytes)?;
+    within(bytes.len(), most, FILE_BYTES).map(|()| bytes)
+}
+
+/// Leaves at `path` either what was there or all of `text`, however the process ends. A link, a
+/// device or a pipe must stay what it is, so it is simply written to.
+pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
+    if path.symlink_metadata().is_ok_and(|there| !there.is_file()) {
+        return fs::write(path, text);
+    }
+    let staged = path.with_file_name(format!(".murphy-{:x}.tmp", RandomState::new().hash_one(0)));
+    let written = File::create_new(&staged)?.write_all(text.as_bytes());
+    written.and_then(|()| fs::rename(&staged, path)).inspect_err(|_| drop(fs::remove_file(&staged)))
 }

@@ -1,8 +1,6 @@
 //! `--model`, `--claim` and `--expect`: whether true claims are also the claims that were wanted.
 
-use super::Line;
-use super::options::Options;
-use crate::{Error, Verdict};
+use super::*;
 
 /// An expected verdict, and the verdicts on other questions that do not say otherwise.
 pub(super) type Expectation = (String, &'static [&'static str]);
@@ -27,27 +25,26 @@ fn shows(verdict: &Verdict, word: &str) -> bool {
     verdict.word() == word || (word == "minimal" && verdict.minimal)
 }
 
-/// Why `it`, which is one of `all`, is not wanted. `model` is the hash of `--model`'s source.
-fn objection(
-    it: &Verdict,
-    all: &[Verdict],
-    options: &Options,
-    model: Option<&str>,
-) -> Option<String> {
-    let Options { claims, expect, .. } = options;
+/// Why `it`, which is one of `all`, is not wanted.
+fn objection(it: &Verdict, all: &[Verdict], options: &Options) -> Option<String> {
+    let Options { model, claims, expect, .. } = options;
     let is_witness = shows(it, "reachable") || shows(it, "consistent");
-    // A theory has a certificate for each property, so only all of them together leave none out.
+    // Each property of a theory and each `reachable` has its own certificate, which the prover could
+    // withhold. So a pass needs the others too: for a model, a witness of each.
+    let expects_safe = expect.as_ref().is_some_and(|(word, _)| word == "safe");
+    let is_pass = model.is_some() && (shows(it, "holds") || (expects_safe && shows(it, "safe")));
     let decided = all.iter().filter(|v| shows(v, "holds") || shows(v, "countermodel"));
-    let is_open = |name: &&String| !decided.clone().any(|v| v.fact("property").contains(name));
-    let is_theory_pass = model.is_some() && shows(it, "holds");
+    let settled = decided.map(|v| v.fact("property")).chain(all.iter().map(|v| v.fact("reached")));
+    let is_open = |name: &&String| !settled.clone().any(|names| names.contains(name));
     let is_sweeping = shows(it, "holds") || shows(it, "inconsistent");
     let is_search = is_sweeping && !it.fact("class").is_empty();
-    let why = if model.is_some_and(|hash| hash != it.source) {
+    let why = if model.as_ref().is_some_and(|hash| *hash != it.source) {
         "it is about another source than --model"
     } else if model.is_some() && it.scope.altered {
         "it overrides --model or leaves a property out"
-    } else if is_theory_pass && let Some(name) = it.fact("other_properties").iter().find(is_open) {
-        &format!("no certificate decides the property {name} of --model")
+    } else if is_pass && let Some(name) = it.fact("other_properties").iter().find(is_open) {
+        let verb: &str = if shows(it, "safe") { "reaches" } else { "decides" };
+        &format!("no certificate {verb} the property {name} of --model")
     } else if model.is_some() && expect.is_some() && claims.is_empty() && is_search {
         // The prover chose the sizes, so they may be too small to mean anything.
         "it is about a search's frames, which --model does not fix; add --claim"
@@ -63,10 +60,10 @@ fn objection(
 }
 
 /// Rejects each line that is true but not wanted, and adds a line for each demand that none meets.
-pub(super) fn apply(lines: &mut Vec<Line>, options: &Options, model: Option<&str>) {
+pub(super) fn apply(lines: &mut Vec<Line>, options: &Options) {
     let all: Vec<Verdict> = lines.iter().flat_map(|line| &line.result).cloned().collect();
     for Line { result, .. } in lines.iter_mut() {
-        if let Some(why) = result.as_ref().ok().and_then(|it| objection(it, &all, options, model)) {
+        if let Some(why) = result.as_ref().ok().and_then(|it| objection(it, &all, options)) {
             *result = Err(Error::Rejected(why));
         }
     }

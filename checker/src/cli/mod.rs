@@ -7,30 +7,26 @@ mod render;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Write as _};
-use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::io::{self, Read as _, Write as _};
+use std::{collections::BTreeSet, ffi::OsString, fs, fs::File, path::Path, path::PathBuf};
 
-use murphy_formats::manifest::{Answer::Unsatisfiable, Digest};
-use murphy_formats::{package, text};
+use murphy_formats::manifest::{Answer, Digest};
+use murphy_formats::{Error, Result, package, text, within};
 
-use crate::verdict::{Scope, derive_minimal};
-use crate::{Error, Limits, Verdict, formula, parallel};
+use crate::verdict::{FILE_BYTES, Scope, derive_minimal, verify_all};
+use crate::{Limits, Verdict, formula, parallel};
 use options::Options;
+
+/// Files are read until this many bytes are held, and are then checked together.
+const BATCH_BYTES: usize = 1 << 30;
 
 /// One result: on a certificate, on a file that cannot be opened, or on a demand that is not met.
 struct Line {
     file: String,
     /// The number of reports in the certificate's package.
     reports: Option<usize>,
-    result: Result<Verdict, Error>,
+    result: Result<Verdict>,
 }
-
-/// Results by the checksum of their certificate, since a folder often holds one both loose and packed.
-type Cache = Mutex<BTreeMap<Vec<u8>, Arc<OnceLock<Result<Verdict, Error>>>>>;
 
 /// Runs the program on its arguments, without its own name, and gives the exit code.
 pub fn run(arguments: Vec<OsString>) -> u8 {
@@ -45,13 +41,11 @@ fn report(options: &Options) -> Result<u8, String> {
         return print(about).map(|()| 0);
     }
     let lines = check(options)?;
-    if options.json.as_deref() == Some(Path::new("-")) {
-        print(&render::json(&lines))?;
-    } else {
-        print(&render::text(&lines, options.brief))?;
-        if let Some(path) = &options.json {
-            fs::write(path, render::json(&lines)).map_err(|error| at(path, error))?;
-        }
+    let file: Option<&Path> = options.json.as_deref().filter(|&path| path != "-");
+    let is_json: bool = options.json.is_some() && file.is_none();
+    print(&if is_json { render::json(&lines) } else { render::text(&lines, options.brief) })?;
+    if let Some(path) = file {
+        files::write(path, &render::json(&lines)).map_err(|error| at(path, error))?;
     }
     let failures = lines.iter().filter_map(|line| line.result.as_ref().err());
     Ok(failures.map(|error| render::status(error).0).min().unwrap_or(0))
@@ -69,14 +63,14 @@ fn at(path: &Path, error: impl std::fmt::Display) -> String {
 }
 
 fn check(options: &Options) -> Result<Vec<Line>, String> {
-    let model = options.model.as_deref().map(source_hash).transpose()?;
-    let mut lines: Vec<Line> = match (&options.paths[..], &options.cnf, &options.lrat) {
-        ([], Some(cnf), Some(proof)) if model.is_none() => vec![check_proof(cnf, proof, options)?],
-        ([_, ..], None, None) => check_files(options),
+    let Options { paths, cnf, lrat, model, limits, .. } = options;
+    let mut lines: Vec<Line> = match (&paths[..], cnf, lrat) {
+        ([], Some(cnf), Some(proof)) if model.is_none() => vec![check_proof(cnf, proof, limits)?],
+        ([_, ..], None, None) => check_files(paths, limits),
         _ => return Err("give certificates, or only --cnf and --lrat; see --help".into()),
     };
     derive_minimal(lines.iter_mut().filter_map(|line| line.result.as_mut().ok()).collect());
-    gate::apply(&mut lines, options, model.as_deref());
+    gate::apply(&mut lines, options);
     Ok(lines)
 }
 
@@ -89,35 +83,45 @@ fn source_hash(path: &Path) -> Result<String, String> {
 }
 
 /// Both files are streamed and may be pipes, so the verdict has no hash and no claim id.
-fn check_proof(cnf: &Path, proof: &Path, options: &Options) -> Result<Line, String> {
+fn check_proof(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, String> {
     let open = |path: &Path| File::open(path).map_err(|error| at(path, error));
-    let (file, cnf, proof) = (cnf.display().to_string(), open(cnf)?, open(proof)?);
-    let result = parallel::isolate(|| formula::check_files(cnf, proof, &options.limits));
-    let verdict = Verdict::new(String::new(), String::new(), Unsatisfiable, Scope::default());
-    Ok(Line { file, reports: None, result: result.map(|()| verdict) })
+    let check = |(cnf, proof): &(File, File)| formula::check_files(cnf, proof, limits);
+    let result: Result = parallel::map(&[(open(cnf)?, open(proof)?)], 1, check).remove(0);
+    let (claim, source, scope): (String, String, Scope) = Default::default();
+    let verdict = Verdict { claim, source, answer: Answer::Unsatisfiable, scope, minimal: false };
+    Ok(Line { file: cnf.display().to_string(), reports: None, result: result.map(|()| verdict) })
 }
 
-fn check_files(options: &Options) -> Vec<Line> {
-    let (limits, cache) = (&options.limits, Cache::default());
-    let found: Vec<_> = options.paths.iter().flat_map(|path| files::find(path)).collect();
-    let lines = parallel::map(&found, limits.jobs, |(path, usable)| {
-        let lines = usable.clone().and_then(|()| check_file(path, limits, &cache));
-        let file = path.display().to_string();
-        lines.unwrap_or_else(|error| vec![Line { file, reports: None, result: Err(error) }])
+fn check_files(paths: &[PathBuf], limits: &Limits) -> Vec<Line> {
+    let (mut lines, mut batch, mut held) = (Vec::new(), Vec::new(), 0);
+    let mut found = paths.iter().flat_map(|path| files::find(path)).peekable();
+    while let Some((path, usable)) = found.next() {
+        let bytes: Result<Vec<u8>> = usable.and_then(|()| files::read(&path, limits.file_bytes));
+        held += bytes.as_ref().map_or(0, Vec::len);
+        batch.push((path.display().to_string(), bytes));
+        if held >= BATCH_BYTES || found.peek().is_none() {
+            check_batch(&batch, limits, &mut lines);
+            (batch, held) = (Vec::new(), 0);
+        }
+    }
+    lines
+}
+
+/// Adds the lines on these files, each of which is given as its name and what was read.
+fn check_batch(files: &[(String, Result<Vec<u8>>)], limits: &Limits, lines: &mut Vec<Line>) {
+    let opened = parallel::map(files, limits.jobs, |(_, bytes)| {
+        package::open(bytes.as_ref().map_err(Error::clone)?)
     });
-    lines.into_iter().flatten().collect()
-}
-
-fn check_file(path: &Path, limits: &Limits, cache: &Cache) -> Result<Vec<Line>, Error> {
-    let bytes = files::read(path, limits)?;
-    let (certificates, reports) = parallel::isolate(|| package::open(&bytes))?;
-    let reports = reports.map(|reports| reports.len());
-    Ok(parallel::map(&certificates, limits.jobs, |certificate| {
-        let checksum = certificate.bytes[certificate.bytes.len() - 32..].to_vec();
-        let slot = cache.lock().expect("no holder panics").entry(checksum).or_default().clone();
-        let result = slot.get_or_init(|| Verdict::of(certificate, limits)).clone();
-        let member = reports.map(|_| format!("/{}", certificate.claim.file_name()));
-        let file = format!("{}{}", path.display(), member.unwrap_or_default());
-        Line { file, reports, result }
-    }))
+    let results = verify_all(opened.iter().flatten().flat_map(|file| &file.0).collect(), limits);
+    for ((name, _), opened) in files.iter().zip(&opened) {
+        let mut add = |file: String, reports, result| lines.push(Line { file, reports, result });
+        match opened {
+            Err(error) => add(name.clone(), None, Err(error.clone())),
+            Ok((alone, None)) => add(name.clone(), None, results[alone[0].bytes].clone()),
+            Ok((members, Some(reports))) => members.iter().for_each(|member| {
+                let file: String = format!("{name}/{}", member.claim.file_name());
+                add(file, Some(reports.len()), results[member.bytes].clone());
+            }),
+        }
+    }
 }

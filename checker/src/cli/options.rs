@@ -1,16 +1,13 @@
 //! The command line. `help.txt` describes it.
 
-use std::collections::BTreeSet;
-use std::ffi::OsString;
-use std::path::PathBuf;
-
 use super::gate::{Expectation, expectation};
-use crate::Limits;
+use super::*;
 
 #[derive(Default)]
 pub(super) struct Options {
     pub paths: Vec<PathBuf>,
-    pub model: Option<PathBuf>,
+    /// The hash of the source that `--model` names.
+    pub model: Option<String>,
     pub claims: Vec<String>,
     pub expect: Option<Expectation>,
     pub cnf: Option<PathBuf>,
@@ -47,7 +44,7 @@ pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
             number.filter(|&number| number > 0).ok_or(format!("{flag} needs a positive integer"))
         };
         match flag {
-            "--model" => options.model = Some(value()?.into()),
+            "--model" => options.model = Some(source_hash(value()?.as_ref())?),
             "--claim" => options.claims.push(value()?.to_string_lossy().to_lowercase()),
             "--expect" => options.expect = Some(expectation(&value()?.to_string_lossy())?),
             "--cnf" => options.cnf = Some(value()?.into()),

@@ -3,10 +3,7 @@
 //! A line starts with words of our own, and whatever comes from a file or its name is escaped. So
 //! no file can forge a line or reach the terminal.
 
-use murphy_formats::text::escape;
-
-use super::Line;
-use crate::{Error, Verdict};
+use super::{text::escape, *};
 
 pub(super) fn text(lines: &[Line], brief: bool) -> String {
     let mut text = String::new();

@@ -6,15 +6,23 @@ use super::*;
 
 /// A verdict on the question `claim`, about the source `s`.
 fn line(claim: &str, answer: Answer) -> Line {
-    let verdict = Verdict::new(claim.into(), "s".into(), answer, Scope::default());
+    let verdict = Verdict {
+        claim: claim.into(),
+        source: "s".into(),
+        answer,
+        scope: Scope::default(),
+        minimal: false,
+    };
     Line { file: claim.into(), reports: None, result: Ok(verdict) }
 }
 
 /// The report on these lines, with these arguments and `--model` if a source is given.
 fn judge(mut lines: Vec<Line>, arguments: &str, model: Option<&str>) -> String {
-    let options = options::parse(arguments.split_whitespace().map(Into::into).collect()).unwrap();
+    let mut options =
+        options::parse(arguments.split_whitespace().map(Into::into).collect()).unwrap();
     derive_minimal(lines.iter_mut().filter_map(|line| line.result.as_mut().ok()).collect());
-    gate::apply(&mut lines, &options, model);
+    options.model = model.map(String::from);
+    gate::apply(&mut lines, &options);
     render::text(&lines, false)
 }
 

@@ -30,6 +30,10 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
         facts.extend([("network", vec![network(model.network)]), ("bounds", in_force(model))]);
     }
     facts.extend([("properties", covered), ("left_out", left_out)]);
+    // A claim of safety says nothing about the `reachable`s.
+    let others = model.properties.iter().filter(|it| it.kind == PropertyKind::Reachable);
+    let others: Vec<String> = others.map(|it| it.name.clone()).collect();
+    facts.extend((aim.safety && !others.is_empty()).then_some(("other_properties", others)));
     Scope { altered, facts }
 }
 

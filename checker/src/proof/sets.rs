@@ -46,7 +46,7 @@ pub(super) fn check(Case { chart, system, aim, argument }: Case) -> Result<()> {
             let (tails, memo, values, sieve, bit) = Default::default();
             let walk = Walk { diagram, otherwise, queues, tails, memo, values, sieve, bit, meter };
             let mine: Vec<&Move> = moves.iter().copied().skip(thread).step_by(threads).collect();
-            parallel::isolate(|| walk.sweep(&pairs, &mine))
+            walk.sweep(&pairs, &mine)
         };
         parallel::map(&Vec::from_iter(0..threads), threads, share).into_iter().collect()
     };

@@ -73,7 +73,7 @@ fn the_other_pages_commands_run() {
             let runs = language == "sh" && text.starts_with("murphy ") && text.contains(" corpus/");
             for line in text.lines().filter(|_| runs) {
                 let echoed = line.strip_prefix("echo '").and_then(|rest| rest.split_once("' > "));
-                echoed.into_iter().for_each(|(content, file)| _ = sandbox.write(file, content));
+                echoed.into_iter().for_each(|(content, file)| sandbox.write(file, content));
             }
             for line in text.lines().filter(|line| runs && line.starts_with("murphy")) {
                 let ended = sandbox.run(line);

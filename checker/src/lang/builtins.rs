@@ -106,9 +106,9 @@ fn method(name: &str, arguments: usize) -> Option<Binary<Value>> {
         ("is_empty", 0) => |_, value, _| Ok(Value::Bool(value.length()? == 0)),
         ("first", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.first(), "the sequence is empty"),
         ("last", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.last(), "the sequence is empty"),
-        ("get", 1) => |run, value, key| {
-            let item: Option<Value> = run.find(value, key)?.map(|at| value.items()[at].clone());
-            Ok(Value::new(Kind::Option, item.map_or(Vec::new(), |item| vec![item])))
+        ("get", 1) => |run, value, key| match run.find(value, key)? {
+            Some(at) => Ok(Value::new(Kind::Option, vec![value.items()[at].clone()])),
+            None => Ok(Value::Items(Kind::Option, run.model.no_items.clone())),
         },
         ("keys", 0) => |run, map, _| half(run, map, Kind::Set, 0),
         ("values", 0) => |run, map, _| half(run, map, Kind::Seq, 1),
@@ -127,9 +127,8 @@ impl Resolver<'_> {
         self.scope.role.map(Space::Function).filter(|own| self.declares(*own, &name.text))
     }
 
-    fn call_site(&mut self, arguments: &[Expr]) -> Outcome<CallSite> {
-        let nesting: usize = self.depth - self.scope.depth;
-        Ok(CallSite { arguments: self.expressions(arguments)?, nesting })
+    fn call_site(&mut self, exprs: &[Expr]) -> Outcome<CallSite> {
+        Ok(CallSite { nesting: self.depth - self.scope.depth, arguments: self.expressions(exprs)? })
     }
 
     /// `name(arguments)`. A declared function hides a built-in one.

@@ -62,11 +62,14 @@ impl Resolver<'_> {
             Form::Binary(operator, left, right) => self.binary(*operator, left, right),
             Form::Is(value, pattern) => self.scoped(|this| this.condition(value, Some(pattern))),
             Form::Field(owner, name) => self.field(owner, name),
-            Form::Index(collection, key) => {
-                let (collection, key) = (self.expression(collection)?, self.expression(key)?);
+            Form::Index(all, key) => {
+                let (all, key) = (self.expression(all)?, self.expression(key)?);
                 closure(move |run| {
-                    let (collection, key) = (run.eval(&collection)?, run.eval(&key)?);
-                    Ok(collection.items()[run.index(&collection, &key)?].clone())
+                    run.with(
+                        &all,
+                        &key,
+                        |run, all, at| Ok(all.items()[run.index(all, at)?].clone()),
+                    )
                 })
             }
             Form::Slice(sequence, from, to) => self.slice(sequence, from.as_ref(), to.as_ref()),
@@ -152,8 +155,13 @@ impl Resolver<'_> {
     pub fn construct(&mut self, kind: Kind, types: Vec<TypeId>, items: Placed) -> Outcome<Code> {
         let items = items.into_iter().map(|(at, item)| Ok((at, self.expression(item)?)));
         let items: Vec<(usize, Code)> = items.collect::<Outcome<_>>()?;
-        if items.is_empty() {
-            return Ok(Code::Constant(Value::new(kind, Vec::new())));
+        // Constants with nothing inside them, and no type to meet, are put together only once.
+        let flat = items.iter().map(|(_, item)| match item {
+            Code::Constant(it) if types.is_empty() && it.items().is_empty() => Some(it.clone()),
+            _ => None,
+        });
+        if let Some(values) = flat.collect() {
+            return Ok(Code::Constant(Value::new(kind, values)));
         }
         closure(move |run| {
             let mut values: Vec<Value> = items.iter().map(|_| Value::Unit).collect();

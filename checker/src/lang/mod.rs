@@ -74,6 +74,8 @@ pub struct Model {
     functions: Vec<Function>,
     /// Always empty. It saves each step an allocation.
     spare_stack: Cell<Vec<Value>>,
+    /// Always empty too. It saves each `None` one.
+    no_items: Rc<Vec<Value>>,
 }
 
 /// A node or a strand.
@@ -127,10 +129,6 @@ struct Function {
 }
 
 impl Model {
-    pub fn message_name(&self, kind: u32) -> &str {
-        &self.messages[kind as usize].name
-    }
-
     pub fn role(&self, id: NodeId) -> &Role {
         &self.roles[id.role as usize]
     }

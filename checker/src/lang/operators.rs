@@ -52,7 +52,6 @@ impl Run<'_> {
         self.operate(operator, &left, &right)
     }
 
-    #[inline]
     pub fn order(&self, left: &Value, right: &Value) -> Outcome<Ordering> {
         self.weigh_one(right).and_then(|()| left.compare(right))
     }
@@ -137,7 +136,7 @@ impl Run<'_> {
         };
         let width: usize = 1 + usize::from(*kind == Kind::Map);
         self.weigh_one(key)?;
-        let (mut low, mut high) = (0, collection.length()?);
+        let (mut low, mut high) = (0, items.len() / width);
         while low < high {
             let middle: usize = low.midpoint(high);
             match items[width * middle].compare(key)? {

@@ -106,19 +106,11 @@ pub struct Run<'a> {
     allowance: u64,
 }
 
-impl Drop for Run<'_> {
-    fn drop(&mut self) {
-        self.stack.clear();
-        self.model.spare_stack.set(mem::take(&mut self.stack));
-    }
-}
-
 impl<'a> Run<'a> {
     pub fn new(model: &'a Model, state: &'a [Value], given: Given<'a>) -> Self {
-        let (state, stack) = (Cow::Borrowed(state), model.spare_stack.take());
+        let (state, step, stack) = (Cow::Borrowed(state), Step::default(), Vec::new());
         let allowance: u64 = model.work.get().saturating_add(model.limits.steps);
-        let (step, frame) = (Step::default(), Frame::default());
-        Self { model, state, given, step, stack, frame, allowance }
+        Self { model, state, given, step, stack, frame: Frame::default(), allowance }
     }
 
     /// Makes `id` the one whose code runs, and gives its role.
@@ -171,11 +163,12 @@ impl<'a> Run<'a> {
     }
 
     /// Evaluates code onto the stack.
+    #[inline(always)]
     pub fn push(&mut self, code: &Code) -> Outcome {
         self.eval(code).map(|value| self.stack.push(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, read: Read) -> Outcome<Value> {
         self.step.read_clock |= read == Read::Clock;
         match (self.given.world, read) {
@@ -211,13 +204,19 @@ impl<'a> Run<'a> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn bind(&mut self, pattern: &Pattern, value: &Value) -> Outcome {
-        ensure!(self.matches(pattern, value)?, Failed, "a value does not match its pattern");
+        match pattern {
+            // The usual case is worth saving a call.
+            Pattern::Bind(local) => self.stack[self.frame.base + local] = value.clone(),
+            _ if self.matches(pattern, value)? => {}
+            _ => halt!(Failed, "a value does not match its pattern"),
+        }
         Ok(())
     }
 
     /// Makes room for a routine's locals, after any that are already in its frame.
+    #[inline(always)]
     pub fn open(&mut self, routine: &Routine) -> Outcome {
         self.stack.resize_with(self.frame.base + routine.scope.most_locals, Value::default);
         self.charge(routine.scope.cost)

@@ -137,9 +137,9 @@ impl Run<'_> {
         self.charge(recipients.len())?;
         for recipient in recipients {
             let Value::Node(node) = recipient else { halt!(Invalid, "expected a node") };
-            let (role, name) = (self.model.role(*node), self.model.message_name(kind));
+            let (role, sent) = (self.model.role(*node), &self.model.messages[kind as usize]);
             let handled: bool = role.handlers.contains_key(&kind);
-            ensure!(handled, Failed, "`{}` has no handler for `{name}`", role.name);
+            ensure!(handled, Failed, "`{}` has no handler for `{}`", role.name, sent.name);
             // Each message is later hashed or compared by itself.
             self.weigh_one(payload)?;
             let (sender, recipient) = (self.frame.me.number, node.number);

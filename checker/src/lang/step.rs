@@ -117,7 +117,7 @@ impl Model {
         loop {
             within(self.work.get() - since, self.limits.items, "items in one event's choices")?;
             let given = Given { now, choices: &choices, never_crashes, ..Given::default() };
-            let step: Step = self.step(node, state, trigger, given)?;
+            let step = Run::new(self, state, given).finish(|run| run.respond(node, trigger))?;
             choices.resize(step.options.len(), 0);
             let open = (0..choices.len()).rfind(|&at| choices[at] + 1 < step.options[at]);
             visit(&choices, step)?;
@@ -178,9 +178,10 @@ impl Run<'_> {
         ensure!(Model::is_up(&self.state) != matches!(trigger, Trigger::Restart), Disabled, "");
         match trigger {
             Trigger::Deliver(message) => {
-                ensure!(role.handlers.contains_key(&message.kind), Invalid, "there is no handler");
+                let handler: Option<&Routine> = role.handlers.get(&message.kind);
+                let Some(handler) = handler else { halt!(Invalid, "a message has no handler") };
                 self.given.sender = message.sender;
-                self.handle(id, message.kind, message.payload.items())
+                self.perform(handler, message.payload.items()).map(drop)
             }
             Trigger::Crash if role.kind != GroupKind::Node => halt!(Disabled, ""),
             Trigger::Crash => {
@@ -224,8 +225,9 @@ impl Run<'_> {
     }
 
     /// Runs `body` as the whole of a step.
-    fn finish(&mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Step> {
-        if let Err(failure) = body(self).map_err(Stop::open) {
+    fn finish(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Step> {
+        self.stack = self.model.spare_stack.take();
+        if let Err(failure) = body(&mut self).map_err(Stop::open) {
             self.step.stopped_at = Some((failure.at, failure.end));
             self.step.end = match failure.cause {
                 Cause::Failed => End::Failed(failure),
@@ -234,7 +236,9 @@ impl Run<'_> {
                 _ => return Err(self.model.error(failure)),
             };
         }
-        let state = if let Cow::Owned(new) = &mut self.state { Some(mem::take(new)) } else { None };
-        Ok(Step { state, ..mem::take(&mut self.step) })
+        self.stack.clear();
+        self.model.spare_stack.set(self.stack);
+        self.step.state = if let Cow::Owned(written) = self.state { Some(written) } else { None };
+        Ok(self.step)
     }
 }

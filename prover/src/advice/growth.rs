@@ -11,6 +11,7 @@ use super::survey::Survey;
 use crate::model::Investigation;
 use crate::timeline::state::owners;
 use crate::timeline::{counted, grouped};
+use crate::walk::show;
 
 /// How many fields, and how many messages, are named.
 const MOST_NAMED: usize = 4;
@@ -40,7 +41,7 @@ pub fn advise(mut survey: Survey, allowance: u64, investigation: &Investigation)
         }
         for (_, message) in &cluster.flight {
             messages
-                .entry(("", model.message_name(message.kind)))
+                .entry(("", show::message_name(model, message.kind)))
                 .or_default()
                 .insert(FxBuildHasher.hash_one(message));
         }

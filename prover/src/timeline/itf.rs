@@ -62,7 +62,7 @@ fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
     let in_flight = |(id, message): &(u64, Message)| {
         json!({
             "id": integer(id),
-            "name": model.message_name(message.kind),
+            "name": show::message_name(model, message.kind),
             "arguments": tuple(model, message.payload.items()),
             "sender": lane_name(model, message.sender),
             "recipient": lane_name(model, message.recipient),

@@ -158,7 +158,9 @@ impl Scene {
     /// Notes what a step that did not fail did beside changing fields and sending.
     fn record(&mut self, model: &Model, before: &Cluster, node: u32, step: &Step) {
         self.emitted = (step.emits.iter())
-            .map(|emit| show::call(model, model.message_name(emit.kind), emit.payload.items()))
+            .map(|emit| {
+                show::call(model, show::message_name(model, emit.kind), emit.payload.items())
+            })
             .collect();
         self.crashpoint = step.stopped_at.filter(|_| step.end == End::Crashed).map(|span| span.0);
         let mut old = state::timers(model, node, &before.parts[node as usize]);

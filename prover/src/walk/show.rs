@@ -53,9 +53,14 @@ pub fn call(model: &Model, name: &str, arguments: &[Value]) -> String {
     if arguments.is_empty() { name.into() } else { format!("{name}({})", list(model, arguments)) }
 }
 
+/// The name of a kind of message.
+pub fn message_name(model: &Model, kind: u32) -> &str {
+    &model.messages[kind as usize].name
+}
+
 /// A message's name and payload, without its sender and recipient.
 pub fn message(model: &Model, message: &Message) -> String {
-    call(model, model.message_name(message.kind), message.payload.items())
+    call(model, message_name(model, message.kind), message.payload.items())
 }
 
 /// The armed timer at a position among those of a node in this state.

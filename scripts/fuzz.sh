@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: scripts/fuzz.sh [SECONDS [TARGET...]]
-# Fuzzes each target for SECONDS (600) on one core, and fails if any input shows a fault.
+# Fuzzes each target for SECONDS (600) of CPU time, and fails if any input shows a fault.
 # MURPHY names a ready-made prover to make the seeds with. docs/testing.md has the rest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -84,17 +84,23 @@ RUSTFLAGS="--cfg fuzzing -Cpasses=sancov-module -Cllvm-args=-sanitizer-coverage-
 # The checker's own stack size, and a cap that turns a huge allocation into a fault.
 ulimit -s 262144 -v 3145728
 status=0
-TIMEFORMAT='%U s of CPU'
+TIMEFORMAT=%0U
 for target in "${targets[@]}"; do
     mkdir -p "$work/corpus/$target" "$work/faults/$target"
     inputs=("$work/corpus/$target" "$seeds/$target")
     [ ! -d "tests/cases/fuzz/$target" ] || inputs+=("tests/cases/fuzz/$target")
     log=$work/$target.log
-    echo "$target:"
-    time MURPHY_FUZZ_TARGET=$target "target/$host/fuzz/murphy-fuzz" "${inputs[@]}" \
-        -max_total_time="$seconds" -timeout=10 -max_len=16384 -dict="$work/words" \
-        -artifact_prefix="$work/faults/$target/" -print_final_stats=1 >"$log" 2>&1 || status=1
-    grep -aE -A1 'panicked at' "$log" || true
-    grep -aE 'ERROR|DONE|^Done|Test unit written' "$log" || tail "$log"
+    : >"$log"
+    # libFuzzer goes by the clock, so on a busy machine it is run until it has had its time.
+    spent=0 code=0
+    while [ "$spent" -lt "$seconds" ] && [ "$code" -eq 0 ]; do
+        took=$({ time MURPHY_FUZZ_TARGET=$target "target/$host/fuzz/murphy-fuzz" "${inputs[@]}" \
+            -max_total_time=$((seconds - spent + 10)) -timeout=10 -max_len=16384 -dict="$work/words" \
+            -artifact_prefix="$work/faults/$target/" -print_final_stats=1 >>"$log" 2>&1; } 2>&1) || code=$?
+        spent=$((spent + ${took##*$'\n'}))
+    done
+    runs=$(awk '/number_of_executed_units/ { sum += $2 } END { print sum + 0 }' "$log")
+    echo "$target: $runs inputs in $spent s of CPU"
+    [ "$code" -eq 0 ] || { status=1; grep -aE -A1 'panicked at|ERROR|Test unit written' "$log" || tail "$log"; }
 done
 exit "$status"

@@ -3,9 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# The trusted base is over its budget, as docs/audit.md says. Until it is within it, it may not grow.
 budget=7500
-max_lines=8637
 # Each of the four that we chose, followed by what it brings in on any platform.
 allowed="
     bincode bincode_derive unty virtue
@@ -25,8 +23,8 @@ lines=$(find checker/src formats/src -name '*.rs' ! -name tests.rs ! -path '*/te
     FNR == 1 { tests = 0 }
     /^#\[cfg\(test\)\]/ { getline; if ($0 ~ /\{/) tests = 1; next }
     !tests && !/^[[:space:]]*(\/\/|$)/' {} + | wc -l)
-echo "trusted base: $lines lines; the budget is $budget, and the check fails above $max_lines"
-[ "$lines" -le "$max_lines" ] || complain "it has grown"
+echo "trusted base: $lines lines, of at most $budget"
+[ "$lines" -le "$budget" ] || complain "it is over its budget"
 
 # The workspace is selected, so that features which only the prover turns on count too.
 crates=$(cargo tree --locked --workspace --edges normal,build --target all --prefix depth --no-dedupe |

@@ -338,8 +338,8 @@ fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
         }
     }
     let withheld = |options: &str| sandbox.run(&format!("murphy-check murphy-out {options}"));
-    withheld("--model vacuous.mph --expect safe").exits(1).says("reaches the property Never");
-    withheld("--expect safe").exits(0).says("other properties: ").says("Never");
+    withheld("--model vacuous.mph --expect reachable").exits(1).says("decides the property Never");
+    withheld("--model vacuous.mph --expect safe").exits(0).says("other properties: ").says("Never");
     withheld("--model vacuous.mph").exits(0);
 }
 

@@ -322,7 +322,11 @@ fn one_set_with_counted_events_covers_its_depth_and_no_more() {
             evidence.bulk = graph.reduced().to_bytes();
         })
     };
-    accepts(&with_events(2, 1));
+    let source = "protocol \"p\"; bounds { events: 3 }
+        node A { stable n: int = 0; action Up { n += 1; } action Down { n -= 1; } }";
+    let returning = about(&Subject { source: source.into(), ..Subject::default() }, &[]).remove(0);
+    accepts(&states(&returning));
+    refuses(&with_events(2, 1), "has a move that leaves");
     refuses(&with_events(2, 3), "has a move that leaves");
     for constant in ["FAILS=3", "WATCHED=3"] {
         // The chart of a search that went on to meet the failure.

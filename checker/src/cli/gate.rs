@@ -30,9 +30,10 @@ fn objection(it: &Verdict, all: &[Verdict], options: &Options) -> Option<String>
     let Options { model, claims, expect, .. } = options;
     let is_witness = shows(it, "reachable") || shows(it, "consistent");
     // Each property of a theory and each `reachable` has its own certificate, which the prover could
-    // withhold. So a pass needs the others too: for a model, a witness of each.
-    let expects_safe = expect.as_ref().is_some_and(|(word, _)| word == "safe");
-    let is_pass = model.is_some() && (shows(it, "holds") || (expects_safe && shows(it, "safe")));
+    // withhold. So a theory's pass needs the others too, and a model's does if witnesses are expected.
+    let expects_witnesses = expect.as_ref().is_some_and(|(word, _)| word == "reachable");
+    let is_pass =
+        model.is_some() && (shows(it, "holds") || (expects_witnesses && shows(it, "safe")));
     let decided = all.iter().filter(|v| shows(v, "holds") || shows(v, "countermodel"));
     let settled = decided.map(|v| v.fact("property")).chain(all.iter().map(|v| v.fact("reached")));
     let is_open = |name: &&String| !settled.clone().any(|names| names.contains(name));
@@ -43,8 +44,7 @@ fn objection(it: &Verdict, all: &[Verdict], options: &Options) -> Option<String>
     } else if model.is_some() && it.scope.altered {
         "it overrides --model or leaves a property out"
     } else if is_pass && let Some(name) = it.fact("other_properties").iter().find(is_open) {
-        let verb: &str = if shows(it, "safe") { "reaches" } else { "decides" };
-        &format!("no certificate {verb} the property {name} of --model")
+        &format!("no certificate decides the property {name} of --model")
     } else if model.is_some() && expect.is_some() && claims.is_empty() && is_search {
         // The prover chose the sizes, so they may be too small to mean anything.
         "it is about a search's frames, which --model does not fix; add --claim"

@@ -27,27 +27,23 @@ impl Meter {
     }
 
     /// Charges for work.
-    #[inline]
     pub fn spend(&mut self, work: usize) -> Result<()> {
         self.work += work;
         within(self.work, self.max_work, "units of work (--max-work)")
     }
 
     /// Charges for memory that is kept.
-    #[inline]
     pub fn hold(&mut self, bytes: usize) -> Result<()> {
         self.bytes = self.bytes.saturating_add(bytes);
         self.borrow(0)
     }
 
     /// Checks that there is room for memory that will be given back.
-    #[inline]
     pub fn borrow(&self, bytes: usize) -> Result<()> {
         within(self.bytes.saturating_add(bytes) / ITEM, self.max_items, "items (--max-items)")
     }
 
     /// [`Numbering::number`], charged for the `items` in what is new. The next charge checks it.
-    #[inline]
     pub fn number<T>(&mut self, table: &mut Numbering<T>, thing: T, items: fn(&T) -> usize) -> u32
     where
         T: Clone + Eq + std::hash::Hash,
@@ -58,7 +54,6 @@ impl Meter {
     }
 
     /// [`Relation::image`], charged for the contents of queues that it reads and numbers.
-    #[inline]
     pub fn image(
         &mut self,
         of: &Relation,
@@ -75,15 +70,7 @@ impl Meter {
 }
 
 /// Adds `work` to the steps that the interpreter has taken, and checks the total.
-#[inline]
 pub fn spend(model: &Model, work: usize) -> Result<()> {
     model.work.set(model.work.get().saturating_add(work as u64));
-    within(model.work.get() as usize, model.limits.work, "units of work (--max-work)")
-}
-
-/// Stops with a limit if `count` of `what` is more than `limit`.
-#[inline]
-pub fn within(count: usize, limit: u64, what: &str) -> Result<()> {
-    let exceeded = || Error::Limit(format!("the evidence needs more than {limit} {what}"));
-    if count as u64 > limit { Err(exceeded()) } else { Ok(()) }
+    within(model.work.get(), model.limits.work, "units of work (--max-work)")
 }

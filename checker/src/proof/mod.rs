@@ -23,13 +23,13 @@ use std::rc::Rc;
 use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
-use murphy_formats::{codec, timeline::Event, varint::Reader};
+use murphy_formats::{codec, timeline::Event, varint::Reader, within};
 
 use crate::intern::{Numbering, Set};
 use crate::lang::{Budget, Instance, Model, Network, PropertyKind, Read, TIMERS, Truth, Value};
 use crate::{Error, Limits, cluster::Cluster, verdict::Scope};
 use chart::{Chart, Label, Outcome};
-use meter::{DEEPEST, ITEM, Meter, spend, within};
+use meter::{DEEPEST, ITEM, Meter, spend};
 use moves::Moves;
 use murphy_formats::{reject, require};
 use system::{Fault, Move, Queues, Relation, System, effects, guards};

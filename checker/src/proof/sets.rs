@@ -18,7 +18,7 @@ use super::*;
 use crate::parallel;
 
 /// Below this many bytes of diagram, threads cost more than they save.
-const SMALL_DIAGRAM: usize = 600_000;
+const SMALL_DIAGRAM: usize = 1_500_000;
 /// The memo is emptied between moves once it holds this many entries.
 const MEMO_ENTRIES: usize = 3 << 20;
 
@@ -43,8 +43,19 @@ pub(super) fn check(Case { chart, system, aim, argument }: Case) -> Result<()> {
         moves.sort_by_key(|relations| first_level(relations));
         let share = |&thread: &usize| {
             let (queues, meter) = (system.queues.clone(), Meter::new(limits));
-            let (tails, memo, values, sieve, bit) = Default::default();
-            let walk = Walk { diagram, otherwise, queues, tails, memo, values, sieve, bit, meter };
+            let (tails, memo, old_tails, values, sieve, bit) = Default::default();
+            let walk = Walk {
+                diagram,
+                otherwise,
+                queues,
+                tails,
+                memo,
+                old_tails,
+                values,
+                sieve,
+                bit,
+                meter,
+            };
             let mine: Vec<&Move> = moves.iter().copied().skip(thread).step_by(threads).collect();
             walk.sweep(&pairs, &mine)
         };
@@ -88,7 +99,9 @@ struct Walk<'a> {
     queues: Queues,
     tails: Numbering<Tail<'a>>,
     /// The questions that have been asked. Any "no" ends the walk, so each was answered "yes".
-    memo: Set<(u64, u32)>,
+    /// Those about a tail that no earlier move had are kept apart, and soon forgotten.
+    memo: [Set<(u64, u32)>; 2],
+    old_tails: u32,
     values: Vec<u32>,
     sieve: Sieve,
     /// The bit in `sieve` of the move that is being followed.
@@ -103,11 +116,12 @@ impl<'a> Walk<'a> {
         let mut pairs: BTreeSet<Placed> =
             pairs.iter().map(|pair| self.place(pair.0, pair.1)).collect();
         for batch in moves.chunks(BATCH) {
-            self.sieve = Sieve::new(self.diagram, batch, &mut self.meter)?;
+            self.sieve = Sieve::new(self.diagram, batch, self.queues.items(), &mut self.meter)?;
             let mut bits = (0..BATCH).map(|position| 1u64 << position);
             for group in batch.chunk_by(|a, b| first_level(a) == first_level(b)) {
                 let first: u32 = first_level(group[0]);
                 self.descend(&mut pairs, first)?;
+                (self.old_tails, self.memo[1]) = (self.tails.items().len() as u32, Set::default());
                 let mut link =
                     |rest, (at, relation): &'a (_, _)| self.tails.number((*at, relation, rest));
                 let tails =
@@ -118,9 +132,10 @@ impl<'a> Walk<'a> {
                 for &(_, from, into) in &pairs {
                     let open @ 1.. = self.sieve.at(from, first) & all else { continue };
                     for &(tail, bit) in tails.iter().filter(|(_, bit)| open & bit != 0) {
-                        if self.memo.len() > MEMO_ENTRIES {
-                            self.memo.clear();
-                        }
+                        self.memo
+                            .iter_mut()
+                            .filter(|memo| memo.len() > MEMO_ENTRIES)
+                            .for_each(Set::clear);
                         self.bit = bit;
                         self.leads(from, into, tail)?;
                     }
@@ -159,14 +174,15 @@ impl<'a> Walk<'a> {
         let tested: u32 = diagram.level(from).min(diagram.level(into));
         let level: u32 = touched.map_or(tested, |next| tested.min(next.0));
         let edges = if diagram.level(from) == level { diagram.edges(from) } else { &[(0, from)] };
-        self.meter.borrow(ITEM * self.memo.len())?;
+        self.meter.borrow(ITEM * (self.memo[0].len() + self.memo[1].len()))?;
         let follow = |walk: &mut Self, child: NodeId, next: u32, rest: u32| {
             let target: NodeId = diagram.child(into, level, next);
             let question = (u64::from(child) << 32 | u64::from(target), rest);
-            let is_new: bool = (rest != DONE || child != target) && walk.memo.insert(question);
+            let memo = &mut walk.memo[usize::from(rest != DONE && rest >= walk.old_tails)];
+            let is_new: bool = (rest != DONE || child != target) && memo.insert(question);
             if is_new { walk.leads(child, target, rest) } else { Ok(()) }
         };
-        let is_open = |walk: &Self, child: NodeId| walk.sieve.at(child, level + 1) & walk.bit != 0;
+        let is_open = |walk: &Self, edge: Edge| walk.sieve.along(level, edge) & walk.bit != 0;
         let here = touched.filter(|next| next.0 == level);
         if let Some((_, Relation::Pairs(pairs), rest)) = here
             && pairs.len() < edges.len()
@@ -174,14 +190,14 @@ impl<'a> Walk<'a> {
             self.meter.spend(1 + pairs.len())?;
             return pairs.iter().try_for_each(|&(value, next)| {
                 let child: NodeId = diagram.child(from, level, value);
-                if is_open(self, child) { follow(self, child, next, rest) } else { Ok(()) }
+                if is_open(self, (value, child)) { follow(self, child, next, rest) } else { Ok(()) }
             });
         }
         self.meter.spend(1 + edges.len())?;
         for &(value, child) in edges {
             let first: usize = self.values.len();
             match here {
-                _ if !is_open(self, child) => {}
+                _ if !is_open(self, (value, child)) => {}
                 None => follow(self, child, value, tail)?,
                 Some((_, relation, rest)) => {
                     self.meter.image(relation, value, &mut self.queues, &mut self.values)?;

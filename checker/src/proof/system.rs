@@ -68,11 +68,15 @@ impl Relation {
         Self::Pairs(values.iter().map(|&value| (value, value)).collect())
     }
 
-    /// The values that it admits, ascending, if they are listed or few.
-    pub fn domain(&self) -> Option<Vec<usize>> {
+    /// The values that it admits, ascending, if they are listed or few. Of a queue, it gives those
+    /// that `queues` numbers.
+    pub fn domain(&self, queues: &[Vec<u32>]) -> Option<Vec<usize>> {
         match *self {
             Self::Pairs(ref pairs) => Some(pairs.iter().map(|pair| pair.0 as usize).collect()),
             Self::Shift(low, high @ ..64, _) => Some((low..=high).map(|at| at as usize).collect()),
+            Self::Pass(Some(head), _) => {
+                Some((0..queues.len()).filter(|&at| queues[at].first() == Some(&head)).collect())
+            }
             _ => None,
         }
     }

@@ -156,6 +156,7 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
     let safety = inquiry.search(
         selection.goal(model),
         Target::Violation(selection.safety.clone()),
+        None,
         &mut recorders,
     )?;
     let safe = safety.findings.timeline.is_none() && safety.findings.stopped.is_none();
@@ -164,7 +165,9 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
     let mut claims: Vec<Searched> = vec![safety];
     for &property in selection.reachable.iter().filter(|_| safe) {
         let goal = Goal::Reach(model.properties[property].name.clone());
-        claims.push(inquiry.search(goal, Target::Witness(property), &mut recorders)?);
+        let passed = claims[0].findings.witnesses.iter().find(|witness| witness.0 == property);
+        let timeline: Option<Vec<Event>> = passed.map(|witness| witness.1.clone());
+        claims.push(inquiry.search(goal, Target::Witness(property), timeline, &mut recorders)?);
     }
     let mut settles: Option<bool> = None;
     if safe
@@ -198,6 +201,7 @@ impl Inquiry<'_> {
         &self,
         goal: Goal,
         target: Target,
+        timeline: Option<Vec<Event>>,
         recorders: &mut Vec<Recorder>,
     ) -> Result<Searched, Error> {
         let (model, prefix) = (self.model, self.prefix.to_vec());
@@ -218,10 +222,17 @@ impl Inquiry<'_> {
         replay::start(model, &aim, self.prefix)?;
         let journal = self.journal.map(|open| open(Question::Model(question.clone()).id()));
         let mut recorder = Recorder::new(&question, &task, journal, &self.progress);
-        let known = recorder.recover(&self.settings.limits);
+        let mut known = recorder.recover(&self.settings.limits);
+        known.add(timeline, None);
+        let witnesses: Vec<usize> =
+            self.selection.reachable.iter().copied().filter(|_| aim.safety).collect();
         let resume = known.absence.clone().map(Into::into);
-        let settings =
-            Settings { journal: self.journal.is_some(), resume, ..self.settings.clone() };
+        let settings = Settings {
+            journal: self.journal.is_some(),
+            resume,
+            witnesses,
+            ..self.settings.clone()
+        };
         let mut findings = search::search(&task, known, &settings, &mut recorder)?;
         recorder.keep(&findings)?;
         if let Some(events) = &mut findings.timeline {

@@ -43,6 +43,8 @@ impl From<murphy_checker::Error> for Halt {
 pub struct News {
     /// A timeline that ends in what is looked for.
     pub timeline: Option<Vec<Event>>,
+    /// Timelines that end where a `reachable` is true, with its position.
+    pub witnesses: Vec<(usize, Vec<Event>)>,
     /// A finished proof.
     pub absence: Option<Absence>,
     /// How many states are first reached at each depth, or in all if depth does not matter.
@@ -212,6 +214,11 @@ impl Lane {
     pub fn found(&self, timeline: Vec<Event>) -> Result<(), Halt> {
         self.news.borrow_mut().timeline = Some(timeline);
         self.pause()
+    }
+
+    /// Notes a timeline that ends where the `reachable` at this position is true.
+    pub fn witnessed(&self, property: usize, timeline: Vec<Event>) {
+        self.news.borrow_mut().witnesses.push((property, timeline));
     }
 
     /// Reports the numbers of states.

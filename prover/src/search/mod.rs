@@ -91,6 +91,8 @@ pub struct Settings {
     pub journal: bool,
     /// An argument from an earlier run, which the kernel has accepted, to go on from.
     pub resume: Option<std::sync::Arc<Absence>>,
+    /// The positions of the `reachable`s that will be asked next, for an engine that passes their witnesses.
+    pub witnesses: Vec<usize>,
 }
 
 impl Settings {
@@ -100,7 +102,16 @@ impl Settings {
             watch.memory.map_or(1 << 30, |limit| (limit / 4).clamp(1 << 20, 1 << 32) as usize);
         // Running out of memory must give "inconclusive", not the system's kill.
         watch.memory = watch.memory.or_else(|| Some(physical_memory()? / 4 * 3));
-        Self { engine, limits, watch, store_bytes, patience: None, journal: false, resume: None }
+        Self {
+            engine,
+            limits,
+            watch,
+            store_bytes,
+            patience: None,
+            journal: false,
+            resume: None,
+            witnesses: Vec::new(),
+        }
     }
 }
 
@@ -117,6 +128,8 @@ fn physical_memory() -> Option<u64> {
 pub struct Findings {
     /// The shortest known events that lead from the prefix to what is looked for.
     pub timeline: Option<Vec<Event>>,
+    /// Witnesses of the [`Settings::witnesses`], with their positions.
+    pub witnesses: Vec<(usize, Vec<Event>)>,
     /// The deepest argument.
     pub absence: Option<Absence>,
     /// How many states are first reached at each depth. If `events` is unlimited, they may all be

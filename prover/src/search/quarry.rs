@@ -51,6 +51,13 @@ impl<'m> Quarry<'m> {
         Ok(Self { model, target: task.target.clone(), aim, start, max_events: task.max_events })
     }
 
+    /// The quarry that looks from the same start for a witness of a `reachable`.
+    pub fn witness(&self, property: usize) -> Self {
+        let (target, aim) =
+            (Some(Target::Witness(property)), Aim { properties: vec![property], safety: false });
+        Self { target, aim, start: self.start.clone(), ..*self }
+    }
+
     fn seeks_any_settled(&self) -> bool {
         matches!(self.target, Some(Target::Settled))
     }

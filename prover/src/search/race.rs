@@ -253,6 +253,7 @@ impl Race<'_> {
             }
         }
         self.findings.add(news.timeline, news.absence);
+        self.findings.witnesses.extend(news.witnesses);
         self.findings.counts = self.findings.counts.take().or(news.counts);
         Ok(())
     }

@@ -10,13 +10,15 @@ use murphy_formats::argument::Rule;
 use super::{Context, Engine};
 use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
 use crate::search::lane::Halt;
-use crate::search::path::Hop;
+use crate::search::path::{Hop, realise};
 use crate::search::relaxation::Relaxation;
 use crate::search::table::Table;
 use crate::search::{Absence, Depth, SECOND};
 
 /// How many successors are looked up together.
 const BATCH: usize = 128;
+/// How many states are fetched together.
+const AHEAD: usize = 32;
 
 pub struct Breadth<'a> {
     context: Context<'a>,
@@ -89,7 +91,7 @@ impl<'a> Breadth<'a> {
                         .counted(self.layers.iter().map(|layer| layer.len().into()).collect());
                 }
                 Some(_) if quarry.max_events == Some(depth) => break,
-                Some(_) => return self.prove(Depth::Every),
+                Some(_) => return self.find_witnesses().and_then(|()| self.prove(Depth::Every)),
             }
             next.sort_unstable();
             next.shrink_to_fit();
@@ -130,6 +132,10 @@ impl<'a> Breadth<'a> {
         let (mut batch, last): (Vec<State>, usize) = (Vec::new(), self.layers.len() - 1);
         for position in 0..self.layers[last].len() {
             let state: State = self.layers[last][position];
+            if position % AHEAD == 0 {
+                let rest: &[State] = &self.layers[last][position..];
+                self.space.prefetch(&rest[..rest.len().min(AHEAD)]);
+            }
             if let Some(label) = self.expand(state, |_, successor| batch.push(successor))? {
                 return Ok(Some((state, label)));
             }
@@ -191,10 +197,47 @@ impl<'a> Breadth<'a> {
     }
 
     /// Reports a path to `state`, which is in the last layer, and then the step that fails there.
-    fn conclude(&mut self, mut state: State, failure: Option<u32>) -> Result<(), Halt> {
-        let last = failure.map(|label| Hop { origin: Origin::Step(label), next: None });
-        let mut path: Vec<Hop> = Vec::from_iter(last);
-        for depth in (0..self.layers.len() - 1).rev() {
+    fn conclude(&mut self, state: State, failure: Option<u32>) -> Result<(), Halt> {
+        let mut path: Vec<Hop> = self.path_to(state, self.layers.len() - 1)?;
+        path.extend(failure.map(|label| Hop { origin: Origin::Step(label), next: None }));
+        self.context.quarry.report(&self.table.chart, &path, self.context.lane).map(drop)
+    }
+
+    /// Reports a witness of each `reachable` that will be asked next, if the layers hold one.
+    fn find_witnesses(&mut self) -> Result<(), Halt> {
+        for &property in &self.context.settings.witnesses {
+            let (quarry, mut inspector) =
+                (self.context.quarry.witness(property), Inspector::default());
+            let mut found: Option<(State, usize)> = None;
+            'layers: for (depth, layer) in self.layers.iter().enumerate() {
+                for &state in layer {
+                    // If a `reachable` cannot be evaluated, its own search says so.
+                    match inspector.is_looked_for(
+                        &quarry,
+                        &self.table.chart,
+                        &mut self.space,
+                        state,
+                    ) {
+                        Ok(false) => continue,
+                        met => found = met.is_ok().then_some((state, depth)),
+                    }
+                    break 'layers;
+                }
+                self.context.lane.spend(layer.len() as u64)?;
+            }
+            let Some((state, depth)) = found else { continue };
+            let path: Vec<Hop> = self.path_to(state, depth)?;
+            if let Ok(Some(timeline)) = realise(&quarry, &self.table.chart, &path) {
+                self.context.lane.witnessed(property, timeline);
+            }
+        }
+        Ok(())
+    }
+
+    /// A path to `state`, which is in the layer at `depth`.
+    fn path_to(&mut self, mut state: State, depth: usize) -> Result<Vec<Hop>, Halt> {
+        let mut path: Vec<Hop> = Vec::new();
+        for depth in (0..depth).rev() {
             let (origin, parent) = self.parent(state, depth)?;
             let (system, chart) = (self.space.system(), &self.table.chart);
             let values: [&[u32]; 2] = [&self.space.values(parent), &self.space.values(state)];
@@ -202,7 +245,7 @@ impl<'a> Breadth<'a> {
             state = parent;
         }
         path.reverse();
-        self.context.quarry.report(&self.table.chart, &path, self.context.lane).map(drop)
+        Ok(path)
     }
 
     /// A state at `depth` that leads to `state`, with the move.

@@ -40,10 +40,10 @@ pub fn export(
         false => store.node(bottom, [(depth, TERMINAL)]),
     };
     let leaves: Vec<NodeId> = (0..layers.len() as u32).map(leaf).collect();
-    let mut order: Vec<u32> = (0..space.tuples.count()).collect();
-    order.sort_unstable_by_key(|&tuple| &space.tuples[tuple]);
+    let mut order: Vec<u32> = (0..space.tuples.rows.count()).collect();
+    order.sort_unstable_by_key(|&tuple| &space.tuples.rows[tuple]);
     let column = |part: u32| {
-        let values = order.iter().map(|&tuple| space.tuples[tuple][part as usize]);
+        let values = order.iter().map(|&tuple| space.tuples.rows[tuple][part as usize]);
         (first_part + part, values.collect())
     };
     let varying = (0..=chart.monitors()).filter(|&part| chart.states(part) > 1);

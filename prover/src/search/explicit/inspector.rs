@@ -53,11 +53,11 @@ impl Inspector {
             settled &= space.surroundings.prospects.quiet;
         }
         for node in 0..if settled { chart.monitors() } else { 0 } {
-            let own: u32 = space.tuples[tuple][node as usize];
+            let own: u32 = space.tuples.rows[tuple][node as usize];
             settled = settled && split::rests(chart, node, own, now)?.0;
         }
         if !settled && now == 0 {
-            self.cleared.resize(space.tuples.count() as usize, false);
+            self.cleared.resize(space.tuples.rows.count() as usize, false);
             if std::mem::replace(&mut self.cleared[tuple as usize], true) {
                 return Ok(false);
             }
@@ -65,7 +65,7 @@ impl Inspector {
         match quarry.target {
             None => Ok(false),
             Some(Target::Settled) => Ok(settled),
-            Some(_) => self.evaluate(quarry, chart, &space.tuples[tuple], now, settled),
+            Some(_) => self.evaluate(quarry, chart, &space.tuples.rows[tuple], now, settled),
         }
     }
 

@@ -10,6 +10,7 @@ mod rows;
 mod seen;
 mod space;
 mod surroundings;
+mod tuples;
 
 pub use export::export;
 pub use inspector::Inspector;

@@ -43,9 +43,14 @@ impl<T: Copy + Eq + Hash> Rows<T> {
         }
         let number = starts.len() as u32 - 1;
         numbers.insert_unique(hash, number, |number| FxBuildHasher.hash_one(at(number)));
-        items.extend_from_slice(row);
-        starts.push(items.len());
-        number
+        self.push(row)
+    }
+
+    /// Gives the next number to a new row that [`number`](Self::number) will never be asked for.
+    pub fn push(&mut self, row: &[T]) -> u32 {
+        self.items.extend_from_slice(row);
+        self.starts.push(self.items.len());
+        self.count() - 1
     }
 }
 

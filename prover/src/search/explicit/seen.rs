@@ -13,7 +13,7 @@ pub struct Seen {
 impl Seen {
     /// The set that has only `first`.
     pub fn new(first: State) -> Self {
-        let mut seen = Self { slots: vec![0; 2], count: 0 };
+        let mut seen = Self { slots: vec![0; 4], count: 0 };
         seen.add(&[first], &mut Vec::new());
         seen
     }
@@ -30,9 +30,10 @@ impl Seen {
 
     /// Adds `states`, and appends to `new` those that it lacked.
     pub fn add(&mut self, states: &[State], new: &mut Vec<State>) {
-        while 4 * (self.count + states.len()) > 3 * self.slots.len() {
-            let doubled: Vec<u64> = vec![0; 2 * self.slots.len()];
-            for entry in std::mem::replace(&mut self.slots, doubled) {
+        while 8 * (self.count + states.len()) > 5 * self.slots.len() {
+            let factor: usize = if self.slots.len() < 1 << 22 { 4 } else { 2 };
+            let larger: Vec<u64> = vec![0; factor * self.slots.len()];
+            for entry in std::mem::replace(&mut self.slots, larger) {
                 if entry != 0 {
                     self.enter(entry);
                 }
@@ -48,7 +49,7 @@ impl Seen {
         }
     }
 
-    /// The top bits of the hash choose the slot, so that doubling writes the new table in order.
+    /// The top bits of the hash choose the slot, so that growing writes the new table in order.
     #[inline]
     fn home(&self, entry: u64) -> usize {
         let mixed: u64 = entry.wrapping_mul(0x9e37_79b9_7f4a_7c15);

@@ -6,8 +6,8 @@ use murphy_checker::proof::moves::Origin;
 use murphy_checker::proof::system::System;
 use murphy_formats::argument::Cell;
 
-use super::rows::Rows;
 use super::surroundings::Surroundings;
+use super::tuples::{FAILS, NOTHING, Tuples};
 
 /// The number of some surroundings above that of a tuple. So sorting brings like surroundings together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,19 +42,18 @@ pub enum Obstacle {
 /// The two halves of every state that has been met.
 pub struct Space {
     pub(super) surroundings: Surroundings,
-    pub(super) tuples: Rows<u32>,
+    pub(super) tuples: Tuples,
     /// Whether a failing step is an obstacle, rather than no move.
     safety: bool,
-    parts: Vec<u32>,
+    /// How many states have been expanded.
+    expanded: u64,
 }
 
 impl Space {
     /// The space that has only the initial state.
     pub fn new(chart: &Chart, system: System, safety: bool) -> Self {
-        let (mut tuples, parts): (Rows<u32>, Vec<u32>) =
-            (Rows::default(), vec![0; chart.parts.len()]);
-        tuples.number(&parts);
-        Self { surroundings: Surroundings::new(chart, system), tuples, safety, parts }
+        let (surroundings, tuples) = (Surroundings::new(chart, system), Tuples::new(chart));
+        Self { surroundings, tuples, safety, expanded: 0 }
     }
 
     /// The system.
@@ -92,13 +91,13 @@ impl Space {
 
     /// Whether two states differ in at most one node, as those do that one move joins.
     pub fn are_close(&self, one: State, other: State) -> bool {
-        let pairs = self.tuples[one.tuple()].iter().zip(&self.tuples[other.tuple()]);
+        let pairs = self.tuples.rows[one.tuple()].iter().zip(&self.tuples.rows[other.tuple()]);
         pairs.rev().skip(1).filter(|(a, b)| a != b).count() <= 1
     }
 
     /// The value of every cell in `state`.
     pub fn values(&self, state: State) -> Vec<u32> {
-        let tuple: &[u32] = &self.tuples[state.tuple()];
+        let tuple: &[u32] = &self.tuples.rows[state.tuple()];
         let value =
             |cell: &Cell| if let Cell::Part(part) = cell { tuple[*part as usize] } else { 0 };
         let mut values: Vec<u32> = self.system().cells.items().iter().map(value).collect();
@@ -108,7 +107,18 @@ impl Space {
         values
     }
 
-    /// Visits the successors of `state`, by each stimulus and then by each fault, until it meets an
+    /// Starts to fetch from memory what expanding `states` will read, so that the waits overlap.
+    pub fn prefetch(&self, states: &[State]) {
+        let ends = |state: &State| {
+            let steps = self.tuples.steps(state.tuple());
+            let ends =
+                steps.first().zip(steps.last()).map_or(0, |(first, last)| first.cause ^ last.cause);
+            ends as usize ^ self.surroundings.touch(state.surroundings())
+        };
+        std::hint::black_box(states.iter().fold(0, |sum, state| sum ^ ends(state)));
+    }
+
+    /// Visits the successors of `state`, by each cause and then by each fault, until it meets an
     /// obstacle. It is quickest on one state after another with the same surroundings.
     #[inline]
     pub fn expand(
@@ -117,50 +127,42 @@ impl Space {
         state: State,
         mut visit: impl FnMut(Origin, State),
     ) -> Result<Option<Obstacle>, Error> {
-        let Self { surroundings, tuples, parts, safety } = self;
+        let (Self { surroundings, tuples, safety, expanded }, tuple) = (self, state.tuple());
         surroundings.enter(chart, state.surroundings())?;
-        parts.iter_mut().zip(&tuples[state.tuple()]).for_each(|(part, value)| *part = *value);
-        let monitors: u32 = chart.monitors();
-        let watching: u32 = parts[monitors as usize];
-        for position in 0..surroundings.prospects.stimuli.len() {
-            let (node, stimulus) = surroundings.prospects.stimuli[position];
-            let room: usize = surroundings.prospects.room + usize::from(stimulus > 0);
-            let own: u32 = parts[node as usize];
-            let Some(outcomes) = chart.entry(node, own, stimulus) else {
-                return Ok(Some(Obstacle::Uncharted(node, own, stimulus)));
+        for position in 0..surroundings.prospects.causes.len() {
+            let cause: u32 = surroundings.prospects.causes[position];
+            let first: usize = match cause {
+                0 => 0,
+                _ => tuples.steps(tuple).partition_point(|step| step.cause < cause),
             };
-            for &outcome in outcomes {
-                let label = &chart.labels[outcome.label];
-                let (mut fails, mut watched) = (label.fails, watching);
-                if let Some(emission) = label.emits {
-                    (fails, watched) = match chart.entry(monitors, watching, emission) {
-                        None => return Ok(Some(Obstacle::Uncharted(monitors, watching, emission))),
-                        Some([]) => continue,
-                        Some([seen, ..]) => (chart.labels[seen.label].fails, seen.next),
-                    };
-                }
-                if fails && *safety && surroundings.allows(chart, outcome.label)? {
-                    return Ok(Some(Obstacle::Failure(outcome.label)));
-                }
-                if fails
-                    || label.sends.len() > room
-                    || surroundings.system.omits(chart, own, outcome)
+            if tuples.steps(tuple).get(first).is_none_or(|step| step.cause != cause)
+                && let Err(obstacle) = tuples.look_up(chart, &surroundings.system, tuple, cause)
+            {
+                return Ok(Some(obstacle));
+            }
+            for step in tuples.steps(tuple)[first..].iter().take_while(|step| step.cause == cause) {
+                if step.next == FAILS {
+                    if *safety && surroundings.allows(chart, step.label)? {
+                        return Ok(Some(Obstacle::Failure(step.label)));
+                    }
+                } else if step.label != NOTHING
+                    && let Some(around) = surroundings.after(chart, step.label)?
                 {
-                    continue;
+                    visit(Origin::Step(step.label), State::new(around, step.next));
                 }
-                let Some(around) = surroundings.after(chart, outcome.label)? else { continue };
-                let mut tuple: u32 = state.tuple();
-                if (outcome.next, watched) != (own, watching) {
-                    (parts[node as usize], parts[monitors as usize]) = (outcome.next, watched);
-                    tuple = tuples.number(parts);
-                    (parts[node as usize], parts[monitors as usize]) = (own, watching);
-                }
-                visit(Origin::Step(outcome.label), State::new(around, tuple));
             }
         }
         for &(fault, around) in &surroundings.prospects.faults {
-            visit(Origin::Fault(fault), State::new(around, state.tuple()));
+            visit(Origin::Fault(fault), State::new(around, tuple));
+        }
+        // Where nearly every state has a tuple of its own, its steps are not worth keeping.
+        *expanded += 1;
+        if *expanded > TRIAL && *expanded < 2 * u64::from(tuples.rows.count()) {
+            tuples.forget(tuple);
         }
         Ok(None)
     }
 }
+
+/// After this many states it shows whether they share their tuples.
+const TRIAL: u64 = 200_000;

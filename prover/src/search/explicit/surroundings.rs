@@ -4,6 +4,7 @@
 //! which messages may be in flight.
 
 use murphy_checker::Error;
+use murphy_checker::lang::Budget;
 use murphy_checker::proof::chart::Chart;
 use murphy_checker::proof::system::{Fault, Move, Relation, System, effects, guards};
 use murphy_formats::argument::Cell;
@@ -24,11 +25,27 @@ pub struct Prospects {
     /// Whether they may be those of a settled state.
     pub quiet: bool,
     /// How many more messages the cap allows.
-    pub room: usize,
-    /// Each node with its own moves, and then each message that may be delivered, as a stimulus.
-    pub stimuli: Vec<(u32, u32)>,
+    room: i64,
+    /// 0 for the nodes' own moves, and then one more than each message that may be delivered.
+    pub causes: Vec<u32>,
     /// The drops and duplicates, message by message, then ticks and healing, with where each leads.
     pub faults: Vec<(Fault, u32)>,
+}
+
+/// One thing that is known of some surroundings. All of it lies together, to be fetched at once.
+#[derive(Clone, Copy)]
+enum Note {
+    Clock(u32),
+    /// So many messages are in flight.
+    Flight(u32),
+    /// They are not those of a settled state.
+    Busy,
+    /// This message may be delivered.
+    Offer(u32),
+    /// A fault leads to these surroundings.
+    Fault(Fault, u32),
+    /// A step with this label leads to these surroundings.
+    Tried(u32, u32),
 }
 
 /// The surroundings that have been met. One of them is *current*.
@@ -40,13 +57,12 @@ pub struct Surroundings {
     /// Those of the current surroundings.
     pub prospects: Prospects,
     current: u32,
-    /// By surroundings, the moves that have been tried there, with where each leads.
-    tried: Vec<Vec<(u32, u32)>>,
+    /// By surroundings, what is known of them. It is empty until they are first current.
+    records: Vec<Vec<Note>>,
     /// By move, the surroundings from which it was last looked up, and where it leads from there.
     recent: Vec<(u32, u32)>,
-    /// By surroundings, where their faults lie in `faults`, once they are known.
-    fault_spans: Vec<Option<(u32, u32)>>,
-    faults: Vec<(Fault, u32)>,
+    /// By label, how many more messages it leaves in flight.
+    growth: Vec<i32>,
     /// By label, its move without the parts' cells.
     moves: Vec<Move>,
     settings: Vec<Setting>,
@@ -66,10 +82,9 @@ impl Surroundings {
             rows,
             prospects: Prospects::default(),
             current: NOWHERE,
-            tried: Vec::new(),
+            records: Vec::new(),
             recent: Vec::new(),
-            fault_spans: Vec::new(),
-            faults: Vec::new(),
+            growth: Vec::new(),
             moves: Vec::new(),
             settings: Vec::new(),
             images: Vec::new(),
@@ -79,7 +94,7 @@ impl Surroundings {
 
     /// Roughly the memory that they hold.
     pub fn bytes(&self) -> usize {
-        self.rows.bytes() + 64 * self.tried.len() + 12 * self.applied as usize
+        self.rows.bytes() + 120 * self.records.len() + 18 * self.applied as usize
     }
 
     /// Makes the surroundings with this number current.
@@ -88,51 +103,72 @@ impl Surroundings {
         if number == self.current { Ok(()) } else { self.switch(chart, number) }
     }
 
+    /// A number that depends on both ends of what is known of some surroundings, so as to fetch it.
+    pub fn touch(&self, number: u32) -> usize {
+        let is_tried = |note: Option<&Note>| usize::from(matches!(note, Some(Note::Tried(..))));
+        self.records
+            .get(number as usize)
+            .map_or(0, |notes| is_tried(notes.first()) + is_tried(notes.last()))
+    }
+
     fn switch(&mut self, chart: &Chart, number: u32) -> Result<(), Error> {
         self.current = number;
-        self.tried.resize(self.rows.count() as usize, Vec::new());
-        self.fault_spans.resize(self.rows.count() as usize, None);
-        for &(label, next) in &self.tried[number as usize] {
-            self.recent[label as usize] = (number, next);
+        self.records.resize(self.rows.count() as usize, Vec::new());
+        if self.records[number as usize].is_empty() {
+            self.records[number as usize] = self.describe(chart)?;
         }
-        let Prospects { now, quiet, room, stimuli, .. } = &mut self.prospects;
+        let Prospects { now, quiet, room, causes, faults } = &mut self.prospects;
         let cap = chart.model.bounds.messages.filter(|_| !self.system.lossless);
-        (*now, *quiet, *room) = (0, true, cap.unwrap_or(u32::MAX) as usize);
-        stimuli.clear();
-        stimuli.extend((0..chart.monitors()).map(|node| (node, 0)));
-        for setting @ &(position, value) in &self.rows[number] {
-            let cell: Cell = self.system.cells[position];
-            *quiet &= !self.system.is_quiet_at_zero(cell);
-            match cell {
-                Cell::Clock => *now = value,
-                Cell::Flight => *room -= value as usize,
-                _ => stimuli.extend(messages(&self.system, setting).first().map(|&head| {
-                    (chart.messages[head].recipient, chart.stimulus_of[head as usize])
-                })),
+        (*now, *quiet, *room) = (0, true, cap.map_or(i64::MAX, i64::from));
+        causes.clear();
+        causes.push(0);
+        faults.clear();
+        for &note in &self.records[number as usize] {
+            match note {
+                Note::Clock(value) => *now = value,
+                Note::Flight(count) => *room -= i64::from(count),
+                Note::Busy => *quiet = false,
+                Note::Offer(message) => causes.push(message + 1),
+                Note::Fault(fault, next) => faults.push((fault, next)),
+                Note::Tried(label, next) => self.recent[label as usize] = (number, next),
             }
         }
-        let (first, end) = match self.fault_spans[number as usize] {
-            Some(span) => span,
-            None => self.find_faults(chart)?,
-        };
-        self.prospects.faults.clear();
-        self.prospects.faults.extend(&self.faults[first as usize..end as usize]);
         Ok(())
     }
 
-    fn find_faults(&mut self, chart: &Chart) -> Result<(u32, u32), Error> {
-        let (first, settings) = (self.faults.len() as u32, self.rows[self.current].iter());
-        let mut flight: Vec<u32> =
-            settings.flat_map(|at| messages(&self.system, at)).copied().collect();
-        flight.dedup();
-        for fault in Fault::all(flight, chart.model.bounds.time - self.prospects.now) {
+    /// What can be known of the current surroundings before any step is tried. It is never nothing.
+    fn describe(&mut self, chart: &Chart) -> Result<Vec<Note>, Error> {
+        let (system, settings) = (&self.system, &self.rows[self.current]);
+        let value =
+            |cell: Cell| settings.iter().find(|at| system.cells[at.0] == cell).map(|at| at.1);
+        let now: u32 = value(Cell::Clock).unwrap_or(0);
+        let mut notes: Vec<Note> = Vec::with_capacity(2 * settings.len() + 2);
+        let is_busy: bool = settings.iter().any(|at| system.is_quiet_at_zero(system.cells[at.0]));
+        notes.extend((now > 0 || !is_busy).then_some(Note::Clock(now)));
+        notes.extend(is_busy.then_some(Note::Busy));
+        notes.extend(value(Cell::Flight).map(Note::Flight));
+        notes.extend(
+            settings.iter().filter_map(|at| messages(system, at).first().copied().map(Note::Offer)),
+        );
+        let mut flight: Vec<u32> = Vec::new();
+        if [Budget::Drops, Budget::Duplicates]
+            .map(|budget| chart.model.bounds.budgets[budget as usize])
+            != [Some(0); 2]
+        {
+            flight.extend(settings.iter().flat_map(|at| messages(system, at)));
+            flight.dedup();
+        }
+        let has_cut: bool = value(Cell::Cut).is_some();
+        for fault in Fault::all(flight, chart.model.bounds.time - now)
+            .filter(|&fault| fault != Fault::Heal || has_cut)
+        {
             let Some(relations) = self.system.fault(chart, fault) else { continue };
             for way in 0.. {
                 let Some(next) = self.apply(&relations, way)? else { break };
-                self.faults.push((fault, next));
+                notes.push(Note::Fault(fault, next));
             }
         }
-        Ok(*self.fault_spans[self.current as usize].insert((first, self.faults.len() as u32)))
+        Ok(notes)
     }
 
     /// Whether a step with `label` can begin in the current surroundings.
@@ -146,6 +182,7 @@ impl Surroundings {
     pub fn after(&mut self, chart: &Chart, label: u32) -> Result<Option<u32>, Error> {
         let next: u32 = match self.recent.get(label as usize) {
             Some(&(from, next)) if from == self.current => next,
+            Some(_) if i64::from(self.growth[label as usize]) > self.prospects.room => NOWHERE,
             _ => self.attempt(chart, label)?,
         };
         Ok((next != NOWHERE).then_some(next))
@@ -153,13 +190,16 @@ impl Surroundings {
 
     fn attempt(&mut self, chart: &Chart, label: u32) -> Result<u32, Error> {
         let new = chart.labels.items()[self.moves.len()..].iter();
-        self.moves.extend(new.map(|label| self.system.keep(effects(chart, label))));
+        for label in new {
+            self.moves.push(self.system.keep(effects(chart, label)));
+            self.growth.push(label.sends.len() as i32 - i32::from(label.takes.is_some()));
+        }
         self.recent.resize(self.moves.len(), (NOWHERE, NOWHERE));
         let relations: Move = std::mem::take(&mut self.moves[label as usize]);
         let next = self.apply(&relations, 0);
         self.moves[label as usize] = relations;
         let next: u32 = next?.unwrap_or(NOWHERE);
-        self.tried[self.current as usize].push((label, next));
+        self.records[self.current as usize].push(Note::Tried(label, next));
         self.recent[label as usize] = (self.current, next);
         Ok(next)
     }

@@ -35,7 +35,7 @@ pub fn scan(source: &str, from: usize, blank: Lexer, token: Lexer) -> Parsed<Tok
 
 /// Whether `text` is one of `words`, which have a space between each two.
 pub fn is_among(text: &str, words: &str) -> bool {
-    words.split(' ').any(|word| word == text)
+    words.as_bytes().split(|&byte| byte == b' ').any(|word| word == text.as_bytes())
 }
 
 /// A place in a list of tokens, after which empty tokens follow without end.

@@ -1,11 +1,11 @@
 //! The `murphy` binary.
 
-mod pages;
+mod allocator;
 
 use std::process::ExitCode;
 
 #[global_allocator]
-static ALLOCATOR: pages::HugePages = pages::HugePages;
+static ALLOCATOR: allocator::HugePages = allocator::HugePages;
 
 fn main() -> ExitCode {
     murphy::cli::run().into()

@@ -74,7 +74,14 @@ impl<'a> Survey<'a> {
     pub fn settle(&mut self, allowance: u64, argument: Option<&[u8]>) {
         let end: u64 = self.spent() + allowance;
         self.limit = self.spent() + allowance / 3;
-        let _ = self.walk(&mut |survey, _| !survey.is_settled());
+        let (mut seen, mut least): (FxHashSet<Key>, u64) = (FxHashSet::default(), 0);
+        let _ = self.walk(&mut |survey, cluster| {
+            // Visiting every state takes about this for each one, and each message in flight there.
+            if seen.insert(walk::key(survey.model, cluster)) {
+                least += 3 * EVENT_WORK * (1 + cluster.flight.len() as u64);
+            }
+            !survey.is_settled()
+        });
         if self.open().next().is_some() {
             self.limit = self.spent() + allowance / 3;
             let argument = argument.and_then(|bytes| Argument::parse(bytes).ok());
@@ -82,7 +89,8 @@ impl<'a> Survey<'a> {
         }
         // A space that outgrows the fixed allowance is unlikely to fit in a little more.
         self.limit = end.min(self.spent() + 2 * super::ALLOWANCE);
-        if !self.is_settled() && self.exhaust().is_ok() {
+        let may_fit: bool = self.spent() + least <= self.limit;
+        if !self.is_settled() && may_fit && self.exhaust().is_ok() {
             self.is_exhaustive = true;
             self.ruled_out.extend(Vec::from_iter(self.open()));
         }

@@ -100,6 +100,9 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
     (report.file, report.warnings) = (Some(file.clone()), warnings);
     report.advice = advice::advise(&model, &investigation, places);
     let (text, json) = (report.text(), report.json());
+    if views.any() {
+        report.explain_witnesses()?;
+    }
     let (cases, notes) = report.into_parts();
     let exhibits = Exhibits { cases: &cases, statements: &[], file: Some(&file) };
     views.publish((&text, &json), exhibits, &notes, job)?;

@@ -32,6 +32,16 @@ pub struct Case<'m> {
 impl<'m> Case<'m> {
     /// What became of a claim.
     pub fn new(model: &'m Model, decided: &Decided) -> Result<Self, Error> {
+        let mut case = Self::brief(model, decided);
+        if let Some(events) = &decided.timeline {
+            let met: Vec<String> = [case.fact("violated"), case.fact("reached")].concat();
+            case.account = Some(Account::new(Story::of(model, events)?, &met)?);
+        }
+        Ok(case)
+    }
+
+    /// The same, without an account of the timeline.
+    pub fn brief(model: &'m Model, decided: &Decided) -> Self {
         let first = decided.accepted.first();
         let verdict = ["counterexample", "safe", "reachable", "unreachable"]
             .into_iter()
@@ -47,12 +57,8 @@ impl<'m> Case<'m> {
                 .map_or_else(|| asked(model, &decided.question), |first| first.facts.clone()),
             minimal: first.filter(|_| decided.is("counterexample")).map(|first| first.minimal),
         };
-        if let Some(events) = &decided.timeline {
-            let met: Vec<String> = [case.fact("violated"), case.fact("reached")].concat();
-            case.account = Some(Account::new(Story::of(model, events)?, &met)?);
-        }
         (case.result, case.meaning) = case.words(decided);
-        Ok(case)
+        case
     }
 
     /// A claim whose certificates were given, not searched for.

@@ -35,18 +35,29 @@ pub struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// Replays and explains the investigation's timelines.
+    /// Replays and explains the timeline of the safety claim.
     pub fn new(model: &'a Model, investigation: &'a Investigation) -> Result<Self, Error> {
-        let reachable = investigation.reachable.iter().map(|decided| Case::new(model, decided));
+        let reachable = investigation.reachable.iter().map(|decided| Case::brief(model, decided));
         Ok(Self {
             investigation,
             safety: Case::new(model, &investigation.safety)?,
-            reachable: reachable.collect::<Result<_, _>>()?,
+            reachable: reachable.collect(),
             file: None,
             package: None,
             warnings: Vec::new(),
             advice: Vec::new(),
         })
+    }
+
+    /// Replays and explains the witnesses too, which only a page or a trace shows.
+    pub fn explain_witnesses(&mut self) -> Result<(), Error> {
+        let cases = self
+            .investigation
+            .reachable
+            .iter()
+            .map(|decided| Case::new(self.safety.model, decided));
+        self.reachable = cases.collect::<Result<_, _>>()?;
+        Ok(())
     }
 
     /// The claims, and the warnings and advice that go with them on a page.

@@ -1,4 +1,4 @@
-//! Evaluating the properties in one state after another, and the split trees that say the same.
+//! Evaluating the properties in one state after another.
 //!
 //! Two states that agree on the clock, on being settled, and on every slot that any evaluation has
 //! read, evaluate alike. So each such class is evaluated once, in its first state.
@@ -9,10 +9,10 @@ use std::collections::BTreeSet;
 use murphy_checker::Error;
 use murphy_checker::lang::{Instance, PropertyKind, Read, Truth};
 use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::split::{self, Region};
+use murphy_checker::proof::split;
 use murphy_checker::proof::system::System;
-use murphy_formats::argument::Cell;
 
+use super::guide::Guide;
 use super::rows::Rows;
 use super::{Space, State};
 use crate::sample::Target;
@@ -123,44 +123,13 @@ impl Inspector {
         chart: &Chart,
         system: &System,
     ) -> Result<Vec<bool>, Error> {
-        let everything: Vec<&[u32]> = self.samples.iter().map(Vec::as_slice).collect();
-        // The regions around the one that is asked about, each with the samples that lie in it.
-        let mut around: Vec<(Region, Vec<&[u32]>)> = vec![(Region::new(), everything)];
+        let mut guide =
+            Guide::new(self.samples.iter().map(Vec::as_slice).collect(), chart.parts.len());
         // An instance may be true where an earlier one fails, so then the property is taken whole.
         let mut whole: bool = self.has_failed && !quarry.aim.safety;
         let boxes = quarry.boxes(chart, system, &mut |region| {
-            if std::mem::take(&mut whole) {
-                return Ok(false);
-            }
-            while around.pop_if(|(outer, _)| !lies_within(region, outer)).is_some() {}
-            let (outer, samples) = &around[around.len() - 1];
-            let mut inside: Option<Vec<&[u32]>> = None;
-            for (cell, values) in
-                region.iter().filter(|&(cell, values)| outer.get(cell) != Some(values))
-            {
-                let at =
-                    if let Cell::Part(part) = cell { *part as usize } else { chart.parts.len() };
-                let mut allowed: Vec<bool> =
-                    vec![false; values.last().map_or(0, |last| last + 1) as usize];
-                values.iter().for_each(|&value| allowed[value as usize] = true);
-                let from = inside.as_ref().unwrap_or(samples).iter().copied();
-                inside = Some(
-                    from.filter(|sample| allowed.get(sample[at] as usize) == Some(&true)).collect(),
-                );
-            }
-            let is_met: bool = !inside.as_ref().unwrap_or(samples).is_empty();
-            around.extend(inside.filter(|_| is_met).map(|inside| (region.clone(), inside)));
-            Ok(is_met)
-        })?;
-        Ok(boxes.splits)
+            Ok(!std::mem::take(&mut whole) && guide.is_met(region))
+        });
+        boxes.map(|boxes| boxes.splits)
     }
-}
-
-fn lies_within(region: &Region, outer: &Region) -> bool {
-    outer.iter().all(|(cell, allowed)| {
-        let mut allowed = allowed.iter();
-        region
-            .get(cell)
-            .is_some_and(|values| values.iter().all(|value| allowed.any(|other| other == value)))
-    })
 }

@@ -5,6 +5,7 @@
 //! states, so what depends on one half alone is worked out once.
 
 mod export;
+mod guide;
 mod inspector;
 mod rows;
 mod seen;

@@ -32,9 +32,9 @@ const CASES: [Case; 6] = [
         verdict: "bounded-safe",
     },
     Case {
-        kind: "states",
-        command: "check corpus/two_phase.mph --engine bfs --bound partitions=0",
-        sizes: ["--set MANAGERS=6 --bound events=unlimited", "--set MANAGERS=8 --bound events=11"],
+        kind: "listed",
+        command: "check corpus/kafka_truncation.mph --engine bfs --set LAST_EPOCH=2 --bound restarts=2",
+        sizes: ["--set RECORDS=2", "--set RECORDS=5"],
         verdict: "bounded-safe",
     },
     Case {

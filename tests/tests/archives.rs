@@ -341,6 +341,15 @@ fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
     withheld("--model vacuous.mph --expect reachable").exits(1).says("decides the property Never");
     withheld("--model vacuous.mph --expect safe").exits(0).says("other properties: ").says("Never");
     withheld("--model vacuous.mph").exits(0);
+
+    // Withholding the claim of safety too does not hide it.
+    for name in names(&sandbox, "murphy-out") {
+        if name.starts_with("bounded-safe-") {
+            fs::remove_file(sandbox.path(&format!("murphy-out/{name}"))).unwrap();
+        }
+    }
+    withheld("--expect reachable").exits(0);
+    withheld("--model vacuous.mph --expect reachable").exits(1).says("decides the property Never");
 }
 
 #[test]

@@ -32,8 +32,8 @@ fn objection(it: &Verdict, all: &[Verdict], options: &Options) -> Option<String>
     // Each property of a theory and each `reachable` has its own certificate, which the prover could
     // withhold. So a theory's pass needs the others too, and a model's does if witnesses are expected.
     let expects_witnesses = expect.as_ref().is_some_and(|(word, _)| word == "reachable");
-    let is_pass =
-        model.is_some() && (shows(it, "holds") || (expects_witnesses && shows(it, "safe")));
+    let needs_witnesses = expects_witnesses && (shows(it, "safe") || shows(it, "reachable"));
+    let is_pass = model.is_some() && (shows(it, "holds") || needs_witnesses);
     let decided = all.iter().filter(|v| shows(v, "holds") || shows(v, "countermodel"));
     let settled = decided.map(|v| v.fact("property")).chain(all.iter().map(|v| v.fact("reached")));
     let is_open = |name: &&String| !settled.clone().any(|names| names.contains(name));

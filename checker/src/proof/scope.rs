@@ -18,10 +18,9 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
     let name = |position: usize| model.properties[position].name.clone();
     let mut covered: Vec<String> = aim.properties.iter().copied().map(name).collect();
     covered.extend(aim.safety.then(|| NO_FAILURE.into()));
-    let is_left_out = |position: &usize| {
-        let guards_safety = model.properties[*position].kind != PropertyKind::Reachable;
-        aim.safety && guards_safety && aim.properties.binary_search(position).is_err()
-    };
+    let is_reachable = |&at: &usize| model.properties[at].kind == PropertyKind::Reachable;
+    let is_covered = |at: &usize| aim.properties.binary_search(at).is_ok();
+    let is_left_out = |at: &usize| aim.safety && !is_reachable(at) && !is_covered(at);
     let left_out: Vec<String> = (0..model.properties.len()).filter(is_left_out).map(name).collect();
 
     let altered = !overrides.is_empty() || !left_out.is_empty();
@@ -30,10 +29,10 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
         facts.extend([("network", vec![network(model.network)]), ("bounds", in_force(model))]);
     }
     facts.extend([("properties", covered), ("left_out", left_out)]);
-    // A claim of safety says nothing about the `reachable`s.
-    let others = model.properties.iter().filter(|it| it.kind == PropertyKind::Reachable);
-    let others: Vec<String> = others.map(|it| it.name.clone()).collect();
-    facts.extend((aim.safety && !others.is_empty()).then_some(("other_properties", others)));
+    // Each `reachable` is a claim of its own, about which no other claim says anything.
+    let is_other = |at: &usize| is_reachable(at) && !is_covered(at);
+    let others: Vec<String> = (0..model.properties.len()).filter(is_other).map(name).collect();
+    facts.extend((!others.is_empty()).then_some(("other_properties", others)));
     Scope { altered, facts }
 }
 

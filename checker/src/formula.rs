@@ -51,7 +51,7 @@ pub fn hash(cnf: impl Read) -> Result<Digest> {
 }
 
 /// Checks that an LRAT proof, in text or binary, refutes a DIMACS formula. Both are streamed, and
-/// the proof only as far as its empty clause. A failure to read is a rejection that gives the cause.
+/// the proof only as far as its empty clause.
 pub fn check_files(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result {
     check_stream(Scanner::new(cnf, false)?, proof, limits, &mut |_| ())
 }

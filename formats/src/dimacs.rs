@@ -42,8 +42,8 @@ impl<'a> Scanner<'a> {
         if self.position + LOOKAHEAD > self.buffer.len() && !self.exhausted {
             self.buffer.drain(..std::mem::take(&mut self.position));
             let read = self.source.by_ref().take(CHUNK).read_to_end(&mut self.buffer);
-            let read = read.map_err(|error| Error::Rejected(format!("cannot be read: {error}")))?;
-            self.exhausted = (read as u64) < CHUNK;
+            let unread = |why| Error::Unreadable(format!("formula or proof cannot be read: {why}"));
+            self.exhausted = (read.map_err(unread)? as u64) < CHUNK;
         }
         Ok(&self.buffer[self.position..])
     }
@@ -119,7 +119,8 @@ impl<'a> Scanner<'a> {
     /// Reads a whole formula. `start` makes a value from the header, and `add` gives it each clause.
     pub fn formula<T>(mut self, start: impl Fn(Header) -> T, add: fn(&mut T, &[i32])) -> Result<T> {
         let read = self.header().and_then(|header| self.body(header, start(header), add));
-        read.map_err(|error| Error::Rejected(format!("the formula{}: {error}", self.place())))
+        let Err(Error::Rejected(reason)) = read else { return read };
+        Err(Error::Rejected(format!("the formula{}: {reason}", self.place())))
     }
 
     /// In text the header is `p cnf VARIABLES CLAUSES`, and in binary just the two numbers.

@@ -43,6 +43,7 @@ pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
             let number = value.to_str().and_then(|text| text.parse::<u64>().ok());
             number.filter(|&number| number > 0).ok_or(format!("{flag} needs a positive integer"))
         };
+        let is_bare: bool = attached.is_none();
         match flag {
             "--model" => options.model = Some(source_hash(value()?.as_ref())?),
             "--claim" => options.claims.push(value()?.to_string_lossy().to_lowercase()),
@@ -51,13 +52,13 @@ pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
             "--lrat" => options.lrat = Some(value()?.into()),
             "--json" => options.json = Some(value().unwrap_or("-".into()).into()),
             "--jobs" => options.limits.jobs = number(value()?)?.min(1024) as usize,
-            "-q" | "--quiet" | "--brief" => options.brief = true,
-            "-h" | "--help" => options.about = Some(include_str!("help.txt")),
-            "-V" | "--version" => options.about = Some(VERSION),
-            "--" => options.paths.extend(arguments.by_ref().map(PathBuf::from)),
+            "-q" | "--quiet" | "--brief" if is_bare => options.brief = true,
+            "-h" | "--help" if is_bare => options.about = Some(include_str!("help.txt")),
+            "-V" | "--version" if is_bare => options.about = Some(VERSION),
+            "--" if is_bare => options.paths.extend(arguments.by_ref().map(PathBuf::from)),
             _ => match options.limits.flags().into_iter().find(|(name, _)| *name == flag) {
                 Some((_, limit)) => *limit = number(value()?)?,
-                None => return Err(format!("unknown option {flag}; see --help")),
+                None => return Err(format!("unknown option {text}; see --help")),
             },
         }
     }

@@ -114,3 +114,31 @@ fn a_theory_matches_its_model_only_with_every_property_decided() {
     assert!(!passes(both(Holds, &["points <= 1"]), "--expect holds"));
     assert!(passes(both(Holds, &["points <= 1"]), "--expect holds --claim p --claim q"));
 }
+
+#[test]
+fn a_flag_without_a_value_refuses_one() {
+    for argument in ["--brief=no", "-q=0", "--help=x", "--version=1", "--=a.wcert"] {
+        let refusal = options::parse(vec![argument.into()]).err();
+        assert_eq!(refusal, Some(format!("unknown option {argument}; see --help")));
+    }
+}
+
+#[test]
+fn a_failure_to_read_says_nothing_against_a_proof() {
+    struct Broken;
+    impl io::Read for Broken {
+        fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+            Err(io::Error::other("broken"))
+        }
+    }
+    let (cnf, limits) = ("p cnf 1 2\n1 0\n-1 0\n", Limits::default());
+    let long = |start: &str| format!("{start}{}", " ".repeat(100_000));
+    for result in [
+        formula::check_files(Broken, io::empty(), &limits),
+        formula::check_files(cnf.as_bytes(), Broken, &limits),
+        formula::check_files(long(cnf).as_bytes().chain(Broken), io::empty(), &limits),
+        formula::check_files(cnf.as_bytes(), long("3 0").as_bytes().chain(Broken), &limits),
+    ] {
+        assert_eq!(render::status(&result.unwrap_err()), (2, "error"));
+    }
+}

@@ -73,7 +73,8 @@ impl Verdict {
     }
 
     /// The items of one labelled list of the scope, such as `bounds`, `violated` or `property`, as
-    /// `murphy-check --json` gives them. They may hold any text from the certificate.
+    /// `murphy-check --json` gives them. They may hold any text from the certificate. A label
+    /// that this kind of claim does not have gives none.
     pub fn fact(&self, label: &str) -> &[String] {
         self.scope.facts.iter().find(|fact| fact.0 == label).map_or(&[], |fact| &fact.1)
     }

@@ -328,12 +328,17 @@ fn one_set_with_counted_events_covers_its_depth_and_no_more() {
     accepts(&states(&returning));
     refuses(&with_events(2, 1), "has a move that leaves");
     refuses(&with_events(2, 3), "has a move that leaves");
-    for constant in ["FAILS=3", "WATCHED=3"] {
-        // The chart of a search that went on to meet the failure.
-        let chart = Evidence::of(&sets(&relay(constant), 3, Lie::None)).unwrap().chart;
-        let forged = edited(&draft, |evidence| evidence.chart = chart);
-        refuses(&relabelled(&forged, &relay(constant)), "has a failing or uncharted step");
-    }
+    // A step that fails after three events is beyond the depth, and one that fails after two is not.
+    let failing = |at: u32| {
+        let source = format!(
+            "protocol \"p\"; bounds {{ events: 3 }}
+            node A {{ stable n: int = 0; action Up {{ n += 1; }} action Test {{ assert n != {at}; }} }}"
+        );
+        about(&Subject { source, ..Subject::default() }, &[]).remove(0)
+    };
+    let late = states(&failing(3));
+    accepts(&late);
+    refuses(&relabelled(&late, &failing(2)), "has a failing or uncharted step");
 }
 
 #[test]

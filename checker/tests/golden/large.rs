@@ -28,7 +28,10 @@ fn deleting_a_clause_leaves_the_others_in_its_bucket() {
     let again: String = add(|n| n % 3 != 0);
     let proof = format!("{all} 5 d {gone} 0\n5 2 0 {kept} 3 0\n{again} 6 0 {gone} {kept} 3 4 0");
     let square: &str = "p cnf 2 4\n1 2 0 1 -2 0 -1 2 0 -1 -2 0";
-    expect(&[("source", square), ("ask", "files"), ("evidence", &proof)], "accepted", "");
+    let singly: String = each(ids(|_| true).rev(), |id| format!("5 d {id} 0 {id} 1 0 1 2 0\n"));
+    for proof in [proof, format!("{all} {singly} 6 0 {kept} 3 4 0")] {
+        expect(&[("source", square), ("ask", "files"), ("evidence", &proof)], "accepted", "");
+    }
 }
 
 /// What comes of the claim that a model with these declarations has a first state.

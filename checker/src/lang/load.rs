@@ -114,8 +114,6 @@ impl<'a> Resolver<'a> {
                     _ => self.declared_signal(Space::Message, message, params.len())?.0,
                 };
                 scope.has_sender = kind != START && kind != RESTART;
-                let known = scope.has_sender || params.is_empty() && !self.model.is_monitor(role);
-                ensure!(known, Invalid, "there is no such `on {name}`");
                 if kind == START {
                     scope.allowed &= !(CHOOSES | ASSUMES | CRASHES);
                     scope.what = "`on start`";

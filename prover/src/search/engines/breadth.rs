@@ -16,9 +16,7 @@ use crate::search::table::Table;
 use crate::search::{Absence, Depth, SECOND};
 
 /// How many successors are looked up together.
-const BATCH: usize = 128;
-/// How many states are fetched together.
-const AHEAD: usize = 32;
+const BATCH: usize = 64;
 
 pub struct Breadth<'a> {
     context: Context<'a>,
@@ -132,11 +130,12 @@ impl<'a> Breadth<'a> {
         let (mut batch, last): (Vec<State>, usize) = (Vec::new(), self.layers.len() - 1);
         for position in 0..self.layers[last].len() {
             let state: State = self.layers[last][position];
-            if position % AHEAD == 0 {
-                let rest: &[State] = &self.layers[last][position..];
-                self.space.prefetch(&rest[..rest.len().min(AHEAD)]);
-            }
-            if let Some(label) = self.expand(state, |_, successor| batch.push(successor))? {
+            self.space.expect(&self.layers[last][position..]);
+            let visit = |_: Origin, successor: State| {
+                seen.expect(successor);
+                batch.push(successor);
+            };
+            if let Some(label) = self.expand(state, visit)? {
                 return Ok(Some((state, label)));
             }
             if batch.len() >= BATCH || position + 1 == self.layers[last].len() {

@@ -1,9 +1,9 @@
 //! The states that a search has met.
 
-use super::State;
+use super::{State, fetch};
 
-/// A hash set with open addressing. It takes states in batches, since nearly every lookup misses
-/// the processor's caches, and those of a batch can wait together.
+/// A hash set with open addressing. Nearly every lookup misses the processor's caches, so it is
+/// told of each state a while before it is given a batch of them.
 pub struct Seen {
     /// 0, or one more than a state's bits.
     slots: Vec<u64>,
@@ -28,6 +28,12 @@ impl Seen {
         size_of_val(&*self.slots)
     }
 
+    /// Starts to fetch the slot of a state that will soon be added.
+    #[inline]
+    pub fn expect(&self, state: State) {
+        fetch(&self.slots[self.home(state.0 + 1)]);
+    }
+
     /// Adds `states`, and appends to `new` those that it lacked.
     pub fn add(&mut self, states: &[State], new: &mut Vec<State>) {
         while 8 * (self.count + states.len()) > 5 * self.slots.len() {
@@ -39,8 +45,6 @@ impl Seen {
                 }
             }
         }
-        let first = |state: &State| self.slots[self.home(state.0 + 1)];
-        std::hint::black_box(states.iter().fold(0, |sum, state| sum ^ first(state)));
         for &state in states {
             if self.enter(state.0 + 1) {
                 self.count += 1;

@@ -107,15 +107,13 @@ impl Space {
         values
     }
 
-    /// Starts to fetch from memory what expanding `states` will read, so that the waits overlap.
-    pub fn prefetch(&self, states: &[State]) {
-        let ends = |state: &State| {
-            let steps = self.tuples.steps(state.tuple());
-            let ends =
-                steps.first().zip(steps.last()).map_or(0, |(first, last)| first.cause ^ last.cause);
-            ends as usize ^ self.surroundings.touch(state.surroundings())
-        };
-        std::hint::black_box(states.iter().fold(0, |sum, state| sum ^ ends(state)));
+    /// Starts to fetch what expanding the `coming` states will read. It is called before each.
+    #[inline]
+    pub fn expect(&self, coming: &[State]) {
+        if let (Some(soon), Some(later)) = (coming.get(AHEAD), coming.get(2 * AHEAD)) {
+            self.tuples.expect(soon.tuple(), later.tuple());
+            self.surroundings.expect(soon.surroundings(), later.surroundings());
+        }
     }
 
     /// Visits the successors of `state`, by each cause and then by each fault, until it meets an
@@ -164,5 +162,7 @@ impl Space {
     }
 }
 
+/// Expanding this many states takes about as long as a fetch from memory.
+const AHEAD: usize = 4;
 /// After this many states it shows whether they share their tuples.
 const TRIAL: u64 = 200_000;

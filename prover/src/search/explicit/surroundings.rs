@@ -9,6 +9,7 @@ use murphy_checker::proof::chart::Chart;
 use murphy_checker::proof::system::{Fault, Move, Relation, System, effects, guards};
 use murphy_formats::argument::Cell;
 
+use super::fetch_list;
 use super::rows::Rows;
 
 /// The position and the value of a cell that is not 0.
@@ -103,12 +104,10 @@ impl Surroundings {
         if number == self.current { Ok(()) } else { self.switch(chart, number) }
     }
 
-    /// A number that depends on both ends of what is known of some surroundings, so as to fetch it.
-    pub fn touch(&self, number: u32) -> usize {
-        let is_tried = |note: Option<&Note>| usize::from(matches!(note, Some(Note::Tried(..))));
-        self.records
-            .get(number as usize)
-            .map_or(0, |notes| is_tried(notes.first()) + is_tried(notes.last()))
+    /// Starts to fetch what is known of surroundings that will be current soon, and later.
+    #[inline]
+    pub fn expect(&self, soon: u32, later: u32) {
+        fetch_list(&self.records, soon, later);
     }
 
     fn switch(&mut self, chart: &Chart, number: u32) -> Result<(), Error> {

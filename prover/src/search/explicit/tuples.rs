@@ -4,8 +4,8 @@ use murphy_checker::proof::chart::Chart;
 use murphy_checker::proof::system::System;
 use rustc_hash::FxHashMap;
 
-use super::Obstacle;
 use super::rows::Rows;
+use super::{Obstacle, fetch_list};
 
 /// What a step does to a tuple.
 #[derive(Clone, Copy)]
@@ -55,6 +55,12 @@ impl Tuples {
     #[inline]
     pub fn steps(&self, tuple: u32) -> &[Step] {
         &self.steps[tuple as usize]
+    }
+
+    /// Starts to fetch the steps of tuples that will be expanded soon, and later.
+    #[inline]
+    pub fn expect(&self, soon: u32, later: u32) {
+        fetch_list(&self.steps, soon, later);
     }
 
     /// Frees the steps of a tuple that may not be met again.

@@ -8,26 +8,20 @@
 #![warn(missing_docs)]
 
 #[doc(hidden)]
+pub mod base;
+#[doc(hidden)]
+pub mod cells;
+#[doc(hidden)]
+pub mod claims;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
-pub mod cluster;
+pub mod rules;
 #[doc(hidden)]
-pub mod formula;
-#[doc(hidden)]
-pub mod intern;
-#[doc(hidden)]
-pub mod lang;
-mod limits;
-#[doc(hidden)]
-pub mod lrat;
-mod parallel;
-#[doc(hidden)]
-pub mod proof;
-#[doc(hidden)]
-pub mod theory;
+pub mod semantics;
 #[doc(hidden)]
 pub mod verdict;
 
-pub use limits::Limits;
+pub use base::limits::Limits;
 pub use murphy_formats::Error;
 pub use verdict::{Verdict, verify};

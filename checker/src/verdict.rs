@@ -6,7 +6,11 @@ use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
 use murphy_formats::package::{self, Certificate};
 use murphy_formats::{Error, Result, container::Section, require, within};
 
-use crate::{Limits, formula, lrat::refute, parallel, proof, theory};
+use crate::base::threads;
+use crate::claims::formula;
+use crate::rules::lrat::refute;
+use crate::semantics::theory;
+use crate::{Limits, cells};
 
 /// The units of work that a certificate earns with each of its bytes, so that large evidence can
 /// be checked however many others are checked with it.
@@ -28,7 +32,7 @@ pub struct Scope {
 pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
-        Question::Model(question) => proof::verify(question, claim.answer, sections, limits),
+        Question::Model(question) => cells::verify(question, claim.answer, sections, limits),
         Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }
@@ -126,7 +130,7 @@ pub(crate) fn verify_all<'a>(mut waiting: Vec<&Certificate<'a>>, limits: &Limits
     for _ in 0..2 {
         let count: usize = waiting.len();
         let share: u64 = limits.total_work / count.max(1) as u64;
-        let found = parallel::map(&waiting, limits.jobs, |each| Verdict::of(each, limits, share));
+        let found = threads::map(&waiting, limits.jobs, |each| Verdict::of(each, limits, share));
         results.extend(waiting.iter().map(|each| each.bytes).zip(found));
         waiting.retain(|each| matches!(results[each.bytes], Err(Error::Limit(_))));
         // A second try is of use only with more work.

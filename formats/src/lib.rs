@@ -12,6 +12,7 @@ pub mod container;
 mod cursor;
 pub mod dimacs;
 mod error;
+pub mod ids;
 pub mod lrat;
 pub mod manifest;
 pub mod mph;

@@ -6,37 +6,30 @@
 
 #![warn(missing_docs)]
 
-mod advice;
-#[doc(hidden)]
-pub mod archive;
 #[doc(hidden)]
 pub mod authoring;
 #[doc(hidden)]
-pub mod clausal;
+pub mod base;
+#[doc(hidden)]
+pub mod certify;
 #[doc(hidden)]
 pub mod cli;
-mod error;
 #[doc(hidden)]
-pub mod files;
+pub mod formula;
 #[doc(hidden)]
 pub mod model;
 #[doc(hidden)]
-pub mod oracle;
-mod page;
-mod replay;
+pub mod quantum;
 #[doc(hidden)]
-pub mod sample;
+pub mod report;
 #[doc(hidden)]
 pub mod sat;
 #[doc(hidden)]
 pub mod search;
-pub mod strands;
 pub mod theory;
 #[doc(hidden)]
-pub mod timeline;
-#[doc(hidden)]
 pub mod walk;
-#[doc(hidden)]
-pub mod watch;
 
-pub use error::Error;
+pub use base::error::Error;
+#[doc(inline)]
+pub use murphy_strands as strands;

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use murphy::walk::{self, Key, Kinds};
-use murphy_checker::cluster::Cluster;
-use murphy_checker::intern::Fold;
-use murphy_checker::lang::{Model, PropertyKind, Truth};
+use murphy_checker::base::intern::Fold;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 

@@ -4,8 +4,8 @@
 //! first. One that grows past [`MOST_STATES`] gets an `events` bound, and its properties are picked
 //! from many candidates, so that some hold and others fail only deep down.
 
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -15,13 +15,13 @@ use std::time::Duration;
 
 use formulas::{assigning, package, unit_clause};
 use murphy::Error;
-use murphy::archive::{Draft, Notary};
+use murphy::certify::{Certifier, Draft};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
 use support::{Ended, Sandbox};
 
-fn notary(sandbox: &Sandbox, checker: &str) -> Notary {
+fn certifier(sandbox: &Sandbox, checker: &str) -> Certifier {
     let checker = Some(sandbox.path(checker));
-    Notary { out: sandbox.path("out"), checker, limits: Default::default() }
+    Certifier { out: sandbox.path("out"), checker, limits: Default::default() }
 }
 
 fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
@@ -55,29 +55,29 @@ fn fake_checker(sandbox: &Sandbox, script: &str) {
 #[test]
 fn a_certificate_gets_its_name_only_once_it_is_accepted() {
     let sandbox = Sandbox::new();
-    let mut notary = notary(&sandbox, "bin/murphy-check");
-    let error = notary.certify(&[assigning(1, true), assigning(2, false)]).unwrap_err();
+    let mut certifier = certifier(&sandbox, "bin/murphy-check");
+    let error = certifier.certify(&[assigning(1, true), assigning(2, false)]).unwrap_err();
     assert!(matches!(&error, Error::Refuted(why) if why.contains("falsifies")), "{error}");
     assert_eq!(names(&sandbox, "out"), [""; 0]);
 
-    let accepted = notary.certify(&[assigning(2, true), assigning(1, true)]).unwrap();
+    let accepted = certifier.certify(&[assigning(2, true), assigning(1, true)]).unwrap();
     let id = assigning(2, true).question.id().to_string();
     assert_eq!((&accepted[0].claim, accepted[0].verdict.as_str()), (&id, "satisfiable"));
     assert_eq!(accepted[0].path, sandbox.path(&format!("out/satisfiable-{}.wcert", &id[..16])));
     assert_eq!(accepted[0].facts[0], ("variables".into(), vec!["2".into()]));
-    let package = notary.package(&accepted, "a report\x1b[0m\n").unwrap();
+    let package = certifier.package(&accepted, "a report\x1b[0m\n").unwrap();
     assert_eq!(package, accepted[0].path.with_extension("wpk"));
     sandbox.run("murphy-check out").exits(0).says("OK: 4 accepted");
 
-    notary.limits.file_bytes = 10;
-    assert!(matches!(notary.certify(&[assigning(3, true)]), Err(Error::Stopped(_))));
+    certifier.limits.file_bytes = 10;
+    assert!(matches!(certifier.certify(&[assigning(3, true)]), Err(Error::Stopped(_))));
     assert_eq!(names(&sandbox, "out").len(), 3);
 }
 
 #[test]
 fn a_missing_lying_or_dying_checker_establishes_nothing() {
     let sandbox = Sandbox::new();
-    let certify = || notary(&sandbox, "fake").certify(&[assigning(1, true)]);
+    let certify = || certifier(&sandbox, "fake").certify(&[assigning(1, true)]);
     assert!(matches!(certify(), Err(Error::Invalid(why)) if why.contains("cannot run")));
     sandbox.write("other.wcert", assigning(2, true).to_bytes());
     for script in [
@@ -135,9 +135,9 @@ fn ctrl_c_during_the_check_is_no_rejection() {
 #[test]
 fn certifying_still_works_after_an_interrupt() {
     let sandbox = Sandbox::new();
-    murphy::watch::interrupt();
-    assert!(murphy::watch::Watch::default().check().is_err());
-    notary(&sandbox, "bin/murphy-check").certify(&[assigning(1, true)]).unwrap();
+    murphy::base::watch::interrupt();
+    assert!(murphy::base::watch::Watch::default().check().is_err());
+    certifier(&sandbox, "bin/murphy-check").certify(&[assigning(1, true)]).unwrap();
 }
 
 #[test]
@@ -174,14 +174,14 @@ fn files_follow_the_umask_and_streams_are_added_to() {
 #[test]
 fn runs_in_one_folder_do_not_harm_each_other() {
     let sandbox = Sandbox::new();
-    let notary = &notary(&sandbox, "bin/murphy-check");
+    let certifier = &certifier(&sandbox, "bin/murphy-check");
     std::thread::scope(|scope| {
         for run in 0..6 {
             scope.spawn(move || {
                 for _ in 0..5 {
                     let drafts = [assigning(1, true), assigning(2 + run, true)];
-                    notary.package(&notary.certify(&drafts).unwrap(), "report").unwrap();
-                    assert!(notary.certify(&[assigning(1, false)]).is_err());
+                    certifier.package(&certifier.certify(&drafts).unwrap(), "report").unwrap();
+                    assert!(certifier.certify(&[assigning(1, false)]).is_err());
                 }
             });
         }

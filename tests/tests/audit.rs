@@ -2,11 +2,11 @@
 
 mod support;
 
-use murphy::archive::{Draft, seal};
+use murphy::certify::{Draft, seal};
 use murphy::theory::{self, Bounds, Options, Theory};
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::Model;
-use murphy_checker::proof::chart::Chart;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::Model;
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::argument::Run;
 use murphy_formats::container::{Container, Kind};
@@ -276,7 +276,7 @@ fn small_certificates(costly: usize, item: &str) -> Vec<Draft> {
 }
 
 fn packed(certificates: Vec<Draft>) -> Vec<u8> {
-    murphy::archive::Bundle { certificates, reports: Vec::new() }.into_package()
+    murphy::certify::Bundle { certificates, reports: Vec::new() }.into_package()
 }
 
 #[test]

@@ -98,7 +98,8 @@ fn an_editor_s_habits_change_nothing() {
     let expectations = |text: &str| {
         sandbox.write("m.mph", text);
         let path = sandbox.path("m.mph");
-        let all = authoring::expectation::read(&path, &murphy::files::read_source(&path).unwrap());
+        let all =
+            authoring::expectation::read(&path, &murphy::base::files::read_source(&path).unwrap());
         all.unwrap().into_iter().map(|it| (it.line, it.text, it.outcome)).collect::<Vec<_>>()
     };
     for habit in habits {

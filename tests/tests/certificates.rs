@@ -57,7 +57,7 @@ fn they_cover_every_answer_rule_and_cell() {
     let (mut answers, mut rules, mut cells) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
     let variant = |debug: String| debug.split('(').next().unwrap().to_owned();
     for (name, _) in listed() {
-        for draft in murphy::archive::read(&repository("certificates").join(name)).unwrap() {
+        for draft in murphy::certify::read(&repository("certificates").join(name)).unwrap() {
             answers.insert(draft.answer.parts().0);
             for (_, bytes) in draft.sections.iter().filter(|section| section.0 == Kind::Argument) {
                 let head = Argument::parse(bytes).unwrap().head;

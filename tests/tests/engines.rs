@@ -4,13 +4,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::model::{Count, count};
 use murphy::search::{Engine, Findings, SECOND, Task, search};
 use murphy::walk::Kinds;
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::Budget;
-use murphy_checker::proof::{Aim, replay};
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::Cell;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
@@ -162,7 +163,7 @@ fn the_exact_cell_system_has_the_states_of_the_cluster_at_each_depth() {
     for seed in seeds(40) {
         let question = questions::random(seed).swap_remove(0);
         let (model, aim) = (load(&question.subject), Aim { properties: vec![], safety: false });
-        let start = replay::start(&model, &aim, &question.after).unwrap();
+        let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
         let mut cluster = Layers::new(&model, start.clone(), Kinds::NO_PARTITIONS);
         let mut cells = Liar::new(&model, &aim, start, Tracking::exact(&model), Lie::None);
         let max_events = model.bounds.events.map(|events| events - question.after.len() as u64);

@@ -1,9 +1,9 @@
 //! The model language, sentence by sentence: values, failures, ill-formed models, limits and events.
 
-use murphy::timeline::inspect;
+use murphy::report::timeline::inspect;
 use murphy::walk::{self, Outcome, show};
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Budget, End, Model, Network, Read, Trigger, Truth, Value};
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Budget, End, Model, Network, Read, Trigger, Truth, Value};
 use murphy_checker::{Error, Limits};
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::parse_expression;
@@ -810,7 +810,7 @@ fn steps_report_their_choices_and_whether_they_read_the_clock() {
     assert!(matches!(triggers[..], [Trigger::Crash, Trigger::Act { .. }]) && !read_clock);
     let steps = |may_crash: bool| {
         let mut steps = Vec::new();
-        let mut visit = |choices: &[u32], step: murphy_checker::lang::Step| {
+        let mut visit = |choices: &[u32], step: murphy_checker::semantics::mph::Step| {
             steps.push((choices.to_vec(), step.end, step.read_clock, step.state.is_some()));
             Ok(())
         };

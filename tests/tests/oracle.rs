@@ -4,11 +4,11 @@ mod support;
 
 use std::collections::{BTreeMap, HashMap};
 
-use murphy::oracle::{self, Circuit, Encoding, Estimate, StateVector};
+use murphy::base::watch::Watch;
+use murphy::quantum::{self, Circuit, Encoding, Estimate, StateVector};
 use murphy::walk::{self, Kinds};
-use murphy::watch::Watch;
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, Network};
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, Network};
 use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::{load, safety_properties};
 use murphy_tests::random_model;
@@ -236,9 +236,9 @@ fn compare(source: &str, most_bits: u32) -> Vec<usize> {
         assert!(expected.is_empty(), "no schedule for {expected:?}\n{source}");
 
         let circuit = Circuit::new(&encoding, &safety_properties(&model)).unwrap();
-        assert_eq!(oracle::marked(&circuit).unwrap(), failing, "length {length}\n{source}");
+        assert_eq!(quantum::marked(&circuit).unwrap(), failing, "length {length}\n{source}");
         let estimate = Estimate::of(&circuit).unwrap();
-        let program = Program::read(&oracle::qasm(&circuit, &estimate, None).unwrap());
+        let program = Program::read(&quantum::qasm(&circuit, &estimate, None).unwrap());
         assert_eq!(program.marked(bits), failing, "length {length}\n{source}");
         counts.push(failing.len());
     }
@@ -272,7 +272,7 @@ fn the_chance_of_success_follows_the_sine_law() {
         let model = load(source);
         let encoding = Encoding::new(&model, length, Watch::default()).unwrap();
         let circuit = Circuit::new(&encoding, &safety_properties(&model)).unwrap();
-        let marked = oracle::marked(&circuit).unwrap();
+        let marked = quantum::marked(&circuit).unwrap();
         assert!(!marked.is_empty());
         let angle = (marked.len() as f64 / f64::from(1 << encoding.bits())).sqrt().asin();
         let mut state = StateVector::uniform(encoding.bits(), marked.clone());
@@ -296,8 +296,8 @@ fn the_exported_search_gives_what_the_simulator_does() {
         let model = load(source);
         let encoding = Encoding::new(&model, length, Watch::default()).unwrap();
         let circuit = Circuit::new(&encoding, &safety_properties(&model)).unwrap();
-        let text = oracle::qasm(&circuit, &Estimate::of(&circuit).unwrap(), Some(rounds)).unwrap();
-        let mut state = StateVector::uniform(encoding.bits(), oracle::marked(&circuit).unwrap());
+        let text = quantum::qasm(&circuit, &Estimate::of(&circuit).unwrap(), Some(rounds)).unwrap();
+        let mut state = StateVector::uniform(encoding.bits(), quantum::marked(&circuit).unwrap());
         (0..rounds).for_each(|_| state.amplify());
         let chances = Program::read(&text).probabilities(encoding.bits() as usize);
         for (schedule, chance) in (0..).zip(chances) {

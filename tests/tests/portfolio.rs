@@ -4,10 +4,10 @@ mod support;
 
 use std::sync::Arc;
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::model::{Count, count};
-use murphy::sample::Target;
 use murphy::search::{Engine, Findings, SECOND, Settings, Task, search};
+use murphy::walk::sample::Target;
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
 use murphy_tests::forge::honest::{prove, settings, verify};

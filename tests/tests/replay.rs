@@ -208,7 +208,7 @@ fn only_the_checker_makes_a_certificate_count() {
         false
     );
     sandbox.run(&format!("murphy replay {bound}")).exits(3).says("within 3 steps");
-    let mut forged = murphy::archive::read(&sandbox.path(bound)).unwrap().remove(0);
+    let mut forged = murphy::certify::read(&sandbox.path(bound)).unwrap().remove(0);
     forged.answer = murphy_formats::manifest::Answer::Safe;
     sandbox.write("forged.wcert", forged.to_bytes());
     assert_eq!(sandbox.run("murphy replay forged.wcert").exits(2).says("rejected").stdout, "");

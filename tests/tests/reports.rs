@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use murphy::archive::{self, Draft, Journal};
-use murphy::timeline::notation::Phrase;
+use murphy::certify::{self, Draft, Journal};
+use murphy::report::timeline::notation::Phrase;
 use murphy::walk::{self, Kinds};
 use murphy_formats::codec;
 use murphy_formats::container::Kind;
@@ -378,7 +378,7 @@ fn killing_a_run_leaves_no_partial_file_and_changes_no_verdict() {
         child.kill().unwrap();
         child.wait().unwrap();
         for file in files(&sandbox, &[".wcert", ".wpk"]) {
-            archive::read(&file).unwrap();
+            certify::read(&file).unwrap();
         }
     }
     let resumed = sandbox.run(line).exits(1).json();
@@ -397,7 +397,7 @@ fn a_journal_is_used_only_for_what_verifies_and_not_on_a_retry() {
             .json();
         let paths = report["certificates"].as_array().unwrap().iter();
         paths
-            .flat_map(|path| archive::read(&sandbox.path(path.as_str().unwrap())).unwrap())
+            .flat_map(|path| certify::read(&sandbox.path(path.as_str().unwrap())).unwrap())
             .collect()
     };
     let ([found, bound], foreign) = (

@@ -3,12 +3,13 @@
 #[path = "rules/limits.rs"]
 mod hostile;
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::model::timeline_draft;
 use murphy::search::{Engine, SECOND};
 use murphy_checker::Error;
-use murphy_checker::lang::Network;
-use murphy_checker::proof::{Aim, replay};
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::{Cell, Rule, Run};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
@@ -71,7 +72,7 @@ fn argue(
 ) -> Draft {
     let model = load(&question.subject);
     let aim = Aim::new(&model, &question.goal).unwrap();
-    let start = replay::start(&model, &aim, &question.after).unwrap();
+    let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
     let mut liar = Liar::new(&model, &aim, start, Tracking::exact(&model), lie);
     (0..depth).for_each(|_| liar.deepen());
     let bytes = write(&liar, &mut Dice::seed_from_u64(0));

@@ -4,10 +4,10 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy::sample::{self, Target};
+use murphy::walk::sample::{self, Target};
 use murphy::walk::{self, EventKind, Outcome};
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::{BruteForce, load, safety_properties};

@@ -13,8 +13,10 @@ use std::{collections::BTreeSet, ffi::OsString, fs, fs::File, path::Path, path::
 use murphy_formats::manifest::{Answer, Digest};
 use murphy_formats::{Error, Result, package, text, within};
 
+use crate::base::threads;
+use crate::claims::formula;
 use crate::verdict::{FILE_BYTES, Scope, derive_minimal, verify_all};
-use crate::{Limits, Verdict, formula, parallel};
+use crate::{Limits, Verdict};
 use options::Options;
 
 /// Files are read until this many bytes are held, and are then checked together.
@@ -86,7 +88,7 @@ fn source_hash(path: &Path) -> Result<String, String> {
 fn check_proof(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, String> {
     let open = |path: &Path| File::open(path).map_err(|error| at(path, error));
     let check = |(cnf, proof): &(File, File)| formula::check_files(cnf, proof, limits);
-    let result: Result = parallel::map(&[(open(cnf)?, open(proof)?)], 1, check).remove(0);
+    let result: Result = threads::map(&[(open(cnf)?, open(proof)?)], 1, check).remove(0);
     let (claim, source, scope): (String, String, Scope) = Default::default();
     let verdict = Verdict { claim, source, answer: Answer::Unsatisfiable, scope, minimal: false };
     Ok(Line { file: cnf.display().to_string(), reports: None, result: result.map(|()| verdict) })
@@ -109,7 +111,7 @@ fn check_files(paths: &[PathBuf], limits: &Limits) -> Vec<Line> {
 
 /// Adds the lines on these files, each of which is given as its name and what was read.
 fn check_batch(files: &[(String, Result<Vec<u8>>)], limits: &Limits, lines: &mut Vec<Line>) {
-    let opened = parallel::map(files, limits.jobs, |(_, bytes)| {
+    let opened = threads::map(files, limits.jobs, |(_, bytes)| {
         package::open(bytes.as_ref().map_err(Error::clone)?)
     });
     let results = verify_all(opened.iter().flatten().flat_map(|file| &file.0).collect(), limits);

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::str::FromStr;
 
-use murphy_checker::theory::{Interpreter, Meter, each_frame};
-use murphy_checker::{Error, Limits, Verdict, formula, verify};
+use murphy_checker::claims::formula;
+use murphy_checker::semantics::theory::{Interpreter, Meter, each_frame};
+use murphy_checker::{Error, Limits, Verdict, verify};
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Claim, Digest, Goal, Manifest};
 use murphy_formats::manifest::{ModelQuestion, Question, SEMANTICS, Subject};

@@ -12,7 +12,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use murphy_checker::proof::replay::NO_FAILURE;
+use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::{self, Network, PropertyKind, Token};
 use murphy_formats::text::SourceError;

@@ -1,6 +1,6 @@
 //! What `murphy list` shows of a model.
 
-use murphy_checker::lang::{Budget, GroupKind, Model};
+use murphy_checker::semantics::mph::{Budget, GroupKind, Model};
 
 use crate::walk::show;
 

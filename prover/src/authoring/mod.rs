@@ -11,7 +11,7 @@ pub(crate) mod walk;
 use std::path::Path;
 
 use murphy_checker::Limits;
-use murphy_checker::lang::Model;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::{self, Expr, File, Item, Name};
 use murphy_formats::text::SourceError;

@@ -11,8 +11,9 @@ use serde_json::{Value, json};
 
 use super::progress::Progress;
 use super::{options, output};
-use crate::archive::{Bundle, Draft, Notary, extract};
-use crate::{Error, files};
+use crate::Error;
+use crate::base::files;
+use crate::certify::{Bundle, Certifier, Draft, extract};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  murphy pack murphy-out proofs/older.wpk --output release.wpk")]
@@ -61,9 +62,9 @@ pub(super) fn pack(arguments: &Pack) -> Result<u8, Error> {
     }
     let origins: Vec<&Path> = origins.iter().map(PathBuf::as_path).collect();
     let checker = options::choose_checker(arguments.checker.as_deref());
-    let notary =
-        Notary { out: ".".into(), checker, limits: options::limits(None, &arguments.limit) };
-    let accepted = notary.verify_all(&origins, &bundle.certificates)?;
+    let certifier =
+        Certifier { out: ".".into(), checker, limits: options::limits(None, &arguments.limit) };
+    let accepted = certifier.verify_all(&origins, &bundle.certificates)?;
     let mut index: Vec<(String, String, String, bool)> = Vec::new();
     for (draft, accepted) in bundle.certificates.iter().zip(accepted) {
         index.push((accepted.claim, accepted.verdict, draft.answer.to_string(), accepted.minimal));

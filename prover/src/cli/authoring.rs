@@ -8,8 +8,9 @@ use clap::{Args, ValueEnum};
 use murphy_checker::Limits;
 
 use super::{FileKind, output};
+use crate::Error;
 use crate::authoring::{self, layout};
-use crate::{Error, files};
+use crate::base::files;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  murphy new protocol\n  murphy new strands models/queue.mph")]

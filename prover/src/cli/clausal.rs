@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use super::options::{self, Job};
 use super::output;
 use crate::Error;
-use crate::archive::{Accepted, Draft};
-use crate::clausal::{self, Failure, Format, Formula, Proof};
-use crate::watch::Watch;
+use crate::base::watch::Watch;
+use crate::certify::{Accepted, Draft};
+use crate::formula::{self, Failure, Format, Formula, Proof};
 
 /// The most variables whose values are printed. The JSON report has them all.
 const SHOWN_VARIABLES: usize = 200;
@@ -103,7 +103,7 @@ fn with_formula(
 }
 
 fn certify(job: &Job, draft: &Draft) -> Result<Accepted, Error> {
-    let accepted: Option<Accepted> = job.notary().certify(std::slice::from_ref(draft))?.pop();
+    let accepted: Option<Accepted> = job.certifier().certify(std::slice::from_ref(draft))?.pop();
     accepted.ok_or_else(|| Error::Refuted("the checker gave no verdict".into()))
 }
 
@@ -146,7 +146,7 @@ pub(super) fn import(arguments: &Import) -> Result<u8, Error> {
 
 pub(super) fn export(arguments: &Export) -> Result<u8, Error> {
     let limits = options::limits(None, &arguments.limit);
-    let formulas = clausal::export::export(&arguments.file, &arguments.folder, &limits)?;
+    let formulas = formula::export::export(&arguments.file, &arguments.folder, &limits)?;
     if formulas.is_empty() {
         let file = arguments.file.display();
         output::note(&format!(
@@ -179,7 +179,7 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
             report.json["assignment"] = literals.into();
         }
         // The packaged report holds no path.
-        let package = job.notary().package(std::slice::from_ref(&accepted), &report.text)?;
+        let package = job.certifier().package(std::slice::from_ref(&accepted), &report.text)?;
         report.line("certificate", &accepted.path.display());
         report.add("package", package.display().to_string());
         report.finish(job, u8::from(accepted.verdict == "satisfiable"))

@@ -20,8 +20,9 @@ use std::time::{Duration, Instant};
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
-use crate::clausal::drat_trim;
-use crate::{Error, watch};
+use crate::Error;
+use crate::base::watch;
+use crate::formula::drat_trim;
 use options::Job;
 use overrides::Overrides;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use murphy_checker::lang::Model;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 use serde_json::json;
 
@@ -14,10 +14,11 @@ use super::progress::Progress;
 use super::timeline::Views;
 use crate::model::report::{Report, SCHEMA};
 use crate::model::{self, Inquiry, Selection};
-use crate::replay::Exhibits;
+use crate::report::advice;
+use crate::report::replay::Exhibits;
+use crate::report::timeline::{Places, Reader, Reading, counted};
 use crate::search::{Engine, Settings};
-use crate::timeline::{Places, Reader, Reading, counted};
-use crate::{Error, advice, authoring};
+use crate::{Error, authoring};
 
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
@@ -73,7 +74,8 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
     views.require_apart(job.json.as_deref())?;
     let settings = Settings::new(*engine, job.limits(), job.watch());
     let (model, warnings) = load_warning(&arguments.file, &arguments.overrides, job)?;
-    let (mut selection, notary) = (Selection::new(&model, &arguments.property)?, job.notary());
+    let (mut selection, certifier) =
+        (Selection::new(&model, &arguments.property)?, job.certifier());
     let file: String = arguments.file.display().to_string();
     let places = Places { source: &model.subject.source, file: Some(&file) };
     let mut prefix: Vec<Event> = Vec::new();
@@ -88,14 +90,14 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
         prefix: &prefix,
         selection: &selection,
         settings,
-        notary: &notary,
+        certifier: &certifier,
         journal: Some(&|claim| job.journal(claim)),
         progress: Progress::start("searching"),
     })?;
     let (mut report, certificates) =
         (Report::new(&model, &investigation)?, investigation.certificates());
     if !certificates.is_empty() {
-        report.package = Some(notary.package(&certificates, &report.archived())?);
+        report.package = Some(certifier.package(&certificates, &report.archived())?);
     }
     (report.file, report.warnings) = (Some(file.clone()), warnings);
     report.advice = advice::advise(&model, &investigation, places);

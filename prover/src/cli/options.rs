@@ -9,8 +9,8 @@ use murphy_checker::Limits;
 use murphy_formats::manifest::Digest;
 
 use super::output;
-use crate::archive::{Journal, Notary, checker_beside};
-use crate::watch::Watch;
+use crate::base::watch::Watch;
+use crate::certify::{Certifier, Journal, checker_beside};
 
 /// Where results go, and what a job may spend.
 #[derive(Args, Clone, Debug)]
@@ -53,9 +53,9 @@ impl Job {
     }
 
     /// Where certificates go, and which checker judges them.
-    pub fn notary(&self) -> Notary {
+    pub fn certifier(&self) -> Certifier {
         let checker = choose_checker(self.checker.as_deref());
-        Notary { out: self.out.clone(), checker, limits: self.limits() }
+        Certifier { out: self.out.clone(), checker, limits: self.limits() }
     }
 
     /// The journal of the job on `claim`: an unfinished job's, unless this is a retry.

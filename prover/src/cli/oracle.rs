@@ -12,7 +12,7 @@ use super::progress::Progress;
 use crate::Error;
 use crate::model::Selection;
 use crate::model::report::SCHEMA;
-use crate::oracle::{Circuit, Encoding, Estimate, qasm};
+use crate::quantum::{Circuit, Encoding, Estimate, qasm};
 
 /// The most that the counter of a loop in OpenQASM is likely to hold.
 const MOST_ROUNDS: u64 = i64::MAX as u64;

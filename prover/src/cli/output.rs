@@ -4,7 +4,8 @@ use std::io::Write as _;
 use std::path::Path;
 
 use super::progress;
-use crate::{Error, files};
+use crate::Error;
+use crate::base::files;
 
 /// Writes `text` to standard output. A reader that has gone away is no error: the exit code still
 /// gives the verdict.

@@ -6,7 +6,8 @@ use clap::{Args, ValueEnum};
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::Network;
 
-use crate::{Error, files};
+use crate::Error;
+use crate::base::files;
 
 /// Replacements for a model's constants, bounds and network.
 #[derive(Args, Clone, Debug, Default)]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueEnum, value_parser};
 
 use crate::Error;
-use crate::oracle::{Amplification, Evidence, Experiment, MOST_BITS};
+use crate::quantum::{Amplification, Evidence, Experiment, MOST_BITS};
 
 const DEFAULT_SHOTS: u32 = 128;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use murphy_checker::proof::Aim;
+use murphy_checker::cells::Aim;
 use murphy_formats::manifest::ModelQuestion;
 
 use super::options::Job;
@@ -14,9 +14,9 @@ use super::quantum::Quantum;
 use crate::Error;
 use crate::model::report::Report;
 use crate::model::{Decided, Investigation, Selection, timeline_draft};
-use crate::oracle::{Evidence, Experiment};
-use crate::sample::{Plan, Survey};
-use crate::timeline::readable;
+use crate::quantum::{Evidence, Experiment};
+use crate::report::timeline::readable;
+use crate::walk::sample::{Plan, Survey};
 
 const DEFAULT_CEILING: u64 = 100_000;
 /// About 2 ms of work. Looking at the memory in use is too slow to do more often.
@@ -80,11 +80,12 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
 
     progress.set("checking the certificate");
     let (subject, goal) = (model.subject.clone(), selection.goal(&model));
-    let (question, notary) = (ModelQuestion { subject, after: Vec::new(), goal }, job.notary());
+    let (question, certifier) =
+        (ModelQuestion { subject, after: Vec::new(), goal }, job.certifier());
     let aim = Aim::new(&model, &question.goal)?;
     let timeline = survey.found.as_ref().map(|events| readable(&model, &aim, &[], events));
     let accepted = match &timeline {
-        Some(events) => notary.certify(&[timeline_draft(&question, events)])?,
+        Some(events) => certifier.certify(&[timeline_draft(&question, events)])?,
         None => Vec::new(),
     };
     drop(progress);
@@ -94,7 +95,8 @@ pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
 
     let mut report = Report::new(&model, &investigation)?;
     if survey.found.is_some() {
-        report.package = Some(notary.package(&investigation.certificates(), &report.archived())?);
+        report.package =
+            Some(certifier.package(&investigation.certificates(), &report.archived())?);
     } else {
         report.safety.meaning =
             vec!["No violation was found. That proves nothing; `murphy check` can.".into()];

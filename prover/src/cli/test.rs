@@ -10,10 +10,11 @@ use super::options::Job;
 use super::output;
 use super::progress::Progress;
 use crate::authoring::expectation::{self, Expectation, Outcome};
+use crate::base::files;
+use crate::base::watch::Watch;
 use crate::model::{self, Count, Inquiry, Investigation, Selection, Verdict};
 use crate::search::{Engine, Settings};
-use crate::watch::Watch;
-use crate::{Error, authoring, files};
+use crate::{Error, authoring};
 
 #[derive(Args)]
 #[command(
@@ -158,7 +159,7 @@ impl Run<'_> {
             prefix: &[],
             selection: &Selection::new(&model, &expected.properties)?,
             settings,
-            notary: &self.job.notary(),
+            certifier: &self.job.certifier(),
             journal: None,
             progress,
         })?;

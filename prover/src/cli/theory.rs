@@ -13,11 +13,12 @@ use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
 use super::{Command, FileKind};
-use crate::archive::{Accepted, Journal, Notary};
+use crate::Error;
+use crate::base::files;
+use crate::certify::{Accepted, Certifier, Journal};
 use crate::theory::{
     self, Bounds, Findings, Notation, Options, Report, Stamp, Status, Task, Theory,
 };
-use crate::{Error, files};
 
 pub(super) use demo::{Demo, demo};
 
@@ -137,9 +138,9 @@ fn limited(mut task: Task, job: &Job) -> Task {
     task
 }
 
-/// A notary whose checker has the limits that the task had.
-fn notary(task: &Task, job: &Job) -> Notary {
-    Notary { limits: task.limits.clone(), ..job.notary() }
+/// A certifier whose checker has the limits that the task had.
+fn certifier(task: &Task, job: &Job) -> Certifier {
+    Certifier { limits: task.limits.clone(), ..job.certifier() }
 }
 
 /// Whether `path` holds a theory although its name does not say so: muql takes any name.
@@ -209,15 +210,15 @@ fn decide(
     let progress = Progress::start("solving");
     let findings = Findings::of(&task, journal.as_mut(), &progress)?;
     progress.set("verifying the certificates");
-    let notary: Notary = notary(&task, job);
-    let accepted: Result<Vec<Accepted>, Error> = notary.certify(findings.drafts());
+    let certifier: Certifier = certifier(&task, job);
+    let accepted: Result<Vec<Accepted>, Error> = certifier.certify(findings.drafts());
     drop(progress);
     let report: Report = findings.conclude(stamps(accepted.as_deref()))?;
 
     let mut text: String = report.to_string();
     if let Ok(accepted @ [_, ..]) = accepted.as_deref() {
         // A package's bytes must not depend on where it is written.
-        let package: PathBuf = notary.package(accepted, &report.summary())?;
+        let package: PathBuf = certifier.package(accepted, &report.summary())?;
         text += &format!("Package: {}\n", escape(&package.display().to_string()));
     }
     if let Some(journal) = journal {
@@ -303,7 +304,7 @@ pub(super) fn replay(arguments: &super::Replay) -> Result<u8, Error> {
         }
         other => other?,
     };
-    let accepted: Vec<Accepted> = notary(&task, job).certify(&[draft])?;
+    let accepted: Vec<Accepted> = certifier(&task, job).certify(&[draft])?;
     let path: String = accepted[0].path.display().to_string();
     let text: String = format!(
         "VALIDATED: every axiom is valid, and {} is f at {}\n\n{countermodel}\nCertificate: {}\n",

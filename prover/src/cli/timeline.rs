@@ -3,19 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use murphy_checker::lang::{Model, Truth};
+use murphy_checker::semantics::mph::{Model, Truth};
 use murphy_formats::manifest::ModelQuestion;
 use murphy_formats::text::escape;
 
 use super::options::{self, Job};
 use super::output;
 use super::progress::Progress;
-use crate::archive::{Bundle, Notary};
+use crate::Error;
+use crate::certify::{Bundle, Certifier};
 use crate::model::report::paths;
 use crate::model::{Case, Decided, Selection, timeline_draft};
-use crate::replay::{Exhibits, Verified};
-use crate::timeline::{self, Places, Reader, Reading, counted};
-use crate::{Error, page};
+use crate::report::page;
+use crate::report::replay::{Exhibits, Verified};
+use crate::report::timeline::{self, Places, Reader, Reading, counted};
 
 /// The other forms in which a result can be written.
 #[derive(Args)]
@@ -153,9 +154,9 @@ pub(super) fn only_for_models(file: &Path) -> Error {
     ))
 }
 
-fn verify(file: &Path, claim: &str, notary: &Notary) -> Result<Verified, Error> {
+fn verify(file: &Path, claim: &str, certifier: &Certifier) -> Result<Verified, Error> {
     let _progress = Progress::start("checking the certificates");
-    Verified::open(file, claim, notary)
+    Verified::open(file, claim, certifier)
 }
 
 pub(super) fn report(arguments: &Report) -> Result<u8, Error> {
@@ -163,8 +164,8 @@ pub(super) fn report(arguments: &Report) -> Result<u8, Error> {
     views.require_apart(None)?;
     let (checker, limits) =
         (options::choose_checker(checker.as_deref()), options::limits(None, limit));
-    let notary = Notary { out: PathBuf::new(), checker, limits };
-    let verified: Verified = verify(file, claim.as_deref().unwrap_or_default(), &notary)?;
+    let certifier = Certifier { out: PathBuf::new(), checker, limits };
+    let verified: Verified = verify(file, claim.as_deref().unwrap_or_default(), &certifier)?;
     let exhibits =
         Exhibits { cases: &verified.cases()?, statements: &verified.statements, file: None };
     if !views.any() {
@@ -190,7 +191,7 @@ pub(super) fn replay(arguments: &super::Replay) -> Result<u8, Error> {
                    other options, use `murphy replay MODEL CERTIFICATE`";
         return Err(Error::Invalid(why.into()));
     }
-    let verified: Verified = verify(file, "", &job.notary())?;
+    let verified: Verified = verify(file, "", &job.certifier())?;
     let exhibits =
         Exhibits { cases: &verified.cases()?, statements: &verified.statements, file: None };
     let json = exhibits.json(&[file.display().to_string()]);
@@ -220,7 +221,7 @@ fn replay_written(arguments: &super::Replay) -> Result<u8, Error> {
         Case::clean(story, &question, &reached)?
     } else {
         let events = story.events();
-        let accepted = job.notary().certify(&[timeline_draft(&question, &events)])?;
+        let accepted = job.certifier().certify(&[timeline_draft(&question, &events)])?;
         certificates = paths(&accepted);
         Case::replayed(
             &model,

@@ -1,14 +1,14 @@
 //! One claim about a model, in the words that every kind of report uses.
 
-use murphy_checker::lang::{Budget, Model, PropertyKind};
-use murphy_checker::proof::replay::NO_FAILURE;
+use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::mph::{Budget, Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
 use super::Decided;
 use crate::Error;
-use crate::timeline::{Account, Places, Story, counted};
+use crate::report::timeline::{Account, Places, Story, counted};
 
 /// A claim, its result and its timeline. What the checker has said is taken from the checker.
 pub struct Case<'m> {

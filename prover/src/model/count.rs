@@ -1,7 +1,7 @@
 //! The exact number of a protocol's states, or of a strand set's schedules.
 
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Budget, Model};
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Budget, Model};
 use num_bigint::BigUint;
 
 use crate::Error;
@@ -19,7 +19,7 @@ pub enum Count {
 /// Counts, whatever the properties say.
 pub fn count(model: &Model, settings: &Settings) -> Result<Count, Error> {
     if model.strands {
-        return Ok(Count::Schedules(crate::sample::space_of(model)?.size()));
+        return Ok(Count::Schedules(crate::walk::sample::space_of(model)?.size()));
     }
     if Cluster::initial(model)?.is_err() {
         return Ok(Count::States(BigUint::ZERO));

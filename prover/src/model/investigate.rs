@@ -1,8 +1,9 @@
 //! From a model to certificates that the checker has accepted.
 
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, PropertyKind};
-use murphy_checker::proof::{Aim, replay};
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::codec;
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Digest, Goal, ModelQuestion, Question};
@@ -11,11 +12,11 @@ use murphy_formats::timeline::Event;
 use super::Selection;
 use super::journal::Recorder;
 use crate::Error;
-use crate::archive::{Accepted, Draft, Journal, Notary};
+use crate::certify::{Accepted, Certifier, Draft, Journal};
 use crate::cli::progress::Progress;
-use crate::sample::Target;
+use crate::report::timeline;
 use crate::search::{self, Absence, Depth, Engine, Findings, Settings, Task};
-use crate::timeline;
+use crate::walk::sample::Target;
 
 /// What to ask of a model, and with what means.
 pub struct Inquiry<'a> {
@@ -28,7 +29,7 @@ pub struct Inquiry<'a> {
     /// How to search.
     pub settings: Settings,
     /// Where certificates go.
-    pub notary: &'a Notary,
+    pub certifier: &'a Certifier,
     /// Opens the journal of a claim, unless none is kept.
     pub journal: Option<&'a dyn Fn(Digest) -> Journal>,
     /// The status line.
@@ -185,7 +186,7 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
         );
     }
     inquiry.progress.set("checking the certificates");
-    let mut decided = certify(claims, inquiry.notary)?.into_iter();
+    let mut decided = certify(claims, inquiry.certifier)?.into_iter();
     let (Some(safety), reachable) = (decided.next(), decided.collect::<Vec<Decided>>()) else {
         unreachable!("the safety claim is always searched");
     };
@@ -219,7 +220,7 @@ impl Inquiry<'_> {
             return Ok(Searched { question, task, findings });
         }
         let aim = Aim::new(model, &question.goal)?;
-        replay::start(model, &aim, self.prefix)?;
+        timeline_rule::start(model, &aim, self.prefix)?;
         let journal = self.journal.map(|open| open(Question::Model(question.clone()).id()));
         let mut recorder = Recorder::new(&question, &task, journal, &self.progress);
         let mut known = recorder.recover(&self.settings.limits);
@@ -306,18 +307,18 @@ impl Searched {
 }
 
 /// Has one checker process verify all that was found.
-fn certify(claims: Vec<Searched>, notary: &Notary) -> Result<Vec<Decided>, Error> {
+fn certify(claims: Vec<Searched>, certifier: &Certifier) -> Result<Vec<Decided>, Error> {
     let drafts: Vec<Vec<Draft>> = claims.iter().map(Searched::drafts).collect();
     let answers: Vec<Vec<Answer>> =
         drafts.iter().map(|drafts| drafts.iter().map(|draft| draft.answer).collect()).collect();
     let all: Vec<Draft> = drafts.into_iter().flatten().collect();
-    let (mut accepted, halted) = match notary.certify(&all) {
+    let (mut accepted, halted) = match certifier.certify(&all) {
         Ok(accepted) => (accepted.into_iter(), None),
         Err(Error::Stopped(reason)) => {
             // A counterexample stands without the proof that the checker could not finish.
             let quick =
                 &all[..usize::from(matches!(answers[0][..], [Answer::Counterexample(_), _]))];
-            let accepted = if quick.is_empty() { Vec::new() } else { notary.certify(quick)? };
+            let accepted = if quick.is_empty() { Vec::new() } else { certifier.certify(quick)? };
             (accepted.into_iter(), Some(reason))
         }
         Err(error) => return Err(error),

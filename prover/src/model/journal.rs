@@ -13,7 +13,7 @@ use murphy_formats::timeline::Event;
 
 use super::investigate::{absence_draft, timeline_draft};
 use crate::Error;
-use crate::archive::{Draft, Journal};
+use crate::certify::{Draft, Journal};
 use crate::cli::progress::Progress;
 use crate::search::{Absence, Depth, Findings, Observer, Task};
 

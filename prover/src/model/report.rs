@@ -3,14 +3,14 @@
 use std::fmt::Write as _;
 use std::path::PathBuf;
 
-use murphy_checker::lang::Model;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
 use super::{Case, Decided, Investigation, Verdict};
 use crate::Error;
-use crate::archive::Accepted;
-use crate::timeline::{Places, counted};
+use crate::certify::Accepted;
+use crate::report::timeline::{Places, counted};
 
 /// The `schema` of a model's JSON reports.
 pub const SCHEMA: &str = "murphy-report-v1";

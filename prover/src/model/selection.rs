@@ -1,7 +1,7 @@
 //! Which properties an investigation asks about.
 
-use murphy_checker::lang::{Model, PropertyKind};
-use murphy_checker::proof::replay::NO_FAILURE;
+use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::manifest::Goal;
 
 use crate::Error;

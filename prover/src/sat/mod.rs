@@ -10,7 +10,7 @@ use crate::Error;
 pub enum Solved {
     /// The value of each variable up to the greatest in a clause; item 0 is unused.
     Satisfiable(Vec<bool>),
-    /// A trimmed refutation, as `murphy_checker::lrat::refute` takes it.
+    /// A trimmed refutation, as `murphy_checker::rules::lrat::refute` takes it.
     Unsatisfiable(Vec<u8>),
     /// The decision budget ran out.
     OutOfDecisions,

@@ -1,4 +1,5 @@
-use murphy_checker::{Limits, lrat};
+use murphy_checker::Limits;
+use murphy_checker::rules::lrat;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

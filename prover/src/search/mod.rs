@@ -18,14 +18,14 @@ mod schedule;
 mod table;
 
 use murphy_checker::Limits;
-use murphy_checker::lang::Model;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
 use crate::Error;
-use crate::sample::Target;
-use crate::watch::Watch;
+use crate::base::watch::Watch;
+use crate::walk::sample::Target;
 pub use obligations::obligations;
 pub use schedule::Engine;
 pub use table::encode;

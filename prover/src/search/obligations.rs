@@ -1,8 +1,10 @@
 //! The clausal obligations of a certificate about a model.
 
 use murphy_checker::Limits;
-use murphy_checker::lang::Model;
-use murphy_checker::proof::{self, Aim, Case, unrolled};
+use murphy_checker::cells;
+use murphy_checker::cells::{Aim, Case};
+use murphy_checker::rules::unrolled;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::{Argument, Rule};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::{Answer, ModelQuestion};
@@ -33,7 +35,7 @@ pub fn obligations(
         model.bounds.events
     };
     let depth = last.and_then(|last| last.checked_sub(question.after.len() as u64));
-    let (chart, system) = proof::prepare(&model, &aim, &question.after, &argument, depth)?;
+    let (chart, system) = cells::prepare(&model, &aim, &question.after, &argument, depth)?;
     let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument };
     unrolled::each_leaf(case, &mut |clauses, proof| {
         found.push((clauses.to_vec(), proof.to_vec()));

@@ -6,9 +6,9 @@
 //! decides its recipient's future. Which tie is the stronger differs from protocol to protocol, and
 //! can be worth a factor of a hundred, so two orders are raced.
 
-use murphy_checker::lang::Model;
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::System;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::Cell;
 
 use super::relaxation::numbered;

@@ -1,18 +1,19 @@
 //! What an engine looks for, in the terms of its own copy of the model.
 
 use murphy_checker::Error;
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, PropertyKind};
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::split::{self, Guide};
-use murphy_checker::proof::system::{Move, System};
-use murphy_checker::proof::{Aim, replay};
+use murphy_checker::cells::Aim;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::split::{self, Guide};
+use murphy_checker::cells::system::{Move, System};
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind};
 
 use super::Task;
 use super::lane::{Halt, Lane};
 use super::path::{self, Hop};
 use super::relaxation::Relaxation;
-use crate::sample::Target;
+use crate::walk::sample::Target;
 
 /// A task, with its model loaded.
 pub struct Quarry<'m> {
@@ -47,7 +48,7 @@ impl<'m> Quarry<'m> {
             Some(Target::Witness(property)) => Aim { properties: vec![*property], safety: false },
             Some(Target::Settled) | None => Aim { properties: Vec::new(), safety: false },
         };
-        let start = replay::start(model, &aim, &task.prefix)?;
+        let start = timeline_rule::start(model, &aim, &task.prefix)?;
         Ok(Self { model, target: task.target.clone(), aim, start, max_events: task.max_events })
     }
 
@@ -74,7 +75,7 @@ impl<'m> Quarry<'m> {
         if self.seeks_any_settled() {
             return cluster.is_settled(self.model);
         }
-        Ok(!replay::met(self.model, &self.aim, cluster)?.is_empty())
+        Ok(!timeline_rule::met(self.model, &self.aim, cluster)?.is_empty())
     }
 
     /// The boxes of the split trees that `guide` chooses.

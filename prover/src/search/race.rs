@@ -14,8 +14,8 @@ use super::lane::{Board, Halt, Lane, MILLISECOND, News, Order, Signal};
 use super::schedule::Entrant;
 use super::{Depth, Findings, Observer, Settings, Task, engines};
 use crate::Error;
+use crate::base::watch::{Watch, resident_bytes};
 use crate::cli::STACK_BYTES;
-use crate::watch::{Watch, resident_bytes};
 
 /// How often the limits are looked at.
 const TICK: Duration = Duration::from_millis(5);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_checker::intern::Numbering;
-use murphy_checker::lang::{Budget, Model};
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::{Queues, System, queue_of};
+use murphy_checker::base::intern::Numbering;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::{Queues, System, queue_of};
+use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
 use murphy_formats::mph::Network;
 

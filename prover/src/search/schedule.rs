@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use murphy_checker::lang::{Model, Network};
+use murphy_checker::semantics::mph::{Model, Network};
 
 use super::Task;
 use super::lane::MILLISECOND;
 use super::order::Order;
-use crate::sample::Target;
+use crate::walk::sample::Target;
 use Temper::{Steady, Tires, WarmsUp};
 
 /// The engines that a search may use.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use murphy_checker::Limits;
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::Model;
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::System;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::{Argument, Head, Rule, Run};
 use murphy_formats::{codec, varint};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use murphy_checker::theory::{self as kernel, Context, Frame, Interpreter, Meter};
+use murphy_checker::semantics::theory::{self as kernel, Context, Frame, Interpreter, Meter};
 use murphy_checker::{Error as Rejection, Limits};
 use murphy_formats::container::{Kind, Section};
 use murphy_formats::manifest::Answer;

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use murphy_checker::Limits;
-use murphy_checker::theory::{Frame, Meter};
+use murphy_checker::semantics::theory::{Frame, Meter};
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::Answer;
 use murphy_formats::theory::Truth;
@@ -15,7 +15,7 @@ use super::solve::{Outcome, Visit, valuation_section};
 use super::sweep::{End, sweep};
 use super::{Countermodel, PropertyResult, Report, Status, Task};
 use crate::Error;
-use crate::archive::{Accepted, Bundle, Draft, Journal};
+use crate::certify::{Accepted, Bundle, Draft, Journal};
 use crate::cli::progress::Progress;
 
 /// The checker's word on one draft.

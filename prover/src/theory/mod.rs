@@ -166,9 +166,15 @@ pub fn obligations(
     limits: &Limits,
 ) -> Result<Vec<(Vec<i32>, Vec<u8>)>, Error> {
     let mut found: Vec<(Vec<i32>, Vec<u8>)> = Vec::new();
-    murphy_checker::theory::verify(question, answer, sections, limits, |clauses, proof, _| {
-        found.push((clauses.into(), proof.into()));
-        Ok(())
-    })?;
+    murphy_checker::semantics::theory::verify(
+        question,
+        answer,
+        sections,
+        limits,
+        |clauses, proof, _| {
+            found.push((clauses.into(), proof.into()));
+            Ok(())
+        },
+    )?;
     Ok(found)
 }

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use murphy_checker::Limits;
-use murphy_checker::theory::Meter;
+use murphy_checker::semantics::theory::Meter;
 use murphy_formats::manifest::{Digest, Question};
 use murphy_formats::text::escape;
 use murphy_formats::theory::{Class, Formula, TheoryQuestion};
 
 use super::Theory;
 use crate::Error;
-use crate::watch::Watch;
+use crate::base::watch::Watch;
 
 /// The properties to decide and the budgets. Start from the default and set fields.
 ///

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use murphy_checker::theory::Frame;
+use murphy_checker::semantics::theory::Frame;
 use murphy_formats::theory::spelling::CONSTANTS;
 use murphy_formats::theory::{Formula, Theory as Tree, Truth};
 use serde_json::{Value, json};

@@ -7,16 +7,16 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use murphy_checker::lrat;
-use murphy_checker::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::rules::lrat;
+use murphy_checker::semantics::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
 use murphy_formats::theory::{Formula, Truth};
 use murphy_formats::varint::{self, Reader};
 
 use super::Task;
 use super::threads::in_parallel;
 use crate::Error;
+use crate::base::watch::Watch;
 use crate::sat::{self, Effort, Solved};
-use crate::watch::Watch;
 
 /// The answer to one query.
 #[derive(Clone, Debug)]

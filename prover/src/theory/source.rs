@@ -7,7 +7,8 @@ use murphy_formats::text::normalise;
 use murphy_formats::theory::{Theory as Tree, TheoryQuestion};
 
 use super::threads::on_big_stack;
-use crate::{Error, files};
+use crate::Error;
+use crate::base::files;
 
 /// The name of a theory that declares none and comes from no file.
 pub(super) const UNTITLED: &str = "Untitled theory";

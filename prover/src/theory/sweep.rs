@@ -5,12 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Mutex};
 
-use murphy_checker::theory::{Frame, each_frame};
+use murphy_checker::semantics::theory::{Frame, each_frame};
 
 use super::solve::{Outcome, Solver, Visit};
 use super::{Task, threads};
 use crate::Error;
-use crate::archive::Journal;
+use crate::certify::Journal;
 use crate::cli::progress::Progress;
 
 /// Every worker starts before it is known how many frames there are.

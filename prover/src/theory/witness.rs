@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::theory::{Context, Frame};
+use murphy_checker::semantics::theory::{Context, Frame};
 use murphy_formats::manifest::Answer;
 use murphy_formats::text::escape;
 use murphy_formats::theory::Truth;
@@ -14,7 +14,7 @@ use super::findings::witnessed;
 use super::scope::{Scope, Valuation};
 use super::{Countermodel, Task};
 use crate::Error;
-use crate::archive::Draft;
+use crate::certify::Draft;
 
 /// The countermodel that `text` describes in the declared frame, and a certificate of it.
 pub(crate) fn read_witness(task: &Task, text: &str) -> Result<(Countermodel, Draft), Error> {

@@ -1,8 +1,8 @@
 //! The events that are enabled in a state.
 
 use murphy_checker::Error;
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Budget, End, Failure, Model, Trigger};
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Trigger};
 use murphy_formats::timeline::{Choices, Event};
 
 use super::{Outcome, apply, undo};

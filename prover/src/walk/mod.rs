@@ -4,13 +4,16 @@
 //! [`Cluster::apply`] judge them, and remembers enough to take them back.
 
 mod events;
+pub mod sample;
 pub mod show;
 
 use std::rc::Rc;
 
 use murphy_checker::Error;
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Failure, Given, Message, Model, Network, Step, Trigger, Value};
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{
+    Failure, Given, Message, Model, Network, Step, Trigger, Value,
+};
 use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};

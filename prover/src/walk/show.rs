@@ -1,6 +1,6 @@
 //! Values, messages and timers as a model would write them.
 
-use murphy_checker::lang::{Kind, Message, Model, Type, Value};
+use murphy_checker::semantics::mph::{Kind, Message, Model, Type, Value};
 
 /// An expression that gives the value.
 pub fn value(model: &Model, shown: &Value) -> String {

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::search::{Engine, SECOND};
-use murphy_checker::proof::{Aim, replay};
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::{Error, Limits};
 use murphy_formats::manifest::{Answer, Digest, ModelQuestion, Question};
 use rand::seq::IndexedRandom;
@@ -116,7 +117,7 @@ impl Campaign {
             Lie::None => Tracking::random(&model, kind != "sets of any relaxation", dice),
             _ => Tracking::exact(&model),
         };
-        let start = replay::start(&model, &aim, &question.after).unwrap();
+        let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
         let mut liar = Liar::new(&model, &aim, start, tracking, lie);
         let last: Option<u64> = match self.fact(question) {
             Fact::Shortest(length) if aim.safety => {

@@ -1,8 +1,8 @@
 //! Edits to the structure of a certificate. Each gives `None` where it does not apply.
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::search::encode;
-use murphy_checker::proof::diagram::{NodeId, TERMINAL};
+use murphy_checker::rules::sets::diagram::{NodeId, TERMINAL};
 use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
 use murphy_formats::codec;
 use murphy_formats::container::Kind;

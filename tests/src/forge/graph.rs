@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::proof::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
+use murphy_checker::rules::sets::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
 use murphy_formats::varint;
 
 /// A node's level and edges.

@@ -1,10 +1,10 @@
 //! The certificates that the real engines give, and the checker's opinion of a certificate.
 
-use murphy::archive::Draft;
+use murphy::base::watch::Watch;
+use murphy::certify::Draft;
 use murphy::model::timeline_draft;
-use murphy::sample::Target;
 use murphy::search::{self, Depth, Engine, Findings, Settings, Task};
-use murphy::watch::Watch;
+use murphy::walk::sample::Target;
 use murphy_checker::{Error, Limits, Verdict};
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question};

@@ -1,6 +1,6 @@
 //! Claims about random models: their truth, honest proofs of them, and forged ones.
 //!
-//! A forgery is a [`Draft`](murphy::archive::Draft), so its hashes are always right and the proof
+//! A forgery is a [`Draft`](murphy::certify::Draft), so its hashes are always right and the proof
 //! rules must do the rejecting. It is either built by a [`liar`] or made by [`edits`], and the
 //! [`campaign`] holds every one that is accepted against the [`oracle`].
 

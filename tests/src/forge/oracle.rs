@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use murphy::walk::{self, Key, Kinds};
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::intern::Fold;
-use murphy_checker::lang::{Model, PropertyKind, Truth};
+use murphy_checker::base::intern::Fold;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::timeline::Event;
 

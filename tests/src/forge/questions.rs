@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use murphy::walk::{self, Kinds};
-use murphy_checker::cluster::Cluster;
-use murphy_checker::lang::{Model, PropertyKind};
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
 use rand::seq::IndexedRandom;

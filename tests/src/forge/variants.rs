@@ -1,6 +1,6 @@
 //! Questions that differ slightly from a given one.
 
-use murphy_checker::lang::{Budget, Model, Network, PropertyKind};
+use murphy_checker::semantics::mph::{Budget, Model, Network, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::timeline::Event;
 use rand::Rng;

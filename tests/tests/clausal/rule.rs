@@ -1,8 +1,10 @@
 //! The kernel: differential tests, forgeries, and how files are read.
 
-use murphy::clausal::export;
+use murphy::formula::export;
+use murphy_checker::claims::formula;
+use murphy_checker::rules::lrat;
 use murphy_checker::verdict::verify_claim;
-use murphy_checker::{Error, Limits, formula, lrat};
+use murphy_checker::{Error, Limits};
 use murphy_formats::container::Kind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Answer, Claim, Digest, Question, SEMANTICS};

@@ -1,6 +1,6 @@
 //! Small certificates about formulas, made without a search.
 
-use murphy::archive::{Bundle, Draft};
+use murphy::certify::{Bundle, Draft};
 use murphy_formats::container::Kind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Answer, Digest, Question};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use murphy::archive::Journal;
+use murphy::certify::Journal;
 use murphy::theory::{self, Options, Status, Theory, Truth};
 use murphy_formats::manifest::Question;
 use murphy_formats::theory::{Class, TheoryQuestion};

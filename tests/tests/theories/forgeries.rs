@@ -1,6 +1,6 @@
 //! True certificates with one thing changed, all of which the kernel must reject.
 
-use murphy::archive::Draft;
+use murphy::certify::Draft;
 use murphy::theory::{self, Bounds, Options, Theory};
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::container::{Container, Kind};
@@ -175,7 +175,7 @@ fn a_position_cannot_be_changed() {
 fn minimality_needs_both_certificates() {
     let is_minimal = |certificates: &[Draft]| {
         let package =
-            murphy::archive::Bundle { certificates: certificates.into(), reports: Vec::new() }
+            murphy::certify::Bundle { certificates: certificates.into(), reports: Vec::new() }
                 .into_package();
         verify(&package, &Limits::default()).unwrap().iter().any(|verdict| verdict.is_minimal())
     };
@@ -359,7 +359,7 @@ fn obligations_and_countermodels_can_be_taken_out() {
             sections.iter().filter(|(kind, _)| *kind == Kind::Lrat).count()
         );
         for (clauses, proof) in obligations {
-            murphy_checker::lrat::refute(&clauses, &proof, &limits).unwrap();
+            murphy_checker::rules::lrat::refute(&clauses, &proof, &limits).unwrap();
         }
         let shown = theory::countermodel(&question, draft.answer, &sections, &limits)
             .map(|found| found.to_string());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Limits;
-use murphy_checker::theory::{Frame, Interpreter, Meter, each_frame};
+use murphy_checker::semantics::theory::{Frame, Interpreter, Meter, each_frame};
 use murphy_formats::manifest::Digest;
 use murphy_formats::theory::Class;
 

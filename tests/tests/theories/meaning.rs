@@ -2,7 +2,7 @@
 //! plainly. The plain version shares no code with them, not even the syntax tree.
 
 use murphy::theory::{Notation, Theory, format_theory};
-use murphy_checker::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::semantics::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
 use murphy_checker::{Error, Limits};
 use murphy_formats::theory::Truth;
 use rand::seq::IndexedRandom;

@@ -7,13 +7,14 @@ use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
 use super::{file_name, limited, options, stamps};
-use crate::archive::{Accepted, Draft, Notary};
+use crate::Error;
+use crate::base::files;
+use crate::certify::{Accepted, Certifier, Draft};
 use crate::cli::options::Job;
 use crate::cli::output;
 use crate::cli::progress::Progress;
 use crate::theory::tour::{Scenario, scenarios};
 use crate::theory::{self, Findings, Options, PropertyResult, Report, Status};
-use crate::{Error, files};
 
 #[derive(Args)]
 pub(in crate::cli) struct Demo {
@@ -34,8 +35,8 @@ pub(in crate::cli) fn demo(arguments: &Demo) -> Result<u8, Error> {
     let job: &Job = &arguments.job;
     let mut scenarios: Vec<Scenario> = scenarios();
     scenarios.retain(|scenario| !arguments.search_only || scenario.search.is_some());
-    let notary: Notary = job.notary();
-    let (reports, accepted) = run(&scenarios, job, &notary)?;
+    let certifier: Certifier = job.certifier();
+    let (reports, accepted) = run(&scenarios, job, &certifier)?;
 
     let (mut text, mut surprises): (String, usize) = (String::new(), 0);
     let mut entries: Vec<Value> = Vec::new();
@@ -69,7 +70,7 @@ pub(in crate::cli) fn demo(arguments: &Demo) -> Result<u8, Error> {
         if surprises == 0 { "all as expected".into() } else { format!("{surprises} UNEXPECTED") }
     );
     if !accepted.is_empty() {
-        let package: String = escape(&notary.package(&accepted, &text)?.display().to_string());
+        let package: String = escape(&certifier.package(&accepted, &text)?.display().to_string());
         text +=
             &format!("The checker accepted {} certificates.\nPackage: {package}\n", accepted.len());
     }
@@ -82,7 +83,7 @@ pub(in crate::cli) fn demo(arguments: &Demo) -> Result<u8, Error> {
 fn run(
     scenarios: &[Scenario],
     job: &Job,
-    notary: &Notary,
+    certifier: &Certifier,
 ) -> Result<(Vec<Report>, Vec<Accepted>), Error> {
     let progress = Progress::start("solving");
     // The scenarios share the threads, so each has one.
@@ -95,7 +96,7 @@ fn run(
     let findings: Vec<Findings> = findings.into_iter().collect::<Result<_, _>>()?;
     progress.set("verifying the certificates");
     let drafts: Vec<Draft> = findings.iter().flat_map(Findings::drafts).cloned().collect();
-    let accepted: Vec<Accepted> = notary.certify(&drafts)?;
+    let accepted: Vec<Accepted> = certifier.certify(&drafts)?;
     let mut rest: &[Accepted] = &accepted;
     let mut reports: Vec<Report> = Vec::new();
     for each in findings {

@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use murphy_checker::proof::system::Queues;
+use murphy_checker::cells::system::Queues;
 
 use super::relation::{DONE, ForkId, NONE, Relations};
 use super::store::{BOTTOM, EMPTY, NodeId, Store};

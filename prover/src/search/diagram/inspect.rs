@@ -1,6 +1,6 @@
 //! Questions about a set that build nothing: its size, its lightest state, a state's predecessors.
 
-use murphy_checker::proof::system::{Move, Queues, Relation};
+use murphy_checker::cells::system::{Move, Queues, Relation};
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 

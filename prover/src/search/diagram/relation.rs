@@ -2,7 +2,7 @@
 //! for all of them.
 
 use murphy_checker::Error;
-use murphy_checker::proof::system::{Move, Queues, Relation};
+use murphy_checker::cells::system::{Move, Queues, Relation};
 use rustc_hash::FxHashMap;
 
 use super::store::BOTTOM;

@@ -1,6 +1,6 @@
 //! The nodes of the diagrams: an arena, a unique table, a bounded cache of results, and collection.
 
-pub use murphy_checker::proof::diagram::{EMPTY, Edge, NodeId, TERMINAL};
+pub use murphy_checker::rules::sets::diagram::{EMPTY, Edge, NodeId, TERMINAL};
 
 /// The level of the two constants, after every cell's.
 pub const BOTTOM: u32 = u32::MAX;

@@ -1,6 +1,6 @@
 //! Sets to and from the bytes of the `sets` rule.
 
-use murphy_checker::proof::diagram::Diagram;
+use murphy_checker::rules::sets::diagram::Diagram;
 use murphy_formats::varint;
 
 use super::store::{EMPTY, NodeId, Store, TERMINAL};

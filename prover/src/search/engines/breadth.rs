@@ -3,8 +3,8 @@
 //! Where nothing depends on an empty network or on order, it leaves out drops and deliveries that
 //! change nothing, and starts again with them if the `messages` cap turns out to matter.
 
-use murphy_checker::lang::Network;
-use murphy_checker::proof::moves::Origin;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::Rule;
 
 use super::{Context, Engine};

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use murphy_checker::lang::{Budget, Model};
-use murphy_checker::proof::system::{Queues, System};
+use murphy_checker::cells::system::{Queues, System};
+use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
 use murphy_formats::manifest::Subject;
 use rustc_hash::FxHashMap;

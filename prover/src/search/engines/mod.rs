@@ -12,14 +12,14 @@ mod widening;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use murphy_checker::lang::Model;
+use murphy_checker::semantics::mph::Model;
 
 use super::lane::{Halt, Lane};
 use super::quarry::Quarry;
 use super::schedule::Plan;
 use super::table::Table;
 use super::{Absence, Settings, Task};
-use crate::sample;
+use crate::walk::sample;
 use layers::Layers;
 use saturation::Saturation;
 use symbolic::Symbolic;

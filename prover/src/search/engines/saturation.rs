@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use murphy_checker::lang::Budget;
-use murphy_checker::proof::moves::Origin;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::Cell;
 use rustc_hash::FxHashSet;
 

@@ -2,10 +2,10 @@
 //! and boxes as relations.
 
 use murphy_checker::Error;
-use murphy_checker::proof::diagram::Diagram;
-use murphy_checker::proof::moves::{Moves, Origin};
-use murphy_checker::proof::sets::largest_values;
-use murphy_checker::proof::system::{Move, System};
+use murphy_checker::cells::moves::{Moves, Origin};
+use murphy_checker::cells::system::{Move, System};
+use murphy_checker::rules::sets::diagram::Diagram;
+use murphy_checker::rules::sets::largest_values;
 use murphy_formats::argument::{Argument, Cell, Rule};
 
 use super::widening::Spent;

@@ -1,9 +1,9 @@
 //! SAT unrolling: the checker's own formula for a depth, given to the solver.
 
-use murphy_checker::proof::moves::Moves;
-use murphy_checker::proof::sets::largest_values;
-use murphy_checker::proof::system::{Move, System};
-use murphy_checker::proof::unrolled::Unrolling;
+use murphy_checker::cells::moves::Moves;
+use murphy_checker::cells::system::{Move, System};
+use murphy_checker::rules::sets::largest_values;
+use murphy_checker::rules::unrolled::Unrolling;
 use murphy_formats::argument::{Cell, Rule};
 use murphy_formats::varint;
 

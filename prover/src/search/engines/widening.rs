@@ -8,9 +8,9 @@
 
 use std::collections::BTreeMap;
 
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::system::{Move, Relation, System};
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::{Move, Relation, System};
 use murphy_formats::argument::Cell;
 
 use crate::search::order::Order;

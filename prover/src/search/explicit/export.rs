@@ -3,8 +3,8 @@
 //! The surroundings come first, with the messages on top, and then the parts. Many surroundings have
 //! the same tuples, or the same but for one part, and the diagram holds those once.
 
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
 
 use super::surroundings::Setting;

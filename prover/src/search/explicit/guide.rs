@@ -1,6 +1,6 @@
 //! Which regions of a split tree hold one of some sample states.
 
-use murphy_checker::proof::split::Region;
+use murphy_checker::cells::split::Region;
 use murphy_formats::argument::Cell;
 
 /// The value of each part, and then of the clock.

@@ -7,16 +7,16 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use murphy_checker::Error;
-use murphy_checker::lang::{Instance, PropertyKind, Read, Truth};
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::split;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::split;
+use murphy_checker::cells::system::System;
+use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Truth};
 
 use super::guide::Guide;
 use super::rows::Rows;
 use super::{Space, State};
-use crate::sample::Target;
 use crate::search::quarry::Quarry;
+use crate::walk::sample::Target;
 
 /// Tells the states that are looked for from the others.
 #[derive(Default)]

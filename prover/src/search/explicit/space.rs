@@ -1,9 +1,9 @@
 //! The successors of one state, read straight from the chart.
 
 use murphy_checker::Error;
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
 
 use super::surroundings::Surroundings;

@@ -4,9 +4,9 @@
 //! which messages may be in flight.
 
 use murphy_checker::Error;
-use murphy_checker::lang::Budget;
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::{Fault, Move, Relation, System, effects, guards};
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::{Fault, Move, Relation, System, effects, guards};
+use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::Cell;
 
 use super::fetch_list;

@@ -1,7 +1,7 @@
 //! The values of all parts together, and the steps that each such tuple has in the chart.
 
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::system::System;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::system::System;
 use rustc_hash::FxHashMap;
 
 use super::rows::Rows;

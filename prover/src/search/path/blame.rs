@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use murphy_checker::lang::{Budget, Network};
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::system::Fault;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::Fault;
+use murphy_checker::semantics::mph::{Budget, Network};
 
 use super::{Hop, same_link};
 use crate::search::relaxation::Omission;

@@ -3,11 +3,11 @@
 mod blame;
 mod realise;
 
-use murphy_checker::intern::Numbering;
-use murphy_checker::lang::Message;
-use murphy_checker::proof::chart::Chart;
-use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::system::{Fault, Move, Queues, queue_of};
+use murphy_checker::base::intern::Numbering;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::{Fault, Move, Queues, queue_of};
+use murphy_checker::semantics::mph::Message;
 use murphy_formats::argument::Cell;
 
 pub use blame::omissions;

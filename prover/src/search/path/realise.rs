@@ -1,11 +1,11 @@
 //! From a path to a timeline, by running it on the cluster semantics.
 
 use murphy_checker::Error;
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Budget, End, Model, Network, Step, Trigger};
-use murphy_checker::proof::chart::{Chart, Label};
-use murphy_checker::proof::moves::Origin;
-use murphy_checker::proof::system::Fault;
+use murphy_checker::cells::chart::{Chart, Label};
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::Fault;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Budget, End, Model, Network, Step, Trigger};
 use murphy_formats::timeline::Event;
 
 use super::{Hop, same_link};

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use murphy_checker::{Error, formula};
+use murphy_checker::Error;
+use murphy_checker::claims::formula;
 use murphy_formats::dimacs::{decode, encode};
 
 /// A formula that is read, in binary or in text, is the same once it is printed and read again.

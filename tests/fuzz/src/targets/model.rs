@@ -1,9 +1,9 @@
 //! The target for `.mph` files, and the random timelines that it and the whole checker's run.
 
 use murphy_checker::Error;
-use murphy_checker::cluster::{Applied, Cluster};
-use murphy_checker::lang::{Model, Trigger};
-use murphy_checker::proof::Aim;
+use murphy_checker::cells::Aim;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Model, Trigger};
 use murphy_formats::manifest::{Answer, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
 

@@ -3,8 +3,8 @@
 use std::mem;
 
 use murphy_checker::Error;
-use murphy_checker::intern::Map;
-use murphy_checker::theory::{self, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::base::intern::Map;
+use murphy_checker::semantics::theory::{self, Circuit, Frame, Interpreter, Meter};
 use murphy_formats::theory::{Class, TheoryQuestion, Truth};
 
 use super::Dice;

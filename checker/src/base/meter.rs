@@ -1,0 +1,69 @@
+//! The meter, which keeps a check within its [`Limits`].
+//!
+//! A few bytes of evidence can ask for any amount of computing, so each loop and table that they
+//! drive is charged. A unit of work is about one step of the interpreter, and an item is 32 bytes.
+//! Each stage of a check has a meter of its own, so the whole takes a small multiple of a limit.
+//!
+//! Soundness does not rest on this. A meter can only end a check with a limit, which establishes
+//! nothing, so an auditor may skip every charge and every `costs` module.
+
+use std::cell::Cell;
+
+use murphy_formats::{Result, within};
+
+use crate::Limits;
+
+/// The bytes in an item.
+pub const ITEM_BYTES: usize = 32;
+
+/// However high the limit on items, this one keeps the numbers of things within 31 bits.
+const MOST_ITEMS: u64 = 1 << 28;
+
+/// The work and the memory that one stage of a check has used.
+#[derive(Clone, Debug, Default)]
+pub struct Meter {
+    work: Cell<u64>,
+    bytes: Cell<usize>,
+    max_work: u64,
+    max_items: u64,
+}
+
+impl Meter {
+    /// A meter on which nothing is used.
+    pub fn new(limits: &Limits) -> Self {
+        Self { max_work: limits.work, max_items: limits.items.min(MOST_ITEMS), ..Self::default() }
+    }
+
+    /// The units of work so far.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.work.get()
+    }
+
+    /// Counts work, and leaves it to the next [`spend`](Self::spend) to check the total.
+    #[inline]
+    pub fn count(&self, work: usize) {
+        self.work.set(self.work.get().saturating_add(work as u64));
+    }
+
+    /// Counts work, and checks the total.
+    #[inline]
+    pub fn spend(&self, work: usize) -> Result {
+        self.count(work);
+        within(self.work.get(), self.max_work, "units of work (--max-work)")
+    }
+
+    /// Counts memory that is kept, and checks the total.
+    #[inline]
+    pub fn hold(&self, bytes: usize) -> Result {
+        self.bytes.set(self.bytes.get().saturating_add(bytes));
+        self.borrow(0)
+    }
+
+    /// Checks that there is room for memory that will be given back.
+    #[inline]
+    pub fn borrow(&self, bytes: usize) -> Result {
+        let items = self.bytes.get().saturating_add(bytes) / ITEM_BYTES;
+        within(items, self.max_items, "items (--max-items)")
+    }
+}

@@ -1,0 +1,7 @@
+//! What every logic uses: limits, tables and threads.
+
+pub mod id_vec;
+pub mod intern;
+pub mod limits;
+pub mod meter;
+pub mod threads;

@@ -1,0 +1,3 @@
+//! For each logic, which rule establishes which answer.
+
+pub mod formula;

@@ -1,0 +1,112 @@
+//! Reading certificates and packages, and laying out a package.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read as _;
+use std::path::Path;
+
+use murphy_formats::container::{Container, Kind, MAGIC, Section};
+use murphy_formats::manifest::{Digest, Manifest, SEMANTICS};
+use murphy_formats::{package, text};
+
+use super::{Draft, seal};
+use crate::Error;
+
+/// The certificates in a `.wcert` or a `.wpk`. Only their hashes are checked: before showing what
+/// one claims, pass them to [`Certifier::verify`](super::Certifier::verify).
+pub fn read(path: &Path) -> Result<Vec<Draft>, Error> {
+    Bundle::read(path).map(|bundle| bundle.certificates)
+}
+
+/// What a certificate or package holds. Nothing in it is verified.
+#[derive(Clone, Debug, Default)]
+pub struct Bundle {
+    /// The certificates.
+    pub certificates: Vec<Draft>,
+    /// The reports, which nothing ever verifies.
+    pub reports: Vec<String>,
+}
+
+impl Bundle {
+    /// Whether the regular file at `path` starts as a certificate or package does.
+    pub fn is_at(path: &Path) -> bool {
+        let mut start = [0; MAGIC.len()];
+        path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && start == *MAGIC
+    }
+
+    /// Reads a `.wcert` or a `.wpk`. It holds at least one certificate.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let read = || -> std::io::Result<Vec<u8>> {
+            let mut file = File::open(path)?;
+            let mut bytes: Vec<u8> = Vec::new();
+            // Anything else may be huge or endless, and its start is enough to refuse it.
+            file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+            if bytes == MAGIC {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        let bytes = read().map_err(|error| Error::io(path, &error))?;
+        let refuse =
+            |why: &str| Error::Invalid(text::escape(&format!("{}: {why}", path.display())));
+        let (certificates, reports) =
+            package::open(&bytes).map_err(|error| refuse(&error.to_string()))?;
+        let mut bundle = Self::default();
+        for package::Certificate { claim, sections, .. } in certificates {
+            if claim.semantics != SEMANTICS {
+                return Err(refuse(&format!("semantics version {} is unknown", claim.semantics)));
+            }
+            let sections = sections.into_iter().map(|(kind, bytes)| (kind, bytes.into())).collect();
+            bundle.certificates.push(Draft {
+                question: claim.question,
+                answer: claim.answer,
+                sections,
+            });
+        }
+        bundle.reports.extend(reports.into_iter().flatten().map(String::from));
+        Ok(bundle)
+    }
+
+    /// Takes in all that `other` holds.
+    pub fn absorb(&mut self, other: Self) {
+        self.certificates.extend(other.certificates);
+        self.reports.extend(other.reports);
+    }
+
+    /// The bytes of a package. They do not depend on the order of the contents, or on repeats. Of
+    /// several proofs of one answer to one question, the smallest is kept.
+    pub fn into_package(self) -> Vec<u8> {
+        let mut smallest: BTreeMap<(String, Digest, Option<u64>), Vec<u8>> = BTreeMap::new();
+        for draft in self.certificates {
+            let key = (draft.claim().file_name(), draft.question.id(), draft.answer.parts().1);
+            let bytes = draft.to_bytes();
+            if smallest.get(&key).is_none_or(|kept| (bytes.len(), &bytes) < (kept.len(), kept)) {
+                smallest.insert(key, bytes);
+            }
+        }
+        let mut members: Vec<(String, Vec<u8>, Digest)> =
+            smallest.into_iter().map(|((name, id, _), bytes)| (name, bytes, id)).collect();
+        members.sort();
+        let reports: BTreeSet<String> = self
+            .reports
+            .iter()
+            .filter(|report| !report.is_empty())
+            .map(|report| plain(report))
+            .collect();
+
+        let index = members.iter().map(|(name, _, id)| (name.clone(), *id)).collect();
+        let mut sections: Vec<Section> = Vec::new();
+        sections.extend(members.iter().map(|(_, bytes, _)| (Kind::Certificate, bytes.as_slice())));
+        sections.extend(reports.iter().map(|report| (Kind::Report, report.as_bytes())));
+        seal(&Container { manifest: Manifest::Package(index), sections })
+    }
+}
+
+/// `report` without the characters that a package refuses.
+fn plain(report: &str) -> String {
+    let is_plain =
+        |character: char| text::require_plain(character.encode_utf8(&mut [0; 4])).is_ok();
+    report.chars().map(|c| if is_plain(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
+}

@@ -1,0 +1,128 @@
+//! Giving a certificate its final name, once the checker has accepted it.
+
+use std::path::{Path, PathBuf};
+
+use murphy_formats::manifest::{Answer, Claim};
+use tempfile::TempPath;
+
+use super::{Accepted, Bundle, Draft, read, verifier};
+use crate::Error;
+use crate::base::files;
+
+/// Where certificates go, and which checker judges them.
+#[derive(Clone, Debug)]
+pub struct Certifier {
+    /// The output folder.
+    pub out: PathBuf,
+    /// The checker to run instead of the one beside this program or on the `PATH`.
+    pub checker: Option<PathBuf>,
+    /// The checker's limits and threads.
+    pub limits: murphy_checker::Limits,
+}
+
+impl Certifier {
+    /// Writes the drafts and has one checker process verify them together. Gives one result for
+    /// each draft, in order. Unless all are accepted, none is left on disk.
+    ///
+    /// It ignores time-outs and earlier interrupts, so a stopped search can certify what it has.
+    pub fn certify(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        let (staged, mut accepted) = self.submit(drafts)?;
+        for ((file, draft), accepted) in staged.into_iter().zip(drafts).zip(&mut accepted) {
+            accepted.path = self.final_path(&draft.claim());
+            file.persist(&accepted.path)
+                .map_err(|error| Error::io(&accepted.path, &error.error))?;
+        }
+        Ok(accepted)
+    }
+
+    /// Has the checker verify `certificates`, which were [`read`] from a user's file at `origin`.
+    /// It writes nothing in the output folder, and a rejection is the file's fault, not Murphy's.
+    pub fn verify(&self, origin: &Path, certificates: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        self.verify_all(&[origin], certificates)
+    }
+
+    /// As [`verify`](Self::verify), for the certificates of several files, in order.
+    pub fn verify_all(
+        &self,
+        origins: &[&Path],
+        certificates: &[Draft],
+    ) -> Result<Vec<Accepted>, Error> {
+        verifier::confirm(self, origins, certificates).map_err(|error| match error {
+            Error::Refuted(why) => Error::Invalid(why),
+            other => other,
+        })
+    }
+
+    /// Writes an investigation's package, named after its first certificate, with its text report.
+    pub fn package(&self, certificates: &[Accepted], report: &str) -> Result<PathBuf, Error> {
+        let Some(first) = certificates.first() else {
+            return Err(Error::Invalid("a package needs at least one certificate".into()));
+        };
+        let mut bundle = Bundle { certificates: Vec::new(), reports: vec![report.into()] };
+        for certificate in certificates {
+            bundle.certificates.extend(read(&certificate.path)?);
+        }
+        let path = first.path.with_extension("wpk");
+        files::write(&path, &bundle.into_package())?;
+        Ok(path)
+    }
+
+    fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
+        let mut staged: Vec<TempPath> = Vec::new();
+        for draft in drafts {
+            let file = files::stage(&self.out, &draft.to_bytes());
+            staged.push(file.map_err(|error| Error::io(&self.out, &error))?.into_temp_path());
+        }
+        let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
+        match verifier::confirm(self, &paths, drafts) {
+            Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
+                "{why}\nThis is a bug in Murphy or in the checker that it ran."
+            ))),
+            result => Ok((staged, result?)),
+        }
+    }
+
+    /// The claim's usual name, unless that would replace a certificate that says more: a shorter
+    /// counterexample, or a deeper proof. Then the name also has the claim's number.
+    fn final_path(&self, claim: &Claim) -> PathBuf {
+        let usual = self.out.join(claim.file_name());
+        let (_, Some(number), _) = claim.answer.parts() else { return usual };
+        let is_bound = matches!(claim.answer, Answer::NoneShorter(_) | Answer::NoEarlierFrame(_));
+        let says_more = |there: &Draft| {
+            let there = there.answer.parts().1.unwrap_or(number);
+            if is_bound { there > number } else { there < number }
+        };
+        if usual.is_file() && read(&usual).is_ok_and(|there| there.iter().any(says_more)) {
+            self.out.join(claim.file_name().replace(".wcert", &format!("-{number}.wcert")))
+        } else {
+            usual
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use murphy_formats::manifest::{Digest, Question};
+
+    use super::*;
+
+    #[test]
+    fn a_certificate_never_replaces_one_that_says_more() {
+        let out = tempfile::tempdir().unwrap();
+        let certifier =
+            Certifier { out: out.path().into(), checker: None, limits: Default::default() };
+        let question = Question::Formula(Digest([0; 32]));
+        let draft = |answer| Draft { question: question.clone(), answer, sections: vec![] };
+        let cases = [
+            (Answer::Counterexample(7), Answer::Counterexample(5), Answer::Counterexample(9)),
+            (Answer::NoneShorter(11), Answer::NoneShorter(12), Answer::NoneShorter(9)),
+        ];
+        for (there, more, less) in cases {
+            let path = |answer| certifier.final_path(&draft(answer).claim());
+            let usual = path(there);
+            std::fs::write(&usual, draft(there).to_bytes()).unwrap();
+            assert_eq!([path(there), path(more)], [usual.clone(), usual]);
+            assert!(path(less).to_str().unwrap().ends_with("-9.wcert"));
+        }
+    }
+}

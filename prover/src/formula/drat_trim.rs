@@ -1,0 +1,127 @@
+//! Running drat-trim. It is linked into this program, so that an installed `murphy` works alone. It
+//! calls `exit` and can crash, so it runs in a child process of this program.
+
+use std::ffi::{CString, OsString, c_char, c_int};
+use std::fs::File;
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use crate::Error;
+use crate::base::watch::Watch;
+
+/// As the first argument, makes this program behave as drat-trim.
+pub const AS_DRAT_TRIM: &str = "--as-drat-trim";
+
+unsafe extern "C" {
+    /// drat-trim's `main`, which the build script renames.
+    fn murphy_drat_trim(count: c_int, arguments: *const *const c_char) -> c_int;
+}
+
+/// Runs drat-trim in this process and gives its exit code, unless it ends the process itself.
+pub fn run(arguments: impl Iterator<Item = OsString>) -> u8 {
+    // A parent that is killed must not leave its child working for hours.
+    #[cfg(target_os = "linux")]
+    // SAFETY: this only sets an attribute of the process.
+    unsafe {
+        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+    }
+    let arguments: Vec<CString> =
+        arguments.map(|word| CString::new(word.into_encoded_bytes()).unwrap_or_default()).collect();
+    let mut pointers: Vec<*const c_char> = arguments.iter().map(|word| word.as_ptr()).collect();
+    pointers.push(std::ptr::null());
+    // SAFETY: the arguments are as C's `main` expects them, and outlive the call.
+    u8::from(unsafe { murphy_drat_trim(arguments.len() as c_int, pointers.as_ptr()) } != 0)
+}
+
+/// drat-trim's files, in a temporary folder that is removed with this.
+pub(super) struct Workspace {
+    pub cnf: PathBuf,
+    pub drat: PathBuf,
+    pub lrat: PathBuf,
+    log: PathBuf,
+    _folder: TempDir,
+}
+
+impl Workspace {
+    pub fn new() -> Result<Self, Error> {
+        let folder = TempDir::with_prefix("murphy-import-")
+            .map_err(|error| Error::io(&std::env::temp_dir(), &error))?;
+        let [cnf, drat, lrat, log] =
+            ["cnf", "drat", "lrat", "log"].map(|name| folder.path().join(name));
+        Ok(Self { cnf, drat, lrat, log, _folder: folder })
+    }
+}
+
+/// What drat-trim says of a proof.
+pub(super) enum Outcome {
+    /// It wrote LRAT.
+    Converted,
+    /// Unit propagation finds no conflict after the last step.
+    NoConflict,
+    /// A lemma is not redundant. It is at this position, not counting deletions that were ignored,
+    /// or else it is the first that unit propagation falsifies.
+    BadLemma(Option<u64>),
+}
+
+/// Has drat-trim convert the workspace's proof.
+pub(super) fn convert(workspace: &Workspace, watch: Watch) -> Result<Outcome, Error> {
+    let failed = |error: std::io::Error| Error::Invalid(format!("cannot run drat-trim: {error}"));
+    let log = File::create(&workspace.log).map_err(failed)?;
+    let mut child: Child = Command::new(std::env::current_exe().map_err(failed)?)
+        .arg(AS_DRAT_TRIM)
+        .args([&workspace.cnf, &workspace.drat])
+        // No warnings, and binary output.
+        .args(["-w", "-C", "-L"])
+        .arg(&workspace.lrat)
+        // Its accesses are scattered, so huge pages make it faster where glibc has them.
+        .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
+        .stdin(Stdio::null())
+        .stderr(log.try_clone().map_err(failed)?)
+        .stdout(log)
+        .spawn()
+        .map_err(failed)?;
+    let status = wait(&mut child, watch).inspect_err(|_| {
+        // Both fail only if the child has already gone.
+        let _ = (child.kill(), child.wait());
+    })?;
+    // Ctrl-C reaches the child too, and must not be reported as its crash.
+    watch.check()?;
+    let log: Vec<u8> = std::fs::read(&workspace.log).map_err(failed)?;
+    let log = String::from_utf8_lossy(&log);
+    let position = log.split_once("c failed at proof line ").map(|(_, rest)| rest);
+    if status.success() && log.contains("s VERIFIED") {
+        Ok(Outcome::Converted)
+    } else if log.contains("c ERROR: no conflict") {
+        Ok(Outcome::NoConflict)
+    } else if position.is_some() || log.contains("c conflict claimed, but not detected") {
+        Ok(Outcome::BadLemma(position.and_then(|rest| rest.split(' ').next()?.parse().ok())))
+    } else {
+        let last: &str = log.lines().last().unwrap_or("it printed nothing");
+        Err(Error::Stopped(format!("drat-trim stopped without an answer ({status}): {last}")))
+    }
+}
+
+fn wait(child: &mut Child, watch: Watch) -> Result<ExitStatus, Error> {
+    let mut pause = Duration::from_micros(500);
+    loop {
+        let ended = child.try_wait().map_err(|error| Error::Stopped(error.to_string()))?;
+        if let Some(status) = ended {
+            return Ok(status);
+        }
+        let memory = watch.memory.map(|limit| limit.saturating_sub(resident_bytes(child)));
+        Watch { memory, ..watch }.check()?;
+        std::thread::sleep(pause);
+        pause = (pause * 9 / 8).min(Duration::from_millis(20));
+    }
+}
+
+/// The memory that the child holds, or 0 where the system does not say.
+fn resident_bytes(child: &Child) -> u64 {
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
+    line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) << 10
+}

@@ -1,0 +1,155 @@
+//! A certificate's clausal obligations as DIMACS, DRAT and LRAT, for other checkers.
+
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+
+use murphy_checker::Limits;
+use murphy_checker::base::intern::Map;
+use murphy_formats::Error::Rejected;
+use murphy_formats::container::{Container, Kind, Section};
+use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::lrat::Step;
+use murphy_formats::manifest::{Claim, Manifest, Question};
+
+use crate::base::files;
+use crate::{Error, sat, search, theory};
+
+/// A formula that a certificate says is unsatisfiable, with the refutation that it gives.
+struct Obligation {
+    variables: usize,
+    clauses: Vec<i32>,
+    proof: Vec<u8>,
+}
+
+/// Writes three files for each obligation of a certificate or package, and gives the paths of the
+/// formulas. That is no verdict on the file: a second opinion is what they are exported for.
+pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf>, Error> {
+    let invalid =
+        |error: murphy_formats::Error| Error::Invalid(format!("{}: {error}", file.display()));
+    let bytes: Vec<u8> = std::fs::read(file).map_err(|error| Error::io(file, &error))?;
+    let container = Container::parse(&bytes).map_err(invalid)?;
+    let certificates: Vec<Container> = match container.manifest {
+        Manifest::Certificate(_) => vec![container],
+        Manifest::Package(_) => (container.sections.iter())
+            .filter(|(kind, _)| *kind == Kind::Certificate)
+            .map(|(_, bytes)| Container::parse(bytes).map_err(invalid))
+            .collect::<Result<_, _>>()?,
+    };
+    std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
+    // Two certificates of a package can answer the same question, so numbers run on.
+    let mut counts: Map<String, usize> = Map::default();
+    let mut written: Vec<PathBuf> = Vec::new();
+    for Container { manifest, sections } in &certificates {
+        let Manifest::Certificate(claim) = manifest else {
+            return Err(invalid(Rejected("a package holds another package".into())));
+        };
+        let id: String = format!("{:.16}", claim.question.id().to_string());
+        let found = obligations(claim, sections, limits).map_err(|error| match error {
+            Error::Invalid(reason) => invalid(Rejected(reason)),
+            other => other,
+        })?;
+        for Obligation { variables, clauses, proof } in found {
+            let count: &mut usize = counts.entry(id.clone()).or_default();
+            *count += 1;
+            let path = |extension: &str| folder.join(format!("{id}-{count}.{extension}"));
+            files::write(&path("drat"), &drat(&clauses, &proof).map_err(invalid)?)?;
+            let premises = sat::split(&clauses).count() as u64;
+            files::write(&path("lrat"), &lrat(premises, &proof).map_err(invalid)?)?;
+            files::write(&path("cnf"), &dimacs(variables, &clauses))?;
+            written.push(path("cnf"));
+        }
+    }
+    Ok(written)
+}
+
+fn obligations(
+    claim: &Claim,
+    sections: &[Section],
+    limits: &Limits,
+) -> Result<Vec<Obligation>, Error> {
+    let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
+        (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
+            let ((variables, _), clauses) =
+                dimacs::decode(cnf).map_err(|e| Error::Invalid(e.to_string()))?;
+            let (variables, proof) = (variables as usize, proof.to_vec());
+            return Ok(vec![Obligation { variables, clauses, proof }]);
+        }
+        (Question::Formula(_), _) => Vec::new(),
+        (Question::Model(question), _) => {
+            search::obligations(question, claim.answer, sections, limits)?
+        }
+        (Question::Theory(question), _) => {
+            theory::obligations(question, claim.answer, sections, limits)?
+        }
+    };
+    let obligation = |(clauses, proof): (Vec<i32>, Vec<u8>)| {
+        let variables = clauses.iter().map(|literal| literal.unsigned_abs() as usize).max();
+        Obligation { variables: variables.unwrap_or(0), clauses, proof }
+    };
+    Ok(found.into_iter().map(obligation).collect())
+}
+
+/// Appends each number and a blank.
+fn put<N: std::fmt::Display>(text: &mut Vec<u8>, numbers: impl IntoIterator<Item = N>) {
+    for number in numbers {
+        write!(text, "{number} ").expect("writing to a vector cannot fail");
+    }
+}
+
+/// A formula in DIMACS.
+pub fn dimacs(variables: usize, clauses: &[i32]) -> Vec<u8> {
+    let mut text: Vec<u8> = format!("p cnf {variables} {}\n", sat::split(clauses).count()).into();
+    for clause in sat::split(clauses) {
+        put(&mut text, clause);
+        text.extend(b"0\n");
+    }
+    text
+}
+
+fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> murphy_formats::Result<()> {
+    let (mut scanner, mut step) = (Scanner::new(proof, true)?, Step::default());
+    while scanner.peek()?.is_some() {
+        step.read(&mut scanner)?;
+        visit(&step);
+    }
+    Ok(())
+}
+
+/// A binary LRAT proof of a formula with so many clauses as text LRAT.
+pub fn lrat(premises: u64, proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
+    let (mut text, mut latest): (Vec<u8>, u64) = (Vec::new(), premises);
+    for_each_step(proof, |step| {
+        latest = step.id.unwrap_or(latest);
+        put(&mut text, [latest]);
+        put(&mut text, &step.literals);
+        text.extend(if step.id.is_some() { b"0 " } else { b"d " });
+        put(&mut text, step.hints_after(0));
+        for (index, &(candidate, _)) in step.candidates.iter().enumerate() {
+            put(&mut text, [-i128::from(candidate)]);
+            put(&mut text, step.hints_after(index + 1));
+        }
+        text.extend(b"0\n");
+    })?;
+    Ok(text)
+}
+
+/// A binary LRAT proof of `clauses` as text DRAT.
+pub fn drat(clauses: &[i32], proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
+    let mut live: Map<u64, Vec<i32>> = (1..).zip(sat::split(clauses).map(Vec::from)).collect();
+    let mut text: Vec<u8> = Vec::new();
+    for_each_step(proof, |step| match step.id {
+        Some(id) => {
+            put(&mut text, &step.literals);
+            text.extend(b"0\n");
+            live.insert(id, step.literals.clone());
+        }
+        None => {
+            for clause in step.hints.iter().filter_map(|id| live.remove(id)) {
+                text.extend(b"d ");
+                put(&mut text, clause);
+                text.extend(b"0\n");
+            }
+        }
+    })?;
+    Ok(text)
+}

@@ -1,0 +1,90 @@
+//! Reading a file that may be compressed.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::base::watch::Watch;
+
+/// How many bytes are read between two looks at the watch.
+const WATCH_BYTES: usize = 1 << 18;
+
+/// A file's plain content. It remembers why reading failed, so that a damaged archive, a time-out
+/// or an interrupt is not mistaken for a wrong proof.
+pub struct Input {
+    path: PathBuf,
+    ahead: Cursor<Vec<u8>>,
+    rest: Box<dyn Read>,
+    watch: Watch,
+    unwatched: usize,
+    failure: Option<Error>,
+}
+
+impl Input {
+    /// Opens a file, or standard input for `-`. Compression is told by its magic number.
+    pub fn open(path: &Path, watch: Watch) -> Result<Self, Error> {
+        let rest = decompress(path).map_err(|error| Error::io(path, &error))?;
+        let ahead: Cursor<Vec<u8>> = Cursor::default();
+        Ok(Self { path: path.into(), ahead, rest, watch, unwatched: 0, failure: None })
+    }
+
+    /// The first bytes, which are then read again.
+    pub fn look_ahead(&mut self, bytes: usize) -> Result<&[u8], Error> {
+        let read = self.rest.by_ref().take(bytes as u64).read_to_end(self.ahead.get_mut());
+        read.map_err(|error| Error::io(&self.path, &error))?;
+        Ok(self.ahead.get_ref())
+    }
+
+    /// Fails if any read did.
+    pub fn finish(self) -> Result<(), Error> {
+        self.failure.map_or(Ok(()), Err)
+    }
+
+    fn read_watched(&mut self, buffer: &mut [u8]) -> Result<usize, Error> {
+        if self.unwatched >= WATCH_BYTES {
+            self.unwatched = 0;
+            self.watch.check()?;
+        }
+        loop {
+            match (&mut self.ahead).chain(&mut self.rest).read(buffer) {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => self.watch.check()?,
+                Err(error) => return Err(Error::io(&self.path, &error)),
+                Ok(count) => {
+                    self.unwatched += count;
+                    return Ok(count);
+                }
+            }
+        }
+    }
+}
+
+impl Read for Input {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.read_watched(buffer)
+            .map_err(|error| io::Error::other(self.failure.insert(error).clone()))
+    }
+}
+
+fn decompress(path: &Path) -> io::Result<Box<dyn Read>> {
+    let mut file: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut magic: Vec<u8> = Vec::new();
+    file.by_ref().take(6).read_to_end(&mut magic)?;
+    let file = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(file));
+    // Parallel compressors write several streams end to end, which all of these decoders follow.
+    Ok(match magic[..] {
+        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
+        [0xfd, b'7', b'z', b'X', b'Z', 0] => {
+            Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(file))
+        }
+        [b'B', b'Z', b'h', ..] => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            let mut decoder = zstd::Decoder::with_buffer(file)?;
+            // Large proofs are often packed with `zstd --long`.
+            decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+            Box::new(decoder)
+        }
+        _ => Box::new(file),
+    })
+}

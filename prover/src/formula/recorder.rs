@@ -1,0 +1,90 @@
+//! From LRAT with any ids and deletions to the trimmed form that a certificate holds.
+
+use murphy_checker::base::intern::Map;
+use murphy_formats::Error::Rejected;
+use murphy_formats::dimacs::Scanner;
+use murphy_formats::lrat::Step;
+
+use super::renaming::Renaming;
+use crate::sat::trace::{ClauseId, Trace, Unused};
+
+/// Collects a proof's steps. It checks nothing.
+pub struct Recorder {
+    trace: Trace,
+    /// Whether each premise is live; item 0 is unused.
+    premises: Vec<bool>,
+    lemmas: Map<u64, ClauseId>,
+    hints: Vec<(ClauseId, bool)>,
+}
+
+impl Recorder {
+    /// A recorder for a formula with so many clauses.
+    pub fn new(premises: u64) -> Self {
+        let (trace, premises) = (Trace::new(premises as usize), vec![true; premises as usize + 1]);
+        Self { trace, premises, lemmas: Map::default(), hints: Vec::new() }
+    }
+
+    /// Records the next step. Hints that are not live are left out: a valid proof has them only
+    /// where they are never followed.
+    pub fn record(&mut self, step: &Step) {
+        let Some(id) = step.id else {
+            for id in &step.hints {
+                self.lemmas.remove(id);
+                if let Some(live) = self.premises.get_mut(*id as usize) {
+                    *live = false;
+                }
+            }
+            return;
+        };
+        let find = |id: u64| match self.premises.get(id as usize) {
+            Some(true) => Some(id as ClauseId),
+            _ => self.lemmas.get(&id).copied(),
+        };
+        let group = |number: usize| {
+            step.hints_after(number).iter().filter_map(|&hint| Some((find(hint)?, false)))
+        };
+        self.hints.extend(group(0));
+        for (index, &(candidate, _)) in step.candidates.iter().enumerate() {
+            if let Some(candidate) = find(candidate) {
+                self.hints.push((candidate, true));
+                self.hints.extend(group(index + 1));
+            }
+        }
+        let ours: ClauseId = self.trace.add(&step.literals, self.hints.drain(..));
+        self.lemmas.insert(id, ours);
+    }
+
+    /// Records a proof about renamed variables, as far as its empty clause.
+    pub fn record_renamed(
+        &mut self,
+        proof: &mut Scanner,
+        renaming: &Renaming,
+    ) -> murphy_formats::Result<()> {
+        let mut step = Step::default();
+        while !step.refutes() {
+            // drat-trim sometimes closes a deletion that it never opened.
+            proof.eat(if proof.binary { b"\0" } else { b"0" })?;
+            step.read(proof)?;
+            step.literals.iter_mut().for_each(|literal| *literal = renaming.original(*literal));
+            self.record(&step);
+        }
+        Ok(())
+    }
+
+    /// The trimmed proof.
+    pub fn finish(self) -> murphy_formats::Result<Vec<u8>> {
+        let proof: Option<Vec<u8>> = self.trace.trimmed(Unused::Delete);
+        proof.ok_or_else(|| Rejected("the proof never derives the empty clause".into()))
+    }
+}
+
+/// A binary proof about renamed variables, in terms of the original ones.
+pub fn restore(
+    proof: &[u8],
+    premises: u64,
+    renaming: &Renaming,
+) -> murphy_formats::Result<Vec<u8>> {
+    let mut recorder = Recorder::new(premises);
+    recorder.record_renamed(&mut Scanner::new(proof, true)?, renaming)?;
+    recorder.finish()
+}

@@ -1,0 +1,164 @@
+//! Timelines of one length as strings of bits.
+//!
+//! Each event has a field of its own, the first event's leftmost, that holds the code of a
+//! [`Letter`]. Decoding runs on the cluster semantics and uses none of the circuit's tables, so the
+//! two can be tested against each other.
+
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Budget, End, Model, Trigger};
+use murphy_formats::timeline::{Choices, Event};
+
+use super::layer::{Letter, Unrolling};
+use crate::Error;
+use crate::base::watch::Watch;
+use crate::report::timeline::counted;
+use crate::walk::{own_event, with_choices};
+
+/// The schedules of a model's timelines of one length.
+pub struct Encoding<'m> {
+    pub(super) unrolling: Unrolling<'m>,
+}
+
+impl<'m> Encoding<'m> {
+    /// The encoding of the timeline without events.
+    pub fn empty(model: &'m Model, start: &Cluster, watch: Watch) -> Self {
+        Self { unrolling: Unrolling::new(model, start, watch) }
+    }
+
+    /// The encoding of the timelines of `length` events. It is an error if there plainly are none.
+    pub fn new(model: &'m Model, length: u64, watch: Watch) -> Result<Self, Error> {
+        let Ok(start) = Cluster::initial(model)? else {
+            return Err(Error::Invalid(
+                "`on start` fails, so no timeline has any events; `murphy check` shows why".into(),
+            ));
+        };
+        let too_long = |most: u64| {
+            let most: String = counted(most, if model.strands { "step" } else { "event" });
+            Error::Invalid(format!("--length is {length}, but no timeline has more than {most}"))
+        };
+        if let Some(most) = model.bounds.events.filter(|&most| most < length) {
+            return Err(too_long(most));
+        }
+        let mut encoding = Self::empty(model, &start, watch);
+        while encoding.length() < length {
+            if !encoding.extend()? {
+                return Err(too_long(encoding.length()));
+            }
+        }
+        Ok(encoding)
+    }
+
+    /// Adds a field for one more event, unless no timeline is that long. Says whether it did.
+    pub fn extend(&mut self) -> Result<bool, Error> {
+        Ok(self.model().bounds.events != Some(self.length()) && self.unrolling.extend()?)
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'m Model {
+        self.unrolling.chart.model
+    }
+
+    /// The number of events.
+    pub fn length(&self) -> u64 {
+        self.unrolling.layers.len() as u64
+    }
+
+    /// The width of each event's field.
+    pub fn widths(&self) -> Vec<u32> {
+        let layers = self.unrolling.layers.iter();
+        layers.map(|letters| letters.len().next_power_of_two().ilog2().max(1)).collect()
+    }
+
+    /// The width of a schedule.
+    pub fn bits(&self) -> u32 {
+        self.widths().iter().sum()
+    }
+
+    /// The timeline that a string of `0` and `1` stands for. There is none if the string has another
+    /// width, a code is unused, an event is not enabled, or one follows a failed step.
+    pub fn decode(&self, schedule: &str) -> Result<Option<Vec<Event>>, Error> {
+        let mut cluster: Cluster = self.unrolling.chart.start.clone();
+        let (mut events, mut rest, mut failed) = (Vec::<Event>::new(), schedule, false);
+        for (letters, width) in self.unrolling.layers.iter().zip(self.widths()) {
+            let Some((field, later)) = rest.split_at_checked(width as usize) else {
+                return Ok(None);
+            };
+            let code: Option<usize> = usize::from_str_radix(field, 2).ok().filter(|_| !failed);
+            let Some((letter, _)) = code.and_then(|code| letters.get(code)) else {
+                return Ok(None);
+            };
+            let Some(event) = self.event(&cluster, *letter)? else { return Ok(None) };
+            match cluster.apply(self.model(), &event)? {
+                Applied::Done => {}
+                Applied::Failed(_) => failed = true,
+                Applied::Disabled(_) => return Ok(None),
+            }
+            events.push(event);
+            rest = later;
+        }
+        Ok(rest.is_empty().then_some(events))
+    }
+
+    /// The event that a letter stands for in a state. It need not be enabled.
+    fn event(&self, cluster: &Cluster, letter: Letter) -> Result<Option<Event>, Error> {
+        let messages = &self.unrolling.chart.messages;
+        let id = |message: u32, copy: u32| {
+            let mut copies = cluster.flight.iter().filter(|(_, other)| *other == messages[message]);
+            copies.nth(copy as usize).map(|(id, _)| *id)
+        };
+        Ok(match letter {
+            Letter::Drop { message, copy } => {
+                id(message, copy).map(|message| Event::Drop { message })
+            }
+            Letter::Duplicate { message, copy } => {
+                id(message, copy).map(|message| Event::Duplicate { message })
+            }
+            Letter::Advance { ticks } => Some(Event::AdvanceTime { ticks }),
+            Letter::Step { node, takes: Some(message), rank } => {
+                let Some(id) = id(message, 0) else { return Ok(None) };
+                if !Model::is_up(&cluster.parts[node as usize]) {
+                    return Ok(None);
+                }
+                let event = Event::Deliver { message: id, choices: Choices::new() };
+                let trigger = Trigger::Deliver(messages[message].clone());
+                self.ranked(cluster, node, vec![(trigger, event)], rank)?
+            }
+            Letter::Step { node, takes: None, rank } => {
+                let slots = &cluster.parts[node as usize];
+                let (triggers, _) = self.model().own_triggers(node, slots, cluster.now)?;
+                let offers = triggers.into_iter().map(|trigger| {
+                    let event: Event = own_event(node, &trigger);
+                    (trigger, event)
+                });
+                self.ranked(cluster, node, offers.collect(), rank)?
+            }
+        })
+    }
+
+    /// The step of some rank among those that `offers` give a node, counted as the chart lists them:
+    /// whatever is left of the budgets, but without the events whose budget is 0.
+    fn ranked(
+        &self,
+        cluster: &Cluster,
+        node: u32,
+        offers: Vec<(Trigger, Event)>,
+        rank: u32,
+    ) -> Result<Option<Event>, Error> {
+        let (model, slots, now) = (self.model(), &cluster.parts[node as usize], cluster.now);
+        let allowed = |budget: Budget| model.bounds.budgets[budget as usize] != Some(0);
+        let mut events: Vec<Event> = Vec::new();
+        for (trigger, event) in &offers {
+            let early =
+                matches!(trigger, Trigger::Timer { deadline, .. } if *deadline > now.into());
+            if early || !Cluster::budget(event).is_none_or(allowed) {
+                continue;
+            }
+            let may_crash: bool = allowed(Budget::Crashes);
+            model.each_step(node, slots, trigger, now, may_crash, &mut |choices, step| {
+                events.extend((step.end != End::Disabled).then(|| with_choices(event, choices)));
+                Ok(())
+            })?;
+        }
+        Ok(events.into_iter().nth(rank as usize))
+    }
+}

@@ -1,0 +1,278 @@
+//! A sequence diagram in SVG: a lane for each node or strand, and a row for each event.
+//!
+//! A message is an arrow from the row in which it was sent to the row in which it arrives.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use murphy_checker::semantics::mph::Model;
+
+use super::Text;
+use crate::report::timeline::notation::{lane_names, lanes, verb};
+use crate::report::timeline::{Account, Scene, Story};
+use crate::walk::EventKind;
+
+const ROW: i64 = 42;
+/// Above the row of the initial state.
+const TOP: i64 = 54;
+/// The room for the events' numbers.
+const GUTTER: i64 = 36;
+/// The lanes share this width, if each then has enough.
+const WIDTH: i64 = 650;
+const NARROWEST_LANE: i64 = 124;
+/// The panel beside the diagram has the rest of a longer label.
+const WIDEST_LABEL: i64 = 240;
+/// Of the font of labels, roughly.
+const CHARACTER: i64 = 7;
+
+#[derive(Clone, Copy)]
+struct Point {
+    x: i64,
+    y: i64,
+}
+
+struct Diagram<'a> {
+    story: &'a Story<'a>,
+    lane: i64,
+    width: i64,
+}
+
+/// Where an event at a node is drawn, and where its message's arrow starts.
+#[derive(Clone, Copy)]
+struct Spot {
+    at: Point,
+    origin: Option<Point>,
+}
+
+fn row(step: usize) -> i64 {
+    TOP + ROW * step as i64
+}
+
+pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
+    let story: &Story = &account.story;
+    let count: i64 = lanes(story.model).len().max(1) as i64;
+    let longest = lane_names(story.model).iter().map(String::len).max().unwrap_or(0) as i64;
+    let lane: i64 = (WIDTH / count).max(NARROWEST_LANE).max(longest * (CHARACTER + 1) + 28);
+    let diagram = Diagram { story, lane, width: GUTTER + lane * count };
+    let last: usize = story.scenes.len();
+    let (width, height) = (diagram.width, row(last + account.explanations.len()) + ROW / 2 + 4);
+    writeln!(
+        page,
+        r#"<svg viewBox="0 0 {width} {height}" style="max-width: {width}px; min-width: calc({width}px * 0.8)" role="img" aria-label="Sequence diagram">"#
+    )?;
+    diagram.write_lanes(page)?;
+    // The arrows come first, so that none is drawn over a label.
+    let spots: Vec<Option<Spot>> = diagram.spots();
+    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(&spots)) {
+        if let Some(Spot { at, origin: Some(origin) }) = *spot {
+            write!(page, r#"<g class="arrow {}" data-step="{step}">"#, verb(scene.phrase.kind))?;
+            write_arrow(page, origin, at)?;
+            writeln!(page, "</g>")?;
+        }
+    }
+    writeln!(page, r#"<g class="event" data-step="0">"#)?;
+    diagram.write_band(page, 0, "row", "The initial state")?;
+    for (_, message) in &story.opening.flight {
+        write!(
+            page,
+            r#"<circle class="mark" cx="{}" cy="{}" r="3"/>"#,
+            diagram.column(message.sender),
+            row(0)
+        )?;
+    }
+    writeln!(page, "</g>")?;
+    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(spots)) {
+        diagram.write_event(page, step, scene, spot)?;
+    }
+    for (step, explanation) in (last + 1..).zip(&account.explanations) {
+        let (class, verb) = if account.is_witness(explanation) {
+            ("reached", "reached")
+        } else {
+            ("violated", "violated")
+        };
+        diagram.write_band(page, step, class, "")?;
+        diagram.write_caption(page, step, &format!("{} is {verb}", explanation.property))?;
+    }
+    writeln!(page, "</svg>")
+}
+
+impl Diagram<'_> {
+    fn column(&self, lane: u32) -> i64 {
+        GUTTER + self.lane * i64::from(lane) + self.lane / 2
+    }
+
+    /// The spot of each event that happens at a node.
+    fn spots(&self) -> Vec<Option<Spot>> {
+        let opening = self.story.opening.flight.iter();
+        let mut origins: HashMap<u64, Point> = opening
+            .map(|(id, message)| (*id, Point { x: self.column(message.sender), y: row(0) }))
+            .collect();
+        let spot = |(step, scene): (usize, &Scene)| {
+            let mut at = Point { x: self.column(scene.phrase.at?), y: row(step) };
+            let origin: Option<Point> = scene.phrase.id.and_then(|id| origins.get(&id).copied());
+            // What befalls a message on its way is drawn short of its recipient.
+            if let Some(origin) = origin.filter(|_| scene.phrase.kind != EventKind::Deliver) {
+                at.x += if origin.x < at.x { -self.lane / 3 } else { self.lane / 3 };
+            }
+            origins.extend(scene.sent.iter().map(|(id, _)| (*id, at)));
+            Some(Spot { at, origin })
+        };
+        (1..).zip(&self.story.scenes).map(spot).collect()
+    }
+
+    /// Each lane, row by row: broken while its node is down, and tinted by its side of a partition.
+    fn write_lanes(&self, page: &mut fmt::Formatter) -> fmt::Result {
+        let (model, last) = (self.story.model, self.story.scenes.len());
+        for (number, name) in (0..).zip(lane_names(model)) {
+            let (x, wide) = (self.column(number), self.lane - 16);
+            write!(
+                page,
+                r#"<rect class="head" x="{}" y="4" width="{wide}" height="26" rx="6"/>"#,
+                x - wide / 2
+            )?;
+            writeln!(page, r#"<text class="name" x="{x}" y="21">{}</text>"#, Text(&name))?;
+            writeln!(page, r#"<path class="lane" d="M{x} 30V{}"/>"#, row(0))?;
+            for step in 0..=last {
+                let state = self.story.state(step);
+                let (y, tall) = (row(step), if step == last { ROW / 2 } else { ROW });
+                for (class, side) in state
+                    .partition
+                    .iter()
+                    .flat_map(|(first, second)| [("first", first), ("second", second)])
+                {
+                    if side.contains(&number) {
+                        write!(
+                            page,
+                            r#"<rect class="side {class}" x="{}" y="{y}" width="{wide}" height="{tall}"/>"#,
+                            x - wide / 2
+                        )?;
+                    }
+                }
+                let is_up: bool = model.strands || Model::is_up(&state.parts[number as usize]);
+                write!(
+                    page,
+                    r#"<path class="lane{}" d="M{x} {y}v{tall}"/>"#,
+                    if is_up { "" } else { " down" }
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_band(
+        &self,
+        page: &mut fmt::Formatter,
+        step: usize,
+        class: &str,
+        title: &str,
+    ) -> fmt::Result {
+        let (y, width) = (row(step) - ROW / 2 + 3, self.width);
+        writeln!(
+            page,
+            r#"<rect class="{class}" y="{y}" width="{width}" height="{}" rx="6"><title>{}</title></rect>"#,
+            ROW - 6,
+            Text(title)
+        )
+    }
+
+    /// Text across all the lanes.
+    fn write_caption(&self, page: &mut fmt::Formatter, step: usize, text: &str) -> fmt::Result {
+        let text: String = shortened(text, self.width - 2 * GUTTER);
+        writeln!(
+            page,
+            r#"<text class="caption" x="{}" y="{}">{}</text>"#,
+            (self.width + GUTTER) / 2,
+            row(step) + 4,
+            Text(&text)
+        )
+    }
+
+    fn write_event(
+        &self,
+        page: &mut fmt::Formatter,
+        step: usize,
+        scene: &Scene,
+        spot: Option<Spot>,
+    ) -> fmt::Result {
+        let (phrase, y) = (&scene.phrase, row(step));
+        let (verb, what) = (verb(phrase.kind), phrase.what.as_deref().unwrap_or_default());
+        writeln!(page, r#"<g class="event {verb}" data-step="{step}">"#)?;
+        self.write_band(page, step, "row", &phrase.display(self.story.model).to_string())?;
+        writeln!(page, r#"<text class="number" x="{}" y="{}">{step}</text>"#, GUTTER - 10, y + 4)?;
+        let Some(Spot { at, origin }) = spot else {
+            write!(page, r#"<path class="rule" d="M{GUTTER} {y}H{}"/>"#, self.width)?;
+            self.write_caption(page, step, &format!("{verb} {what}"))?;
+            return writeln!(page, "</g>");
+        };
+        write_mark(page, phrase.kind, at)?;
+        let mut label: String = match phrase.kind {
+            EventKind::Deliver | EventKind::Act | EventKind::Step => what.into(),
+            _ => format!("{verb} {what}"),
+        };
+        if phrase.crashing {
+            write_mark(page, EventKind::Crash, at)?;
+            label = format!("crash during {label}");
+        }
+        let label: String = shortened(&label, WIDEST_LABEL);
+        // The label goes on the side that the arrow does not come from, if it has room there.
+        let (left, right) = (at.x - GUTTER - 14, self.width - at.x - 14);
+        let needed: i64 = (label.chars().count() as i64 * CHARACTER).min(left.max(right));
+        let prefers_left: bool = origin.is_some_and(|origin| origin.x > at.x);
+        let is_left: bool = if prefers_left { left >= needed } else { right < needed };
+        // It stands below an arrow that arrives on its side, and above those that leave.
+        let is_crossed: bool =
+            origin.is_some_and(|origin| origin.x != at.x && is_left == (origin.x < at.x));
+        let drop: i64 = if is_crossed {
+            17
+        } else if scene.sent.is_empty() {
+            4
+        } else {
+            -5
+        };
+        let (anchor, x, room) =
+            if is_left { ("end", at.x - 14, left) } else { ("start", at.x + 14, right) };
+        writeln!(
+            page,
+            r#"<text class="label" text-anchor="{anchor}" x="{x}" y="{}">{}</text></g>"#,
+            y + drop,
+            Text(&shortened(&label, room))
+        )
+    }
+}
+
+fn write_arrow(page: &mut fmt::Formatter, from: Point, to: Point) -> fmt::Result {
+    // A message to its own sender bows out, so as not to hide in the lane.
+    let bend = if from.x == to.x { Point { x: to.x - 44, y: (from.y + to.y) / 2 } } else { from };
+    let angle: f64 = ((to.y - bend.y) as f64).atan2((to.x - bend.x) as f64).to_degrees();
+    write!(
+        page,
+        r#"<path class="message" d="M{} {}Q{} {} {} {}"/>"#,
+        from.x, from.y, bend.x, bend.y, to.x, to.y
+    )?;
+    writeln!(
+        page,
+        r#"<path class="tip" d="M-5 0l-10-4v8z" transform="translate({} {}) rotate({angle:.0})"/>"#,
+        to.x, to.y
+    )
+}
+
+fn write_mark(page: &mut fmt::Formatter, kind: EventKind, Point { x, y }: Point) -> fmt::Result {
+    let (class, shape) = match kind {
+        EventKind::Crash | EventKind::Drop => ("cross", "m-7-7l14 14m0-14l-14 14"),
+        EventKind::Restart => ("mark", "m0-8l8 14h-16z"),
+        EventKind::FireTimer => ("hollow", "m0-8a8 8 0 1 0 .01 0m0 3v5h4"),
+        EventKind::Duplicate => ("hollow", "m-6-6h9v9h-9zm3 3h9v9h-9z"),
+        EventKind::Act => ("mark", "m0-7l7 7l-7 7l-7-7z"),
+        _ => ("mark", "m0-5a5 5 0 1 0 .01 0"),
+    };
+    writeln!(page, r#"<path class="{class}" d="M{x} {y}{shape}"/>"#)
+}
+
+fn shortened(text: &str, room: i64) -> String {
+    let most = (room / CHARACTER).max(2) as usize;
+    if text.chars().count() <= most {
+        text.into()
+    } else {
+        text.chars().take(most - 1).chain(['…']).collect()
+    }
+}

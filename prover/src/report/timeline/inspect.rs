@@ -1,0 +1,32 @@
+//! The value of any expression in a state, from the checker's own interpreter.
+
+use std::collections::BTreeMap;
+
+use murphy_checker::Error;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Given, Model, OBSERVES, Read, Resolver, Run, Scope, Value};
+use murphy_formats::mph::{self, Expr, Name, Pattern};
+
+/// The value of an expression as a property would see it, with some names bound; a failure is an
+/// error. It loads the model again, so it is for reports only.
+pub fn inspect(
+    model: &Model,
+    cluster: &Cluster,
+    expr: &Expr,
+    bindings: &[(String, Value)],
+) -> Result<Value, Error> {
+    let bindings: BTreeMap<String, Value> = bindings.iter().cloned().collect();
+    let bind = |text: &String| Pattern::Bind(Name { at: expr.at, text: text.clone() });
+    let params: Vec<Pattern> = bindings.keys().map(bind).collect();
+    let source: &str = &model.subject.source;
+    let file = mph::parse(source).map_err(|error| error.to_error("", source))?;
+    let mut resolver = Resolver::load(&model.subject, &file, &model.limits)?;
+    let scope = Scope { what: "a property", allowed: OBSERVES, ..Scope::default() };
+    let value = resolver.routine(scope, (&params, &[]), expr).and_then(|routine| {
+        let world = |read: Read| cluster.read(read);
+        let given = Given { world: Some(&world), ..Given::default() };
+        let values: Vec<Value> = bindings.into_values().collect();
+        Run::new(&resolver.model, &[], given).perform(&routine, &values)
+    });
+    value.map_err(|stop| model.error(stop.open()))
+}

@@ -1,0 +1,164 @@
+//! A timeline in the Informal Trace Format, which Quint and Apalache use.
+//!
+//! Each role, monitor and shared field is a variable. The variables that Murphy adds have `::` in
+//! their names, so that none can clash with a model's.
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Kind, Message, Model, TIMERS, Trigger, Type, Value};
+use serde_json::{Map, Value as Json, json};
+
+use super::notation::{lane_name, verb};
+use super::state::Owner;
+use super::story::Story;
+use super::written::name_of;
+use crate::Error;
+use crate::walk::show;
+
+/// The initial state, and then one for each event.
+pub fn itf(story: &Story, description: &str) -> Result<Json, Error> {
+    let mut states: Vec<Map<String, Json>> = Vec::new();
+    for index in 0..=story.scenes.len() {
+        let mut state: Map<String, Json> = fields(story, story.state(index));
+        if !story.model.strands {
+            state.extend(surroundings(story.model, story.state(index)));
+        }
+        let event: Json = event(story, index)?;
+        let name: &Json = if event["name"] == "" { &event["kind"] } else { &event["name"] };
+        state.insert("mbt::actionTaken".into(), name.clone());
+        state.insert("murphy::event".into(), event);
+        states.push(state);
+    }
+    let variables: Vec<String> = states[0].keys().cloned().collect();
+    for (index, state) in states.iter_mut().enumerate() {
+        state.insert("#meta".into(), json!({ "index": index }));
+    }
+    let meta = json!({ "format": "ITF", "source": story.model.title, "description": description });
+    Ok(json!({ "#meta": meta, "vars": variables, "states": states }))
+}
+
+fn fields(story: &Story, cluster: &Cluster) -> Map<String, Json> {
+    let record = |owner: &Owner| -> Map<String, Json> {
+        let state: &[Value] = &cluster.parts[owner.part];
+        let fields =
+            owner.fields(state).map(|(name, field)| (name.into(), value(story.model, field)));
+        fields.chain(owner.is_node().then(|| ("up".into(), Model::is_up(state).into()))).collect()
+    };
+    let mut variables: Map<String, Json> = Map::new();
+    for group in story.owners.chunk_by(|one, next| std::ptr::eq(one.role, next.role)) {
+        let first: &Owner = &group[0];
+        if first.name.is_none() {
+            variables.extend(record(first));
+        } else if first.role.indexed {
+            let members = group.iter().map(|owner| json!([owner.name, record(owner)]));
+            variables.insert(first.role.name.clone(), tagged("#map", members));
+        } else {
+            variables.insert(first.role.name.clone(), record(first).into());
+        }
+    }
+    variables
+}
+
+fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
+    let in_flight = |(id, message): &(u64, Message)| {
+        json!({
+            "id": integer(id),
+            "name": show::message_name(model, message.kind),
+            "arguments": tuple(model, message.payload.items()),
+            "sender": lane_name(model, message.sender),
+            "recipient": lane_name(model, message.recipient),
+        })
+    };
+    let mut timers: Vec<Json> = Vec::new();
+    for (node, state) in (0..).zip(&cluster.parts[..model.nodes.len()]) {
+        for (position, pair) in (0..).zip(state[TIMERS].items().chunks(2)) {
+            timers.push(json!({
+                "node": lane_name(model, node),
+                "name": model.armed(node, state, position).map(|(timer, _)| &timer.signature.name),
+                "arguments": tuple(model, pair[0].items()),
+                "deadline": value(model, &pair[1]),
+            }));
+        }
+    }
+    let side =
+        |side: &Vec<u32>| tagged("#set", side.iter().map(|&node| lane_name(model, node).into()));
+    let sides = cluster.partition.iter().flat_map(|(first, second)| [side(first), side(second)]);
+    [
+        ("murphy::network".into(), cluster.flight.iter().map(in_flight).collect()),
+        ("murphy::timers".into(), tagged("#set", timers)),
+        ("murphy::partition".into(), sides.collect()),
+        ("murphy::now".into(), integer(cluster.now)),
+    ]
+}
+
+/// The event that led to the state at `index`. Every state has a record of the same shape.
+fn event(story: &Story, index: usize) -> Result<Json, Error> {
+    let model: &Model = story.model;
+    let mut record = json!({
+        "kind": "init", "text": "", "name": "", "arguments": tuple(model, &[]), "node": "", "sender": "",
+        "message": integer(-1), "choices": [], "crashing": false,
+        "failed": story.wreck.is_some() && index == story.scenes.len(),
+    });
+    let Some(position) = index.checked_sub(1) else { return Ok(record) };
+    let (scene, before) = (&story.scenes[position], story.state(position));
+    let phrase = &scene.phrase;
+    let carried =
+        phrase.id.and_then(|id| before.find(id)).map(|at| before.flight[at].1.payload.items());
+    let arguments: Vec<Value> = match before.trigger(model, &scene.event)? {
+        Ok((_, Trigger::Act { arguments, .. })) => arguments,
+        Ok((node, Trigger::Timer { position, .. })) => {
+            let armed = model.armed(node, &before.parts[node as usize], position);
+            armed.map(|(_, armed)| armed.items().to_vec()).unwrap_or_default()
+        }
+        _ => carried.unwrap_or_default().to_vec(),
+    };
+    let name = |lane: Option<u32>| lane.map_or(String::new(), |lane| lane_name(model, lane));
+    record["kind"] = verb(phrase.kind).into();
+    record["text"] = phrase.display(model).to_string().into();
+    record["name"] = phrase.at.and(phrase.what.as_deref()).map_or("", name_of).into();
+    record["arguments"] = tuple(model, &arguments);
+    (record["node"], record["sender"]) = (name(phrase.at).into(), name(phrase.from).into());
+    record["message"] = phrase.id.map_or(integer(-1), integer);
+    record["choices"] = scene.event.choices().iter().map(integer).collect();
+    record["crashing"] = phrase.crashing.into();
+    Ok(record)
+}
+
+fn integer(number: impl ToString) -> Json {
+    json!({ "#bigint": number.to_string() })
+}
+
+fn tagged(tag: &str, items: impl IntoIterator<Item = Json>) -> Json {
+    json!({ tag: Vec::from_iter(items) })
+}
+
+fn tuple(model: &Model, items: &[Value]) -> Json {
+    tagged("#tup", items.iter().map(|item| value(model, item)))
+}
+
+fn variant(model: &Model, name: &str, items: &[Value]) -> Json {
+    let inner: Json = if let [only] = items { value(model, only) } else { tuple(model, items) };
+    json!({ "tag": name, "value": inner })
+}
+
+fn value(model: &Model, given: &Value) -> Json {
+    let each = given.items().iter().map(|item| value(model, item));
+    match given {
+        Value::Bool(truth) => (*truth).into(),
+        Value::Int(_) | Value::Below(_) | Value::Above(_) => integer(show::value(model, given)),
+        Value::Node(_) => show::value(model, given).into(),
+        Value::Items(Kind::Option, items) => {
+            variant(model, if items.is_empty() { "None" } else { "Some" }, items)
+        }
+        Value::Unit | Value::Items(Kind::Tuple | Kind::Timer(_), _) => tagged("#tup", each),
+        Value::Items(Kind::Seq, _) => each.collect(),
+        Value::Items(Kind::Set, _) => tagged("#set", each),
+        Value::Items(Kind::Map, _) => {
+            tagged("#map", Vec::from_iter(each).chunks(2).map(Json::from))
+        }
+        Value::Items(Kind::Record(id, number), items) => match &model.types[usize::from(*id)] {
+            Type::Enum(_, variants) => variant(model, &variants[usize::from(*number)].name, items),
+            Type::Struct(signature) => signature.params.iter().cloned().zip(each).collect(),
+            _ => unreachable!("a record is a struct or an enum"),
+        },
+    }
+}

@@ -1,0 +1,163 @@
+//! The one notation for events, which reports print and people write.
+
+use std::fmt;
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{End, Message, Model, Node, Trigger, Value};
+use murphy_formats::timeline::Event;
+
+use crate::Error;
+use crate::walk::{self, EventKind, show};
+
+/// The word that begins each kind of event.
+pub fn verb(kind: EventKind) -> &'static str {
+    match kind {
+        EventKind::Deliver => "deliver",
+        EventKind::Drop => "drop",
+        EventKind::Duplicate => "duplicate",
+        EventKind::Crash => "crash",
+        EventKind::Restart => "restart",
+        EventKind::Partition => "partition",
+        EventKind::Heal => "heal",
+        EventKind::FireTimer => "fire",
+        EventKind::AdvanceTime => "advance",
+        EventKind::Act => "act",
+        EventKind::Step => "step",
+    }
+}
+
+/// An event in words, part by part.
+#[derive(Clone, Debug)]
+pub struct Phrase {
+    /// What sort of event it is.
+    pub kind: EventKind,
+    /// The message's id.
+    pub id: Option<u64>,
+    /// The message, timer, action or step with its arguments; or a partition's sides, or the ticks.
+    pub what: Option<String>,
+    /// The message's sender.
+    pub from: Option<u32>,
+    /// The node or strand at which it happens, or the message's recipient.
+    pub at: Option<u32>,
+    /// Its choices, unless the rest of the phrase leaves only one way to make them.
+    pub choosing: Option<Vec<u32>>,
+    /// Whether it ends at a crashpoint.
+    pub crashing: bool,
+}
+
+impl Phrase {
+    /// The verb alone.
+    pub fn bare(kind: EventKind) -> Self {
+        Self { kind, id: None, what: None, from: None, at: None, choosing: None, crashing: false }
+    }
+
+    /// What an event would be in this state, whether or not it is enabled there, but for its
+    /// choices. `trigger` is the node's own, for a timer or an action.
+    pub fn outline(
+        model: &Model,
+        cluster: &Cluster,
+        event: &Event,
+        trigger: Option<&Trigger>,
+    ) -> Self {
+        let mut phrase = Self::bare(EventKind::of(event));
+        match *event {
+            Event::Deliver { message, .. }
+            | Event::Drop { message }
+            | Event::Duplicate { message } => {
+                phrase.id = Some(message);
+                if let Some(position) = cluster.find(message) {
+                    let message: &Message = &cluster.flight[position].1;
+                    phrase.what = Some(show::message(model, message));
+                    (phrase.from, phrase.at) = (Some(message.sender), Some(message.recipient));
+                }
+            }
+            Event::Crash { node } | Event::Restart { node, .. } => phrase.at = Some(node),
+            Event::Partition { ref first, ref second } => {
+                phrase.what = Some(format!("{} from {}", side(model, first), side(model, second)));
+            }
+            Event::Heal => {}
+            Event::FireTimer { node, timer, .. } => {
+                phrase.at = Some(node);
+                phrase.what = show::timer(model, node, &cluster.parts[node as usize], timer);
+            }
+            Event::AdvanceTime { ticks } => phrase.what = Some(format!("time by {ticks}")),
+            Event::Act { node, .. } => {
+                phrase.at = Some(node);
+                if let Some(Trigger::Act { action, arguments, .. }) = trigger {
+                    let role = &model.roles[model.nodes[node as usize].role as usize];
+                    phrase.what =
+                        Some(show::call(model, &role.actions[*action as usize].0, arguments));
+                }
+            }
+            Event::Step { strand } => {
+                let steps = &model.roles[model.strand_list[strand as usize].role as usize].actions;
+                let position = model.position(strand, &cluster.parts[0]) as usize;
+                (phrase.at, phrase.what) =
+                    (Some(strand), Some(steps[position % steps.len()].0.clone()));
+            }
+        }
+        phrase
+    }
+
+    /// The whole phrase for an event that is enabled in this state.
+    pub fn of(model: &Model, cluster: &Cluster, event: &Event) -> Result<Self, Error> {
+        let runs_code = !matches!(event, Event::Drop { .. } | Event::Duplicate { .. });
+        let trigger = cluster.trigger(model, event)?.ok().filter(|_| runs_code);
+        let mut phrase = Self::outline(model, cluster, event, trigger.as_ref().map(|pair| &pair.1));
+        if let Some((node, trigger)) = trigger.filter(|_| !event.choices().is_empty()) {
+            let (state, now) = (&cluster.parts[node as usize], cluster.now);
+            phrase.crashing =
+                walk::step(model, cluster, node, &trigger, event.choices())?.end == End::Crashed;
+            let mut ways: usize = 0;
+            let counted = model.each_step(node, state, &trigger, now, true, &mut |_, step| {
+                let alike =
+                    step.end != End::Disabled && (step.end == End::Crashed) == phrase.crashing;
+                ways += usize::from(alike);
+                Ok(())
+            });
+            phrase.choosing = (counted.is_err() || ways > 1).then(|| event.choices().to_vec());
+        }
+        Ok(phrase)
+    }
+
+    /// The phrase as text.
+    pub fn display<'a>(&'a self, model: &'a Model) -> impl fmt::Display + 'a {
+        fmt::from_fn(move |f| {
+            f.write_str(verb(self.kind))?;
+            self.id.iter().try_for_each(|id| write!(f, " #{id}"))?;
+            self.what.iter().try_for_each(|what| write!(f, " {what}"))?;
+            self.from.iter().try_for_each(|&from| write!(f, " from {}", lane_name(model, from)))?;
+            let preposition = match (self.id, &self.what) {
+                (Some(_), _) => " to",
+                (None, Some(_)) => " at",
+                (None, None) => "",
+            };
+            self.at
+                .iter()
+                .try_for_each(|&at| write!(f, "{preposition} {}", lane_name(model, at)))?;
+            self.choosing.iter().try_for_each(|choices| write!(f, " choosing {choices:?}"))?;
+            f.write_str(if self.crashing { " crashing" } else { "" })
+        })
+    }
+}
+
+/// The nodes of a protocol, or the strands.
+pub fn lanes(model: &Model) -> &[Node] {
+    if model.strands { &model.strand_list } else { &model.nodes }
+}
+
+/// The names of the nodes or strands, by number.
+pub fn lane_names(model: &Model) -> Vec<String> {
+    (0..lanes(model).len() as u32).map(|number| lane_name(model, number)).collect()
+}
+
+/// The name of a node or a strand.
+pub fn lane_name(model: &Model, number: u32) -> String {
+    show::value(model, &Value::Node(lanes(model)[number as usize].id))
+}
+
+/// One side of a partition.
+pub fn side(model: &Model, nodes: &[u32]) -> String {
+    let names: Vec<String> = nodes.iter().map(|&node| lane_name(model, node)).collect();
+    format!("{{{}}}", names.join(", "))
+}

@@ -1,0 +1,108 @@
+//! Putting independent events in an order that is easy to read.
+//!
+//! Each event is placed right after those that it depends on and that have no place yet, with the
+//! sending of its message last. So one chain of cause and effect is told before the next begins.
+
+use std::collections::HashMap;
+
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::timeline::Event;
+
+use super::earliest::earliest;
+use super::story::{Scene, Story};
+use crate::walk::EventKind;
+
+/// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
+/// only if the kernel finds that the same properties are met.
+pub fn readable(model: &Model, aim: &Aim, prefix: &[Event], events: &[Event]) -> Vec<Event> {
+    let met = |events: &[Event]| timeline_rule::witness(model, aim, prefix, events).ok();
+    let mut events: Vec<Event> = events.to_vec();
+    // A timeline that is not legal is the checker's to refuse.
+    let Some(wanted) = met(&events).filter(|_| !model.strands) else { return events };
+    let mut improve = |retell: &dyn Fn(&Story) -> Option<Vec<Event>>| {
+        let better =
+            Story::of(model, &[prefix, &events].concat()).ok().and_then(|story| retell(&story));
+        if let Some(better) =
+            better.filter(|better| *better != events && met(better).as_ref() == Some(&wanted))
+        {
+            events = better;
+        }
+    };
+    improve(&|story| earliest(story, aim, prefix.len()));
+    improve(&|story| Some(reordered(story, prefix.len())));
+    events
+}
+
+fn reordered(story: &Story, prefix: usize) -> Vec<Event> {
+    let scenes: &[Scene] = &story.scenes[prefix..];
+    renumbered(scenes, &depth_first(&causes(scenes)), story.state(prefix).next_id)
+}
+
+/// For each event, the earlier ones that must stay before it, the most direct cause last.
+fn causes(scenes: &[Scene]) -> Vec<Vec<usize>> {
+    let mut senders: HashMap<u64, usize> = HashMap::new();
+    let mut latest_at: HashMap<u32, usize> = HashMap::new();
+    let (mut latest_watched, mut barrier): (Option<usize>, Option<usize>) = (None, None);
+    let mut all: Vec<Vec<usize>> = Vec::new();
+    for (position, scene) in scenes.iter().enumerate() {
+        let mut causes: Vec<usize> = Vec::from_iter(barrier);
+        match scene.phrase.at {
+            Some(node) => causes.extend(latest_at.insert(node, position)),
+            None => causes.extend(barrier.replace(position).map_or(0, |last| last + 1)..position),
+        }
+        if !scene.emitted.is_empty() {
+            causes.extend(latest_watched.replace(position));
+        }
+        // The last event may show the monitors something and fail for it, so it follows them all.
+        if position + 1 == scenes.len() {
+            causes.extend(latest_watched.filter(|&watched| watched < position));
+        }
+        causes.sort_unstable();
+        let is_copy: bool = scene.phrase.kind == EventKind::Duplicate;
+        causes.extend(scene.phrase.id.and_then(|id| senders.get(&id)));
+        senders.extend(scene.sent.iter().map(|(id, _)| (*id, position)));
+        senders.extend(scene.phrase.id.filter(|_| is_copy).map(|id| (id, position)));
+        all.push(causes);
+    }
+    all
+}
+
+/// Every event after its causes, starting from those that cause nothing.
+fn depth_first(causes: &[Vec<usize>]) -> Vec<usize> {
+    let mut is_cause: Vec<bool> = vec![false; causes.len()];
+    causes.iter().flatten().for_each(|&cause| is_cause[cause] = true);
+    let mut pending: Vec<(usize, bool)> = (0..causes.len())
+        .rev()
+        .filter(|&event| !is_cause[event])
+        .map(|event| (event, false))
+        .collect();
+    let (mut seen, mut order): (Vec<bool>, Vec<usize>) = (vec![false; causes.len()], Vec::new());
+    while let Some((event, is_ready)) = pending.pop() {
+        if is_ready {
+            order.push(event);
+        } else if !std::mem::replace(&mut seen[event], true) {
+            pending.push((event, true));
+            pending.extend(causes[event].iter().rev().map(|&cause| (cause, false)));
+        }
+    }
+    order
+}
+
+/// The events in a new order, with the ids that their messages get in that order.
+fn renumbered(scenes: &[Scene], order: &[usize], first_id: u64) -> Vec<Event> {
+    let sent = order.iter().flat_map(|&position| &scenes[position].sent);
+    let ids: HashMap<u64, u64> = sent.map(|(id, _)| *id).zip(first_id..).collect();
+    let mut events: Vec<Event> =
+        order.iter().map(|&position| scenes[position].event.clone()).collect();
+    for event in &mut events {
+        if let Event::Deliver { message, .. }
+        | Event::Drop { message }
+        | Event::Duplicate { message } = event
+        {
+            *message = ids.get(message).copied().unwrap_or(*message);
+        }
+    }
+    events
+}

@@ -1,0 +1,169 @@
+//! Running a timeline that a person gave: as lines, in a report or certificate, or as material.
+
+use std::path::Path;
+
+use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::manifest::Question;
+use murphy_formats::text::escape;
+use murphy_formats::timeline::Event;
+
+use super::account::Places;
+use super::notation::Phrase;
+use super::resolve::{Refusal, Resolver};
+use super::story::Story;
+use super::written::{self, event_lines, parse};
+use crate::Error;
+use crate::base::files;
+use crate::certify::{self, Bundle};
+use crate::report::replay;
+use crate::walk::sample::space_of;
+
+/// A timeline that was run up to its end, or up to its first violation.
+pub struct Reading<'m> {
+    /// The events that were run.
+    pub story: Story<'m>,
+    /// The properties that its last state violates.
+    pub violated: Vec<String>,
+    /// The number of events that were given after the violation.
+    pub unread: usize,
+}
+
+/// Runs timelines on a model.
+pub struct Reader<'a> {
+    /// The model.
+    pub model: &'a Model,
+    /// The invariants and `settled` properties whose violation ends a timeline.
+    pub properties: &'a [usize],
+    /// For naming places in the model.
+    pub places: Places<'a>,
+}
+
+impl<'a> Reader<'a> {
+    /// Runs the timeline in a file: lines of events, a text or JSON report, a certificate or a
+    /// package, or for strands material.
+    pub fn file(&self, path: &Path) -> Result<Reading<'a>, Error> {
+        let origin: String = escape(&path.display().to_string());
+        let refuse = |why: &str| Error::Invalid(format!("{origin}: {}", escape(why)));
+        if Bundle::is_at(path) {
+            let lines =
+                certified_lines(path, self.model)?.ok_or_else(|| refuse("it holds no timeline"))?;
+            return self.lines(&lines, |_| format!("{origin}: "));
+        }
+        let text: String = files::read_source(path)?;
+        if text.trim_start().starts_with('{') {
+            let lines = reported_lines(&text)
+                .ok_or_else(|| refuse("this is not a JSON report with a timeline"))?;
+            return self.lines(&lines, |_| format!("{origin}: "));
+        }
+        let is_bytes = |c: char| c.is_ascii_hexdigit() || c.is_whitespace() || "x[],".contains(c);
+        if self.model.strands && !text.trim().is_empty() && text.chars().all(is_bytes) {
+            return self.material(&written::material(&text).map_err(|why| refuse(&why))?);
+        }
+        let found: Vec<(usize, usize, &str)> = event_lines(&text);
+        let lines: Vec<String> = found.iter().map(|line| line.2.into()).collect();
+        self.lines(&lines, |position| {
+            format!("{origin}:{}:{}: ", found[position].0, found[position].1)
+        })
+    }
+
+    /// Runs the schedule that some material stands for.
+    pub fn material(&self, material: &[u8]) -> Result<Reading<'a>, Error> {
+        self.choices(space_of(self.model)?.interpret(material).choices())
+    }
+
+    /// Runs the steps of the strands with these numbers.
+    pub fn choices(&self, choices: &[u8]) -> Result<Reading<'a>, Error> {
+        let lines: Vec<String> = choices.iter().map(|strand| format!("step {strand}")).collect();
+        self.lines(&lines, |_| String::new())
+    }
+
+    /// `place` gives the start of an error about the line at a position.
+    fn lines(
+        &self,
+        lines: &[String],
+        place: impl Fn(usize) -> String,
+    ) -> Result<Reading<'a>, Error> {
+        let refuse = |position: usize, why: &str, list: Vec<String>| {
+            let list: String = list.iter().map(|line| format!("\n  {line}")).collect();
+            Error::Invalid(format!("{}event {}{why}{list}", place(position), position + 1))
+        };
+        let mut story = Story::begin(self.model)?;
+        let mut violated: Vec<String> = self.violated(&story)?;
+        for (position, line) in lines.iter().enumerate() {
+            let written = parse(self.model, line)
+                .map_err(|why| refuse(position, &format!(": {}", escape(&why)), Vec::new()))?;
+            if !violated.is_empty() {
+                continue;
+            }
+            if self.model.bounds.events == Some(position as u64) {
+                return Err(refuse(
+                    position,
+                    &format!(" is not enabled: the bound events={position} is used up"),
+                    Vec::new(),
+                ));
+            }
+            let resolver =
+                Resolver { model: self.model, cluster: story.end(), places: self.places };
+            let event: Event = match resolver.resolve(written)? {
+                Ok(event) => event,
+                Err(Refusal::Ambiguous(events)) => {
+                    let why = format!(", `{}`, is ambiguous\nIt could be:", escape(line));
+                    return Err(refuse(position, &why, resolver.list(&events)?));
+                }
+                Err(Refusal::Disabled(reason)) => {
+                    let enabled: Vec<String> = resolver.enabled()?;
+                    let heading: &str =
+                        if enabled.is_empty() { "No event is enabled." } else { "Enabled events:" };
+                    let why = format!(
+                        ", `{}`, is not enabled: {}\n{heading}",
+                        escape(line),
+                        escape(&reason)
+                    );
+                    return Err(refuse(position, &why, enabled));
+                }
+            };
+            story.push(&event)?.map_err(|reason| {
+                refuse(position, &format!(" is not enabled: {reason}"), Vec::new())
+            })?;
+            violated = self.violated(&story)?;
+        }
+        Ok(Reading { unread: lines.len() - story.scenes.len(), story, violated })
+    }
+
+    fn violated(&self, story: &Story) -> Result<Vec<String>, Error> {
+        if story.wreck.is_some() {
+            return Ok(vec![NO_FAILURE.into()]);
+        }
+        let violated: Vec<usize> = story.end().violated(self.model, self.properties)?;
+        Ok(violated
+            .into_iter()
+            .map(|property| self.model.properties[property].name.clone())
+            .collect())
+    }
+}
+
+/// The first timeline in a certificate or package. It is put in words, so that it carries over to
+/// an edited model, where the same numbers could mean other events.
+fn certified_lines(path: &Path, like: &Model) -> Result<Option<Vec<String>>, Error> {
+    for draft in certify::read(path)? {
+        if let (Question::Model(question), Some(events)) =
+            (&draft.question, replay::timeline_of(&draft)?)
+        {
+            let model = Model::load(&question.subject, &like.limits)?;
+            let story = Story::of(&model, &events)?;
+            let line = |phrase: &Phrase| phrase.display(&model).to_string();
+            return Ok(Some(story.scenes.iter().map(|scene| line(&scene.phrase)).collect()));
+        }
+    }
+    Ok(None)
+}
+
+fn reported_lines(text: &str) -> Option<Vec<String>> {
+    let report: serde_json::Value = serde_json::from_str(text).ok()?;
+    report["timeline"]
+        .as_array()?
+        .iter()
+        .map(|event| event["text"].as_str().map(String::from))
+        .collect()
+}

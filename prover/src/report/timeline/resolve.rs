@@ -1,0 +1,266 @@
+//! Finding the one enabled event that a written line means, or saying why there is none.
+
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Step, Trigger};
+use murphy_formats::timeline::Event;
+
+use super::account::Places;
+use super::notation::{Phrase, lane_name, lanes};
+use super::story::step_of;
+use super::written::{Written, describes, name_of};
+use crate::Error;
+use crate::walk::{self, EventKind, Key, Kinds};
+
+/// The most events that an error lists.
+const MOST_LISTED: usize = 40;
+
+/// Why a line is no event here.
+pub enum Refusal {
+    /// What it means is not enabled, for this reason.
+    Disabled(String),
+    /// It could mean any of these, which differ in their effect.
+    Ambiguous(Vec<Event>),
+}
+
+/// A state in which lines are resolved.
+pub struct Resolver<'a> {
+    /// The model.
+    pub model: &'a Model,
+    /// The state.
+    pub cluster: &'a Cluster,
+    /// For naming an `assume`.
+    pub places: Places<'a>,
+}
+
+impl Resolver<'_> {
+    /// The event that a line means.
+    pub fn resolve(&self, written: Written) -> Result<Result<Event, Refusal>, Error> {
+        let candidates = match written {
+            Written::Partition(first, second) => Ok(vec![Event::Partition { first, second }]),
+            Written::Advance(ticks) => Ok(vec![Event::AdvanceTime { ticks }]),
+            Written::Phrase(phrase) => self.candidates(&phrase)?,
+        };
+        let candidates: Vec<Event> = match candidates {
+            Ok(candidates) => candidates,
+            Err(reason) => return Ok(Err(Refusal::Disabled(reason))),
+        };
+        let mut effects: rustc_hash::FxHashSet<Result<Key, (usize, String)>> = Default::default();
+        let (mut enabled, mut reason): (Vec<Event>, Option<String>) = (Vec::new(), None);
+        for event in candidates {
+            let mut after: Cluster = self.cluster.clone();
+            let effect = match after.apply(self.model, &event)? {
+                Applied::Done => Ok(walk::key(self.model, &after)),
+                Applied::Failed(Failure { at, message, .. }) => Err((at, message)),
+                Applied::Disabled(why) => {
+                    reason = reason.or(Some(self.elaborate(&event, why)?));
+                    continue;
+                }
+            };
+            enabled.extend(effects.insert(effect).then_some(event));
+        }
+        Ok(match enabled.len() {
+            0 => Err(Refusal::Disabled(reason.unwrap_or_default())),
+            1 => Ok(enabled.remove(0)),
+            _ => Err(Refusal::Ambiguous(enabled)),
+        })
+    }
+
+    /// Every event that fits the phrase, enabled or not; or why none does.
+    fn candidates(&self, wanted: &Phrase) -> Result<Result<Vec<Event>, String>, Error> {
+        let mut outlines: Vec<(Event, Phrase)> = self.outlines(wanted.kind)?;
+        outlines.retain(|(_, outline)| {
+            wanted.from.is_none_or(|_| wanted.from == outline.from)
+                && wanted.at.is_none_or(|_| wanted.at == outline.at)
+                && wanted
+                    .what
+                    .as_ref()
+                    .is_none_or(|what| describes(what, outline.what.as_deref().unwrap_or_default()))
+        });
+        // Adding or removing a line shifts the later ids, so a description outranks an id.
+        if wanted.id.is_some()
+            && (wanted.what.is_none()
+                || outlines.iter().any(|(_, outline)| outline.id == wanted.id))
+        {
+            outlines.retain(|(_, outline)| outline.id == wanted.id);
+        }
+        if outlines.is_empty() {
+            return Ok(Err(self.absence(wanted)));
+        }
+        let mut events: Vec<Event> = Vec::new();
+        for (event, _) in outlines {
+            self.complete(event, wanted, &mut events)?;
+        }
+        let unfit: &str = match (wanted.crashing, &wanted.choosing) {
+            (true, _) => "it does not end at a crashpoint",
+            (false, _) => "it makes no choices",
+        };
+        Ok(if events.is_empty() { Err(unfit.into()) } else { Ok(events) })
+    }
+
+    /// Each event of a kind that has something to act on, without its choices.
+    pub fn outlines(&self, kind: EventKind) -> Result<Vec<(Event, Phrase)>, Error> {
+        let Self { model, cluster, .. } = *self;
+        let (ids, nodes) = (cluster.flight.iter().map(|(id, _)| *id), 0..model.nodes.len() as u32);
+        let events: Vec<Event> = match kind {
+            EventKind::Deliver => {
+                ids.map(|message| Event::Deliver { message, choices: Vec::new() }).collect()
+            }
+            EventKind::Drop => ids.map(|message| Event::Drop { message }).collect(),
+            EventKind::Duplicate => ids.map(|message| Event::Duplicate { message }).collect(),
+            EventKind::Crash => nodes.clone().map(|node| Event::Crash { node }).collect(),
+            EventKind::Restart => {
+                nodes.clone().map(|node| Event::Restart { node, choices: Vec::new() }).collect()
+            }
+            EventKind::Heal => vec![Event::Heal],
+            _ => Vec::new(),
+        };
+        let outlined = |event: Event, trigger: Option<&Trigger>| {
+            let phrase = Phrase::outline(model, cluster, &event, trigger);
+            (event, phrase)
+        };
+        let mut outlines: Vec<(Event, Phrase)> =
+            events.into_iter().map(|event| outlined(event, None)).collect();
+        for node in nodes
+            .filter(|_| matches!(kind, EventKind::FireTimer | EventKind::Act | EventKind::Step))
+        {
+            let (triggers, _) =
+                model.own_triggers(node, &cluster.parts[node as usize], cluster.now)?;
+            let own = triggers.iter().map(|trigger| (walk::own_event(node, trigger), trigger));
+            let own = own.filter(|(event, _)| EventKind::of(event) == kind);
+            outlines.extend(own.map(|(event, trigger)| outlined(event, Some(trigger))));
+        }
+        Ok(outlines)
+    }
+
+    /// Adds the event with each combination of choices that the phrase allows.
+    pub fn complete(
+        &self,
+        event: Event,
+        wanted: &Phrase,
+        events: &mut Vec<Event>,
+    ) -> Result<(), Error> {
+        let Self { model, cluster, .. } = *self;
+        let chooses = matches!(
+            wanted.kind,
+            EventKind::Deliver | EventKind::Restart | EventKind::FireTimer | EventKind::Act
+        );
+        let (true, Ok((node, trigger))) = (chooses, cluster.trigger(model, &event)?) else {
+            events.extend(
+                (chooses || !wanted.crashing && wanted.choosing.is_none()).then_some(event),
+            );
+            return Ok(());
+        };
+        let state = &cluster.parts[node as usize];
+        if let Some(choices) = &wanted.choosing {
+            let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
+            events.extend(
+                (!wanted.crashing || end == End::Crashed)
+                    .then(|| walk::with_choices(&event, choices)),
+            );
+            return Ok(());
+        }
+        Ok(model.each_step(node, state, &trigger, cluster.now, true, &mut |choices, step| {
+            events.extend(
+                (wanted.crashing == (step.end == End::Crashed))
+                    .then(|| walk::with_choices(&event, choices)),
+            );
+            Ok(())
+        })?)
+    }
+
+    /// Why nothing fits a phrase.
+    fn absence(&self, wanted: &Phrase) -> String {
+        let Self { model, cluster, .. } = *self;
+        let name: Option<&str> = wanted.what.as_deref().map(name_of);
+        let roles = model.roles.iter().enumerate().filter(|(role, _)| {
+            wanted.at.is_none_or(|at| lanes(model)[at as usize].role as usize == *role)
+        });
+        let (what, declared, otherwise): (&str, Vec<&String>, &str) = match wanted.kind {
+            EventKind::FireTimer => (
+                "timer",
+                roles
+                    .flat_map(|(_, role)| &role.timers)
+                    .map(|timer| &timer.signature.name)
+                    .collect(),
+                "no such timer is armed",
+            ),
+            EventKind::Act => (
+                "action",
+                roles.flat_map(|(_, role)| &role.actions).map(|action| &action.0).collect(),
+                "its guard is false, or its arguments are not among those that it ranges over",
+            ),
+            EventKind::Step => (
+                "step",
+                roles.flat_map(|(_, role)| &role.actions).map(|step| &step.0).collect(),
+                "the strand has finished, or that is not its next step",
+            ),
+            _ => (
+                "message",
+                model.messages.iter().map(|message| &message.name).collect(),
+                "no such message is in flight",
+            ),
+        };
+        let is_own: bool = matches!(wanted.kind, EventKind::FireTimer | EventKind::Act);
+        match (name, wanted.at) {
+            (Some(name), _) if declared.iter().all(|known| *known != name) => {
+                format!("there is no {what} named `{name}` here")
+            }
+            (_, Some(node)) if is_own && !Model::is_up(&cluster.parts[node as usize]) => {
+                format!("{} is down", lane_name(model, node))
+            }
+            _ => otherwise.into(),
+        }
+    }
+
+    /// The kernel's reason, with the bound or the statement behind it.
+    fn elaborate(&self, event: &Event, reason: &str) -> Result<String, Error> {
+        let Self { model, cluster, places } = *self;
+        let spent = |budget: &Budget| !cluster.has_left(model, *budget);
+        let bound = |budget: Budget| {
+            format!("{reason} ({}={})", budget.name(), cluster.used[budget as usize])
+        };
+        if let Some(budget) = Cluster::budget(event).filter(spent) {
+            return Ok(bound(budget));
+        }
+        let Some((node, step)) = step_of(model, cluster, event)? else { return Ok(reason.into()) };
+        if step.end == End::Crashed && spent(&Budget::Crashes) {
+            return Ok(bound(Budget::Crashes));
+        }
+        let watched: Step =
+            model.monitor(&cluster.parts[model.nodes.len()], node, &step.emits, cluster.now)?;
+        let stop = [step, watched]
+            .into_iter()
+            .find(|step| step.end == End::Disabled)
+            .and_then(|step| step.stopped_at);
+        Ok(stop.map_or(reason.into(), |(at, _)| format!("{reason}, at {}", places.of(at))))
+    }
+
+    /// Some events, as lines to paste.
+    pub fn list(&self, events: &[Event]) -> Result<Vec<String>, Error> {
+        let shown = events.iter().take(MOST_LISTED).map(|event| {
+            Ok(Phrase::of(self.model, self.cluster, event)?.display(self.model).to_string())
+        });
+        let mut lines: Vec<String> = shown.collect::<Result<_, Error>>()?;
+        lines.extend(
+            (events.len() > MOST_LISTED)
+                .then(|| format!("and {} more", events.len() - MOST_LISTED)),
+        );
+        Ok(lines)
+    }
+
+    /// The enabled events. Those that come in great numbers are given by their pattern.
+    pub fn enabled(&self) -> Result<Vec<String>, Error> {
+        let Self { model, cluster, .. } = *self;
+        let kinds = Kinds::NO_PARTITIONS.without(EventKind::AdvanceTime);
+        let mut events: Vec<Event> = walk::enabled_of(model, cluster, kinds)?;
+        events.sort_by_key(|event| matches!(event, Event::Drop { .. } | Event::Duplicate { .. }));
+        let mut lines: Vec<String> = self.list(&events)?;
+        let left: u32 = model.bounds.time - cluster.now;
+        lines.extend((left > 0).then(|| format!("advance time by TICKS, from 1 to {left}")));
+        let may_part = cluster.partition.is_none()
+            && cluster.has_left(model, Budget::Partitions)
+            && model.nodes.len() > 1;
+        lines.extend(may_part.then(|| "partition {NODES} from {NODES}".into()));
+        Ok(lines)
+    }
+}

@@ -1,0 +1,128 @@
+//! A cluster's state as named fields, and the difference between two states.
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{GroupKind, Kind, Model, NodeId, Role, TIMERS, Type, Value};
+
+use crate::walk::show;
+
+/// A node, a strand, a monitor, or the shared fields of a strands file.
+pub struct Owner<'m> {
+    /// What a property calls it. The shared fields have no owner's name.
+    pub name: Option<String>,
+    /// Its declaration.
+    pub role: &'m Role,
+    /// The part of a cluster that holds its fields.
+    pub part: usize,
+    /// The slot of its first field.
+    pub first: usize,
+}
+
+impl Owner<'_> {
+    /// Whether it is a protocol's node, which has timers and may be down.
+    pub fn is_node(&self) -> bool {
+        self.name.is_some() && matches!(self.role.kind, GroupKind::Node | GroupKind::ReliableNode)
+    }
+
+    /// Each field's name and value, in the state of its part.
+    pub fn fields<'a>(&'a self, state: &'a [Value]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.role.fields.iter().map(|field| field.name.as_str()).zip(&state[self.first..])
+    }
+
+    /// How a property would name one of its fields.
+    pub fn path(&self, field: &str) -> String {
+        self.name.as_ref().map_or(field.into(), |name| format!("{name}.{field}"))
+    }
+}
+
+/// Everything that has fields: the nodes or the shared fields, then the strands and monitors.
+pub fn owners(model: &Model) -> Vec<Owner<'_>> {
+    let owner = |name: Option<String>, id: NodeId| {
+        let (part, first) = model.locate(id);
+        Owner { name, role: &model.roles[id.role as usize], part: part as usize, first }
+    };
+    let name = |id: NodeId| show::value(model, &Value::Node(id));
+    let nodes =
+        model.nodes.iter().map(|node| owner((!model.strands).then(|| name(node.id)), node.id));
+    let strands = model.strand_list.iter().map(|strand| owner(Some(name(strand.id)), strand.id));
+    let monitors = (0..).zip(&model.roles).filter(|(_, role)| role.kind == GroupKind::Monitor);
+    let monitors = monitors.map(|(role, monitor)| {
+        owner(Some(monitor.name.clone()), NodeId { role, ..NodeId::default() })
+    });
+    nodes.chain(strands).chain(monitors).collect()
+}
+
+/// A node's armed timers, each with its deadline.
+pub fn timers<'a>(model: &Model, node: u32, state: &'a [Value]) -> Vec<(String, &'a Value)> {
+    let armed = (0..).zip(state[TIMERS].items().chunks(2));
+    armed
+        .filter_map(|(position, pair)| Some((show::timer(model, node, state, position)?, &pair[1])))
+        .collect()
+}
+
+/// A field, or a part of one, that an event changed.
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// Such as `Replica[0].balance[1]`.
+    pub place: String,
+    /// The old value, unless this is a new key of a map.
+    pub before: Option<String>,
+    /// The new value, unless the key was removed.
+    pub after: Option<String>,
+}
+
+/// The smallest parts of fields in which two states differ.
+pub fn changes(model: &Model, owners: &[Owner], before: &Cluster, after: &Cluster) -> Vec<Change> {
+    let mut found: Vec<Change> = Vec::new();
+    for owner in owners {
+        let (old, new) = (&before.parts[owner.part], &after.parts[owner.part]);
+        for ((name, old), (_, new)) in owner.fields(old).zip(owner.fields(new)) {
+            if old != new {
+                compare(model, owner.path(name), Some(old), Some(new), &mut found);
+            }
+        }
+    }
+    found
+}
+
+fn compare(
+    model: &Model,
+    place: String,
+    old: Option<&Value>,
+    new: Option<&Value>,
+    found: &mut Vec<Change>,
+) {
+    use Value::Items;
+    match (old, new) {
+        _ if old == new => {}
+        (Some(Items(Kind::Map, old)), Some(Items(Kind::Map, new))) => {
+            let mut keys: Vec<&Value> = old.iter().chain(new.iter()).step_by(2).collect();
+            keys.sort_unstable();
+            keys.dedup();
+            for key in keys {
+                let place = format!("{place}[{}]", show::value(model, key));
+                compare(model, place, entry(old, key), entry(new, key), found);
+            }
+        }
+        (Some(Items(Kind::Seq, old)), Some(Items(Kind::Seq, new))) if old.len() == new.len() => {
+            for (index, (old, new)) in old.iter().zip(new.iter()).enumerate() {
+                compare(model, format!("{place}[{index}]"), Some(old), Some(new), found);
+            }
+        }
+        (Some(Items(Kind::Record(id, _), old)), Some(Items(_, new)))
+            if let Type::Struct(signature) = &model.types[usize::from(*id)] =>
+        {
+            for (name, (old, new)) in signature.params.iter().zip(old.iter().zip(new.iter())) {
+                compare(model, format!("{place}.{name}"), Some(old), Some(new), found);
+            }
+        }
+        _ => {
+            let shown = |value: Option<&Value>| value.map(|value| show::value(model, value));
+            found.push(Change { place, before: shown(old), after: shown(new) });
+        }
+    }
+}
+
+fn entry<'a>(map: &'a [Value], key: &Value) -> Option<&'a Value> {
+    let (pairs, _) = map.as_chunks::<2>();
+    pairs.binary_search_by(|pair| pair[0].cmp(key)).ok().map(|position| &pairs[position][1])
+}

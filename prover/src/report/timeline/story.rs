@@ -1,0 +1,218 @@
+//! A timeline replayed event by event, with all that each event did.
+
+use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::mph::{End, Failure, Message, Model, Step, Value};
+use murphy_formats::timeline::Event;
+
+use super::notation::Phrase;
+use super::state::{self, Change, Owner};
+use crate::Error;
+use crate::walk::{self, EventKind, show};
+
+/// One event, and what it did.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The event.
+    pub event: Event,
+    /// The event in words.
+    pub phrase: Phrase,
+    /// The fields that it changed.
+    pub changes: Vec<Change>,
+    /// The messages that entered the network, with their ids.
+    pub sent: Vec<(u64, Message)>,
+    /// What it showed to the monitors.
+    pub emitted: Vec<String>,
+    /// The timers that it armed, each with its deadline.
+    pub armed: Vec<(String, Value)>,
+    /// The timers that it cancelled.
+    pub cancelled: Vec<String>,
+    /// The place of the crashpoint at which it ended.
+    pub crashpoint: Option<usize>,
+    /// The state after it. A failed step leaves the state as it was.
+    pub state: Cluster,
+}
+
+/// A failed step, and how far it had come.
+#[derive(Clone, Debug)]
+pub struct Wreck {
+    /// The statement and the cause.
+    pub failure: Failure,
+    /// The node, or after the last node the monitors, whose code failed.
+    pub part: usize,
+    /// That part's state at the statement.
+    pub state: Vec<Value>,
+}
+
+/// A legal timeline, replayed.
+pub struct Story<'m> {
+    /// The model.
+    pub model: &'m Model,
+    /// Everything in the model that has fields.
+    pub owners: Vec<Owner<'m>>,
+    /// The initial state or, if `on start` fails, the fields as they are declared.
+    pub opening: Cluster,
+    /// The events.
+    pub scenes: Vec<Scene>,
+    /// The failure of the last event, or with none of `on start`.
+    pub wreck: Option<Wreck>,
+}
+
+impl<'m> Story<'m> {
+    /// The timeline with no events.
+    pub fn begin(model: &'m Model) -> Result<Self, Error> {
+        let (opening, wreck) = match Cluster::initial(model)? {
+            Ok(cluster) => (cluster, None),
+            Err(_) => {
+                let parts = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
+                let parts = parts.map(|state| state[..].into()).collect();
+                (Cluster { parts, ..Cluster::default() }, failed_start(model)?)
+            }
+        };
+        Ok(Self { model, owners: state::owners(model), opening, scenes: Vec::new(), wreck })
+    }
+
+    /// Replays `events`, all of which must be enabled in turn.
+    pub fn of(model: &'m Model, events: &[Event]) -> Result<Self, Error> {
+        let mut story = Self::begin(model)?;
+        for (number, event) in (1..).zip(events) {
+            if let Err(reason) = story.push(event)? {
+                return Err(Error::Invalid(format!("event {number} is not enabled: {reason}")));
+            }
+        }
+        Ok(story)
+    }
+
+    /// The state after the first `count` events.
+    pub fn state(&self, count: usize) -> &Cluster {
+        count.checked_sub(1).map_or(&self.opening, |last| &self.scenes[last].state)
+    }
+
+    /// The state after all of them.
+    pub fn end(&self) -> &Cluster {
+        self.state(self.scenes.len())
+    }
+
+    /// The events.
+    pub fn events(&self) -> Vec<Event> {
+        self.scenes.iter().map(|scene| scene.event.clone()).collect()
+    }
+
+    /// Whether the event at this position is a failed step.
+    pub fn fails_at(&self, position: usize) -> bool {
+        self.wreck.is_some() && position + 1 == self.scenes.len()
+    }
+
+    /// Adds an event, or says why it is not enabled.
+    pub fn push(&mut self, event: &Event) -> Result<Result<(), &'static str>, Error> {
+        if self.wreck.is_some() {
+            return Ok(Err("the timeline has ended with a failed step"));
+        }
+        let (model, before) = (self.model, self.end());
+        let mut state: Cluster = before.clone();
+        let applied: Applied = state.apply(model, event)?;
+        if let Applied::Disabled(reason) = applied {
+            return Ok(Err(reason));
+        }
+        let mut scene = Scene {
+            event: event.clone(),
+            phrase: Phrase::of(model, before, event)?,
+            changes: state::changes(model, &self.owners, before, &state),
+            sent: state.flight.iter().filter(|(id, _)| *id >= before.next_id).cloned().collect(),
+            emitted: Vec::new(),
+            armed: Vec::new(),
+            cancelled: Vec::new(),
+            crashpoint: None,
+            state,
+        };
+        if let Some((node, step)) = step_of(model, before, event)? {
+            if applied == Applied::Done {
+                scene.record(model, before, node, &step);
+            } else {
+                let parts = (&*before.parts[node as usize], &*before.parts[model.nodes.len()]);
+                self.wreck = watch(model, node, parts, step, before.now)?.err();
+            }
+        }
+        self.scenes.push(scene);
+        Ok(Ok(()))
+    }
+
+    /// How many of each kind of fault the timeline uses, by the name of its bound.
+    pub fn faults(&self) -> [(&'static str, usize); 5] {
+        let count = |kind: EventKind| {
+            let is_one = |phrase: &Phrase| {
+                phrase.kind == kind || kind == EventKind::Crash && phrase.crashing
+            };
+            self.scenes.iter().filter(|scene| is_one(&scene.phrase)).count()
+        };
+        [
+            ("crashes", count(EventKind::Crash)),
+            ("restarts", count(EventKind::Restart)),
+            ("drops", count(EventKind::Drop)),
+            ("duplicates", count(EventKind::Duplicate)),
+            ("partitions", count(EventKind::Partition)),
+        ]
+    }
+}
+
+impl Scene {
+    /// Notes what a step that did not fail did beside changing fields and sending.
+    fn record(&mut self, model: &Model, before: &Cluster, node: u32, step: &Step) {
+        self.emitted = (step.emits.iter())
+            .map(|emit| {
+                show::call(model, show::message_name(model, emit.kind), emit.payload.items())
+            })
+            .collect();
+        self.crashpoint = step.stopped_at.filter(|_| step.end == End::Crashed).map(|span| span.0);
+        let mut old = state::timers(model, node, &before.parts[node as usize]);
+        if let Event::FireTimer { timer, .. } = self.event {
+            old.remove(timer as usize);
+        }
+        let new = state::timers(model, node, &self.state.parts[node as usize]);
+        let armed = new.iter().filter(|timer| !old.contains(timer));
+        self.armed = armed.map(|(name, deadline)| (name.clone(), Value::clone(deadline))).collect();
+        let gone = old.into_iter().filter(|(name, _)| new.iter().all(|timer| timer.0 != *name));
+        self.cancelled = gone.map(|(name, _)| name).collect();
+    }
+}
+
+/// The node that an event makes take a step, and that step, if it has either.
+pub fn step_of(
+    model: &Model,
+    cluster: &Cluster,
+    event: &Event,
+) -> Result<Option<(u32, Step)>, Error> {
+    let Ok((node, trigger)) = cluster.trigger(model, event)? else { return Ok(None) };
+    Ok(Some((node, walk::step(model, cluster, node, &trigger, event.choices())?)))
+}
+
+/// Shows a node's step to the monitors, given the states of both before it. Gives the monitors'
+/// new state, or the failure of either.
+fn watch(
+    model: &Model,
+    node: u32,
+    (own, monitors): (&[Value], &[Value]),
+    step: Step,
+    now: u32,
+) -> Result<Result<Vec<Value>, Wreck>, Error> {
+    if let End::Failed(failure) = step.end {
+        let state = step.state.unwrap_or_else(|| own.to_vec());
+        return Ok(Err(Wreck { failure, part: node as usize, state }));
+    }
+    let watched: Step = model.monitor(monitors, node, &step.emits, now)?;
+    let state: Vec<Value> = watched.state.unwrap_or_else(|| monitors.to_vec());
+    Ok(match watched.end {
+        End::Failed(failure) => Err(Wreck { failure, part: model.nodes.len(), state }),
+        _ => Ok(state),
+    })
+}
+
+fn failed_start(model: &Model) -> Result<Option<Wreck>, Error> {
+    let mut monitors: Vec<Value> = model.monitors.clone();
+    for (number, node) in (0..).zip(&model.nodes) {
+        match watch(model, number, (&node.initial, &monitors), model.start(number)?, 0)? {
+            Ok(state) => monitors = state,
+            Err(wreck) => return Ok(Some(wreck)),
+        }
+    }
+    Ok(None)
+}

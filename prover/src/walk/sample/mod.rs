@@ -1,0 +1,124 @@
+//! Looking for a timeline by trying some. Finding none proves nothing.
+//!
+//! A [`Source`] proposes candidates and is trusted with nothing: a [`Hunt`] replays each one on the
+//! cluster semantics, cuts it at the first state that it is after, and reduces it.
+
+mod random;
+mod reduce;
+mod schedules;
+mod survey;
+mod trail;
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::timeline::Event;
+
+pub use random::RandomWalks;
+pub use schedules::{Schedules, schedule_of, space_of};
+pub use survey::{Plan, Survey};
+pub use trail::{Advance, Poll, Trail};
+
+use crate::Error;
+
+/// What a hunt is after.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// A failed step, or a state that violates one of these properties.
+    Violation(Vec<usize>),
+    /// A state in which this `reachable` is true.
+    Witness(usize),
+    /// A state to which the `settled` properties apply.
+    Settled,
+}
+
+/// What a source has to offer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Proposal {
+    /// A timeline from the hunt's start. It need not be legal, or reach the target.
+    Candidate(Vec<Event>),
+    /// The source tried a timeline itself, and it was not worth proposing.
+    Miss,
+    /// There are no more.
+    Exhausted,
+}
+
+/// Where candidate timelines come from.
+pub trait Source {
+    /// The next sample. The source may walk the trail, and leave it anywhere.
+    fn propose(&mut self, trail: &mut Trail) -> Result<Proposal, Error>;
+
+    /// A simpler candidate than the last one, which reached the target, if the source knows of one.
+    fn simplify(&mut self, _trail: &mut Trail) -> Result<Option<Vec<Event>>, Error> {
+        Ok(None)
+    }
+}
+
+/// A search by sampling, and what it has come to so far. That outlives an error from `poll`.
+pub struct Hunt<'a> {
+    /// The timeline being tried, with the numbers explored.
+    pub trail: Trail<'a>,
+    /// The number of samples tried to their end.
+    pub samples: u64,
+    /// The number of events in them, counting a prefix that several share once.
+    pub events: u64,
+    /// The shortest timeline found that reaches the target.
+    pub found: Option<Vec<Event>>,
+}
+
+impl<'a> Hunt<'a> {
+    /// A hunt among the timelines from `start` that have at most `max_events` events.
+    pub fn new(
+        model: &'a Model,
+        start: &Cluster,
+        max_events: Option<u64>,
+        target: &'a Target,
+        poll: Poll<'a>,
+    ) -> Self {
+        Self {
+            trail: Trail::new(model, start, max_events, target, poll),
+            samples: 0,
+            events: 0,
+            found: None,
+        }
+    }
+
+    /// Tries samples until one reaches the target, which it then reduces, or `samples` have been
+    /// tried in all, or the source has no more.
+    pub fn run(&mut self, source: &mut dyn Source, samples: u64) -> Result<(), Error> {
+        self.found = self.trail.replay(&[])?;
+        while self.found.is_none() && self.samples < samples {
+            match source.propose(&mut self.trail)? {
+                Proposal::Candidate(events) => self.found = self.trail.replay(&events)?,
+                Proposal::Miss => {}
+                Proposal::Exhausted => break,
+            }
+            (self.samples, self.events) = (self.samples + 1, self.trail.applied);
+        }
+        let Some(found) = self.found.as_mut().filter(|found| !found.is_empty()) else {
+            return Ok(());
+        };
+        if let Some(simpler) = source.simplify(&mut self.trail)?
+            && let Some(simpler) = self.trail.replay(&simpler)?
+            && simpler.len() <= found.len()
+        {
+            *found = simpler;
+        }
+        reduce::reduce(&mut self.trail, found)
+    }
+}
+
+/// Walks at random from `start` until it has found and reduced a timeline that reaches the target,
+/// or `poll` fails. `poll` is told the work done since its last call, in units of roughly 10 ns.
+/// The same arguments give the same work and the same timeline.
+pub fn hunt(
+    model: &Model,
+    start: &Cluster,
+    max_events: Option<u64>,
+    target: &Target,
+    seed: u64,
+    poll: &mut dyn FnMut(u64) -> Result<(), Error>,
+) -> Result<Vec<Event>, Error> {
+    let mut hunt = Hunt::new(model, start, max_events, target, poll);
+    hunt.run(&mut RandomWalks::new(seed), u64::MAX)?;
+    hunt.found.ok_or_else(|| Error::Stopped("no sample reached the target".into()))
+}

@@ -1,0 +1,106 @@
+//! One run of `murphy sample`, and the numbers that it reports.
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::timeline::Event;
+use serde_json::{Value, json};
+
+use super::{Hunt, Poll, RandomWalks, Schedules, Source, Target, space_of};
+use crate::Error;
+use crate::report::timeline::{counted, grouped};
+use crate::strands::{BigUint, Space};
+
+/// Beyond this many steps, the number of schedules is too long to be worth printing.
+const MOST_STEPS_COUNTED: usize = 1_000;
+
+/// How much to try.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// The most random timelines or schedules.
+    pub samples: u64,
+    /// Which stream they come from.
+    pub seed: u64,
+    /// Strands with at most this many schedules are walked in order instead.
+    pub ceiling: u64,
+}
+
+/// What was tried, and what came of it.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// A reduced timeline that ends in a violation.
+    pub found: Option<Vec<Event>>,
+    /// Why the run ended early, if it did.
+    pub stopped: Option<String>,
+    /// The seed, unless the schedules were walked in order.
+    seed: Option<u64>,
+    schedules: Option<BigUint>,
+    explored: u64,
+    events: u64,
+    longest: usize,
+}
+
+impl Survey {
+    /// Looks for a failed step, or a violation of one of the properties.
+    pub fn take(
+        model: &Model,
+        properties: &[usize],
+        plan: Plan,
+        poll: Poll,
+    ) -> Result<Self, Error> {
+        let space: Option<Space> = model.strands.then(|| space_of(model)).transpose()?;
+        let walks = space.as_ref().is_some_and(|space| space.size_within(plan.ceiling).is_some());
+        let countable = space.as_ref().filter(|space| space.steps() <= MOST_STEPS_COUNTED);
+        let survey = Self {
+            seed: (!walks).then_some(plan.seed),
+            schedules: countable.map(Space::size),
+            ..Self::default()
+        };
+        let Ok(start) = Cluster::initial(model)? else {
+            return Ok(Self { found: Some(Vec::new()), ..survey });
+        };
+        let mut source: Box<dyn Source> = match &space {
+            Some(space) if walks => Box::new(Schedules::all(space)),
+            Some(space) => Box::new(Schedules::sampled(space, &model.title, plan.seed)),
+            None => Box::new(RandomWalks::new(plan.seed)),
+        };
+        let target = Target::Violation(properties.to_vec());
+        let mut hunt = Hunt::new(model, &start, model.bounds.events, &target, poll);
+        let stopped: Option<String> =
+            match hunt.run(&mut *source, if walks { u64::MAX } else { plan.samples }) {
+                Ok(()) => None,
+                Err(Error::Stopped(reason)) => Some(reason),
+                Err(error) => return Err(error),
+            };
+        let Hunt { found, samples: explored, events, trail } = hunt;
+        Ok(Self { found, stopped, explored, events, longest: trail.longest, ..survey })
+    }
+
+    /// The numbers explored, for a person.
+    pub fn sentence(&self, model: &Model) -> String {
+        let (sample, event) =
+            if model.strands { ("schedule", "step") } else { ("timeline", "event") };
+        let (explored, events) = (counted(self.explored, sample), counted(self.events, event));
+        let among = self.schedules.iter().map(|size| format!(" of {}", grouped(&size.to_string())));
+        let among: String = among.collect();
+        let how: String = match self.seed {
+            Some(seed) => format!("drawn with seed {seed}"),
+            None => "in order".into(),
+        };
+        format!(
+            "Tried {explored}{among}, {how}: {events} in all, {} at most in one (unverified).",
+            grouped(&self.longest.to_string())
+        )
+    }
+
+    /// The same, for a program.
+    pub fn json(&self) -> Value {
+        json!({
+            "mode": if self.seed.is_some() { "sampled" } else { "exhaustive" },
+            "seed": self.seed,
+            "schedules": self.schedules.as_ref().map(BigUint::to_string),
+            "explored": self.explored,
+            "events": self.events,
+            "longest": self.longest,
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! One timeline that grows and shrinks at its end, and is judged after every event.
+
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, Truth};
+use murphy_formats::timeline::Event;
+
+use super::Target;
+use crate::Error;
+use crate::walk::{self, Outcome, Witness};
+
+/// Is told the work done since its last call, and may end the hunt.
+pub type Poll<'a> = &'a mut dyn FnMut(u64) -> Result<(), Error>;
+
+/// The work of an event, apart from the model's own code.
+const EVENT_WORK: u64 = 40;
+/// The work that gathers before `poll` is called.
+const POLL_WORK: u64 = 10_000;
+
+/// What came of offering an event to a trail.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Advance {
+    /// It is not enabled, or is one too many, or fails when failures are not the target.
+    Refused,
+    /// It is now the trail's last event.
+    Taken,
+    /// The trail with this event reaches the target. The event is not kept.
+    Hit(Vec<Event>),
+}
+
+/// A legal timeline that does not pass through the target, and the state at its end.
+pub struct Trail<'a> {
+    /// The model.
+    pub model: &'a Model,
+    /// The number of events that have been applied, counting each time.
+    pub applied: u64,
+    /// The most events that the trail has held.
+    pub longest: usize,
+    cluster: Cluster,
+    events: Vec<Event>,
+    witnesses: Vec<Witness>,
+    max_events: u64,
+    target: &'a Target,
+    poll: Poll<'a>,
+    work: u64,
+    /// The model's own count of work when `poll` was last called.
+    model_work: u64,
+}
+
+impl<'a> Trail<'a> {
+    pub(super) fn new(
+        model: &'a Model,
+        start: &Cluster,
+        max_events: Option<u64>,
+        target: &'a Target,
+        poll: Poll<'a>,
+    ) -> Self {
+        Self {
+            model,
+            applied: 0,
+            longest: 0,
+            cluster: start.clone(),
+            events: Vec::new(),
+            witnesses: Vec::new(),
+            max_events: max_events.unwrap_or(u64::MAX),
+            target,
+            poll,
+            work: 0,
+            model_work: model.work.get(),
+        }
+    }
+
+    /// The state at the end.
+    pub fn cluster(&self) -> &Cluster {
+        &self.cluster
+    }
+
+    /// The events so far.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// Whether another event is allowed.
+    pub fn has_room(&self) -> bool {
+        (self.events.len() as u64) < self.max_events
+    }
+
+    /// Counts some work, and now and then asks whether to go on.
+    pub fn charge(&mut self, work: u64) -> Result<(), Error> {
+        self.work += work;
+        // The interpreter's steps are charged by the size of code, much of which is not run.
+        let work: u64 = self.work + (self.model.work.get() - self.model_work) / 2;
+        if work >= POLL_WORK {
+            (self.work, self.model_work) = (0, self.model.work.get());
+            (self.poll)(work)?;
+        }
+        Ok(())
+    }
+
+    /// Undoes all but the first `length` events.
+    pub fn rewind(&mut self, length: usize) {
+        self.events.truncate(length);
+        for witness in self.witnesses.drain(self.events.len()..).rev() {
+            walk::undo(&mut self.cluster, witness);
+        }
+    }
+
+    /// Tries one more event.
+    pub fn advance(&mut self, event: &Event) -> Result<Advance, Error> {
+        self.charge(EVENT_WORK + self.cluster.flight.len() as u64 / 4)?;
+        if !self.has_room() {
+            return Ok(Advance::Refused);
+        }
+        let hit = |events: &[Event]| Advance::Hit([events, std::slice::from_ref(event)].concat());
+        let witness: Witness = match walk::apply(self.model, &mut self.cluster, event)? {
+            Outcome::Done(witness) => witness,
+            Outcome::Failed(_) if matches!(self.target, Target::Violation(_)) => {
+                return Ok(hit(&self.events));
+            }
+            Outcome::Failed(_) | Outcome::Disabled(_) => return Ok(Advance::Refused),
+        };
+        self.applied += 1;
+        self.longest = self.longest.max(self.events.len() + 1);
+        if self.is_at_target()? {
+            walk::undo(&mut self.cluster, witness);
+            return Ok(hit(&self.events));
+        }
+        self.witnesses.push(witness);
+        self.events.push(event.clone());
+        Ok(Advance::Taken)
+    }
+
+    /// The part of a timeline from the start that first reaches the target, if any does. What it
+    /// shares with the trail is not run again.
+    pub fn replay(&mut self, events: &[Event]) -> Result<Option<Vec<Event>>, Error> {
+        let shared: usize =
+            self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
+        self.rewind(shared);
+        self.charge(1 + shared as u64 / 4)?;
+        if events.is_empty() && self.is_at_target()? {
+            return Ok(Some(Vec::new()));
+        }
+        for event in &events[shared..] {
+            match self.advance(event)? {
+                Advance::Taken => {}
+                Advance::Refused => break,
+                Advance::Hit(found) => return Ok(Some(found)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn is_at_target(&self) -> Result<bool, Error> {
+        Ok(match self.target {
+            Target::Violation(properties) => {
+                !self.cluster.violated(self.model, properties)?.is_empty()
+            }
+            Target::Witness(property) => self.cluster.holds(self.model, *property)? == Truth::True,
+            Target::Settled => self.cluster.is_settled(self.model)?,
+        })
+    }
+}

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # usage: scripts/fuzz.sh [SECONDS [TARGET...]]
 # Fuzzes each target for SECONDS (600) of CPU time, and fails if any input shows a fault.
-# MURPHY names a ready-made prover to make the seeds with. docs/testing.md has the rest.
+# MURPHY names a ready-made prover to make the seeds with. docs/developing/testing.md has the rest.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -301,7 +301,7 @@ fn slow_work_shows_progress_only_on_a_terminal() {
 
 /// The command in the guide's `number`th shell example.
 fn guide(number: usize) -> String {
-    let page = fs::read_to_string(support::repository("docs/archives.md")).unwrap();
+    let page = fs::read_to_string(support::repository("docs/guide/archives.md")).unwrap();
     page.split("```sh\n").nth(number).unwrap().split("\n```").next().unwrap().into()
 }
 

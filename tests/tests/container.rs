@@ -46,7 +46,8 @@ fn hex(bytes: &[u8]) -> String {
 
 #[test]
 fn the_example_in_the_specification_is_what_is_written() {
-    let page = std::fs::read_to_string(support::repository("docs/format.md")).unwrap();
+    let page =
+        std::fs::read_to_string(support::repository("docs/specification/format.md")).unwrap();
     let example = page.split("```hex\n").nth(1).unwrap().split("```").next().unwrap();
     let digits: String =
         example.lines().flat_map(|line| line.split('#').next().unwrap().split(' ')).collect();

@@ -7,8 +7,11 @@ use std::path::PathBuf;
 use support::{Sandbox, repository};
 
 fn pages() -> Vec<PathBuf> {
-    let docs = std::fs::read_dir(repository("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.filter(|path| path.extension().is_some_and(|ending| ending == "md"))
+    ["docs", "docs/guide", "docs/reference", "docs/specification", "docs/developing"]
+        .into_iter()
+        .flat_map(|folder| std::fs::read_dir(repository(folder)).unwrap())
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|ending| ending == "md"))
         .chain([repository("README.md"), repository("certificates/README.md")])
         .collect()
 }
@@ -36,7 +39,7 @@ fn run_transcript(sandbox: &Sandbox, transcript: &str) -> usize {
 #[test]
 fn the_tutorial_finds_the_bug_and_archives_the_fix() {
     let (sandbox, page) =
-        (Sandbox::new(), std::fs::read_to_string(repository("docs/tutorial.md")).unwrap());
+        (Sandbox::new(), std::fs::read_to_string(repository("docs/guide/tutorial.md")).unwrap());
     let (mut model, mut commands) = (String::new(), 0);
     for (prose, language, text) in blocks(&page) {
         match language {

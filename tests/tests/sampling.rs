@@ -317,7 +317,7 @@ fn sampling_refuses_what_it_cannot_do_and_reports_a_failed_start() {
 
 #[test]
 fn the_manual_s_examples_do_what_it_says() {
-    let (sandbox, manual) = (Sandbox::new(), support::repository("docs/language.md"));
+    let (sandbox, manual) = (Sandbox::new(), support::repository("docs/reference/language.md"));
     let manual = std::fs::read_to_string(manual).unwrap();
     let examples: Vec<&str> =
         manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();

@@ -1,5 +1,5 @@
 //! Times `murphy check` beside Spin and Stateright, and prints Markdown tables.
-//! `docs/performance.md` has the method and the filters.
+//! `docs/reference/performance.md` has the method and the filters.
 
 mod cases;
 mod report;

@@ -82,7 +82,8 @@ fn the_tour_is_certified_and_needs_no_corpus() {
 
 #[test]
 fn the_manuals_examples_work() {
-    let manual = std::fs::read_to_string(crate::support::repository("docs/theories.md")).unwrap();
+    let manual =
+        std::fs::read_to_string(crate::support::repository("docs/guide/theories.md")).unwrap();
     let block = |opening: &str, closing: &str| {
         manual.split(opening).nth(1).unwrap().split(closing).next().unwrap()
     };

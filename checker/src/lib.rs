@@ -24,4 +24,5 @@ pub mod verdict;
 
 pub use base::limits::Limits;
 pub use murphy_formats::Error;
+pub use murphy_formats::manifest::{AnswerKind, UnknownWord};
 pub use verdict::{Verdict, verify};

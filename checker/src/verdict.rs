@@ -2,41 +2,19 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use murphy_formats::manifest::{Answer, Claim, Question, SEMANTICS};
+use murphy_formats::manifest::{Answer, AnswerKind};
 use murphy_formats::package::{self, Certificate};
-use murphy_formats::{Error, Result, container::Section, require, within};
+use murphy_formats::{Error, Result, within};
 
 use crate::base::threads;
-use crate::claims::formula;
-use crate::rules::lrat::refute;
-use crate::semantics::theory;
-use crate::{Limits, cells};
+use crate::claims::scope::Scope;
+use crate::{Limits, claims};
 
 /// The units of work that a certificate earns with each of its bytes, so that large evidence can
 /// be checked however many others are checked with it.
 const WORK_PER_BYTE: u64 = 1 << 12;
 /// What `Limits::file_bytes` counts.
 pub(crate) const FILE_BYTES: &str = "bytes in a file (--max-file-bytes)";
-
-/// What an auditor must know beside the answer. Only the rules that verify a claim fill it in.
-#[derive(Clone, Debug, Default)]
-pub struct Scope {
-    /// Whether the claim overrides the source, follows a prefix or leaves a property out.
-    pub altered: bool,
-    /// Labelled lists in the order to print them, such as `bounds` or `violated`. A label is its
-    /// own JSON key. The items may hold text from the certificate.
-    pub facts: Vec<(&'static str, Vec<String>)>,
-}
-
-/// Verifies one claim against its evidence.
-pub fn verify_claim(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
-    require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
-    match &claim.question {
-        Question::Model(question) => cells::verify(question, claim.answer, sections, limits),
-        Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
-        Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
-    }
-}
 
 /// What an accepted certificate establishes. Only verifying one makes a `Verdict`.
 ///
@@ -57,7 +35,7 @@ impl Verdict {
         let most: u64 = share.saturating_add(WORK_PER_BYTE * bytes.len() as u64);
         // Constants and single events are held by the limits on steps and items, not that on work.
         let [steps, items, work] = [limits.steps, limits.items, limits.work].map(|n| n.min(most));
-        let scope = verify_claim(claim, sections, &Limits { steps, items, work, ..*limits });
+        let scope = claims::verify(claim, sections, &Limits { steps, items, work, ..*limits });
         if let (Err(Error::Limit(why)), true) = (&scope, work < limits.work) {
             return Err(Error::Limit(format!("{why}, given its share of --max-total-work")));
         }
@@ -68,7 +46,28 @@ impl Verdict {
 
     /// The word that `murphy-check --expect` takes, such as `safe` or `counterexample`.
     pub fn word(&self) -> &'static str {
-        self.answer.parts().0
+        self.answer.word()
+    }
+
+    /// The answer.
+    pub fn answer(&self) -> AnswerKind {
+        self.answer.kind()
+    }
+
+    /// The number of events in a counterexample or a witness, or below which there is none.
+    pub fn length(&self) -> Option<u64> {
+        let is_frame = matches!(self.answer, Answer::Countermodel(_) | Answer::NoEarlierFrame(_));
+        self.answer.number().filter(|_| !is_frame)
+    }
+
+    /// The SHA-256 of the source, in hexadecimal.
+    pub fn source_hash(&self) -> &str {
+        &self.source
+    }
+
+    /// Whether the claim overrides the source, follows a prefix or leaves a property out.
+    pub fn is_altered(&self) -> bool {
+        self.scope.altered
     }
 
     /// The claim id, in hexadecimal. It fixes the source, the overrides and the properties.
@@ -80,7 +79,11 @@ impl Verdict {
     /// `murphy-check --json` gives them. They may hold any text from the certificate. A label
     /// that this kind of claim does not have gives none.
     pub fn fact(&self, label: &str) -> &[String] {
-        self.scope.facts.iter().find(|fact| fact.0 == label).map_or(&[], |fact| &fact.1)
+        self.scope
+            .facts()
+            .iter()
+            .find(|fact| fact.topic.label() == label)
+            .map_or(&[], |fact| &fact.items)
     }
 
     /// Whether this is a counterexample or countermodel, and none is shorter or earlier.
@@ -167,7 +170,7 @@ pub(crate) fn verify_all<'a>(mut waiting: Vec<&Certificate<'a>>, limits: &Limits
 /// The first certificate that is not accepted gives the error. Its text may come from the file.
 pub fn verify(bytes: &[u8], limits: &Limits) -> Result<Vec<Verdict>, Error> {
     within(bytes.len(), limits.file_bytes, FILE_BYTES)?;
-    let (certificates, _) = package::open(bytes)?;
+    let certificates = package::open(bytes)?.certificates;
     let results: Results = verify_all(certificates.iter().collect(), limits);
     let in_order = certificates.iter().map(|each| results[each.bytes].clone());
     let mut verdicts: Vec<Verdict> = in_order.collect::<Result<_>>()?;

@@ -1,8 +1,19 @@
-//! The container of `.wcert` and `.wpk` files: a magic number, a format version, a manifest,
-//! separately hashed sections, and a hash of all that.
+//! The container of `.wcert` and `.wpk` files.
+//!
+//! ```text
+//! file    = magic, version, block(manifest), section*, SHA-256 of all that
+//! section = kind, block(content), SHA-256 of the content
+//! block   = length, that many bytes
+//! ```
+//!
+//! The version, a kind and a length are [varints](crate::varint). The hashes find damage. They do
+//! not show who wrote a file, and nothing relies on that.
 
-use crate::{Result, codec, manifest::Digest, manifest::Manifest, reject, require, varint::Reader};
-use Kind::*;
+use crate::manifest::{Digest, Manifest};
+use crate::varint::Reader;
+use crate::{Result, codec, reject, require};
+
+pub use SectionKind as Kind;
 
 /// The first bytes of every container. A transfer in text mode changes them.
 pub const MAGIC: &[u8; 8] = b"\x89MURPHY\n";
@@ -11,7 +22,7 @@ pub const VERSION: u64 = 1;
 
 /// What a section holds. Numbers are only ever added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum SectionKind {
     /// A list of events.
     Timeline = 1,
     /// An absence argument about a model.
@@ -32,11 +43,30 @@ pub enum Kind {
     Report = 9,
 }
 
-const KINDS: [Kind; 9] =
-    [Timeline, Argument, Cnf, Lrat, Assignment, Valuation, Frames, Certificate, Report];
+impl SectionKind {
+    /// Every kind, in the order of their numbers.
+    pub const ALL: [Self; 9] = [
+        Self::Timeline,
+        Self::Argument,
+        Self::Cnf,
+        Self::Lrat,
+        Self::Assignment,
+        Self::Valuation,
+        Self::Frames,
+        Self::Certificate,
+        Self::Report,
+    ];
 
-/// One piece of evidence.
-pub type Section<'a> = (Kind, &'a [u8]);
+    fn numbered(number: u64) -> Result<Self> {
+        match Self::ALL.into_iter().find(|&kind| kind as u64 == number) {
+            Some(kind) => Ok(kind),
+            None => reject!("section kind {number} is unknown"),
+        }
+    }
+}
+
+/// One piece of evidence: its kind and its content.
+pub type Section<'a> = (SectionKind, &'a [u8]);
 
 /// A container whose hashes are right. Nothing that it claims is verified yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -50,23 +80,37 @@ pub struct Container<'a> {
 impl<'a> Container<'a> {
     /// Opens a container, which must be in its one encoding.
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        require!(bytes.starts_with(MAGIC), "not a Murphy file: the magic number is missing");
-        let mut reader = Reader(&bytes[MAGIC.len()..]);
-        let version: u64 = reader.u64()?;
-        require!(version == VERSION, "format version {version} is wrong or needs a newer release");
-        let stated = reader.0.split_off(reader.0.len().saturating_sub(32)..).unwrap_or_default();
-        let checksum = Digest::of(&bytes[..bytes.len() - stated.len()]);
-        require!(stated == checksum.0, "the file is damaged or truncated: its checksum is wrong");
+        // The version is read before the checksum is tested, as a later one may have another.
+        after_header(bytes)?;
+        let mut reader = after_header(without_checksum(bytes)?)?;
         let manifest: Manifest = codec::decode(reader.block()?, "manifest")?;
         let mut sections: Vec<Section> = Vec::new();
-        while !reader.0.is_empty() {
-            let number: u64 = reader.u64()?;
-            let kind = KINDS.into_iter().find(|&kind| kind as u64 == number);
-            let Some(kind) = kind else { reject!("section kind {number} is unknown") };
-            let (content, hash) = (reader.block()?, reader.take(32)?);
+        while !reader.is_empty() {
+            let kind = SectionKind::numbered(reader.u64()?)?;
+            let content = reader.block()?;
+            let hash = reader.take(Digest::BYTES as u64)?;
             require!(hash == Digest::of(content).0, "section {} has a wrong hash", sections.len());
             sections.push((kind, content));
         }
         Ok(Self { manifest, sections })
+    }
+}
+
+/// What follows the magic number and the version, which must be ours.
+fn after_header(bytes: &[u8]) -> Result<Reader<'_>> {
+    let Some(rest) = bytes.strip_prefix(MAGIC) else {
+        reject!("not a Murphy file: the magic number is missing");
+    };
+    let mut reader = Reader(rest);
+    let version = reader.u64()?;
+    require!(version == VERSION, "format version {version} is wrong or needs a newer release");
+    Ok(reader)
+}
+
+/// The bytes before the last hash, which must be theirs.
+fn without_checksum(bytes: &[u8]) -> Result<&[u8]> {
+    match bytes.split_last_chunk() {
+        Some((body, &checksum)) if Digest(checksum) == Digest::of(body) => Ok(body),
+        _ => reject!("the file is damaged or truncated: its checksum is wrong"),
     }
 }

@@ -1,20 +1,34 @@
 //! What a certificate claims: a question and its answer.
+//!
+//! The questions of every logic are here, whichever logics are built in. So a checker that lacks
+//! one can still open such a certificate, and say what it lacks.
 
 use std::fmt;
 
 use bincode::{Decode, Encode};
 use sha2::{Digest as _, Sha256};
 
-use crate::{codec, mph::Network, theory::TheoryQuestion, timeline::Event};
+pub use crate::answer::{Answer, AnswerKind, UnknownWord};
+use crate::codec;
+use crate::timeline::Event;
 
 /// The version of the semantics that claims are made in.
 pub const SEMANTICS: u32 = 1;
 
+/// What is hashed before a question, so that a claim id is the hash of nothing else.
+const CLAIM_ID_PREFIX: &[u8] = b"murphy claim, semantics 1\0";
+
+/// How many hexadecimal digits of its claim id stand in a certificate's file name.
+const ID_DIGITS_IN_A_NAME: usize = 16;
+
 /// A SHA-256 hash. It is shown in hexadecimal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
-pub struct Digest(pub [u8; 32]);
+pub struct Digest(pub [u8; Digest::BYTES]);
 
 impl Digest {
+    /// The bytes in a hash.
+    pub const BYTES: usize = 32;
+
     /// The hash of `bytes`.
     pub fn of(bytes: &[u8]) -> Self {
         Self(Sha256::digest(bytes).into())
@@ -51,7 +65,8 @@ impl Claim {
     /// The name of its certificate in a package.
     pub fn file_name(&self) -> String {
         let prefix = if self.answer == Answer::Safe { "bounded-" } else { "" };
-        format!("{prefix}{}-{:.16}.wcert", self.answer.parts().0, self.question.id().to_string())
+        let id = self.question.id().to_string();
+        format!("{prefix}{}-{id:.ID_DIGITS_IN_A_NAME$}.wcert", self.answer.word())
     }
 }
 
@@ -69,7 +84,7 @@ pub enum Question {
 impl Question {
     /// The claim id: the same for every answer, engine and container version.
     pub fn id(&self) -> Digest {
-        Digest::of(&[b"murphy claim, semantics 1\0".as_slice(), &codec::encode(self)].concat())
+        Digest::of(&[CLAIM_ID_PREFIX, &codec::encode(self)].concat())
     }
 
     /// The hash of the normalised source, or of a formula's `Cnf` section.
@@ -95,6 +110,18 @@ pub struct Subject {
     pub network: Option<Network>,
 }
 
+/// How a model's messages travel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub enum Network {
+    /// Messages arrive in any order.
+    #[default]
+    Unordered,
+    /// Messages from one node to another arrive in the order in which they were sent.
+    Fifo,
+    /// A message that was sent can arrive any number of times.
+    Persistent,
+}
+
 /// A question about a model.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct ModelQuestion {
@@ -115,59 +142,30 @@ pub enum Goal {
     Reach(String),
 }
 
-/// What a certificate answers.
+/// A question about a theory.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Encode, Decode)]
+pub struct TheoryQuestion {
+    /// The normalised source.
+    pub source: String,
+    /// The axioms that are left out, strictly ascending.
+    pub dropped: Vec<String>,
+    /// Axioms with the formulas that replace theirs, strictly ascending by label.
+    pub replaced: Vec<(String, String)>,
+    /// The property asked about. Without one, the question is whether the axioms have a model.
+    pub property: Option<String>,
+    /// The frames asked about. Without a class, the question is about the declared frame.
+    pub class: Option<Class>,
+}
+
+/// Every frame up to these sizes, which are inclusive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
-pub enum Answer {
-    /// No timeline within the bounds violates the properties.
-    Safe,
-    /// A timeline of this length violates one.
-    Counterexample(u64),
-    /// No timeline shorter than this violates one. It says nothing about the others.
-    NoneShorter(u64),
-    /// A timeline of this length ends where the `reachable` is true.
-    Reachable(u64),
-    /// No timeline within the bounds does.
-    Unreachable,
-    /// The formula has a satisfying assignment.
-    Satisfiable,
-    /// It has none.
-    Unsatisfiable,
-    /// The axioms have a model, and the property is valid in all of them, on every frame asked about.
-    Holds,
-    /// The axioms have no model on any frame asked about.
-    Inconsistent,
-    /// The axioms have a model. No property was asked about.
-    Consistent,
-    /// The frame at this position of the class (0 for a declared frame) has a countermodel.
-    Countermodel(u64),
-    /// No frame before this position has one. It says nothing about the others.
-    NoEarlierFrame(u64),
-}
-
-impl Answer {
-    /// The answer's word, its number if it has one, and what it means, with `#` for the number.
-    pub fn parts(self) -> (&'static str, Option<u64>, &'static str) {
-        use Answer::*;
-        match self {
-            Safe => ("safe", None, "no violation within the stated bounds"),
-            Counterexample(n) => ("counterexample", Some(n), "a violation at length #"),
-            NoneShorter(n) => ("no-shorter-timeline", Some(n), "only lengths below # are clear"),
-            Reachable(n) => ("reachable", Some(n), "a witness of length #"),
-            Unreachable => ("unreachable", None, "no witness within the stated bounds"),
-            Satisfiable => ("satisfiable", None, "an assignment makes every clause true"),
-            Unsatisfiable => ("unsatisfiable", None, "no assignment makes every clause true"),
-            Holds => ("holds", None, "the property is valid in the stated scope"),
-            Inconsistent => ("inconsistent", None, "the axioms have no model in the stated scope"),
-            Consistent => ("consistent", None, "the axioms have a model"),
-            Countermodel(n) => ("countermodel", Some(n), "the property fails on frame #"),
-            NoEarlierFrame(n) => ("no-earlier-frame", Some(n), "only frames below # are clear"),
-        }
-    }
-}
-
-impl fmt::Display for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (word, number, meaning) = self.parts();
-        write!(f, "{word}: {}", meaning.replace('#', &number.unwrap_or(0).to_string()))
-    }
+pub struct Class {
+    /// The most points.
+    pub points: u32,
+    /// The most values. The least is the number declared, or 1.
+    pub values: u32,
+    /// The most stages.
+    pub stages: u32,
+    /// The most quorums, the whole set of points among them.
+    pub quorums: u32,
 }

@@ -21,12 +21,12 @@ pub(crate) use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 pub(crate) use murphy_formats::{codec, timeline::Event, varint::Reader, within};
 
 pub(crate) use crate::base::intern::{Numbering, Set};
+pub(crate) use crate::claims::scope::{Scope, Topic};
 pub(crate) use crate::rules::{sets, timeline, unrolled};
 pub(crate) use crate::semantics::cluster::Cluster;
 pub(crate) use crate::semantics::mph::{
     Budget, Instance, Model, Network, PropertyKind, Read, TIMERS, Truth, Value,
 };
-pub(crate) use crate::verdict::Scope;
 pub(crate) use crate::{Error, Limits};
 pub(crate) use chart::{Chart, Label, Outcome};
 pub(crate) use meter::{DEEPEST, ITEM, Meter, spend};
@@ -97,7 +97,7 @@ pub(crate) fn verify(
             let events: Vec<Event> = codec::decode(bytes, "timeline")?;
             require!(prefix + events.len() as u64 == length, "the timeline has another length");
             let met = timeline::witness(&model, &aim, &question.after, &events)?;
-            scope.facts.push((if aim.safety { "violated" } else { "reached" }, met));
+            scope.add(if aim.safety { Topic::Violated } else { Topic::Reached }, met);
             return Ok(scope);
         }
         // No timeline that begins with the prefix is shorter than it.
@@ -122,7 +122,7 @@ pub(crate) fn verify(
         Rule::Sets => sets::check(case)?,
         Rule::Unrolled(_) => unrolled::check(case)?,
     }
-    scope.facts.push(("any_value", scope::any_value(&model, &system, closed)));
+    scope.add(Topic::AnyValue, scope::any_value(&model, &system, closed));
     Ok(scope)
 }
 

@@ -24,16 +24,22 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
     let left_out: Vec<String> = (0..model.properties.len()).filter(is_left_out).map(name).collect();
 
     let altered = !overrides.is_empty() || !left_out.is_empty();
-    let mut facts = vec![("model", vec![model.title.clone()]), ("overrides", overrides)];
+    let mut scope = Scope::new(altered);
+    scope.add_one(Topic::Model, &model.title);
+    scope.add(Topic::Overrides, overrides);
     if !model.strands {
-        facts.extend([("network", vec![network(model.network)]), ("bounds", in_force(model))]);
+        scope.add_one(Topic::Network, network(model.network));
+        scope.add(Topic::Bounds, in_force(model));
     }
-    facts.extend([("properties", covered), ("left_out", left_out)]);
+    scope.add(Topic::Properties, covered);
+    scope.add(Topic::LeftOut, left_out);
     // Each `reachable` is a claim of its own, about which no other claim says anything.
     let is_other = |at: &usize| is_reachable(at) && !is_covered(at);
     let others: Vec<String> = (0..model.properties.len()).filter(is_other).map(name).collect();
-    facts.extend((!others.is_empty()).then_some(("other_properties", others)));
-    Scope { altered, facts }
+    if !others.is_empty() {
+        scope.add(Topic::OtherProperties, others);
+    }
+    scope
 }
 
 fn in_force(model: &Model) -> Vec<String> {

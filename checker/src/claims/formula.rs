@@ -11,8 +11,8 @@ use murphy_formats::{Result, dimacs, dimacs::Scanner, reject, require};
 
 use crate::Limits;
 use crate::base::intern::Numbering;
+use crate::claims::scope::{Scope, Topic};
 use crate::rules::lrat::{self, Kernel, Visit};
-use crate::verdict::Scope;
 
 /// Verifies an answer about the formula with this `hash`, given `all` the sections.
 pub fn verify(hash: Digest, answer: Answer, all: &[Section], limits: &Limits) -> Result<Scope> {
@@ -26,8 +26,10 @@ pub fn verify(hash: Digest, answer: Answer, all: &[Section], limits: &Limits) ->
         (Answer::Unsatisfiable, Kind::Lrat) => lrat::refute(&clauses, evidence, limits)?,
         _ => reject!("{kind:?} evidence cannot give a formula the answer {answer:?}"),
     }
-    let facts = [("variables", vec![variables.to_string()]), ("clauses", vec![count.to_string()])];
-    Ok(Scope { altered: false, facts: facts.into() })
+    let mut scope = Scope::new(false);
+    scope.add_one(Topic::Variables, variables);
+    scope.add_one(Topic::Clauses, count);
+    Ok(scope)
 }
 
 /// Checks an assignment: one bit for each variable, in order of first appearance, lowest bit first.

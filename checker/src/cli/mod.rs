@@ -15,7 +15,8 @@ use murphy_formats::{Error, Result, package, text, within};
 
 use crate::base::threads;
 use crate::claims::formula;
-use crate::verdict::{FILE_BYTES, Scope, derive_minimal, verify_all};
+use crate::claims::scope::Scope;
+use crate::verdict::{FILE_BYTES, derive_minimal, verify_all};
 use crate::{Limits, Verdict};
 use options::Options;
 
@@ -114,16 +115,21 @@ fn check_batch(files: &[(String, Result<Vec<u8>>)], limits: &Limits, lines: &mut
     let opened = threads::map(files, limits.jobs, |(_, bytes)| {
         package::open(bytes.as_ref().map_err(Error::clone)?)
     });
-    let results = verify_all(opened.iter().flatten().flat_map(|file| &file.0).collect(), limits);
+    let results =
+        verify_all(opened.iter().flatten().flat_map(|file| &file.certificates).collect(), limits);
     for ((name, _), opened) in files.iter().zip(&opened) {
         let mut add = |file: String, reports, result| lines.push(Line { file, reports, result });
         match opened {
             Err(error) => add(name.clone(), None, Err(error.clone())),
-            Ok((alone, None)) => add(name.clone(), None, results[alone[0].bytes].clone()),
-            Ok((members, Some(reports))) => members.iter().for_each(|member| {
-                let file: String = format!("{name}/{}", member.claim.file_name());
-                add(file, Some(reports.len()), results[member.bytes].clone());
-            }),
+            Ok(package::Contents { certificates: alone, reports: None }) => {
+                add(name.clone(), None, results[alone[0].bytes].clone())
+            }
+            Ok(package::Contents { certificates: members, reports: Some(reports) }) => {
+                members.iter().for_each(|member| {
+                    let file: String = format!("{name}/{}", member.claim.file_name());
+                    add(file, Some(reports.len()), results[member.bytes].clone());
+                })
+            }
         }
     }
 }

@@ -4,6 +4,7 @@
 //! no file can forge a line or reach the terminal.
 
 use super::{text::escape, *};
+use crate::claims::scope::Fact;
 
 pub(super) fn text(lines: &[Line], brief: bool) -> String {
     let mut text = String::new();
@@ -16,7 +17,8 @@ pub(super) fn text(lines: &[Line], brief: bool) -> String {
         text += &(escape(&line) + "\n");
         if let Some(verdict) = result.as_ref().ok().filter(|v| !brief && !v.claim.is_empty()) {
             text += &format!("  claim: {}\n  source sha256: {}\n", verdict.claim, verdict.source);
-            for (label, items) in &verdict.scope.facts {
+            for Fact { topic, items } in verdict.scope.facts() {
+                let label = topic.label();
                 let items = if items.is_empty() { "none".into() } else { items.join(", ") };
                 text += &format!("  {}: {}\n", label.replace('_', " "), escape(&items));
             }
@@ -44,7 +46,9 @@ fn fields(Verdict { claim, source, answer, scope, minimal }: &Verdict) -> String
     let (word, number, _) = answer.parts();
     let number = number.map_or("null".into(), |number| number.to_string());
     let strings = |items: &[String]| list(items, |item| quote(item));
-    let facts = list(&scope.facts, |(label, items)| format!("\"{label}\": [{}]", strings(items)));
+    let facts = list(scope.facts(), |Fact { topic, items }| {
+        format!("\"{}\": [{}]", topic.label(), strings(items))
+    });
     format!(r#""verdict": "{word}", "number": {number}, "minimal": {minimal}, "claim": "{claim}""#)
         + &format!(r#", "source": "{source}", "altered": {}, "facts": {{{facts}}}"#, scope.altered)
 }

@@ -3,6 +3,7 @@
 use murphy_formats::manifest::Answer::{self, *};
 
 use super::*;
+use crate::claims::scope::Topic;
 
 /// A verdict on the question `claim`, about the source `s`.
 fn line(claim: &str, answer: Answer) -> Line {
@@ -81,7 +82,8 @@ fn a_model_must_be_the_same_and_unaltered() {
     let altered = || {
         let mut line = line("a", Safe);
         let scope = &mut line.result.as_mut().unwrap().scope;
-        *scope = Scope { altered: true, facts: vec![("overrides", vec!["N=1\nOK: 9\x1b".into()])] };
+        scope.altered = true;
+        scope.add_one(Topic::Overrides, "N=1\nOK: 9\x1b");
         vec![line]
     };
     assert!(judge(vec![line("a", Safe)], "", Some("s")).ends_with("OK: 1 accepted, 0 not\n"));
@@ -96,11 +98,10 @@ fn a_model_must_be_the_same_and_unaltered() {
 fn a_theory_matches_its_model_only_with_every_property_decided() {
     let about = |property: &str, other: &str, answer: Answer, class: &[&str]| {
         let mut line = line(property, answer);
-        line.result.as_mut().unwrap().scope.facts = vec![
-            ("property", vec![property.into()]),
-            ("other_properties", vec![other.into()]),
-            ("class", class.iter().map(|&class| class.into()).collect()),
-        ];
+        let scope = &mut line.result.as_mut().unwrap().scope;
+        scope.add_one(Topic::Property, property);
+        scope.add_one(Topic::OtherProperties, other);
+        scope.add(Topic::Class, class);
         line
     };
     let both = |second: Answer, class: &[&str]| {

@@ -39,8 +39,9 @@ impl Folder {
     pub fn pack(&self, name: &str, members: &str) {
         let read = |member: &str| (Kind::Certificate, fs::read(self.0.join(member)).unwrap());
         let mut sections: Vec<(Kind, Vec<u8>)> = members.split(' ').map(read).collect();
-        let claims =
-            sections.iter().map(|(_, bytes)| package::open(bytes).unwrap().0.remove(0).claim);
+        let claims = sections
+            .iter()
+            .map(|(_, bytes)| package::open(bytes).unwrap().certificates.remove(0).claim);
         let index = claims.map(|claim| (claim.file_name(), claim.question.id())).collect();
         sections.push((Kind::Report, b"A report.\n".to_vec()));
         self.write(name, &container(&Manifest::Package(index), &sections));

@@ -4,8 +4,9 @@
 
 #![allow(missing_docs)]
 
-use bincode::{Decode, Encode};
 use num_bigint::BigInt;
+
+pub use crate::manifest::Network;
 
 #[derive(Clone, Debug)]
 pub struct Name {
@@ -19,14 +20,6 @@ pub struct File {
     pub strands: bool,
     pub title: String,
     pub items: Vec<Item>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
-pub enum Network {
-    #[default]
-    Unordered,
-    Fifo,
-    Persistent,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

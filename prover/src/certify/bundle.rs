@@ -51,7 +51,7 @@ impl Bundle {
         let bytes = read().map_err(|error| Error::io(path, &error))?;
         let refuse =
             |why: &str| Error::Invalid(text::escape(&format!("{}: {why}", path.display())));
-        let (certificates, reports) =
+        let package::Contents { certificates, reports } =
             package::open(&bytes).map_err(|error| refuse(&error.to_string()))?;
         let mut bundle = Self::default();
         for package::Certificate { claim, sections, .. } in certificates {

@@ -159,7 +159,7 @@ impl Statement {
             _ if self.accepted.minimal => format!("VERIFIED MINIMAL {}", word.to_uppercase()),
             _ => format!("VERIFIED {}", word.to_uppercase()),
         };
-        let mut meaning: String = meaning.replace('#', &number.unwrap_or(0).to_string()) + ".";
+        let mut meaning: String = meaning + ".";
         meaning[..1].make_ascii_uppercase();
         (headline, meaning)
     }

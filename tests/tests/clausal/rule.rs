@@ -2,8 +2,8 @@
 
 use murphy::formula::export;
 use murphy_checker::claims::formula;
+use murphy_checker::claims::{self, scope::Topic};
 use murphy_checker::rules::lrat;
-use murphy_checker::verdict::verify_claim;
 use murphy_checker::{Error, Limits};
 use murphy_formats::container::Kind;
 use murphy_formats::dimacs;
@@ -177,15 +177,16 @@ fn forged_certificates_are_rejected() {
     let verify = |cnf: &[u8], answer, sections: &[(Kind, &[u8])]| {
         let claim =
             Claim { semantics: SEMANTICS, question: Question::Formula(Digest::of(cnf)), answer };
-        verify_claim(&claim, sections, &Limits::default())
+        claims::verify(&claim, sections, &Limits::default())
     };
     let square = dimacs::encode(SQUARE.as_bytes()).unwrap();
     assert_eq!(square, b"\x04\x08\x02\x04\0\x02\x05\0\x03\x04\0\x03\x05\0");
     let proof: &[u8] = b"a\x0a\x02\0\x02\x04\0a\x0c\0\x0a\x06\x08\0";
     let refute =
         |cnf: &[u8], proof: &[u8]| verify(cnf, Unsatisfiable, &[(Cnf, cnf), (Lrat, proof)]);
-    let facts = refute(&square, proof).unwrap().facts;
-    assert_eq!(facts, [("variables", vec!["2".to_string()]), ("clauses", vec!["4".to_string()])]);
+    let scope = refute(&square, proof).unwrap();
+    assert_eq!(scope.items(Topic::Variables), ["2"]);
+    assert_eq!(scope.items(Topic::Clauses), ["4"]);
     rejected(refute(&square, &[proof, b"d\x02\0"].concat()), "goes on after the empty clause");
     rejected(refute(&square, &[b"a\x8a\0", &proof[2..]].concat()), "padded");
     rejected(refute(&square, &[b"a\x0a\x02\x01", &proof[4..]].concat()), "-0");

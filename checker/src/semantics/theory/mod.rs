@@ -21,7 +21,7 @@ use murphy_formats::{Result, codec, manifest::Answer, reject, require, varint::R
 pub use {circuit::*, class::*, frame::*, meaning::*, meter::Meter};
 
 use crate::base::intern::Map;
-use crate::verdict::Scope;
+use crate::claims::scope::{Scope, Topic};
 use crate::{Error, Limits};
 
 impl<'a> Interpreter<'a> {
@@ -108,7 +108,10 @@ pub fn verify(
             }
         }
         if !in_class || (witness_at == Some(position) && !refuted) {
-            scope.facts.push((if in_class { "frame" } else { "scope" }, vec![describe(&frame)]));
+            scope.add_one(
+                if in_class { Topic::Frame } else { Topic::DeclaredFrame },
+                describe(&frame),
+            );
         }
         if refuted {
             let encoder = Interpreter::new(&theory, &frame, &meter)?.encode_axioms()?;
@@ -132,7 +135,7 @@ pub fn verify(
     let reached: bool = last.into_iter().chain(witness_at).all(|at| at < position);
     require!(reached, "the position is beyond the {position} frames asked about");
     require!(frames.0.is_empty() && proofs.is_empty(), "there are unused frames or sections");
-    scope.facts.push(("frames", vec![position.to_string()]));
+    scope.add_one(Topic::Frames, position);
     Ok(scope)
 }
 
@@ -140,19 +143,18 @@ fn scope(question: &TheoryQuestion, theory: &Theory) -> Scope {
     let labels = theory.properties.iter().map(|(label, _)| label.clone());
     let others = labels.filter(|label| Some(label) != question.property.as_ref());
     let replaced = question.replaced.iter().map(|(label, formula)| format!("{label} = {formula}"));
-    let mut facts: Vec<(&str, Vec<String>)> = vec![
-        ("theory", vec![theory.name.clone().unwrap_or_else(|| "Untitled theory".into())]),
-        ("property", question.property.iter().cloned().collect()),
-        ("other_properties", others.collect()),
-        ("dropped", question.dropped.clone()),
-        ("replaced", replaced.collect()),
-        ("time", vec![if theory.stutter { "stutter" } else { "finite" }.into()]),
-    ];
+    let mut scope = Scope::new(!question.dropped.is_empty() || !question.replaced.is_empty());
+    scope.add_one(Topic::Theory, theory.name.as_deref().unwrap_or("Untitled theory"));
+    scope.add(Topic::Property, &question.property);
+    scope.add(Topic::OtherProperties, others);
+    scope.add(Topic::Dropped, &question.dropped);
+    scope.add(Topic::Replaced, replaced);
+    scope.add_one(Topic::Time, if theory.stutter { "stutter" } else { "finite" });
     if let Some(Class { points, values, stages, quorums }) = question.class {
         let sizes: String = format!("points <= {points}, values <= {values}, stages <= {stages}");
-        facts.push(("class", vec![format!("{sizes}, quorums <= {quorums}")]));
+        scope.add_one(Topic::Class, format!("{sizes}, quorums <= {quorums}"));
     }
-    Scope { altered: !question.dropped.is_empty() || !question.replaced.is_empty(), facts }
+    scope
 }
 
 fn describe(Frame { points, values, stages, quorums, .. }: &Frame) -> String {

@@ -9,7 +9,7 @@ mod formula;
 mod model;
 mod theory;
 
-use murphy_checker::{Error, Limits, verdict};
+use murphy_checker::{Error, Limits};
 use murphy_formats::container::{Container, Kind};
 use murphy_formats::manifest::{Answer, Question};
 use murphy_formats::{dimacs, package};
@@ -58,9 +58,9 @@ fn container(input: &[u8]) -> Result<(), Error> {
 
 /// Verifies each certificate, and looks for a refutation of what was accepted.
 fn checker(input: &[u8]) -> Result<(), Error> {
-    for package::Certificate { claim, sections, .. } in package::open(input)?.0 {
+    for package::Certificate { claim, sections, .. } in package::open(input)?.certificates {
         // `verify` would turn a panic into a rejection.
-        verdict::verify_claim(&claim, &sections, &limits())?;
+        murphy_checker::claims::verify(&claim, &sections, &limits())?;
         match (&claim.question, claim.answer, &sections[..]) {
             (Question::Model(question), answer, _) => model::challenge(question, answer),
             (Question::Formula(_), answer, [(Kind::Cnf, cnf), ..]) => {

@@ -1,0 +1,128 @@
+//! What an auditor is told beside the answer.
+//!
+//! An answer such as "safe" means little without the bounds, the overrides and the properties that
+//! it is about. The code that verifies a claim lists those here. The report prints the lists and the
+//! gate reads the very same ones, so the two cannot disagree.
+
+/// What a verified claim is about.
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    /// Whether the claim overrides the source, follows a prefix or leaves a property out.
+    pub altered: bool,
+    facts: Vec<Fact>,
+}
+
+/// What a scope says on one topic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fact {
+    /// What is listed.
+    pub topic: Topic,
+    /// The list. It may hold any text from the certificate.
+    pub items: Vec<String>,
+}
+
+impl Scope {
+    /// A scope with no facts yet.
+    pub fn new(altered: bool) -> Self {
+        Self { altered, facts: Vec::new() }
+    }
+
+    /// Adds a list, which is printed after those before it, even if it is empty.
+    pub fn add(&mut self, topic: Topic, items: impl IntoIterator<Item = impl ToString>) {
+        let items = items.into_iter().map(|item| item.to_string()).collect();
+        self.facts.push(Fact { topic, items });
+    }
+
+    /// Adds a list of one item.
+    pub fn add_one(&mut self, topic: Topic, item: impl ToString) {
+        self.add(topic, [item]);
+    }
+
+    /// The facts, in the order in which they were added.
+    pub fn facts(&self) -> &[Fact] {
+        &self.facts
+    }
+
+    /// The list on a topic. It is empty if this kind of claim does not have that topic.
+    pub fn items(&self, topic: Topic) -> &[String] {
+        let fact = self.facts.iter().find(|fact| fact.topic == topic);
+        fact.map_or(&[], |fact| &fact.items)
+    }
+}
+
+/// What a fact lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    /// A model's title.
+    Model,
+    /// The constants, bounds and network that replace the source's, and any fixed prefix.
+    Overrides,
+    /// The network in force.
+    Network,
+    /// The bounds in force.
+    Bounds,
+    /// The properties of a model that the claim covers.
+    Properties,
+    /// The safety properties that a claim about safety does not cover.
+    LeftOut,
+    /// The properties that a counterexample violates.
+    Violated,
+    /// The `reachable` that a witness makes true.
+    Reached,
+    /// The bounds at any value of which the answer holds.
+    AnyValue,
+    /// The source's properties that need certificates of their own: a model's other `reachable`s,
+    /// or a theory's other properties.
+    OtherProperties,
+    /// A theory's name.
+    Theory,
+    /// The property of a theory that is asked about, if any is.
+    Property,
+    /// The axioms that are left out.
+    Dropped,
+    /// The axioms that are replaced, with their new formulas.
+    Replaced,
+    /// Whether a theory's time is finite or stutters.
+    Time,
+    /// The sizes of the frames that a search covers. Only a search has this.
+    Class,
+    /// The frame on which a search found its model or countermodel.
+    Frame,
+    /// The frame that the theory declares.
+    DeclaredFrame,
+    /// The number of frames that were checked.
+    Frames,
+    /// The number of variables in a formula.
+    Variables,
+    /// The number of its clauses.
+    Clauses,
+}
+
+impl Topic {
+    /// Its key in JSON. In text it has spaces for the underscores.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Overrides => "overrides",
+            Self::Network => "network",
+            Self::Bounds => "bounds",
+            Self::Properties => "properties",
+            Self::LeftOut => "left_out",
+            Self::Violated => "violated",
+            Self::Reached => "reached",
+            Self::AnyValue => "any_value",
+            Self::OtherProperties => "other_properties",
+            Self::Theory => "theory",
+            Self::Property => "property",
+            Self::Dropped => "dropped",
+            Self::Replaced => "replaced",
+            Self::Time => "time",
+            Self::Class => "class",
+            Self::Frame => "frame",
+            Self::DeclaredFrame => "scope",
+            Self::Frames => "frames",
+            Self::Variables => "variables",
+            Self::Clauses => "clauses",
+        }
+    }
+}

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use cadical_sys::{CaDiCal, Status};
-use murphy::formula::export;
+use murphy::report::export;
 use murphy::sat;
 use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::lrat::Step;

@@ -7,7 +7,7 @@ mod timing;
 
 use std::path::PathBuf;
 
-use murphy::formula::export;
+use murphy::report::export;
 use timing::support::Sandbox;
 use timing::{Run, TIME_CAP, figure, mark, measure, print_table};
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cadical_sys::{CaDiCal, Status};
-use murphy::formula::export;
+use murphy::report::export;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use support::{Ended, Sandbox, repository};

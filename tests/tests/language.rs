@@ -1,6 +1,6 @@
 //! The model language, sentence by sentence: values, failures, ill-formed models, limits and events.
 
-use murphy::report::timeline::inspect;
+use murphy::model::timeline::inspect;
 use murphy::walk::{self, Outcome, show};
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, End, Model, Network, Read, Trigger, Truth, Value};

@@ -7,7 +7,7 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use murphy::certify::{self, Draft, Journal};
-use murphy::report::timeline::notation::Phrase;
+use murphy::model::timeline::phrase::Phrase;
 use murphy::walk::{self, Kinds};
 use murphy_formats::codec;
 use murphy_formats::container::Kind;

@@ -3,3 +3,4 @@
 pub mod error;
 pub mod files;
 pub mod watch;
+pub mod words;

@@ -12,7 +12,7 @@ use murphy_formats::manifest::{Digest, Question};
 use super::{Bundle, Draft};
 use crate::Error;
 use crate::base::files;
-use crate::formula::export;
+use crate::report::export;
 
 /// The distinct sources in `bundle`, by file name.
 pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, Vec<u8>>, Error> {

@@ -2,7 +2,7 @@
 
 mod archive;
 mod authoring;
-mod clausal;
+mod formula;
 mod model;
 pub mod options;
 mod oracle;
@@ -87,10 +87,10 @@ enum Command {
     Demo(theory::Demo),
     /// Turn a solver's DRAT, LRAT or assignment into a certificate
     #[command(after_help = "Example:\n  murphy import formula.cnf.xz proof.drat")]
-    Import(clausal::Import),
+    Import(formula::Import),
     /// Write a certificate's clausal obligations as DIMACS, DRAT and LRAT
     #[command(after_help = "Example:\n  murphy export release.wpk obligations")]
-    Export(clausal::Export),
+    Export(formula::Export),
     /// Gather certificates and packages into one package
     Pack(archive::Pack),
     /// Show what a file claims, unverified, or extract its contents
@@ -222,7 +222,7 @@ fn dispatch(command: &Command) -> Result<u8, Error> {
             FileKind::Model => model::check(check),
             _ if check.model.any() => Err(timeline::only_for_models(&check.file)),
             FileKind::Theory => theory::check(check),
-            FileKind::Formula => clausal::check(check),
+            FileKind::Formula => formula::check(check),
         },
         Command::Replay(replay) => match FileKind::of(&replay.file) {
             FileKind::Theory if replay.timeline.any() => {
@@ -243,8 +243,8 @@ fn dispatch(command: &Command) -> Result<u8, Error> {
         Command::Test(test) => test::test(test),
         Command::Search(search) => theory::search(search),
         Command::Demo(demo) => theory::demo(demo),
-        Command::Import(import) => clausal::import(import),
-        Command::Export(export) => clausal::export(export),
+        Command::Import(import) => formula::import(import),
+        Command::Export(export) => formula::export(export),
         Command::Pack(pack) => archive::pack(pack),
         Command::Inspect(inspect) => archive::inspect(inspect),
         Command::Oracle(oracle) => oracle::oracle(oracle),

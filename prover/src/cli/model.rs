@@ -12,11 +12,13 @@ use super::output;
 use super::overrides::Overrides;
 use super::progress::Progress;
 use super::timeline::Views;
-use crate::model::report::{Report, SCHEMA};
+use crate::base::words::counted;
 use crate::model::{self, Inquiry, Selection};
+use crate::report::Places;
 use crate::report::advice;
-use crate::report::replay::Exhibits;
-use crate::report::timeline::{Places, Reader, Reading, counted};
+use crate::report::investigation::{Report, SCHEMA};
+use crate::report::notation::{Reader, Reading};
+use crate::report::verified::ReportInput;
 use crate::search::{Engine, Settings};
 use crate::{Error, authoring};
 
@@ -106,23 +108,23 @@ pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
         report.explain_witnesses()?;
     }
     let (cases, notes) = report.into_parts();
-    let exhibits = Exhibits { cases: &cases, statements: &[], file: Some(&file) };
-    views.publish((&text, &json), exhibits, &notes, job)?;
+    let input = ReportInput { cases: &cases, statements: &[], file: Some(&file) };
+    views.publish((&text, &json), input, &notes, job)?;
     Ok(investigation.verdict().exit_code())
 }
 
 /// The events of a timeline from whose end a search can go on.
 fn read_prefix(reader: &Reader, path: &Path) -> Result<Vec<Event>, Error> {
-    let Reading { story, violated, unread } = reader.file(path)?;
-    if unread > 0 || story.wreck.is_some() && !story.scenes.is_empty() {
+    let Reading { replay, violated, unread } = reader.file(path)?;
+    if unread > 0 || replay.failure.is_some() && !replay.events.is_empty() {
         return Err(Error::Invalid(format!(
             "{}: the timeline violates {} after {}, and nothing can follow that; `murphy replay` shows it",
             path.display(),
             violated.join(", "),
-            counted(story.scenes.len() as u64, "event")
+            counted(replay.events.len() as u64, "event")
         )));
     }
-    Ok(story.events())
+    Ok(replay.timeline())
 }
 
 pub(super) fn count(arguments: &Count) -> Result<u8, Error> {

@@ -11,8 +11,8 @@ use super::overrides::Overrides;
 use super::progress::Progress;
 use crate::Error;
 use crate::model::Selection;
-use crate::model::report::SCHEMA;
 use crate::quantum::{Circuit, Encoding, Estimate, qasm};
+use crate::report::investigation::SCHEMA;
 
 /// The most that the counter of a loop in OpenQASM is likely to hold.
 const MOST_ROUNDS: u64 = i64::MAX as u64;

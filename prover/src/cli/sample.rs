@@ -12,10 +12,10 @@ use super::overrides::Overrides;
 use super::progress::Progress;
 use super::quantum::Quantum;
 use crate::Error;
-use crate::model::report::Report;
+use crate::model::timeline::readable;
 use crate::model::{Decided, Investigation, Selection, timeline_draft};
 use crate::quantum::{Evidence, Experiment};
-use crate::report::timeline::readable;
+use crate::report::investigation::Report;
 use crate::walk::sample::{Plan, Survey};
 
 const DEFAULT_CEILING: u64 = 100_000;

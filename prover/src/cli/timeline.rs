@@ -11,12 +11,15 @@ use super::options::{self, Job};
 use super::output;
 use super::progress::Progress;
 use crate::Error;
+use crate::base::words::counted;
 use crate::certify::{Bundle, Certifier};
-use crate::model::report::paths;
-use crate::model::{Case, Decided, Selection, timeline_draft};
-use crate::report::page;
-use crate::report::replay::{Exhibits, Verified};
-use crate::report::timeline::{self, Places, Reader, Reading, counted};
+use crate::model::{Decided, Selection, timeline_draft};
+use crate::report::Places;
+use crate::report::case::Case;
+use crate::report::investigation::paths;
+use crate::report::notation::{Reader, Reading};
+use crate::report::verified::{ReportInput, Verified};
+use crate::report::{html, itf, mermaid, notation};
 
 /// The other forms in which a result can be written.
 #[derive(Args)]
@@ -94,20 +97,20 @@ impl Views {
     }
 
     /// Writes each that is asked for, and says whether the timeline was missing for any.
-    fn write(&self, exhibits: Exhibits, notes: &[String]) -> Result<bool, Error> {
+    fn write(&self, input: ReportInput, notes: &[String]) -> Result<bool, Error> {
         if let Some(path) = &self.html {
-            output::write(path, &page::html(exhibits, notes))?;
+            output::write(path, &html::html(input, notes))?;
         }
-        let told = exhibits.cases.iter().find_map(|case| Some((case, case.account.as_ref()?)));
-        let Some((case, account)) = told else {
+        let told = input.cases.iter().find_map(|case| Some((case, case.explanation.as_ref()?)));
+        let Some((case, explanation)) = told else {
             return Ok(self.itf.is_some() || self.mermaid.is_some());
         };
         if let Some(path) = &self.itf {
             let description = format!("{}. {}", case.result, case.meaning.join(" "));
-            output::write(path, &format!("{:#}\n", timeline::itf(&account.story, &description)?))?;
+            output::write(path, &format!("{:#}\n", itf::itf(&explanation.replay, &description)?))?;
         }
         if let Some(path) = &self.mermaid {
-            let diagram: String = timeline::mermaid(account);
+            let diagram: String = mermaid::mermaid(explanation);
             let is_markdown: bool = path.extension().is_some_and(|ending| ending == "md");
             output::write(
                 path,
@@ -121,13 +124,13 @@ impl Views {
     pub(super) fn publish(
         &self,
         (text, json): (&str, &serde_json::Value),
-        exhibits: Exhibits,
+        input: ReportInput,
         notes: &[String],
         job: &Job,
     ) -> Result<(), Error> {
         let is_taken: bool = self.paths().any(|path| path == Path::new("-"));
         output::report(if is_taken { "" } else { text }, json, job.json.as_deref())?;
-        if self.write(exhibits, notes)? {
+        if self.write(input, notes)? {
             output::note("note: there is no timeline, so no trace or diagram was written");
         }
         Ok(())
@@ -166,11 +169,11 @@ pub(super) fn report(arguments: &Report) -> Result<u8, Error> {
         (options::choose_checker(checker.as_deref()), options::limits(None, limit));
     let certifier = Certifier { out: PathBuf::new(), checker, limits };
     let verified: Verified = verify(file, claim.as_deref().unwrap_or_default(), &certifier)?;
-    let exhibits =
-        Exhibits { cases: &verified.cases()?, statements: &verified.statements, file: None };
+    let input =
+        ReportInput { cases: &verified.cases()?, statements: &verified.statements, file: None };
     if !views.any() {
-        output::print(&exhibits.text())?;
-    } else if views.write(exhibits, &[])? {
+        output::print(&input.text())?;
+    } else if views.write(input, &[])? {
         let why =
             format!("{}: it holds no timeline to make a trace or a diagram of", file.display());
         return Err(Error::Invalid(escape(&why)));
@@ -192,11 +195,11 @@ pub(super) fn replay(arguments: &super::Replay) -> Result<u8, Error> {
         return Err(Error::Invalid(why.into()));
     }
     let verified: Verified = verify(file, "", &job.certifier())?;
-    let exhibits =
-        Exhibits { cases: &verified.cases()?, statements: &verified.statements, file: None };
-    let json = exhibits.json(&[file.display().to_string()]);
-    timeline.views.publish((&exhibits.text(), &json), exhibits, &[], job)?;
-    Ok(exhibits.exit_code())
+    let input =
+        ReportInput { cases: &verified.cases()?, statements: &verified.statements, file: None };
+    let json = input.json(&[file.display().to_string()]);
+    timeline.views.publish((&input.text(), &json), input, &[], job)?;
+    Ok(input.exit_code())
 }
 
 fn replay_written(arguments: &super::Replay) -> Result<u8, Error> {
@@ -205,7 +208,7 @@ fn replay_written(arguments: &super::Replay) -> Result<u8, Error> {
     let selection = Selection::new(&model, &timeline.property)?;
     let places = Places { source: &model.subject.source, file: Some(&name) };
     let reader = Reader { model: &model, properties: &selection.safety, places };
-    let Reading { story, violated, unread } = read(&reader, arguments)?;
+    let Reading { replay, violated, unread } = read(&reader, arguments)?;
     let question = ModelQuestion {
         subject: model.subject.clone(),
         after: Vec::new(),
@@ -215,12 +218,12 @@ fn replay_written(arguments: &super::Replay) -> Result<u8, Error> {
     let mut case: Case = if violated.is_empty() {
         let mut reached: Vec<String> = Vec::new();
         for &property in &selection.reachable {
-            let is_true: bool = story.end().holds(&model, property)? == Truth::True;
+            let is_true: bool = replay.end().holds(&model, property)? == Truth::True;
             reached.extend(is_true.then(|| model.properties[property].name.clone()));
         }
-        Case::clean(story, &question, &reached)?
+        Case::clean(replay, &question, &reached)?
     } else {
-        let events = story.events();
+        let events = replay.timeline();
         let accepted = job.certifier().certify(&[timeline_draft(&question, &events)])?;
         certificates = paths(&accepted);
         Case::replayed(
@@ -241,16 +244,16 @@ fn replay_written(arguments: &super::Replay) -> Result<u8, Error> {
             counted(unread as u64, unit)
         ));
     }
-    let exhibits = Exhibits { cases: &[case], statements: &[], file: Some(&name) };
+    let input = ReportInput { cases: &[case], statements: &[], file: Some(&name) };
     let written: String =
         certificates.iter().map(|path| format!("\nCertificate:\n  {}\n", escape(path))).collect();
     timeline.views.publish(
-        (&(exhibits.text() + &written), &exhibits.json(&certificates)),
-        exhibits,
+        (&(input.text() + &written), &input.json(&certificates)),
+        input,
         &[],
         job,
     )?;
-    Ok(exhibits.exit_code())
+    Ok(input.exit_code())
 }
 
 /// Runs the timeline that the arguments give.
@@ -268,7 +271,7 @@ fn read<'a>(reader: &Reader<'a>, arguments: &super::Replay) -> Result<Reading<'a
         _ if !model.strands => {
             Err(invalid("--material and --choices are for strands, and this is a protocol".into()))
         }
-        (_, Some(material), _) => reader.material(&timeline::material(material).map_err(invalid)?),
-        (_, _, Some(choices)) => reader.choices(&timeline::numbers(choices).map_err(invalid)?),
+        (_, Some(material), _) => reader.material(&notation::material(material).map_err(invalid)?),
+        (_, _, Some(choices)) => reader.choices(&notation::numbers(choices).map_err(invalid)?),
     }
 }

@@ -11,9 +11,10 @@ use murphy_formats::dimacs::{self, Scanner};
 use super::drat_trim::{self, Outcome, Workspace};
 use super::recorder::Recorder;
 use super::renaming::Renaming;
-use super::{Failure, Formula, diagnose, export};
+use super::{Failure, Formula, diagnose};
 use crate::Error;
 use crate::base::watch::Watch;
+use crate::report::export;
 use crate::sat::trace::Trace;
 
 /// drat-trim guesses the encoding from the first ten bytes. This deletion of the empty clause, which

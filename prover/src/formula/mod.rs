@@ -5,7 +5,6 @@ mod detect;
 mod diagnose;
 mod drat;
 pub mod drat_trim;
-pub mod export;
 mod input;
 mod recorder;
 mod renaming;

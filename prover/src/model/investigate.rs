@@ -9,12 +9,11 @@ use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Digest, Goal, ModelQuestion, Question};
 use murphy_formats::timeline::Event;
 
-use super::Selection;
 use super::journal::Recorder;
+use super::{Selection, timeline};
 use crate::Error;
 use crate::certify::{Accepted, Certifier, Draft, Journal};
 use crate::cli::progress::Progress;
-use crate::report::timeline;
 use crate::search::{self, Absence, Depth, Engine, Findings, Settings, Task};
 use crate::walk::sample::Target;
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::Encoding;
 use super::evidence::Sample;
 use crate::Error;
-use crate::report::timeline::counted;
+use crate::base::words::counted;
 use crate::walk::sample::{Proposal, Source, Trail};
 
 /// The work of decoding one event.

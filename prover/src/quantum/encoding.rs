@@ -11,7 +11,7 @@ use murphy_formats::timeline::{Choices, Event};
 use super::layer::{Letter, Unrolling};
 use crate::Error;
 use crate::base::watch::Watch;
-use crate::report::timeline::counted;
+use crate::base::words::counted;
 use crate::walk::{own_event, with_choices};
 
 /// The schedules of a model's timelines of one length.

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Circuit;
 use super::builder::{Gate, Qubit};
 use crate::Error;
-use crate::report::timeline::{counted, grouped};
+use crate::base::words::{counted, grouped};
 
 /// Up to this many bits, floating point gives the number of rounds exactly.
 const EXACT_BITS: u32 = 90;

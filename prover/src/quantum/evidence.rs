@@ -13,7 +13,7 @@ use super::{Amplification, Encoding, Estimate};
 use crate::Error;
 use crate::base::files;
 use crate::base::watch::Watch;
-use crate::report::timeline::counted;
+use crate::base::words::counted;
 use crate::walk::sample::{Hunt, Proposal, Source, Survey, Target};
 
 /// The confidence with which an outside device's rate of failing schedules is bounded.

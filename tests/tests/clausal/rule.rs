@@ -1,6 +1,6 @@
 //! The kernel: differential tests, forgeries, and how files are read.
 
-use murphy::formula::export;
+use murphy::report::export;
 use murphy_checker::claims::formula;
 use murphy_checker::claims::{self, scope::Topic};
 use murphy_checker::rules::lrat;

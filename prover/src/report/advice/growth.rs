@@ -8,9 +8,9 @@ use murphy_checker::semantics::mph::{Budget, Model};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::survey::Survey;
+use crate::base::words::{counted, grouped};
 use crate::model::Investigation;
-use crate::report::timeline::state::owners;
-use crate::report::timeline::{counted, grouped};
+use crate::model::timeline::state::owners;
 use crate::walk::show;
 
 /// How many fields, and how many messages, are named.

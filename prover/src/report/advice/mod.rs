@@ -15,8 +15,9 @@ use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Network, PropertyKind};
 use murphy_formats::mph;
 
+use crate::model::timeline::excerpt;
 use crate::model::{Investigation, Verdict};
-use crate::report::timeline::{Places, excerpt};
+use crate::report::Places;
 use crate::search::SECOND;
 use sites::{Entry, Sites};
 use survey::Survey;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Hunt, Poll, RandomWalks, Schedules, Source, Target, space_of};
 use crate::Error;
-use crate::report::timeline::{counted, grouped};
+use crate::base::words::{counted, grouped};
 use crate::strands::{BigUint, Space};
 
 /// Beyond this many steps, the number of schedules is too long to be worth printing.

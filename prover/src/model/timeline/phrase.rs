@@ -161,3 +161,8 @@ pub fn side(model: &Model, nodes: &[u32]) -> String {
     let names: Vec<String> = nodes.iter().map(|&node| lane_name(model, node)).collect();
     format!("{{{}}}", names.join(", "))
 }
+
+/// The name in `Name` or `Name(a, b)`.
+pub fn name_of(call: &str) -> &str {
+    call.split('(').next().unwrap_or_default()
+}

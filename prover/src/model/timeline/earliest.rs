@@ -1,4 +1,4 @@
-//! Retelling a timeline with the earliest messages, arguments and nodes that tell the same story.
+//! Retelling a timeline with the earliest messages, arguments and nodes that end in the same way.
 //!
 //! Which of many equally short timelines an engine finds is an accident. The one to show is the one
 //! that a person would have written: the first request rather than the third, replica 1 before 4.
@@ -9,39 +9,40 @@ use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
-use super::account::Places;
-use super::notation::Phrase;
-use super::resolve::Resolver;
-use super::story::{Scene, Story};
-use super::written::name_of;
+use super::outline::{complete, outlines};
+use super::phrase::{Phrase, name_of};
+use super::replay::{Replay, ReplayedEvent};
 use crate::Error;
 
 /// The most events that one attempt looks at, which is a few milliseconds of work.
 const MOST_EVENTS: usize = 2_000;
 
 /// The first timeline, in the order of ids and offers, whose events after the first `prefix` have
-/// the kinds and names of the story's and which ends alike; if a short search finds it.
-pub fn earliest(story: &Story, aim: &Aim, prefix: usize) -> Option<Vec<Event>> {
-    let wanted = match story.wreck {
+/// the kinds and names of the replay's and which ends alike; if a short search finds it.
+pub fn earliest(replay: &Replay, aim: &Aim, prefix: usize) -> Option<Vec<Event>> {
+    let wanted = match replay.failure {
         Some(_) => None,
-        None => Some(timeline_rule::met(story.model, aim, story.end()).ok()?),
+        None => Some(timeline_rule::met(replay.model, aim, replay.end()).ok()?),
     };
     // With the nodes free there are often too many ways to go astray.
     [false, true].into_iter().find_map(|keeps_nodes| {
         let mut attempt = Attempt {
-            story,
+            replay,
             aim,
             wanted: &wanted,
             keeps_nodes,
             left: MOST_EVENTS,
             events: Vec::new(),
         };
-        attempt.extend(story.state(prefix), &story.scenes[prefix..]).ok()?.then_some(attempt.events)
+        attempt
+            .extend(replay.state(prefix), &replay.events[prefix..])
+            .ok()?
+            .then_some(attempt.events)
     })
 }
 
 struct Attempt<'a> {
-    story: &'a Story<'a>,
+    replay: &'a Replay<'a>,
     aim: &'a Aim,
     /// The properties to meet at the end, or none if the last step is to fail.
     wanted: &'a Option<Vec<usize>>,
@@ -52,16 +53,16 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// Adds an event like each of `scenes`, and says whether that could be done.
-    fn extend(&mut self, cluster: &Cluster, scenes: &[Scene]) -> Result<bool, Error> {
-        let (model, Some((scene, rest))) = (self.story.model, scenes.split_first()) else {
+    /// Adds an event like each of `events`, and says whether that could be done.
+    fn extend(&mut self, cluster: &Cluster, events: &[ReplayedEvent]) -> Result<bool, Error> {
+        let (model, Some((replayed, rest))) = (self.replay.model, events.split_first()) else {
             return Ok(self.wanted.as_ref()
-                == Some(&timeline_rule::met(self.story.model, self.aim, cluster)?));
+                == Some(&timeline_rule::met(self.replay.model, self.aim, cluster)?));
         };
         if self.aim.safety && !timeline_rule::met(model, self.aim, cluster)?.is_empty() {
             return Ok(false);
         }
-        for event in self.alike(cluster, scene)? {
+        for event in self.alike(cluster, replayed)? {
             let mut next: Cluster = cluster.clone();
             self.events.push(event.clone());
             let succeeds: bool = match next.apply(model, &event)? {
@@ -69,10 +70,10 @@ impl Attempt<'_> {
                 Applied::Failed(failure) => {
                     rest.is_empty()
                         && self
-                            .story
-                            .wreck
+                            .replay
+                            .failure
                             .as_ref()
-                            .is_some_and(|wreck| wreck.failure.at == failure.at)
+                            .is_some_and(|wanted| wanted.cause.at == failure.at)
                 }
                 Applied::Disabled(_) => false,
             };
@@ -84,9 +85,9 @@ impl Attempt<'_> {
         Ok(false)
     }
 
-    /// The events that could stand for a scene's in this state, in order.
-    fn alike(&mut self, cluster: &Cluster, scene: &Scene) -> Result<Vec<Event>, Error> {
-        let model: &Model = self.story.model;
+    /// The events that could stand for a replayed's in this state, in order.
+    fn alike(&mut self, cluster: &Cluster, replayed: &ReplayedEvent) -> Result<Vec<Event>, Error> {
+        let model: &Model = self.replay.model;
         let shape = |phrase: &Phrase| {
             let lane =
                 |node: u32| if self.keeps_nodes { node } else { model.nodes[node as usize].role };
@@ -96,20 +97,16 @@ impl Attempt<'_> {
                 phrase.at.map(lane),
             )
         };
-        let resolver = Resolver {
-            model,
-            cluster,
-            places: Places { source: &model.subject.source, file: None },
-        };
         let any_choices =
-            Phrase { crashing: scene.phrase.crashing, ..Phrase::bare(scene.phrase.kind) };
-        let (outlines, wanted) = (resolver.outlines(scene.phrase.kind)?, shape(&scene.phrase));
+            Phrase { crashing: replayed.phrase.crashing, ..Phrase::bare(replayed.phrase.kind) };
+        let (outlines, wanted) =
+            (outlines(model, cluster, replayed.phrase.kind)?, shape(&replayed.phrase));
         let (mut events, looked_at): (Vec<Event>, usize) = (Vec::new(), outlines.len());
         for (event, _) in outlines.into_iter().filter(|(_, outline)| shape(outline) == wanted) {
-            resolver.complete(event, &any_choices, &mut events)?;
+            complete(model, cluster, event, &any_choices, &mut events)?;
         }
         let left = self.left.checked_sub(1 + looked_at + 4 * events.len());
         self.left = left.ok_or_else(|| Error::Stopped("there are too many ways to try".into()))?;
-        Ok(if scene.phrase.at.is_some() { events } else { vec![scene.event.clone()] })
+        Ok(if replayed.phrase.at.is_some() { events } else { vec![replayed.event.clone()] })
     }
 }

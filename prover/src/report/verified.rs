@@ -12,9 +12,10 @@ use serde_json::{Value, json};
 
 use crate::Error;
 use crate::certify::{self, Accepted, Certifier, Draft};
-use crate::model::report::SCHEMA;
-use crate::model::{Case, Decided};
-use crate::report::timeline::Places;
+use crate::model::Decided;
+use crate::report::Places;
+use crate::report::case::Case;
+use crate::report::investigation::SCHEMA;
 use crate::theory::{self, Countermodel};
 
 /// The claims of a file that the checker has accepted.
@@ -208,7 +209,7 @@ pub fn exit_code(verdict: &str) -> u8 {
 
 /// Claims to be shown together.
 #[derive(Clone, Copy)]
-pub struct Exhibits<'a> {
+pub struct ReportInput<'a> {
     /// Those about models.
     pub cases: &'a [Case<'a>],
     /// The others.
@@ -217,7 +218,7 @@ pub struct Exhibits<'a> {
     pub file: Option<&'a str>,
 }
 
-impl<'a> Exhibits<'a> {
+impl<'a> ReportInput<'a> {
     /// Names places in the source of a case's model.
     pub fn places(&self, case: &'a Case) -> Places<'a> {
         Places { source: &case.model.subject.source, file: self.file }

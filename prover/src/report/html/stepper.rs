@@ -7,14 +7,16 @@ use murphy_checker::semantics::mph::{Model, Value};
 use serde_json::json;
 
 use super::Text;
-use crate::report::timeline::notation::{lane_name, side};
-use crate::report::timeline::state::timers;
-use crate::report::timeline::{Account, Places, Story};
+use crate::model::timeline::Replay;
+use crate::model::timeline::phrase::{lane_name, side};
+use crate::model::timeline::state::timers;
+use crate::report::Places;
+use crate::report::narration::Explanation;
 use crate::walk::show;
 
-pub fn write(page: &mut fmt::Formatter, account: &Account, places: Places) -> fmt::Result {
-    let story: &Story = &account.story;
-    let last: usize = story.scenes.len();
+pub fn write(page: &mut fmt::Formatter, explanation: &Explanation, places: Places) -> fmt::Result {
+    let replay: &Replay = &explanation.replay;
+    let last: usize = replay.events.len();
     writeln!(page, r#"<div class="stepper card"><div class="controls">"#)?;
     for (action, label) in
         [("first", "Start"), ("back", "← Back"), ("next", "Next →"), ("last", "End")]
@@ -25,13 +27,13 @@ pub fn write(page: &mut fmt::Formatter, account: &Account, places: Places) -> fm
         page,
         r#"<input type="range" min="0" max="{last}" value="0" aria-label="Event"><output></output></div>"#
     )?;
-    write_event(page, "The initial state", &account.opening())?;
-    for (position, scene) in story.scenes.iter().enumerate() {
-        let heading = format!("{}. {}", position + 1, scene.phrase.display(story.model));
-        write_event(page, &heading, &account.details(position, places))?;
+    write_event(page, "The initial state", &explanation.opening())?;
+    for (position, replayed) in replay.events.iter().enumerate() {
+        let heading = format!("{}. {}", position + 1, replayed.phrase.display(replay.model));
+        write_event(page, &heading, &explanation.details(position, places))?;
     }
     writeln!(page, r#"<div class="state">"#)?;
-    write_state(page, story)?;
+    write_state(page, replay)?;
     writeln!(page, "</div></div>")
 }
 
@@ -41,10 +43,10 @@ fn write_event(page: &mut fmt::Formatter, heading: &str, details: &[String]) -> 
     writeln!(page, "</ul></section>")
 }
 
-fn write_state(page: &mut fmt::Formatter, story: &Story) -> fmt::Result {
-    let model: &Model = story.model;
+fn write_state(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
+    let model: &Model = replay.model;
     for owner in
-        story.owners.iter().filter(|owner| owner.is_node() || !owner.role.fields.is_empty())
+        replay.owners.iter().filter(|owner| owner.is_node() || !owner.role.fields.is_empty())
     {
         write!(
             page,
@@ -52,17 +54,17 @@ fn write_state(page: &mut fmt::Formatter, story: &Story) -> fmt::Result {
             Text(owner.name.as_deref().unwrap_or("Shared"))
         )?;
         if owner.is_node() {
-            write_row(page, story, "up", |cluster| {
+            write_row(page, replay, "up", |cluster| {
                 Model::is_up(&cluster.parts[owner.part]).to_string()
             })?;
         }
         for (slot, field) in (owner.first..).zip(&owner.role.fields) {
-            write_row(page, story, &field.name, |cluster| {
+            write_row(page, replay, &field.name, |cluster| {
                 show::value(model, &cluster.parts[owner.part][slot])
             })?;
         }
         if owner.is_node() && !owner.role.timers.is_empty() {
-            write_row(page, story, "(timers)", |cluster| {
+            write_row(page, replay, "(timers)", |cluster| {
                 let armed =
                     timers(model, owner.part as u32, &cluster.parts[owner.part]).into_iter();
                 lines(armed.map(|(name, deadline)| match deadline {
@@ -77,14 +79,14 @@ fn write_state(page: &mut fmt::Formatter, story: &Story) -> fmt::Result {
         return Ok(());
     }
     write!(page, "<table><caption>Network</caption>")?;
-    write_row(page, story, "in flight", |cluster| {
+    write_row(page, replay, "in flight", |cluster| {
         lines(cluster.flight.iter().map(|(id, message)| {
             let (from, to) =
                 (lane_name(model, message.sender), lane_name(model, message.recipient));
             format!("#{id} {} from {from} to {to}", show::message(model, message))
         }))
     })?;
-    write_row(page, story, "partition", |cluster| {
+    write_row(page, replay, "partition", |cluster| {
         lines(
             cluster.partition.iter().map(|(first, second)| {
                 format!("{} from {}", side(model, first), side(model, second))
@@ -92,7 +94,7 @@ fn write_state(page: &mut fmt::Formatter, story: &Story) -> fmt::Result {
         )
     })?;
     if model.bounds.time > 0 {
-        write_row(page, story, "now", |cluster| cluster.now.to_string())?;
+        write_row(page, replay, "now", |cluster| cluster.now.to_string())?;
     }
     writeln!(page, "</table>")
 }
@@ -104,12 +106,12 @@ fn lines(items: impl Iterator<Item = String>) -> String {
 /// A row that holds each step at which its value changes, with the new value.
 fn write_row(
     page: &mut fmt::Formatter,
-    story: &Story,
+    replay: &Replay,
     label: &str,
     value: impl Fn(&Cluster) -> String,
 ) -> fmt::Result {
     let mut history: Vec<(usize, String)> =
-        (0..=story.scenes.len()).map(|step| (step, value(story.state(step)))).collect();
+        (0..=replay.events.len()).map(|step| (step, value(replay.state(step)))).collect();
     history.dedup_by(|next, last| next.1 == last.1);
     let (changes, first) = (json!(history).to_string(), &history[0].1);
     writeln!(

@@ -11,7 +11,7 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
 use super::earliest::earliest;
-use super::story::{Scene, Story};
+use super::replay::{Replay, ReplayedEvent};
 use crate::walk::EventKind;
 
 /// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
@@ -21,49 +21,49 @@ pub fn readable(model: &Model, aim: &Aim, prefix: &[Event], events: &[Event]) ->
     let mut events: Vec<Event> = events.to_vec();
     // A timeline that is not legal is the checker's to refuse.
     let Some(wanted) = met(&events).filter(|_| !model.strands) else { return events };
-    let mut improve = |retell: &dyn Fn(&Story) -> Option<Vec<Event>>| {
+    let mut improve = |retell: &dyn Fn(&Replay) -> Option<Vec<Event>>| {
         let better =
-            Story::of(model, &[prefix, &events].concat()).ok().and_then(|story| retell(&story));
+            Replay::of(model, &[prefix, &events].concat()).ok().and_then(|replay| retell(&replay));
         if let Some(better) =
             better.filter(|better| *better != events && met(better).as_ref() == Some(&wanted))
         {
             events = better;
         }
     };
-    improve(&|story| earliest(story, aim, prefix.len()));
-    improve(&|story| Some(reordered(story, prefix.len())));
+    improve(&|replay| earliest(replay, aim, prefix.len()));
+    improve(&|replay| Some(reordered(replay, prefix.len())));
     events
 }
 
-fn reordered(story: &Story, prefix: usize) -> Vec<Event> {
-    let scenes: &[Scene] = &story.scenes[prefix..];
-    renumbered(scenes, &depth_first(&causes(scenes)), story.state(prefix).next_id)
+fn reordered(replay: &Replay, prefix: usize) -> Vec<Event> {
+    let events: &[ReplayedEvent] = &replay.events[prefix..];
+    renumbered(events, &depth_first(&causes(events)), replay.state(prefix).next_id)
 }
 
 /// For each event, the earlier ones that must stay before it, the most direct cause last.
-fn causes(scenes: &[Scene]) -> Vec<Vec<usize>> {
+fn causes(events: &[ReplayedEvent]) -> Vec<Vec<usize>> {
     let mut senders: HashMap<u64, usize> = HashMap::new();
     let mut latest_at: HashMap<u32, usize> = HashMap::new();
     let (mut latest_watched, mut barrier): (Option<usize>, Option<usize>) = (None, None);
     let mut all: Vec<Vec<usize>> = Vec::new();
-    for (position, scene) in scenes.iter().enumerate() {
+    for (position, replayed) in events.iter().enumerate() {
         let mut causes: Vec<usize> = Vec::from_iter(barrier);
-        match scene.phrase.at {
+        match replayed.phrase.at {
             Some(node) => causes.extend(latest_at.insert(node, position)),
             None => causes.extend(barrier.replace(position).map_or(0, |last| last + 1)..position),
         }
-        if !scene.emitted.is_empty() {
+        if !replayed.emitted.is_empty() {
             causes.extend(latest_watched.replace(position));
         }
         // The last event may show the monitors something and fail for it, so it follows them all.
-        if position + 1 == scenes.len() {
+        if position + 1 == events.len() {
             causes.extend(latest_watched.filter(|&watched| watched < position));
         }
         causes.sort_unstable();
-        let is_copy: bool = scene.phrase.kind == EventKind::Duplicate;
-        causes.extend(scene.phrase.id.and_then(|id| senders.get(&id)));
-        senders.extend(scene.sent.iter().map(|(id, _)| (*id, position)));
-        senders.extend(scene.phrase.id.filter(|_| is_copy).map(|id| (id, position)));
+        let is_copy: bool = replayed.phrase.kind == EventKind::Duplicate;
+        causes.extend(replayed.phrase.id.and_then(|id| senders.get(&id)));
+        senders.extend(replayed.sent.iter().map(|(id, _)| (*id, position)));
+        senders.extend(replayed.phrase.id.filter(|_| is_copy).map(|id| (id, position)));
         all.push(causes);
     }
     all
@@ -91,12 +91,12 @@ fn depth_first(causes: &[Vec<usize>]) -> Vec<usize> {
 }
 
 /// The events in a new order, with the ids that their messages get in that order.
-fn renumbered(scenes: &[Scene], order: &[usize], first_id: u64) -> Vec<Event> {
-    let sent = order.iter().flat_map(|&position| &scenes[position].sent);
+fn renumbered(events: &[ReplayedEvent], order: &[usize], first_id: u64) -> Vec<Event> {
+    let sent = order.iter().flat_map(|&position| &events[position].sent);
     let ids: HashMap<u64, u64> = sent.map(|(id, _)| *id).zip(first_id..).collect();
-    let mut events: Vec<Event> =
-        order.iter().map(|&position| scenes[position].event.clone()).collect();
-    for event in &mut events {
+    let mut timeline: Vec<Event> =
+        order.iter().map(|&position| events[position].event.clone()).collect();
+    for event in &mut timeline {
         if let Event::Deliver { message, .. }
         | Event::Drop { message }
         | Event::Duplicate { message } = event
@@ -104,5 +104,5 @@ fn renumbered(scenes: &[Scene], order: &[usize], first_id: u64) -> Vec<Event> {
             *message = ids.get(message).copied().unwrap_or(*message);
         }
     }
-    events
+    timeline
 }

@@ -7,22 +7,22 @@ use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Kind, Message, Model, TIMERS, Trigger, Type, Value};
 use serde_json::{Map, Value as Json, json};
 
-use super::notation::{lane_name, verb};
-use super::state::Owner;
-use super::story::Story;
-use super::written::name_of;
 use crate::Error;
+use crate::model::timeline::Replay;
+use crate::model::timeline::phrase::name_of;
+use crate::model::timeline::phrase::{lane_name, verb};
+use crate::model::timeline::state::Owner;
 use crate::walk::show;
 
 /// The initial state, and then one for each event.
-pub fn itf(story: &Story, description: &str) -> Result<Json, Error> {
+pub fn itf(replay: &Replay, description: &str) -> Result<Json, Error> {
     let mut states: Vec<Map<String, Json>> = Vec::new();
-    for index in 0..=story.scenes.len() {
-        let mut state: Map<String, Json> = fields(story, story.state(index));
-        if !story.model.strands {
-            state.extend(surroundings(story.model, story.state(index)));
+    for index in 0..=replay.events.len() {
+        let mut state: Map<String, Json> = fields(replay, replay.state(index));
+        if !replay.model.strands {
+            state.extend(surroundings(replay.model, replay.state(index)));
         }
-        let event: Json = event(story, index)?;
+        let event: Json = event(replay, index)?;
         let name: &Json = if event["name"] == "" { &event["kind"] } else { &event["name"] };
         state.insert("mbt::actionTaken".into(), name.clone());
         state.insert("murphy::event".into(), event);
@@ -32,19 +32,19 @@ pub fn itf(story: &Story, description: &str) -> Result<Json, Error> {
     for (index, state) in states.iter_mut().enumerate() {
         state.insert("#meta".into(), json!({ "index": index }));
     }
-    let meta = json!({ "format": "ITF", "source": story.model.title, "description": description });
+    let meta = json!({ "format": "ITF", "source": replay.model.title, "description": description });
     Ok(json!({ "#meta": meta, "vars": variables, "states": states }))
 }
 
-fn fields(story: &Story, cluster: &Cluster) -> Map<String, Json> {
+fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {
     let record = |owner: &Owner| -> Map<String, Json> {
         let state: &[Value] = &cluster.parts[owner.part];
         let fields =
-            owner.fields(state).map(|(name, field)| (name.into(), value(story.model, field)));
+            owner.fields(state).map(|(name, field)| (name.into(), value(replay.model, field)));
         fields.chain(owner.is_node().then(|| ("up".into(), Model::is_up(state).into()))).collect()
     };
     let mut variables: Map<String, Json> = Map::new();
-    for group in story.owners.chunk_by(|one, next| std::ptr::eq(one.role, next.role)) {
+    for group in replay.owners.chunk_by(|one, next| std::ptr::eq(one.role, next.role)) {
         let first: &Owner = &group[0];
         if first.name.is_none() {
             variables.extend(record(first));
@@ -91,19 +91,19 @@ fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
 }
 
 /// The event that led to the state at `index`. Every state has a record of the same shape.
-fn event(story: &Story, index: usize) -> Result<Json, Error> {
-    let model: &Model = story.model;
+fn event(replay: &Replay, index: usize) -> Result<Json, Error> {
+    let model: &Model = replay.model;
     let mut record = json!({
         "kind": "init", "text": "", "name": "", "arguments": tuple(model, &[]), "node": "", "sender": "",
         "message": integer(-1), "choices": [], "crashing": false,
-        "failed": story.wreck.is_some() && index == story.scenes.len(),
+        "failed": replay.failure.is_some() && index == replay.events.len(),
     });
     let Some(position) = index.checked_sub(1) else { return Ok(record) };
-    let (scene, before) = (&story.scenes[position], story.state(position));
-    let phrase = &scene.phrase;
+    let (replayed, before) = (&replay.events[position], replay.state(position));
+    let phrase = &replayed.phrase;
     let carried =
         phrase.id.and_then(|id| before.find(id)).map(|at| before.flight[at].1.payload.items());
-    let arguments: Vec<Value> = match before.trigger(model, &scene.event)? {
+    let arguments: Vec<Value> = match before.trigger(model, &replayed.event)? {
         Ok((_, Trigger::Act { arguments, .. })) => arguments,
         Ok((node, Trigger::Timer { position, .. })) => {
             let armed = model.armed(node, &before.parts[node as usize], position);
@@ -118,7 +118,7 @@ fn event(story: &Story, index: usize) -> Result<Json, Error> {
     record["arguments"] = tuple(model, &arguments);
     (record["node"], record["sender"]) = (name(phrase.at).into(), name(phrase.from).into());
     record["message"] = phrase.id.map_or(integer(-1), integer);
-    record["choices"] = scene.event.choices().iter().map(integer).collect();
+    record["choices"] = replayed.event.choices().iter().map(integer).collect();
     record["crashing"] = phrase.crashing.into();
     Ok(record)
 }

@@ -2,21 +2,21 @@
 
 use std::fmt::Write as _;
 
-use super::account::Account;
-use super::notation::{lane_names, verb};
+use super::narration::Explanation;
+use crate::model::timeline::phrase::{lane_names, verb};
 use crate::walk::EventKind;
 
 /// A lane for each node or strand, and an arrow or a note for each event.
-pub fn mermaid(account: &Account) -> String {
-    let story = &account.story;
-    let lanes = lane_names(story.model);
+pub fn mermaid(explanation: &Explanation) -> String {
+    let replay = &explanation.replay;
+    let lanes = lane_names(replay.model);
     let all = format!("n0,n{}", lanes.len().saturating_sub(1));
     let mut text = String::from("sequenceDiagram\n");
     for (number, lane) in lanes.iter().enumerate() {
         let _ = writeln!(text, "    participant n{number} as {}", plain(lane));
     }
-    for (number, scene) in (1..).zip(&story.scenes) {
-        let phrase = &scene.phrase;
+    for (number, replayed) in (1..).zip(&replay.events) {
+        let phrase = &replayed.phrase;
         let (verb, what) = (verb(phrase.kind), plain(phrase.what.as_deref().unwrap_or_default()));
         let line: String = match (phrase.kind, phrase.from, phrase.at) {
             (EventKind::Deliver, Some(from), Some(to)) => {
@@ -34,9 +34,9 @@ pub fn mermaid(account: &Account) -> String {
             let _ = writeln!(text, "    Note over n{at}: crashes midway");
         }
     }
-    for explanation in account.explanations.iter().filter(|_| !lanes.is_empty()) {
-        let verb: &str = if account.is_witness(explanation) { "reached" } else { "violated" };
-        let _ = writeln!(text, "    Note over {all}: {} is {verb}", plain(&explanation.property));
+    for evaluation in explanation.evaluations.iter().filter(|_| !lanes.is_empty()) {
+        let verb: &str = if explanation.is_witness(evaluation) { "reached" } else { "violated" };
+        let _ = writeln!(text, "    Note over {all}: {} is {verb}", plain(&evaluation.property));
     }
     text
 }

@@ -6,9 +6,12 @@ use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
-use super::Decided;
 use crate::Error;
-use crate::report::timeline::{Account, Places, Story, counted};
+use crate::base::words::counted;
+use crate::model::Decided;
+use crate::model::timeline::Replay;
+use crate::report::Places;
+use crate::report::narration::Explanation;
 
 /// A claim, its result and its timeline. What the checker has said is taken from the checker.
 pub struct Case<'m> {
@@ -23,7 +26,7 @@ pub struct Case<'m> {
     /// What the result does and does not mean, sentence by sentence.
     pub meaning: Vec<String>,
     /// The timeline, if there is one.
-    pub account: Option<Account<'m>>,
+    pub explanation: Option<Explanation<'m>>,
     facts: Vec<(String, Vec<String>)>,
     /// Whether a counterexample is minimal.
     minimal: Option<bool>,
@@ -35,12 +38,12 @@ impl<'m> Case<'m> {
         let mut case = Self::brief(model, decided);
         if let Some(events) = &decided.timeline {
             let met: Vec<String> = [case.fact("violated"), case.fact("reached")].concat();
-            case.account = Some(Account::new(Story::of(model, events)?, &met)?);
+            case.explanation = Some(Explanation::new(Replay::of(model, events)?, &met)?);
         }
         Ok(case)
     }
 
-    /// The same, without an account of the timeline.
+    /// The same, without an explanation of the timeline.
     pub fn brief(model: &'m Model, decided: &Decided) -> Self {
         let first = decided.accepted.first();
         let verdict = ["counterexample", "safe", "reachable", "unreachable"]
@@ -52,7 +55,7 @@ impl<'m> Case<'m> {
             verdict: verdict.unwrap_or("inconclusive"),
             result: String::new(),
             meaning: Vec::new(),
-            account: None,
+            explanation: None,
             facts: first
                 .map_or_else(|| asked(model, &decided.question), |first| first.facts.clone()),
             minimal: first.filter(|_| decided.is("counterexample")).map(|first| first.minimal),
@@ -73,18 +76,18 @@ impl<'m> Case<'m> {
 
     /// A timeline that violates nothing, at whose end the named `reachable`s are true.
     pub fn clean(
-        story: Story<'m>,
+        replay: Replay<'m>,
         question: &ModelQuestion,
         reached: &[String],
     ) -> Result<Self, Error> {
         Ok(Self {
-            model: story.model,
+            model: replay.model,
             claim: None,
             verdict: "replayed",
             result: "NO VIOLATION IN THIS ONE TIMELINE".into(),
             meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
-            facts: asked(story.model, question),
-            account: Some(Account::new(story, reached)?),
+            facts: asked(replay.model, question),
+            explanation: Some(Explanation::new(replay, reached)?),
             minimal: None,
         })
     }
@@ -191,7 +194,8 @@ impl<'m> Case<'m> {
     /// The heading, the result and the timeline.
     pub fn text(&self, places: Places) -> String {
         let meaning: String = self.meaning.iter().map(|line| format!("  {line}\n")).collect();
-        let timeline = self.account.as_ref().map(|account| format!("\n{}", account.text(places)));
+        let timeline =
+            self.explanation.as_ref().map(|explanation| format!("\n{}", explanation.text(places)));
         format!(
             "{}\nRESULT: {}\n{meaning}{}",
             self.heading_text(),
@@ -221,7 +225,7 @@ impl<'m> Case<'m> {
             report["minimal"] = minimal.into();
             report["violated"] = self.fact("violated").into();
         }
-        self.account.iter().for_each(|account| account.extend(&mut report, places));
+        self.explanation.iter().for_each(|explanation| explanation.extend(&mut report, places));
         report
     }
 }

@@ -7,10 +7,12 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
-use super::{Case, Decided, Investigation, Verdict};
+use super::case::Case;
 use crate::Error;
+use crate::base::words::counted;
 use crate::certify::Accepted;
-use crate::report::timeline::{Places, counted};
+use crate::model::{Decided, Investigation, Verdict};
+use crate::report::Places;
 
 /// The `schema` of a model's JSON reports.
 pub const SCHEMA: &str = "murphy-report-v1";
@@ -106,7 +108,12 @@ impl<'a> Report<'a> {
         if investigation.settles == Some(false) {
             let _ = writeln!(text, "\nWARNING: {NOTHING_SETTLES}.");
         }
-        text.extend(safety.account.as_ref().map(|account| format!("\n{}", account.text(places))));
+        text.extend(
+            safety
+                .explanation
+                .as_ref()
+                .map(|explanation| format!("\n{}", explanation.text(places))),
+        );
         text
     }
 

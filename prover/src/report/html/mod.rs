@@ -9,9 +9,11 @@ mod stepper;
 
 use std::fmt::{self, Write as _};
 
-use crate::model::Case;
-use crate::report::replay::{Exhibits, Statement, exit_code};
-use crate::report::timeline::{Account, Places, grouped};
+use crate::base::words::grouped;
+use crate::report::Places;
+use crate::report::case::Case;
+use crate::report::narration::Explanation;
+use crate::report::verified::{ReportInput, Statement, exit_code};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 
@@ -32,16 +34,16 @@ impl fmt::Display for Text<'_> {
 }
 
 /// The page. `notes` are warnings and advice, which nothing has verified.
-pub fn html(exhibits: Exhibits, notes: &[String]) -> String {
-    fmt::from_fn(|page| write_page(page, exhibits, notes)).to_string()
+pub fn html(input: ReportInput, notes: &[String]) -> String {
+    fmt::from_fn(|page| write_page(page, input, notes)).to_string()
 }
 
-fn write_page(page: &mut fmt::Formatter, exhibits: Exhibits, notes: &[String]) -> fmt::Result {
-    let cases = exhibits
+fn write_page(page: &mut fmt::Formatter, input: ReportInput, notes: &[String]) -> fmt::Result {
+    let cases = input
         .cases
         .iter()
         .map(|case| (case.model.title.clone(), case.result.clone(), case.verdict));
-    let statements = exhibits
+    let statements = input
         .statements
         .iter()
         .map(|statement| (subject(statement), statement.result().0, statement.verdict()));
@@ -56,9 +58,9 @@ fn write_page(page: &mut fmt::Formatter, exhibits: Exhibits, notes: &[String]) -
         include_str!("page.css")
     )?;
     if claims.len() > 1 {
-        let properties = exhibits.cases.iter().map(|case| case.fact("properties").join(", "));
-        let labels = properties
-            .chain(exhibits.statements.iter().map(|statement| fact(statement, "property")));
+        let properties = input.cases.iter().map(|case| case.fact("properties").join(", "));
+        let labels =
+            properties.chain(input.statements.iter().map(|statement| fact(statement, "property")));
         writeln!(page, "<nav>")?;
         for (number, ((_, result, verdict), label)) in claims.iter().zip(labels).enumerate() {
             let (tone, label) = (tone(verdict), Text(&label));
@@ -77,9 +79,9 @@ fn write_page(page: &mut fmt::Formatter, exhibits: Exhibits, notes: &[String]) -
     }
     for (number, (title, ..)) in claims.iter().enumerate() {
         writeln!(page, r#"<article id="claim-{number}"><h1>{}</h1>"#, Text(title))?;
-        match exhibits.cases.get(number) {
-            Some(case) => write_case(page, case, exhibits.places(case))?,
-            None => write_statement(page, &exhibits.statements[number - exhibits.cases.len()])?,
+        match input.cases.get(number) {
+            Some(case) => write_case(page, case, input.places(case))?,
+            None => write_statement(page, &input.statements[number - input.cases.len()])?,
         }
         writeln!(page, "</article>")?;
     }
@@ -137,35 +139,39 @@ fn write_case(page: &mut fmt::Formatter, case: &Case, places: Places) -> fmt::Re
     write_result(page, case.verdict, &case.result, &case.meaning.join(" "))?;
     let mut facts: Vec<(&str, String)> = case.heading();
     facts.retain(|(label, _)| !matches!(*label, "Protocol" | "Model"));
-    let Some(account) = &case.account else { return write_facts(page, &facts) };
-    match account.schedule() {
+    let Some(explanation) = &case.explanation else { return write_facts(page, &facts) };
+    match explanation.schedule() {
         Some(schedule) => facts.extend([
             ("Choices", format!("{:?}", schedule.choices())),
             ("Material", format!("{:?}", schedule.material())),
         ]),
-        None => facts.push(("Faults used", account.faults())),
+        None => facts.push(("Faults used", explanation.faults())),
     }
     writeln!(page, r#"<div class="columns">"#)?;
     write_facts(page, &facts)?;
-    write_explanations(page, account, places)?;
+    write_explanations(page, explanation, places)?;
     writeln!(page, r#"</div><div class="columns timeline"><div class="diagram">"#)?;
-    diagram::write(page, account)?;
+    diagram::write(page, explanation)?;
     writeln!(page, "</div>")?;
-    stepper::write(page, account, places)?;
+    stepper::write(page, explanation, places)?;
     writeln!(page, "</div>")
 }
 
-fn write_explanations(page: &mut fmt::Formatter, account: &Account, places: Places) -> fmt::Result {
+fn write_explanations(
+    page: &mut fmt::Formatter,
+    explanation: &Explanation,
+    places: Places,
+) -> fmt::Result {
     writeln!(page, "<div>")?;
-    for explanation in &account.explanations {
-        let headline: String = account.headline(explanation, places);
+    for evaluation in &explanation.evaluations {
+        let headline: String = explanation.headline(evaluation, places);
         writeln!(
             page,
             r#"<section class="card"><h2>{}</h2><pre>{}</pre><table>"#,
             Text(&headline),
-            Text(&explanation.source)
+            Text(&evaluation.source)
         )?;
-        for observed in &explanation.values {
+        for observed in &evaluation.values {
             writeln!(
                 page,
                 "<tr><th>{}</th><td>{}</td></tr>",

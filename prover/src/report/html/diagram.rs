@@ -8,8 +8,9 @@ use std::fmt;
 use murphy_checker::semantics::mph::Model;
 
 use super::Text;
-use crate::report::timeline::notation::{lane_names, lanes, verb};
-use crate::report::timeline::{Account, Scene, Story};
+use crate::model::timeline::phrase::{lane_names, lanes, verb};
+use crate::model::timeline::{Replay, ReplayedEvent};
+use crate::report::narration::Explanation;
 use crate::walk::EventKind;
 
 const ROW: i64 = 42;
@@ -32,7 +33,7 @@ struct Point {
 }
 
 struct Diagram<'a> {
-    story: &'a Story<'a>,
+    replay: &'a Replay<'a>,
     lane: i64,
     width: i64,
 }
@@ -48,14 +49,14 @@ fn row(step: usize) -> i64 {
     TOP + ROW * step as i64
 }
 
-pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
-    let story: &Story = &account.story;
-    let count: i64 = lanes(story.model).len().max(1) as i64;
-    let longest = lane_names(story.model).iter().map(String::len).max().unwrap_or(0) as i64;
+pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Result {
+    let replay: &Replay = &explanation.replay;
+    let count: i64 = lanes(replay.model).len().max(1) as i64;
+    let longest = lane_names(replay.model).iter().map(String::len).max().unwrap_or(0) as i64;
     let lane: i64 = (WIDTH / count).max(NARROWEST_LANE).max(longest * (CHARACTER + 1) + 28);
-    let diagram = Diagram { story, lane, width: GUTTER + lane * count };
-    let last: usize = story.scenes.len();
-    let (width, height) = (diagram.width, row(last + account.explanations.len()) + ROW / 2 + 4);
+    let diagram = Diagram { replay, lane, width: GUTTER + lane * count };
+    let last: usize = replay.events.len();
+    let (width, height) = (diagram.width, row(last + explanation.evaluations.len()) + ROW / 2 + 4);
     writeln!(
         page,
         r#"<svg viewBox="0 0 {width} {height}" style="max-width: {width}px; min-width: calc({width}px * 0.8)" role="img" aria-label="Sequence diagram">"#
@@ -63,16 +64,16 @@ pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
     diagram.write_lanes(page)?;
     // The arrows come first, so that none is drawn over a label.
     let spots: Vec<Option<Spot>> = diagram.spots();
-    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(&spots)) {
+    for (step, (replayed, spot)) in (1..).zip(replay.events.iter().zip(&spots)) {
         if let Some(Spot { at, origin: Some(origin) }) = *spot {
-            write!(page, r#"<g class="arrow {}" data-step="{step}">"#, verb(scene.phrase.kind))?;
+            write!(page, r#"<g class="arrow {}" data-step="{step}">"#, verb(replayed.phrase.kind))?;
             write_arrow(page, origin, at)?;
             writeln!(page, "</g>")?;
         }
     }
     writeln!(page, r#"<g class="event" data-step="0">"#)?;
     diagram.write_band(page, 0, "row", "The initial state")?;
-    for (_, message) in &story.opening.flight {
+    for (_, message) in &replay.opening.flight {
         write!(
             page,
             r#"<circle class="mark" cx="{}" cy="{}" r="3"/>"#,
@@ -81,17 +82,17 @@ pub fn write(page: &mut fmt::Formatter, account: &Account) -> fmt::Result {
         )?;
     }
     writeln!(page, "</g>")?;
-    for (step, (scene, spot)) in (1..).zip(story.scenes.iter().zip(spots)) {
-        diagram.write_event(page, step, scene, spot)?;
+    for (step, (replayed, spot)) in (1..).zip(replay.events.iter().zip(spots)) {
+        diagram.write_event(page, step, replayed, spot)?;
     }
-    for (step, explanation) in (last + 1..).zip(&account.explanations) {
-        let (class, verb) = if account.is_witness(explanation) {
+    for (step, evaluation) in (last + 1..).zip(&explanation.evaluations) {
+        let (class, verb) = if explanation.is_witness(evaluation) {
             ("reached", "reached")
         } else {
             ("violated", "violated")
         };
         diagram.write_band(page, step, class, "")?;
-        diagram.write_caption(page, step, &format!("{} is {verb}", explanation.property))?;
+        diagram.write_caption(page, step, &format!("{} is {verb}", evaluation.property))?;
     }
     writeln!(page, "</svg>")
 }
@@ -103,26 +104,26 @@ impl Diagram<'_> {
 
     /// The spot of each event that happens at a node.
     fn spots(&self) -> Vec<Option<Spot>> {
-        let opening = self.story.opening.flight.iter();
+        let opening = self.replay.opening.flight.iter();
         let mut origins: HashMap<u64, Point> = opening
             .map(|(id, message)| (*id, Point { x: self.column(message.sender), y: row(0) }))
             .collect();
-        let spot = |(step, scene): (usize, &Scene)| {
-            let mut at = Point { x: self.column(scene.phrase.at?), y: row(step) };
-            let origin: Option<Point> = scene.phrase.id.and_then(|id| origins.get(&id).copied());
+        let spot = |(step, replayed): (usize, &ReplayedEvent)| {
+            let mut at = Point { x: self.column(replayed.phrase.at?), y: row(step) };
+            let origin: Option<Point> = replayed.phrase.id.and_then(|id| origins.get(&id).copied());
             // What befalls a message on its way is drawn short of its recipient.
-            if let Some(origin) = origin.filter(|_| scene.phrase.kind != EventKind::Deliver) {
+            if let Some(origin) = origin.filter(|_| replayed.phrase.kind != EventKind::Deliver) {
                 at.x += if origin.x < at.x { -self.lane / 3 } else { self.lane / 3 };
             }
-            origins.extend(scene.sent.iter().map(|(id, _)| (*id, at)));
+            origins.extend(replayed.sent.iter().map(|(id, _)| (*id, at)));
             Some(Spot { at, origin })
         };
-        (1..).zip(&self.story.scenes).map(spot).collect()
+        (1..).zip(&self.replay.events).map(spot).collect()
     }
 
     /// Each lane, row by row: broken while its node is down, and tinted by its side of a partition.
     fn write_lanes(&self, page: &mut fmt::Formatter) -> fmt::Result {
-        let (model, last) = (self.story.model, self.story.scenes.len());
+        let (model, last) = (self.replay.model, self.replay.events.len());
         for (number, name) in (0..).zip(lane_names(model)) {
             let (x, wide) = (self.column(number), self.lane - 16);
             write!(
@@ -133,7 +134,7 @@ impl Diagram<'_> {
             writeln!(page, r#"<text class="name" x="{x}" y="21">{}</text>"#, Text(&name))?;
             writeln!(page, r#"<path class="lane" d="M{x} 30V{}"/>"#, row(0))?;
             for step in 0..=last {
-                let state = self.story.state(step);
+                let state = self.replay.state(step);
                 let (y, tall) = (row(step), if step == last { ROW / 2 } else { ROW });
                 for (class, side) in state
                     .partition
@@ -191,13 +192,13 @@ impl Diagram<'_> {
         &self,
         page: &mut fmt::Formatter,
         step: usize,
-        scene: &Scene,
+        replayed: &ReplayedEvent,
         spot: Option<Spot>,
     ) -> fmt::Result {
-        let (phrase, y) = (&scene.phrase, row(step));
+        let (phrase, y) = (&replayed.phrase, row(step));
         let (verb, what) = (verb(phrase.kind), phrase.what.as_deref().unwrap_or_default());
         writeln!(page, r#"<g class="event {verb}" data-step="{step}">"#)?;
-        self.write_band(page, step, "row", &phrase.display(self.story.model).to_string())?;
+        self.write_band(page, step, "row", &phrase.display(self.replay.model).to_string())?;
         writeln!(page, r#"<text class="number" x="{}" y="{}">{step}</text>"#, GUTTER - 10, y + 4)?;
         let Some(Spot { at, origin }) = spot else {
             write!(page, r#"<path class="rule" d="M{GUTTER} {y}H{}"/>"#, self.width)?;
@@ -224,7 +225,7 @@ impl Diagram<'_> {
             origin.is_some_and(|origin| origin.x != at.x && is_left == (origin.x < at.x));
         let drop: i64 = if is_crossed {
             17
-        } else if scene.sent.is_empty() {
+        } else if replayed.sent.is_empty() {
             4
         } else {
             -5

@@ -7,7 +7,7 @@ use murphy_checker::semantics::mph::{Model, Truth, Value};
 use murphy_formats::mph::{self, Expr, File, Form, Item, Name, Operator, Pattern};
 
 use super::inspect::inspect;
-use super::story::{Story, Wreck};
+use super::replay::{Replay, StepFailure};
 use crate::Error;
 use crate::authoring::walk::{bindings, children};
 use crate::walk::show;
@@ -17,7 +17,7 @@ const MOST_EVALUATIONS: usize = 200;
 
 /// Why a property is violated or reached at the end of a timeline.
 #[derive(Clone, Debug)]
-pub struct Explanation {
+pub struct Evaluation {
     /// The property's name.
     pub property: String,
     /// The place of the property, or of the statement that failed.
@@ -39,29 +39,29 @@ pub struct Observation {
     pub value: String,
 }
 
-/// Explains the named properties at the end of a story.
-pub fn explain(story: &Story, names: &[String]) -> Result<Vec<Explanation>, Error> {
-    if let Some(wreck) = &story.wreck {
-        return Ok(vec![failed_step(story, wreck)]);
+/// Explains the named properties at the end of a replay.
+pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Error> {
+    if let Some(failure) = &replay.failure {
+        return Ok(vec![failed_step(replay, failure)]);
     }
-    let (model, source) = (story.model, &story.model.subject.source);
+    let (model, source) = (replay.model, &replay.model.subject.source);
     let file: File = mph::parse(source).map_err(|error| Error::Invalid(error.locate(source)))?;
     let properties = file.items.iter().filter_map(|item| match item {
         Item::Property(_, name, body) if names.contains(&name.text) => Some((name, body)),
         _ => None,
     });
-    let mut explanations: Vec<Explanation> = Vec::new();
+    let mut evaluations: Vec<Evaluation> = Vec::new();
     for (name, body) in properties {
         let position = model.properties.iter().position(|property| property.name == name.text);
         let failure =
-            match position.map(|position| story.end().holds(model, position)).transpose()? {
+            match position.map(|position| replay.end().holds(model, position)).transpose()? {
                 Some(Truth::Failed(failure)) => Some((failure.at, failure.message)),
                 _ => None,
             };
         let mut probe =
-            Probe { model, file: &file, cluster: story.end(), evaluations: 0, values: Vec::new() };
+            Probe { model, file: &file, cluster: replay.end(), evaluations: 0, values: Vec::new() };
         probe.descend(body, &Scope::new());
-        explanations.push(Explanation {
+        evaluations.push(Evaluation {
             property: name.text.clone(),
             at: name.at,
             source: excerpt(model, body.at, body.end),
@@ -69,21 +69,24 @@ pub fn explain(story: &Story, names: &[String]) -> Result<Vec<Explanation>, Erro
             values: probe.values,
         });
     }
-    Ok(explanations)
+    Ok(evaluations)
 }
 
-fn failed_step(story: &Story, Wreck { failure, part, state }: &Wreck) -> Explanation {
+fn failed_step(
+    replay: &Replay,
+    StepFailure { cause: failure, part, state }: &StepFailure,
+) -> Evaluation {
     let mut values: Vec<Observation> = Vec::new();
-    for owner in story.owners.iter().filter(|owner| owner.part == *part) {
+    for owner in replay.owners.iter().filter(|owner| owner.part == *part) {
         values.extend(owner.fields(state).map(|(name, value)| Observation {
             expression: owner.path(name),
-            value: show::value(story.model, value),
+            value: show::value(replay.model, value),
         }));
     }
-    Explanation {
+    Evaluation {
         property: NO_FAILURE.into(),
         at: failure.at,
-        source: excerpt(story.model, failure.at, failure.end),
+        source: excerpt(replay.model, failure.at, failure.end),
         failure: Some((failure.at, failure.message.clone())),
         values,
     }

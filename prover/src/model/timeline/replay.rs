@@ -4,14 +4,14 @@ use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{End, Failure, Message, Model, Step, Value};
 use murphy_formats::timeline::Event;
 
-use super::notation::Phrase;
+use super::phrase::Phrase;
 use super::state::{self, Change, Owner};
 use crate::Error;
 use crate::walk::{self, EventKind, show};
 
 /// One event, and what it did.
 #[derive(Clone, Debug)]
-pub struct Scene {
+pub struct ReplayedEvent {
     /// The event.
     pub event: Event,
     /// The event in words.
@@ -34,9 +34,9 @@ pub struct Scene {
 
 /// A failed step, and how far it had come.
 #[derive(Clone, Debug)]
-pub struct Wreck {
+pub struct StepFailure {
     /// The statement and the cause.
-    pub failure: Failure,
+    pub cause: Failure,
     /// The node, or after the last node the monitors, whose code failed.
     pub part: usize,
     /// That part's state at the statement.
@@ -44,7 +44,7 @@ pub struct Wreck {
 }
 
 /// A legal timeline, replayed.
-pub struct Story<'m> {
+pub struct Replay<'m> {
     /// The model.
     pub model: &'m Model,
     /// Everything in the model that has fields.
@@ -52,15 +52,15 @@ pub struct Story<'m> {
     /// The initial state or, if `on start` fails, the fields as they are declared.
     pub opening: Cluster,
     /// The events.
-    pub scenes: Vec<Scene>,
+    pub events: Vec<ReplayedEvent>,
     /// The failure of the last event, or with none of `on start`.
-    pub wreck: Option<Wreck>,
+    pub failure: Option<StepFailure>,
 }
 
-impl<'m> Story<'m> {
+impl<'m> Replay<'m> {
     /// The timeline with no events.
     pub fn begin(model: &'m Model) -> Result<Self, Error> {
-        let (opening, wreck) = match Cluster::initial(model)? {
+        let (opening, failure) = match Cluster::initial(model)? {
             Ok(cluster) => (cluster, None),
             Err(_) => {
                 let parts = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
@@ -68,43 +68,43 @@ impl<'m> Story<'m> {
                 (Cluster { parts, ..Cluster::default() }, failed_start(model)?)
             }
         };
-        Ok(Self { model, owners: state::owners(model), opening, scenes: Vec::new(), wreck })
+        Ok(Self { model, owners: state::owners(model), opening, events: Vec::new(), failure })
     }
 
     /// Replays `events`, all of which must be enabled in turn.
     pub fn of(model: &'m Model, events: &[Event]) -> Result<Self, Error> {
-        let mut story = Self::begin(model)?;
+        let mut replay = Self::begin(model)?;
         for (number, event) in (1..).zip(events) {
-            if let Err(reason) = story.push(event)? {
+            if let Err(reason) = replay.push(event)? {
                 return Err(Error::Invalid(format!("event {number} is not enabled: {reason}")));
             }
         }
-        Ok(story)
+        Ok(replay)
     }
 
     /// The state after the first `count` events.
     pub fn state(&self, count: usize) -> &Cluster {
-        count.checked_sub(1).map_or(&self.opening, |last| &self.scenes[last].state)
+        count.checked_sub(1).map_or(&self.opening, |last| &self.events[last].state)
     }
 
     /// The state after all of them.
     pub fn end(&self) -> &Cluster {
-        self.state(self.scenes.len())
+        self.state(self.events.len())
     }
 
     /// The events.
-    pub fn events(&self) -> Vec<Event> {
-        self.scenes.iter().map(|scene| scene.event.clone()).collect()
+    pub fn timeline(&self) -> Vec<Event> {
+        self.events.iter().map(|replayed| replayed.event.clone()).collect()
     }
 
     /// Whether the event at this position is a failed step.
     pub fn fails_at(&self, position: usize) -> bool {
-        self.wreck.is_some() && position + 1 == self.scenes.len()
+        self.failure.is_some() && position + 1 == self.events.len()
     }
 
     /// Adds an event, or says why it is not enabled.
     pub fn push(&mut self, event: &Event) -> Result<Result<(), &'static str>, Error> {
-        if self.wreck.is_some() {
+        if self.failure.is_some() {
             return Ok(Err("the timeline has ended with a failed step"));
         }
         let (model, before) = (self.model, self.end());
@@ -113,7 +113,7 @@ impl<'m> Story<'m> {
         if let Applied::Disabled(reason) = applied {
             return Ok(Err(reason));
         }
-        let mut scene = Scene {
+        let mut replayed = ReplayedEvent {
             event: event.clone(),
             phrase: Phrase::of(model, before, event)?,
             changes: state::changes(model, &self.owners, before, &state),
@@ -126,13 +126,13 @@ impl<'m> Story<'m> {
         };
         if let Some((node, step)) = step_of(model, before, event)? {
             if applied == Applied::Done {
-                scene.record(model, before, node, &step);
+                replayed.record(model, before, node, &step);
             } else {
                 let parts = (&*before.parts[node as usize], &*before.parts[model.nodes.len()]);
-                self.wreck = watch(model, node, parts, step, before.now)?.err();
+                self.failure = watch(model, node, parts, step, before.now)?.err();
             }
         }
-        self.scenes.push(scene);
+        self.events.push(replayed);
         Ok(Ok(()))
     }
 
@@ -142,7 +142,7 @@ impl<'m> Story<'m> {
             let is_one = |phrase: &Phrase| {
                 phrase.kind == kind || kind == EventKind::Crash && phrase.crashing
             };
-            self.scenes.iter().filter(|scene| is_one(&scene.phrase)).count()
+            self.events.iter().filter(|replayed| is_one(&replayed.phrase)).count()
         };
         [
             ("crashes", count(EventKind::Crash)),
@@ -154,7 +154,7 @@ impl<'m> Story<'m> {
     }
 }
 
-impl Scene {
+impl ReplayedEvent {
     /// Notes what a step that did not fail did beside changing fields and sending.
     fn record(&mut self, model: &Model, before: &Cluster, node: u32, step: &Step) {
         self.emitted = (step.emits.iter())
@@ -193,25 +193,25 @@ fn watch(
     (own, monitors): (&[Value], &[Value]),
     step: Step,
     now: u32,
-) -> Result<Result<Vec<Value>, Wreck>, Error> {
+) -> Result<Result<Vec<Value>, StepFailure>, Error> {
     if let End::Failed(failure) = step.end {
         let state = step.state.unwrap_or_else(|| own.to_vec());
-        return Ok(Err(Wreck { failure, part: node as usize, state }));
+        return Ok(Err(StepFailure { cause: failure, part: node as usize, state }));
     }
     let watched: Step = model.monitor(monitors, node, &step.emits, now)?;
     let state: Vec<Value> = watched.state.unwrap_or_else(|| monitors.to_vec());
     Ok(match watched.end {
-        End::Failed(failure) => Err(Wreck { failure, part: model.nodes.len(), state }),
+        End::Failed(failure) => Err(StepFailure { cause: failure, part: model.nodes.len(), state }),
         _ => Ok(state),
     })
 }
 
-fn failed_start(model: &Model) -> Result<Option<Wreck>, Error> {
+fn failed_start(model: &Model) -> Result<Option<StepFailure>, Error> {
     let mut monitors: Vec<Value> = model.monitors.clone();
     for (number, node) in (0..).zip(&model.nodes) {
         match watch(model, number, (&node.initial, &monitors), model.start(number)?, 0)? {
             Ok(state) => monitors = state,
-            Err(wreck) => return Ok(Some(wreck)),
+            Err(failure) => return Ok(Some(failure)),
         }
     }
     Ok(None)

@@ -1,14 +1,15 @@
 //! Finding the one enabled event that a written line means, or saying why there is none.
 
 use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Step, Trigger};
+use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Step};
 use murphy_formats::timeline::Event;
 
-use super::account::Places;
-use super::notation::{Phrase, lane_name, lanes};
-use super::story::step_of;
-use super::written::{Written, describes, name_of};
+use super::written::{Written, describes};
 use crate::Error;
+use crate::model::timeline::outline::{complete, outlines};
+use crate::model::timeline::phrase::{Phrase, lane_name, lanes, name_of};
+use crate::model::timeline::step_of;
+use crate::report::Places;
 use crate::walk::{self, EventKind, Key, Kinds};
 
 /// The most events that an error lists.
@@ -67,7 +68,7 @@ impl Resolver<'_> {
 
     /// Every event that fits the phrase, enabled or not; or why none does.
     fn candidates(&self, wanted: &Phrase) -> Result<Result<Vec<Event>, String>, Error> {
-        let mut outlines: Vec<(Event, Phrase)> = self.outlines(wanted.kind)?;
+        let mut outlines: Vec<(Event, Phrase)> = outlines(self.model, self.cluster, wanted.kind)?;
         outlines.retain(|(_, outline)| {
             wanted.from.is_none_or(|_| wanted.from == outline.from)
                 && wanted.at.is_none_or(|_| wanted.at == outline.at)
@@ -88,84 +89,13 @@ impl Resolver<'_> {
         }
         let mut events: Vec<Event> = Vec::new();
         for (event, _) in outlines {
-            self.complete(event, wanted, &mut events)?;
+            complete(self.model, self.cluster, event, wanted, &mut events)?;
         }
         let unfit: &str = match (wanted.crashing, &wanted.choosing) {
             (true, _) => "it does not end at a crashpoint",
             (false, _) => "it makes no choices",
         };
         Ok(if events.is_empty() { Err(unfit.into()) } else { Ok(events) })
-    }
-
-    /// Each event of a kind that has something to act on, without its choices.
-    pub fn outlines(&self, kind: EventKind) -> Result<Vec<(Event, Phrase)>, Error> {
-        let Self { model, cluster, .. } = *self;
-        let (ids, nodes) = (cluster.flight.iter().map(|(id, _)| *id), 0..model.nodes.len() as u32);
-        let events: Vec<Event> = match kind {
-            EventKind::Deliver => {
-                ids.map(|message| Event::Deliver { message, choices: Vec::new() }).collect()
-            }
-            EventKind::Drop => ids.map(|message| Event::Drop { message }).collect(),
-            EventKind::Duplicate => ids.map(|message| Event::Duplicate { message }).collect(),
-            EventKind::Crash => nodes.clone().map(|node| Event::Crash { node }).collect(),
-            EventKind::Restart => {
-                nodes.clone().map(|node| Event::Restart { node, choices: Vec::new() }).collect()
-            }
-            EventKind::Heal => vec![Event::Heal],
-            _ => Vec::new(),
-        };
-        let outlined = |event: Event, trigger: Option<&Trigger>| {
-            let phrase = Phrase::outline(model, cluster, &event, trigger);
-            (event, phrase)
-        };
-        let mut outlines: Vec<(Event, Phrase)> =
-            events.into_iter().map(|event| outlined(event, None)).collect();
-        for node in nodes
-            .filter(|_| matches!(kind, EventKind::FireTimer | EventKind::Act | EventKind::Step))
-        {
-            let (triggers, _) =
-                model.own_triggers(node, &cluster.parts[node as usize], cluster.now)?;
-            let own = triggers.iter().map(|trigger| (walk::own_event(node, trigger), trigger));
-            let own = own.filter(|(event, _)| EventKind::of(event) == kind);
-            outlines.extend(own.map(|(event, trigger)| outlined(event, Some(trigger))));
-        }
-        Ok(outlines)
-    }
-
-    /// Adds the event with each combination of choices that the phrase allows.
-    pub fn complete(
-        &self,
-        event: Event,
-        wanted: &Phrase,
-        events: &mut Vec<Event>,
-    ) -> Result<(), Error> {
-        let Self { model, cluster, .. } = *self;
-        let chooses = matches!(
-            wanted.kind,
-            EventKind::Deliver | EventKind::Restart | EventKind::FireTimer | EventKind::Act
-        );
-        let (true, Ok((node, trigger))) = (chooses, cluster.trigger(model, &event)?) else {
-            events.extend(
-                (chooses || !wanted.crashing && wanted.choosing.is_none()).then_some(event),
-            );
-            return Ok(());
-        };
-        let state = &cluster.parts[node as usize];
-        if let Some(choices) = &wanted.choosing {
-            let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
-            events.extend(
-                (!wanted.crashing || end == End::Crashed)
-                    .then(|| walk::with_choices(&event, choices)),
-            );
-            return Ok(());
-        }
-        Ok(model.each_step(node, state, &trigger, cluster.now, true, &mut |choices, step| {
-            events.extend(
-                (wanted.crashing == (step.end == End::Crashed))
-                    .then(|| walk::with_choices(&event, choices)),
-            );
-            Ok(())
-        })?)
     }
 
     /// Why nothing fits a phrase.

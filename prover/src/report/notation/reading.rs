@@ -8,21 +8,21 @@ use murphy_formats::manifest::Question;
 use murphy_formats::text::escape;
 use murphy_formats::timeline::Event;
 
-use super::account::Places;
-use super::notation::Phrase;
 use super::resolve::{Refusal, Resolver};
-use super::story::Story;
 use super::written::{self, event_lines, parse};
 use crate::Error;
 use crate::base::files;
 use crate::certify::{self, Bundle};
-use crate::report::replay;
+use crate::model::timeline::Replay;
+use crate::model::timeline::phrase::Phrase;
+use crate::report::Places;
+use crate::report::verified;
 use crate::walk::sample::space_of;
 
 /// A timeline that was run up to its end, or up to its first violation.
 pub struct Reading<'m> {
     /// The events that were run.
-    pub story: Story<'m>,
+    pub replay: Replay<'m>,
     /// The properties that its last state violates.
     pub violated: Vec<String>,
     /// The number of events that were given after the violation.
@@ -88,8 +88,8 @@ impl<'a> Reader<'a> {
             let list: String = list.iter().map(|line| format!("\n  {line}")).collect();
             Error::Invalid(format!("{}event {}{why}{list}", place(position), position + 1))
         };
-        let mut story = Story::begin(self.model)?;
-        let mut violated: Vec<String> = self.violated(&story)?;
+        let mut replay = Replay::begin(self.model)?;
+        let mut violated: Vec<String> = self.violated(&replay)?;
         for (position, line) in lines.iter().enumerate() {
             let written = parse(self.model, line)
                 .map_err(|why| refuse(position, &format!(": {}", escape(&why)), Vec::new()))?;
@@ -104,7 +104,7 @@ impl<'a> Reader<'a> {
                 ));
             }
             let resolver =
-                Resolver { model: self.model, cluster: story.end(), places: self.places };
+                Resolver { model: self.model, cluster: replay.end(), places: self.places };
             let event: Event = match resolver.resolve(written)? {
                 Ok(event) => event,
                 Err(Refusal::Ambiguous(events)) => {
@@ -123,19 +123,19 @@ impl<'a> Reader<'a> {
                     return Err(refuse(position, &why, enabled));
                 }
             };
-            story.push(&event)?.map_err(|reason| {
+            replay.push(&event)?.map_err(|reason| {
                 refuse(position, &format!(" is not enabled: {reason}"), Vec::new())
             })?;
-            violated = self.violated(&story)?;
+            violated = self.violated(&replay)?;
         }
-        Ok(Reading { unread: lines.len() - story.scenes.len(), story, violated })
+        Ok(Reading { unread: lines.len() - replay.events.len(), replay, violated })
     }
 
-    fn violated(&self, story: &Story) -> Result<Vec<String>, Error> {
-        if story.wreck.is_some() {
+    fn violated(&self, replay: &Replay) -> Result<Vec<String>, Error> {
+        if replay.failure.is_some() {
             return Ok(vec![NO_FAILURE.into()]);
         }
-        let violated: Vec<usize> = story.end().violated(self.model, self.properties)?;
+        let violated: Vec<usize> = replay.end().violated(self.model, self.properties)?;
         Ok(violated
             .into_iter()
             .map(|property| self.model.properties[property].name.clone())
@@ -148,12 +148,12 @@ impl<'a> Reader<'a> {
 fn certified_lines(path: &Path, like: &Model) -> Result<Option<Vec<String>>, Error> {
     for draft in certify::read(path)? {
         if let (Question::Model(question), Some(events)) =
-            (&draft.question, replay::timeline_of(&draft)?)
+            (&draft.question, verified::timeline_of(&draft)?)
         {
             let model = Model::load(&question.subject, &like.limits)?;
-            let story = Story::of(&model, &events)?;
+            let replay = Replay::of(&model, &events)?;
             let line = |phrase: &Phrase| phrase.display(&model).to_string();
-            return Ok(Some(story.scenes.iter().map(|scene| line(&scene.phrase)).collect()));
+            return Ok(Some(replay.events.iter().map(|replayed| line(&replayed.phrase)).collect()));
         }
     }
     Ok(None)

@@ -10,7 +10,7 @@ use super::output;
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::certify::{Accepted, Draft};
-use crate::formula::{self, Failure, Format, Formula, Proof};
+use crate::formula::{Failure, Format, Formula, Proof};
 
 /// The most variables whose values are printed. The JSON report has them all.
 const SHOWN_VARIABLES: usize = 200;
@@ -146,7 +146,7 @@ pub(super) fn import(arguments: &Import) -> Result<u8, Error> {
 
 pub(super) fn export(arguments: &Export) -> Result<u8, Error> {
     let limits = options::limits(None, &arguments.limit);
-    let formulas = formula::export::export(&arguments.file, &arguments.folder, &limits)?;
+    let formulas = crate::report::export::export(&arguments.file, &arguments.folder, &limits)?;
     if formulas.is_empty() {
         let file = arguments.file.display();
         output::note(&format!(

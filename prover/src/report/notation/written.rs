@@ -2,7 +2,7 @@
 
 use murphy_checker::semantics::mph::Model;
 
-use super::notation::{Phrase, lane_names, verb};
+use crate::model::timeline::phrase::{Phrase, lane_names, name_of, verb};
 use crate::walk::EventKind;
 
 /// The lines of a report that come after its events.
@@ -206,11 +206,6 @@ fn split(text: &str, is_separator: impl Fn(char) -> bool) -> Result<Vec<&str>, S
 
 fn squeezed(text: &str) -> String {
     text.split_whitespace().collect()
-}
-
-/// The name in `Name` or `Name(a, b)`.
-pub fn name_of(call: &str) -> &str {
-    call.split('(').next().unwrap_or_default()
 }
 
 /// Whether what a person wrote describes a printed call. All the arguments may be left out, and

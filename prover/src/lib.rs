@@ -7,8 +7,6 @@
 #![warn(missing_docs)]
 
 #[doc(hidden)]
-pub mod authoring;
-#[doc(hidden)]
 pub mod base;
 #[doc(hidden)]
 pub mod certify;
@@ -31,5 +29,7 @@ pub mod theory;
 pub mod walk;
 
 pub use base::error::Error;
+#[doc(hidden)]
+pub use murphy_authoring as authoring;
 #[doc(inline)]
 pub use murphy_strands as strands;

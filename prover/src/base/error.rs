@@ -53,3 +53,10 @@ impl From<murphy_strands::Refusal> for Error {
         Self::Invalid(refusal.to_string())
     }
 }
+
+impl From<murphy_authoring::Diagnostics> for Error {
+    fn from(errors: murphy_authoring::Diagnostics) -> Self {
+        let kind = if errors.is_limit() { Self::Stopped } else { Self::Invalid };
+        kind(errors.to_string())
+    }
+}

@@ -12,6 +12,8 @@ use crate::Error;
 /// No source comes near this size, and a device may never end.
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
 
+const SAVE_AS_UTF_8: &str = "if the file is in UTF-16 or another encoding, save it as UTF-8";
+
 /// Reads a source file in its normalised form. An error names the file, the place and the cause.
 pub fn read_source(path: &Path) -> Result<String, Error> {
     let refuse = |why: &str| Err(Error::Invalid(format!("{}: {why}", path.display())));
@@ -25,53 +27,30 @@ pub fn read_source(path: &Path) -> Result<String, Error> {
     if bytes.len() as u64 > MAX_SOURCE_BYTES {
         return refuse(&format!("a source may have at most {} MiB", MAX_SOURCE_BYTES >> 20));
     }
+    if bytes.starts_with(murphy_formats::container::MAGIC) {
+        return refuse("this is a certificate or package, not a source; try `murphy inspect`");
+    }
     decode(&bytes).map_err(|why| Error::Invalid(format!("{}:{why}", path.display())))
 }
 
 /// The normalised text in `bytes`, or `line:column: cause`.
 fn decode(bytes: &[u8]) -> Result<String, String> {
-    if let Some(cause) = foreign_format(bytes) {
-        return Err(format!("1:1: {cause}"));
-    }
-    let Some(chunk) = bytes.utf8_chunks().next() else { return Ok(String::new()) };
-    let source = text::normalise(chunk.valid());
-    let problem = match (text::require_plain(&source), chunk.invalid()) {
-        (Ok(()), []) => return Ok(source),
-        (Ok(()), [byte, ..]) => SourceError::new(
-            source.len(),
-            format!(
-                "the byte 0x{byte:02X} is not valid UTF-8; \
-                 if the file is in Latin-1 or Windows-1252, save it as UTF-8"
-            ),
-        ),
-        (Err(error), _) => match source.as_bytes()[error.at] {
-            0 => SourceError::new(error.at, "a zero byte: this is a binary file, not UTF-8 text"),
-            b'\r' => SourceError::new(error.at, error.message + "; end lines with LF or CRLF"),
-            _ => error,
-        },
+    let source: String = match str::from_utf8(bytes) {
+        Ok(decoded) => text::normalise(decoded),
+        Err(error) => {
+            let (valid, rest) = bytes.split_at(error.valid_up_to());
+            let before: String = text::normalise(&String::from_utf8_lossy(valid));
+            let cause = format!("the byte 0x{:02X} is not valid UTF-8; {SAVE_AS_UTF_8}", rest[0]);
+            return Err(SourceError::new(before.len(), cause).locate(&before));
+        }
     };
-    Err(problem.locate(&source))
-}
-
-/// What the file is, if its first bytes show that it is no UTF-8 text.
-fn foreign_format(bytes: &[u8]) -> Option<&'static str> {
-    match bytes {
-        _ if bytes.starts_with(murphy_formats::container::MAGIC) => {
-            Some("this is a certificate or package, not a source; try `murphy inspect`")
-        }
-        [0xff, 0xfe, 0, 0, ..]
-        | [0, 0, 0xfe, 0xff, ..]
-        | [1..=255, 0, 0, 0, ..]
-        | [0, 0, 0, 1..=255, ..] => Some("the file is in UTF-32; save it as UTF-8"),
-        [0xff, 0xfe, ..]
-        | [0xfe, 0xff, ..]
-        | [1..=255, 0, 1..=255, 0, ..]
-        | [0, 1..=255, 0, 1..=255, ..] => Some("the file is in UTF-16; save it as UTF-8"),
-        _ if bytes.iter().take(16).any(|&byte| byte == 0) => {
-            Some("this is a binary file, not UTF-8 text")
-        }
-        _ => None,
+    let Err(mut error) = text::require_plain(&source) else { return Ok(source) };
+    match source.as_bytes()[error.at] {
+        0 => error.message = format!("a zero byte; {SAVE_AS_UTF_8}"),
+        b'\r' => error.message += "; end lines with LF or CRLF",
+        _ => {}
     }
+    Err(error.locate(&source))
 }
 
 /// Writes `bytes` to `path`, making its folder if need be. The name holds either what it held
@@ -144,12 +123,9 @@ mod tests {
 
     #[test]
     fn other_bytes_are_refused_with_their_place_and_cause() {
-        let cases: [(&[u8], &str); 9] = [
-            (b"\xff\xfea\0b\0", "1:1: the file is in UTF-16"),
-            (b"\0a\0b", "1:1: the file is in UTF-16"),
-            (b"\xff\xfe\0\0a\0\0\0", "1:1: the file is in UTF-32"),
-            (b"\x7fELF\x02\x01\x01\0", "1:1: this is a binary file"),
-            (b"\x89MURPHY\n\x01", "1:1: this is a certificate"),
+        let cases: [(&[u8], &str); 6] = [
+            (b"\xff\xfea\0b\0", "1:1: the byte 0xFF is not valid UTF-8; if the file is in UTF-16"),
+            (b"\0a\0b", "1:1: a zero byte; if the file is in UTF-16"),
             (b"a line of some length\nab\0", "2:3: a zero byte"),
             (b"a\r\n\xc3\xa9 caf\xe9", "2:6: the byte 0xE9"),
             (b"a\nb\rc", "2:2: a carriage return"),

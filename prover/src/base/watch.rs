@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+
 use crate::Error;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -46,4 +48,23 @@ impl Watch {
 /// The memory that the process holds, or 0 where the system does not say.
 pub fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+}
+
+/// Three quarters of the memory that this process may use, where the system says. Running out must
+/// give "inconclusive", and not the system's kill.
+pub fn default_memory_limit() -> Option<u64> {
+    let mut system = System::new().ok()?;
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let machine: u64 = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
+    let group: u64 = cgroup_memory(&mut system).unwrap_or(machine);
+    Some(machine.min(group) / 4 * 3)
+}
+
+/// The memory that the process's control group allows, which is how a container is limited.
+fn cgroup_memory(system: &mut System) -> Option<u64> {
+    let own: Pid = sysinfo::get_current_pid().ok()?;
+    let details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, details);
+    let limits = system.process(own)?.cgroup_limits().or_else(|| system.cgroup_limits())?;
+    Some(limits.total_memory)
 }

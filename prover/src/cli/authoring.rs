@@ -44,9 +44,9 @@ pub(super) struct Fmt {
 
 pub(super) fn new(arguments: &New) -> Result<u8, Error> {
     let (name, text): (&str, &str) = match arguments.kind {
-        Starter::Protocol => ("protocol.mph", include_str!("../authoring/starters/protocol.mph")),
-        Starter::Strands => ("strands.mph", include_str!("../authoring/starters/strands.mph")),
-        Starter::Theory => ("theory.md", include_str!("../authoring/starters/theory.md")),
+        Starter::Protocol => ("protocol.mph", authoring::starters::PROTOCOL),
+        Starter::Strands => ("strands.mph", authoring::starters::STRANDS),
+        Starter::Theory => ("theory.md", authoring::starters::THEORY),
     };
     let name: &Path = Path::new(name);
     let ending = name.extension().unwrap_or_default();
@@ -129,8 +129,8 @@ pub(super) fn fmt(arguments: &Fmt) -> Result<u8, Error> {
 /// Lays a file out, unless this is only a `check`, and says whether that changes it.
 fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
     let source: String = files::read_source(path)?;
-    let mut text: String =
-        layout::format(&source).map_err(|error| authoring::refusal(path, &source, error))?;
+    let mut text: String = layout::format(&source)
+        .map_err(|error| output::refusal(authoring::refusal(path, &source, error)))?;
     let differs: bool = text != source;
     if differs && !check {
         if !path.is_file() {
@@ -149,7 +149,8 @@ fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
 
 pub(super) fn list(arguments: &super::List) -> Result<u8, Error> {
     let subject = arguments.overrides.subject(&arguments.file)?;
-    let (model, warnings) = authoring::load(&arguments.file, &subject, &Limits::default())?;
-    warnings.iter().for_each(|warning| output::note(warning));
+    let (model, warnings) =
+        authoring::load(&arguments.file, &subject, &Limits::default()).map_err(output::refusal)?;
+    output::rendered(&warnings).iter().for_each(|warning| output::note(warning));
     output::print(&authoring::listing(&model)).map(|()| 0)
 }

@@ -66,9 +66,10 @@ pub(super) fn load_warning(
     overrides: &Overrides,
     job: &Job,
 ) -> Result<(Model, Vec<String>), Error> {
-    let (model, warnings) = authoring::load(file, &overrides.subject(file)?, &job.limits())?;
-    warnings.iter().for_each(|warning| output::note(warning));
-    Ok((model, warnings))
+    let (model, warnings) =
+        authoring::load(file, &overrides.subject(file)?, &job.limits()).map_err(output::refusal)?;
+    output::rendered(&warnings).iter().for_each(|warning| output::note(warning));
+    Ok((model, warnings.render(false)))
 }
 
 pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {

@@ -3,6 +3,9 @@
 use std::io::Write as _;
 use std::path::Path;
 
+use anstream::{AutoStream, ColorChoice};
+use murphy_authoring::Diagnostics;
+
 use super::progress;
 use crate::Error;
 use crate::base::files;
@@ -23,6 +26,17 @@ pub fn print(text: &str) -> Result<(), Error> {
 pub fn note(line: &str) {
     // There is nowhere left to report that this failed.
     let _ = progress::suspend(|| writeln!(std::io::stderr(), "{line}"));
+}
+
+/// Each of a model's errors or warnings as text, in colour if standard error takes that.
+pub fn rendered(diagnostics: &Diagnostics) -> Vec<String> {
+    diagnostics.render(AutoStream::choice(&std::io::stderr()) != ColorChoice::Never)
+}
+
+/// The error that shows why a model does not load.
+pub fn refusal(errors: Diagnostics) -> Error {
+    let kind = if errors.is_limit() { Error::Stopped } else { Error::Invalid };
+    kind(rendered(&errors).join("\n"))
 }
 
 /// Writes `text` to `path`, or to standard output if that is `-` or `/dev/stdout`.

@@ -76,7 +76,9 @@ pub(super) fn test(arguments: &Test) -> Result<u8, Error> {
         let before: usize = all.len() + run.results.len();
         let mut bare: Vec<PathBuf> = Vec::new();
         for file in super::authoring::models(std::slice::from_ref(path))? {
-            match files::read_source(&file).and_then(|source| expectation::read(&file, &source)) {
+            match files::read_source(&file)
+                .and_then(|source| Ok(expectation::read(&file, &source)?))
+            {
                 Ok(found) if found.is_empty() => bare.push(file),
                 Ok(found) => all.extend(found.into_iter().map(|one| (file.clone(), one))),
                 Err(error) => run.refuse(&file, &error.to_string()),
@@ -142,7 +144,7 @@ impl Run<'_> {
     fn decide(&mut self, file: &Path, expected: &Expectation) -> Result<(Status, String), Error> {
         let settings = Settings::new(Engine::default(), self.job.limits(), self.job.watch());
         let (model, warnings) = authoring::load(file, &expected.subject, &self.job.limits())?;
-        for warning in warnings {
+        for warning in output::rendered(&warnings) {
             if !self.warnings.contains(&warning) {
                 output::note(&warning);
                 self.warnings.push(warning);

@@ -5,7 +5,6 @@
 
 mod events;
 pub mod sample;
-pub mod show;
 
 use std::rc::Rc;
 
@@ -18,6 +17,7 @@ use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};
 pub(crate) use events::{own_event, with_choices};
+pub use murphy_authoring::show;
 
 /// What came of an event. Only `Done` has changed the cluster.
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use murphy_formats::mph::{self, Expr, File, Form, Item, Name, Operator, Pattern}
 use super::inspect::inspect;
 use super::replay::{Replay, StepFailure};
 use crate::Error;
-use crate::authoring::walk::{bindings, children};
+use crate::authoring::traverse::{bindings, children};
 use crate::walk::show;
 
 /// Each evaluation loads the model again, so an explanation stops after this many.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Role};
 use murphy_formats::mph::{Expr, File, Form, Group, Item, Member};
 
-use crate::authoring::walk::children;
+use crate::authoring::traverse::children;
 
 /// What makes some of a role's code run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

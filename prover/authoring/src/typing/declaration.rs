@@ -9,7 +9,7 @@ use super::effects::Site;
 use super::expression::Want;
 use super::shape::{Kind, Shape};
 use super::{BOUNDS, Checker, Frame, Global, Members};
-use crate::authoring::walk::bindings;
+use crate::traverse::bindings;
 
 /// In a longer chain of constants or aliases, the shape of the next is taken as unknown.
 const MOST_PENDING: usize = 32;

@@ -6,7 +6,7 @@ use super::effects::Effect;
 use super::expression::Want;
 use super::shape::{Kind, Shape};
 use super::{Checker, Global};
-use crate::authoring::walk::root;
+use crate::traverse::root;
 
 impl<'a> Checker<'a> {
     pub(super) fn statement(&mut self, statement: &'a Expr) -> Shape<'a> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use murphy_formats::mph::{Group, GroupKind, Name};
 
 use super::Checker;
-use crate::authoring::diagnostic::Spanned;
+use crate::problem::Spanned;
 
 /// Where code stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model};
 
-use crate::walk::show;
+use crate::show;
 
 /// The model's constants, nodes, network, bounds and properties, with the overrides in force.
 pub fn listing(model: &Model) -> String {

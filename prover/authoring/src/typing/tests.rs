@@ -3,8 +3,7 @@ use std::path::Path;
 use murphy_checker::Limits;
 use murphy_formats::manifest::Subject;
 
-use crate::Error;
-use crate::authoring::load;
+use crate::load;
 
 /// A protocol with `items` added, and `members` added to the role `Server`.
 fn protocol(items: &str, members: &str) -> String {
@@ -55,15 +54,18 @@ fn subject(source: &str) -> Subject {
 
 fn warnings(source: &str) -> Vec<String> {
     let loaded = load(Path::new("m.mph"), &subject(source), &Limits::default());
-    loaded.unwrap_or_else(|error| panic!("{error}")).1
+    loaded.unwrap_or_else(|error| panic!("{error}")).1.render(false)
 }
 
 /// The first line of each error of the static checker alone.
 fn errors(source: &str) -> Vec<String> {
-    match crate::authoring::check(Path::new("m.mph"), &subject(source)) {
-        Err(Error::Invalid(text)) => {
-            text.lines().filter(|line| line.starts_with("m.mph:")).map(String::from).collect()
-        }
+    match crate::check(Path::new("m.mph"), &subject(source)) {
+        Err(errors) => errors
+            .to_string()
+            .lines()
+            .filter(|line| line.starts_with("m.mph:"))
+            .map(String::from)
+            .collect(),
         other => panic!("{other:?} for {source}"),
     }
 }

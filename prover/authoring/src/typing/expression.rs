@@ -4,7 +4,7 @@ use murphy_formats::mph::{Expr, Form, Operator, Pattern};
 
 use super::Checker;
 use super::shape::{Kind, Shape};
-use crate::authoring::walk::is_self;
+use crate::traverse::is_self;
 
 /// What will become of an expression's value.
 #[derive(Clone, Copy)]

@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use murphy_formats::mph::{Expr, Form, Function, Group, GroupKind, Member, Name};
 use murphy_formats::mph::{Operator, Pattern, Storage};
 
-use super::diagnostic::Diagnostic;
-use super::walk::{CHANGING, bindings, children, is_self, root};
+use super::problem::Problem;
+use super::traverse::{CHANGING, bindings, children, is_self, root};
 
 /// This is only advice, so on a huge model it stops rather than take long or recurse deeply.
 const MOST_STEPS: usize = 1_000_000;
@@ -27,7 +27,7 @@ struct Flow<'a> {
     body: Body<'a>,
     steps: usize,
     depth: usize,
-    warnings: Vec<Diagnostic>,
+    warnings: Vec<Problem>,
 }
 
 #[derive(Default)]
@@ -41,7 +41,7 @@ struct Body<'a> {
 }
 
 /// The warnings for one well-typed group.
-pub fn warnings(group: &Group) -> Vec<Diagnostic> {
+pub fn warnings(group: &Group) -> Vec<Problem> {
     let mut flow = Flow::default();
     for member in &group.members {
         match member {
@@ -80,7 +80,7 @@ impl<'a> Flow<'a> {
     fn sink(&mut self, place: &Expr, haunt: Haunt, what: &str) {
         if let Some(ghost) = haunt {
             let mut warning =
-                Diagnostic::warning(place, format!("the ghost field `{ghost}` affects {what}"));
+                Problem::warning(place, format!("the ghost field `{ghost}` affects {what}"));
             warning.help("a real node cannot know this; if it can, make the field `stable`");
             self.warnings.push(warning);
         }

@@ -5,7 +5,7 @@ use murphy_formats::mph::{Expr, Form, Function, Name, Param};
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
 use super::{Checker, Global};
-use crate::authoring::walk::CHANGING;
+use crate::traverse::CHANGING;
 
 const BUILT_IN: [&str; 10] =
     ["all", "any", "count", "sum", "min", "max", "set", "map", "seq", "choose"];

@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use murphy_formats::mph::{Expr, File, Function, Group, Member, Name, Param, Type};
 
-use super::diagnostic::{Diagnostic, Spanned, did_you_mean};
+use super::problem::{Problem, Spanned, did_you_mean};
 use effects::{Effect, Mention, Site};
 use shape::Shape;
 
@@ -88,11 +88,11 @@ struct Checker<'a> {
     frame: Frame<'a>,
     mentions: Vec<Mention<'a>>,
     effects: BTreeMap<usize, BTreeSet<Effect>>,
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Problem>,
 }
 
 /// The errors and warnings in `file`, whose overrides have been put in their places.
-pub fn check(file: &File) -> Vec<Diagnostic> {
+pub fn check(file: &File) -> Vec<Problem> {
     let mut checker = Checker { strands: file.strands, ..Checker::default() };
     checker.declare(file);
     file.items.iter().for_each(|item| checker.item(item));
@@ -117,8 +117,8 @@ impl<'a> Members<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn error(&mut self, place: &impl Spanned, message: impl Into<String>) -> &mut Diagnostic {
-        self.diagnostics.push_mut(Diagnostic::error(place, message))
+    fn error(&mut self, place: &impl Spanned, message: impl Into<String>) -> &mut Problem {
+        self.diagnostics.push_mut(Problem::error(place, message))
     }
 
     /// Reports an error, and gives the shape that causes no more.

@@ -18,9 +18,10 @@ use murphy_formats::mph::{self, Network, PropertyKind, Token};
 use murphy_formats::text::SourceError;
 use num_bigint::BigUint;
 
-use super::diagnostic::{Diagnostic, Sources, did_you_mean};
-use super::layout::comments;
-use crate::Error;
+use crate::Diagnostics;
+use crate::layout::comments;
+use crate::problem::{Problem, did_you_mean};
+use crate::sources::Sources;
 
 /// What a model should give under some overrides.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +54,7 @@ pub enum Outcome {
 }
 
 /// The expectations in the normalised `source` of the model at `path`, or an error for each bad one.
-pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Error> {
+pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> {
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
     let declared = file.items.iter().filter_map(|item| match item {
@@ -62,7 +63,8 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Error> {
     });
     let properties: BTreeMap<&str, PropertyKind> =
         declared.chain([(NO_FAILURE, PropertyKind::Invariant)]).collect();
-    let (mut expectations, mut errors): (Vec<Expectation>, Vec<Diagnostic>) = Default::default();
+    let mut expectations: Vec<Expectation> = Vec::new();
+    let mut errors: Vec<Problem> = Vec::new();
     let mut comments = comments(source).map_err(refuse)?.into_iter().peekable();
     let (mut counted, mut line): (usize, usize) = (0, 1);
     while let Some(first) = comments.next() {
@@ -101,7 +103,7 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Error> {
     if errors.is_empty() {
         return Ok(expectations);
     }
-    Err(Error::Invalid(Sources::new(path.display(), source).render_all(&errors).join("\n")))
+    Err(Sources::new(path, source).place_all(&errors))
 }
 
 /// Whether a comment is meant as an expectation. A near miss counts, so that it is not passed over.

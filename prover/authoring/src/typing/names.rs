@@ -5,8 +5,8 @@ use murphy_formats::mph::{Expr, Form, Group, GroupKind, Name, Pattern};
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
 use super::{Checker, Global};
-use crate::authoring::diagnostic::Spanned;
-use crate::authoring::walk::bindings;
+use crate::problem::Spanned;
+use crate::traverse::bindings;
 
 impl<'a> Checker<'a> {
     pub(super) fn local(&mut self, name: &str) -> Option<&mut Shape<'a>> {

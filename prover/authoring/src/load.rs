@@ -1,0 +1,83 @@
+//! Loading a model, with the static checks first.
+
+use std::path::Path;
+
+use murphy_checker::Limits;
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::manifest::Subject;
+use murphy_formats::mph::{self, File, Item};
+use murphy_formats::text::SourceError;
+
+use crate::problem::Problem;
+use crate::sources::Sources;
+use crate::{Diagnostics, ghost, overrides, typing};
+
+/// Loads the model that was read from `path`, and gives it with its warnings.
+pub fn load(
+    path: &Path,
+    subject: &Subject,
+    limits: &Limits,
+) -> Result<(Model, Diagnostics), Diagnostics> {
+    let warnings: Diagnostics = check(path, subject)?;
+    let model = located(subject, limits).map_err(|error| Diagnostics {
+        is_limit: error.is_limit,
+        ..refusal(path, &subject.source, error)
+    })?;
+    Ok((model, warnings))
+}
+
+fn located(subject: &Subject, limits: &Limits) -> Result<Model, SourceError> {
+    Model::load(subject, limits).map_err(|error| {
+        let (source, reason) = (&subject.source, error.to_string());
+        let located = || -> Option<SourceError> {
+            let ((line, column), message) =
+                reason.split_once(": ").and_then(|(at, why)| Some((at.split_once(':')?, why)))?;
+            let (line, column): (usize, usize) = (line.parse().ok()?, column.parse().ok()?);
+            let start: usize =
+                source.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+            let within = source[start..].chars().take(column.checked_sub(1)?).map(char::len_utf8);
+            Some(SourceError::new(start + within.sum::<usize>(), message))
+        };
+        let is_limit = matches!(error, murphy_checker::Error::Limit(_));
+        SourceError { is_limit, ..located().unwrap_or_else(|| SourceError::new(0, reason.clone())) }
+    })
+}
+
+/// The static part of [`load`], which evaluates nothing. It gives the warnings, or else the errors.
+pub fn check(path: &Path, subject: &Subject) -> Result<Diagnostics, Diagnostics> {
+    let mut sources = Sources::new(path, &subject.source);
+    let mut file: File = mph::parse(&subject.source).map_err(|error| sources.refuse(error))?;
+    let mut problems: Vec<Problem> = overrides::apply(&mut file, subject, &mut sources);
+    problems.extend(typing::check(&file));
+    let is_valid: bool = problems.iter().all(|problem| problem.warning);
+    if is_valid {
+        for item in &file.items {
+            if let Item::Group(group) = item {
+                problems.extend(ghost::warnings(group));
+            }
+        }
+    } else {
+        problems.retain(|problem| !problem.warning);
+    }
+    for problem in &mut problems {
+        blame_override(problem, subject);
+    }
+    problems.sort_by_key(|problem| problem.span.start);
+    problems.dedup();
+    let diagnostics: Diagnostics = sources.place_all(&problems);
+    if is_valid { Ok(diagnostics) } else { Err(diagnostics) }
+}
+
+/// An override of the wrong type shows only where its constant is used, so say that it is one.
+fn blame_override(problem: &mut Problem, subject: &Subject) {
+    let marked: Option<&str> = subject.source.get(problem.span.clone());
+    let replaced = subject.constants.iter().find(|(name, _)| Some(name.as_str()) == marked);
+    if let (None, Some((name, value))) = (&problem.help, replaced) {
+        problem.help(format!("`{name}` is overridden with `{}`", value.escape_debug()));
+    }
+}
+
+/// An error in the `source` that was read from `path`, with its place.
+pub fn refusal(path: &Path, source: &str, error: SourceError) -> Diagnostics {
+    Sources::new(path, source).refuse(error)
+}

@@ -1,58 +1,118 @@
 //! LRAT proofs, in text and in binary.
 //!
-//! In text a step is `ID LITERALS 0 HINTS 0` or `ID d IDS 0`. In binary it is the byte `a` and
-//! `ID LITERALS 0 HINTS 0`, or the byte `d` and `IDS 0`.
+//! | Line | Text | Binary |
+//! |---|---|---|
+//! | addition | `ID LITERALS 0 HINTS 0` | the byte `a`, then `ID LITERALS 0 HINTS 0` |
+//! | deletion | `ID d IDS 0` | the byte `d`, then `IDS 0` |
+//!
+//! The positive hints at the start are those of the clause itself. Each negative hint names a RAT
+//! candidate, and the positive hints after it are that candidate's *group*.
 
-use crate::{Result, dimacs::Scanner, reject, require};
+use std::fmt;
+use std::io::Read;
 
-/// One step of a proof. It is filled again for each step, which saves allocations.
-#[derive(Clone, Debug, Default)]
-pub struct Step {
-    /// The id of the clause that is added, or `None` for a deletion.
-    pub id: Option<u64>,
-    /// The clause that is added.
-    pub literals: Vec<i32>,
-    /// The positive hints, or the ids that are deleted.
-    pub hints: Vec<u64>,
-    /// Each negative hint's magnitude, with the number of positive hints before it.
-    pub candidates: Vec<(u64, usize)>,
+use crate::dimacs::{Number, Scanner};
+use crate::{Result, reject, require};
+
+/// The number by which a proof names a clause. A formula's own clauses are numbered from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClauseId(pub u64);
+
+impl fmt::Display for ClauseId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
-impl Step {
-    /// Reads the next step.
+/// A negative hint.
+#[derive(Clone, Copy, Debug)]
+pub struct RatCandidate {
+    /// The clause that it names.
+    pub id: ClauseId,
+    /// Where its group starts among the positive hints.
+    pub group_start: usize,
+}
+
+/// One addition or deletion. The same value is filled again for each line, which saves allocations.
+#[derive(Clone, Debug, Default)]
+pub struct ProofLine {
+    /// The id of the clause that is added, or `None` for a deletion.
+    pub id: Option<ClauseId>,
+    /// The clause that is added.
+    pub literals: Vec<i32>,
+    /// The positive hints, or the clauses that are deleted.
+    pub hints: Vec<ClauseId>,
+    /// The negative hints.
+    pub candidates: Vec<RatCandidate>,
+}
+
+/// A scanner for a proof that may be in text or in binary.
+pub fn open<'a>(proof: impl Read + 'a) -> Result<Scanner<'a>> {
+    let mut scanner = Scanner::new(proof, false)?;
+    // A line in text begins with a digit.
+    scanner.binary = matches!(scanner.peek()?, Some(b'a' | b'd'));
+    Ok(scanner)
+}
+
+impl ProofLine {
+    /// Reads the next line.
     pub fn read(&mut self, scanner: &mut Scanner) -> Result {
         self.id = None;
         self.literals.clear();
         self.hints.clear();
         self.candidates.clear();
-        if scanner.binary && !scanner.eat(b"a")? {
-            require!(scanner.eat(b"d")?, "a binary step must begin with `a` or `d`");
-        } else {
-            let id: u64 = scanner.natural("the step's id")?;
-            self.id = (scanner.binary || !scanner.eat(b"d")?).then_some(id);
-        }
+        self.id = read_id(scanner)?;
         if self.id.is_some() {
             scanner.clause(&mut self.literals)?;
         }
-        scanner.numbers(|number| {
-            match number {
-                (_, 0) => return Ok(false),
-                (false, id) => self.hints.push(id),
-                (true, id) if self.id.is_some() => self.candidates.push((id, self.hints.len())),
-                (true, _) => reject!("a deleted id is negative"),
+        scanner.numbers(|Number { negative, magnitude }| {
+            if magnitude == 0 {
+                return Ok(false);
+            }
+            let id = ClauseId(magnitude);
+            if !negative {
+                self.hints.push(id);
+            } else if self.id.is_some() {
+                self.candidates.push(RatCandidate { id, group_start: self.hints.len() });
+            } else {
+                reject!("a deleted id is negative");
             }
             Ok(true)
         })
     }
 
     /// Whether it adds the empty clause.
+    #[inline]
     pub fn refutes(&self) -> bool {
         self.id.is_some() && self.literals.is_empty()
     }
 
-    /// The positive hints that follow the first `candidates` negative ones, up to the next.
-    pub fn hints_after(&self, candidates: usize) -> &[u64] {
-        let start: usize = candidates.checked_sub(1).map_or(0, |last| self.candidates[last].1);
-        &self.hints[start..self.candidates.get(candidates).map_or(self.hints.len(), |next| next.1)]
+    /// The positive hints before the first negative one.
+    #[inline]
+    pub fn own_hints(&self) -> &[ClauseId] {
+        match self.candidates.first() {
+            Some(first) => &self.hints[..first.group_start],
+            None => &self.hints,
+        }
     }
+
+    /// Each RAT candidate, with its group of hints.
+    pub fn groups(&self) -> impl Iterator<Item = (ClauseId, &[ClauseId])> {
+        let later_starts = self.candidates.iter().skip(1).map(|next| next.group_start);
+        let ends = later_starts.chain([self.hints.len()]);
+        let with_ends = self.candidates.iter().zip(ends);
+        with_ends.map(|(candidate, end)| (candidate.id, &self.hints[candidate.group_start..end]))
+    }
+}
+
+/// Reads the start of a line, and gives the id of the clause if the line adds one.
+#[inline(always)]
+fn read_id(scanner: &mut Scanner) -> Result<Option<ClauseId>> {
+    if scanner.binary && !scanner.eat(b"a")? {
+        require!(scanner.eat(b"d")?, "a binary step must begin with `a` or `d`");
+        return Ok(None);
+    }
+    let id = ClauseId(scanner.natural("the step's id")?);
+    let is_deletion = !scanner.binary && scanner.eat(b"d")?;
+    Ok(if is_deletion { None } else { Some(id) })
 }

@@ -16,7 +16,7 @@ use cadical_sys::{CaDiCal, Status};
 use murphy::report::export;
 use murphy::sat;
 use murphy_formats::dimacs::{self, Scanner};
-use murphy_formats::lrat::Step;
+use murphy_formats::lrat::{ClauseId, ProofLine};
 use murphy_formats::varint;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -29,7 +29,7 @@ struct Original {
     variables: i32,
     premises: u64,
     clauses: Vec<i32>,
-    steps: Vec<Step>,
+    steps: Vec<ProofLine>,
 }
 
 impl Original {
@@ -53,14 +53,14 @@ impl Original {
         assert_eq!(solver.solve(), Status::UNSATISFIABLE);
         solver.close_proof_trace(false);
         let mut scanner = Scanner::new(File::open(proof_path).unwrap(), true).unwrap();
-        let (mut step, mut steps): (Step, Vec<Step>) = (Step::default(), Vec::new());
+        let (mut step, mut steps): (ProofLine, Vec<ProofLine>) = (ProofLine::default(), Vec::new());
         while !step.refutes() {
             step.read(&mut scanner).unwrap();
             steps.push(step.clone());
         }
-        let ((variables, premises), clauses) =
-            dimacs::decode(&dimacs::encode(&cnf[..]).unwrap()).unwrap();
-        Self { variables: variables as i32, premises, clauses, steps }
+        let cnf = dimacs::decode(&dimacs::encode(&cnf[..]).unwrap()).unwrap();
+        let dimacs::Header { variables, clauses: premises } = cnf.header;
+        Self { variables: variables as i32, premises, clauses: cnf.literals, steps }
     }
 
     fn selector(&self, copy: u64) -> i32 {
@@ -77,13 +77,13 @@ impl Original {
     }
 
     /// The steps of one of so many copies. The last derives its selector.
-    fn copy(&self, copy: u64, copies: u64) -> Vec<Step> {
-        let lemmas: u64 = self.steps.last().and_then(|step| step.id).unwrap() - self.premises;
-        let id = |id: u64| match id.checked_sub(self.premises + 1) {
-            None => copy * self.premises + id,
-            Some(index) => copies * self.premises + 2 + copy * lemmas + index,
+    fn copy(&self, copy: u64, copies: u64) -> Vec<ProofLine> {
+        let lemmas: u64 = self.steps.last().and_then(|step| step.id).unwrap().0 - self.premises;
+        let id = |ClauseId(id)| match id.checked_sub(self.premises + 1) {
+            None => ClauseId(copy * self.premises + id),
+            Some(index) => ClauseId(copies * self.premises + 2 + copy * lemmas + index),
         };
-        let rename = |step: &Step| Step {
+        let rename = |step: &ProofLine| ProofLine {
             id: step.id.map(id),
             literals: step.id.map_or(Vec::new(), |_| self.rename(&step.literals, copy)),
             hints: step.hints.iter().copied().map(id).collect(),
@@ -110,12 +110,17 @@ impl Original {
             .map(|name| BufWriter::new(File::create(folder.join(name)).unwrap()));
         let (mut units, mut latest): (Vec<u64>, u64) = (Vec::new(), copies * self.premises + 1);
         for copy in 0..copies {
-            let mut steps: Vec<Step> = self.copy(copy, copies);
-            let unit: u64 = steps.last().and_then(|step| step.id).unwrap();
+            let mut steps: Vec<ProofLine> = self.copy(copy, copies);
+            let unit: u64 = steps.last().and_then(|step| step.id).unwrap().0;
             units.push(unit);
             if copy + 1 == copies {
-                let hints: Vec<u64> = [&units[..], &[copies * self.premises + 1]].concat();
-                steps.push(Step { id: Some(unit + 1), hints, ..Step::default() });
+                let hints = units.iter().copied().chain([copies * self.premises + 1]);
+                let hints = hints.map(ClauseId).collect();
+                steps.push(ProofLine {
+                    id: Some(ClauseId(unit + 1)),
+                    hints,
+                    ..ProofLine::default()
+                });
             }
             let lrat: Vec<u8> = binary(&steps);
             let text: Vec<u8> = export::lrat(latest, &lrat).unwrap();
@@ -134,27 +139,30 @@ impl Original {
         let mut bytes: Vec<u8> = Vec::new();
         for step in &self.steps {
             if let Some(id) = step.id {
-                clauses.resize(id as usize, &[]);
+                clauses.resize(id.0 as usize, &[]);
                 clauses.push(&step.literals);
             }
             for &id in if step.id.is_some() { step.id.as_slice() } else { &step.hints } {
                 bytes.push(if step.id.is_some() { b'a' } else { b'd' });
-                dimacs::put_clause(&mut bytes, &self.rename(clauses[id as usize], copy));
+                dimacs::put_clause(&mut bytes, &self.rename(clauses[id.0 as usize], copy));
             }
         }
         bytes
     }
 }
 
-fn binary(steps: &[Step]) -> Vec<u8> {
+fn binary(steps: &[ProofLine]) -> Vec<u8> {
     let mut bytes: Vec<u8> = Vec::new();
     for step in steps {
         bytes.push(if step.id.is_some() { b'a' } else { b'd' });
         if let Some(id) = step.id {
-            varint::put(&mut bytes, 2 * id);
+            varint::put(&mut bytes, 2 * id.0);
             dimacs::put_clause(&mut bytes, &step.literals);
         }
-        step.hints.iter().chain(&[0]).for_each(|hint| varint::put(&mut bytes, 2 * hint));
+        step.hints
+            .iter()
+            .chain(&[ClauseId(0)])
+            .for_each(|hint| varint::put(&mut bytes, 2 * hint.0));
     }
     bytes
 }

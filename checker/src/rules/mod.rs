@@ -1,5 +1,6 @@
 //! The proof rules. Each opens with its soundness argument.
 
+pub mod assignment;
 pub mod lrat;
 pub mod sets;
 pub mod timeline;

@@ -62,6 +62,6 @@ fn formula(draft: &Draft, hash: Digest) -> Result<Vec<u8>, Error> {
     let mut sections = draft.sections.iter();
     let section = sections.find(|(kind, bytes)| *kind == Kind::Cnf && Digest::of(bytes) == hash);
     let missing = || Error::Invalid("the certificate lacks the formula that it is about".into());
-    let ((variables, _), clauses) = dimacs::decode(&section.ok_or_else(missing)?.1)?;
-    Ok(export::dimacs(variables as usize, &clauses))
+    let cnf = dimacs::decode(&section.ok_or_else(missing)?.1)?;
+    Ok(export::dimacs(cnf.header.variables as usize, &cnf.literals))
 }

@@ -51,7 +51,8 @@ fn read(scanner: &mut Scanner, variables: u32) -> murphy_formats::Result<Set<i32
         while scanner.eat(b"v")? {}
         let (mut negative, mut variable): (bool, u64) = (false, 0);
         scanner.numbers(|number| {
-            (negative, variable) = number;
+            negative = number.negative;
+            variable = number.magnitude;
             Ok(false)
         })?;
         if variable == 0 {

@@ -1,7 +1,7 @@
 //! Telling a proof's format from its first bytes. A wrong guess can only get a good proof refused.
 
 use murphy_formats::dimacs::Scanner;
-use murphy_formats::lrat::Step;
+use murphy_formats::lrat::{ClauseId, ProofLine};
 use rustc_hash::FxHashMap;
 
 /// How much of a proof is looked at.
@@ -69,7 +69,7 @@ fn reads_as_lrat(sample: &[u8], binary: bool, premises: u64) -> murphy_formats::
     let is_cut: bool = sample.len() == SAMPLE_BYTES;
     let end = sample.iter().rposition(|&byte| byte == if binary { 0 } else { b'\n' });
     let sample: &[u8] = end.filter(|_| is_cut).map_or(sample, |end| &sample[..=end]);
-    let (mut scanner, mut step) = (Scanner::new(sample, binary)?, Step::default());
+    let (mut scanner, mut step) = (Scanner::new(sample, binary)?, ProofLine::default());
     let mut changed: FxHashMap<u64, bool> = FxHashMap::default();
     let mut hinted = false;
     while scanner.peek()?.is_some() {
@@ -77,12 +77,13 @@ fn reads_as_lrat(sample: &[u8], binary: bool, premises: u64) -> murphy_formats::
             return Ok(hinted && is_cut && scanner.peek()?.is_none());
         }
         let is_live = |id: u64| changed.get(&id).copied().unwrap_or(id <= premises);
-        let Some(id) = step.id else {
-            changed.extend(step.hints.iter().map(|&id| (id, false)));
+        let Some(ClauseId(id)) = step.id else {
+            changed.extend(step.hints.iter().map(|id| (id.0, false)));
             continue;
         };
-        let mut hints = step.hints.iter().chain(step.candidates.iter().map(|(id, _)| id));
-        if is_live(id) || !hints.all(|&id| is_live(id)) {
+        let mut hints =
+            step.hints.iter().chain(step.candidates.iter().map(|candidate| &candidate.id));
+        if is_live(id) || !hints.all(|id| is_live(id.0)) {
             return Ok(false);
         }
         hinted |= !step.hints.is_empty();

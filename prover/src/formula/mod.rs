@@ -71,7 +71,9 @@ impl Formula {
         let section = dimacs::encode(&mut input);
         input.finish()?;
         let section: Vec<u8> = section.map_err(invalid)?;
-        let ((variables, count), clauses) = dimacs::decode(&section).map_err(invalid)?;
+        let dimacs::Cnf { header, literals: clauses } =
+            dimacs::decode(&section).map_err(invalid)?;
+        let dimacs::Header { variables, clauses: count } = header;
         let question = Question::Formula(Digest::of(&section));
         Ok(Self { variables, count, question, clauses, section })
     }
@@ -176,8 +178,11 @@ impl Proof {
 fn import_lrat(formula: &Formula, input: &mut Input, limits: &Limits) -> Result<Vec<u8>, Failure> {
     let mut recorder = Recorder::new(formula.count);
     let cnf = Scanner::new(formula.section.as_slice(), true)?;
-    murphy_checker::claims::formula::check_stream(cnf, input, limits, &mut |step| {
-        recorder.record(step)
-    })?;
+    let mut checker = murphy_checker::rules::lrat::ProofChecker::for_formula(cnf, limits)?;
+    let mut proof = murphy_formats::lrat::open(input)?;
+    while let Some(line) = checker.check_next_line(&mut proof)? {
+        recorder.record(line);
+    }
+    checker.require_empty_clause()?;
     Ok(Trace::trivial(&formula.clauses).map_or_else(|| recorder.finish(), Ok)?)
 }

@@ -3,7 +3,7 @@
 use murphy_checker::base::intern::Map;
 use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::Scanner;
-use murphy_formats::lrat::Step;
+use murphy_formats::lrat::{self, ProofLine};
 
 use super::renaming::Renaming;
 use crate::sat::trace::{ClauseId, Trace, Unused};
@@ -13,7 +13,7 @@ pub struct Recorder {
     trace: Trace,
     /// Whether each premise is live; item 0 is unused.
     premises: Vec<bool>,
-    lemmas: Map<u64, ClauseId>,
+    lemmas: Map<lrat::ClauseId, ClauseId>,
     hints: Vec<(ClauseId, bool)>,
 }
 
@@ -26,28 +26,26 @@ impl Recorder {
 
     /// Records the next step. Hints that are not live are left out: a valid proof has them only
     /// where they are never followed.
-    pub fn record(&mut self, step: &Step) {
+    pub fn record(&mut self, step: &ProofLine) {
         let Some(id) = step.id else {
             for id in &step.hints {
                 self.lemmas.remove(id);
-                if let Some(live) = self.premises.get_mut(*id as usize) {
+                if let Some(live) = self.premises.get_mut(id.0 as usize) {
                     *live = false;
                 }
             }
             return;
         };
-        let find = |id: u64| match self.premises.get(id as usize) {
-            Some(true) => Some(id as ClauseId),
+        let find = |id: lrat::ClauseId| match self.premises.get(id.0 as usize) {
+            Some(true) => Some(id.0 as ClauseId),
             _ => self.lemmas.get(&id).copied(),
         };
-        let group = |number: usize| {
-            step.hints_after(number).iter().filter_map(|&hint| Some((find(hint)?, false)))
-        };
-        self.hints.extend(group(0));
-        for (index, &(candidate, _)) in step.candidates.iter().enumerate() {
+        let positive = |&hint: &lrat::ClauseId| Some((find(hint)?, false));
+        self.hints.extend(step.own_hints().iter().filter_map(positive));
+        for (candidate, group) in step.groups() {
             if let Some(candidate) = find(candidate) {
                 self.hints.push((candidate, true));
-                self.hints.extend(group(index + 1));
+                self.hints.extend(group.iter().filter_map(positive));
             }
         }
         let ours: ClauseId = self.trace.add(&step.literals, self.hints.drain(..));
@@ -60,7 +58,7 @@ impl Recorder {
         proof: &mut Scanner,
         renaming: &Renaming,
     ) -> murphy_formats::Result<()> {
-        let mut step = Step::default();
+        let mut step = ProofLine::default();
         while !step.refutes() {
             // drat-trim sometimes closes a deletion that it never opened.
             proof.eat(if proof.binary { b"\0" } else { b"0" })?;

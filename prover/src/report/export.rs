@@ -8,7 +8,7 @@ use murphy_checker::base::intern::Map;
 use murphy_formats::Error::Rejected;
 use murphy_formats::container::{Container, Kind, Section};
 use murphy_formats::dimacs::{self, Scanner};
-use murphy_formats::lrat::Step;
+use murphy_formats::lrat::ProofLine;
 use murphy_formats::manifest::{Claim, Manifest, Question};
 
 use crate::base::files;
@@ -69,9 +69,9 @@ fn obligations(
 ) -> Result<Vec<Obligation>, Error> {
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
         (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
-            let ((variables, _), clauses) =
+            let dimacs::Cnf { header, literals: clauses } =
                 dimacs::decode(cnf).map_err(|e| Error::Invalid(e.to_string()))?;
-            let (variables, proof) = (variables as usize, proof.to_vec());
+            let (variables, proof) = (header.variables as usize, proof.to_vec());
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
         (Question::Formula(_), _) => Vec::new(),
@@ -106,8 +106,8 @@ pub fn dimacs(variables: usize, clauses: &[i32]) -> Vec<u8> {
     text
 }
 
-fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> murphy_formats::Result<()> {
-    let (mut scanner, mut step) = (Scanner::new(proof, true)?, Step::default());
+fn for_each_step(proof: &[u8], mut visit: impl FnMut(&ProofLine)) -> murphy_formats::Result<()> {
+    let (mut scanner, mut step) = (Scanner::new(proof, true)?, ProofLine::default());
     while scanner.peek()?.is_some() {
         step.read(&mut scanner)?;
         visit(&step);
@@ -119,14 +119,14 @@ fn for_each_step(proof: &[u8], mut visit: impl FnMut(&Step)) -> murphy_formats::
 pub fn lrat(premises: u64, proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
     let (mut text, mut latest): (Vec<u8>, u64) = (Vec::new(), premises);
     for_each_step(proof, |step| {
-        latest = step.id.unwrap_or(latest);
+        latest = step.id.map_or(latest, |id| id.0);
         put(&mut text, [latest]);
         put(&mut text, &step.literals);
         text.extend(if step.id.is_some() { b"0 " } else { b"d " });
-        put(&mut text, step.hints_after(0));
-        for (index, &(candidate, _)) in step.candidates.iter().enumerate() {
-            put(&mut text, [-i128::from(candidate)]);
-            put(&mut text, step.hints_after(index + 1));
+        put(&mut text, step.own_hints());
+        for (candidate, group) in step.groups() {
+            put(&mut text, [-i128::from(candidate.0)]);
+            put(&mut text, group);
         }
         text.extend(b"0\n");
     })?;
@@ -141,10 +141,10 @@ pub fn drat(clauses: &[i32], proof: &[u8]) -> murphy_formats::Result<Vec<u8>> {
         Some(id) => {
             put(&mut text, &step.literals);
             text.extend(b"0\n");
-            live.insert(id, step.literals.clone());
+            live.insert(id.0, step.literals.clone());
         }
         None => {
-            for clause in step.hints.iter().filter_map(|id| live.remove(id)) {
+            for clause in step.hints.iter().filter_map(|id| live.remove(&id.0)) {
                 text.extend(b"d ");
                 put(&mut text, clause);
                 text.extend(b"0\n");

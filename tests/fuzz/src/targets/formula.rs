@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use murphy_checker::Error;
 use murphy_checker::claims::formula;
-use murphy_formats::dimacs::{decode, encode};
+use murphy_formats::dimacs::{Cnf, decode, encode};
 
 /// A formula that is read, in binary or in text, is the same once it is printed and read again.
 pub fn dimacs(input: &[u8]) -> Result<(), Error> {
     let section: Vec<u8> = if decode(input).is_ok() { input.to_vec() } else { encode(input)? };
-    let (header, literals) = decode(&section).expect("what was encoded can be decoded");
+    let Cnf { header, literals } = decode(&section).expect("what was encoded can be decoded");
     let body: String = literals.iter().map(|literal| format!("{literal} ")).collect();
-    let text: String = format!("p cnf {} {}\n{body}", header.0, header.1);
+    let text: String = format!("p cnf {} {}\n{body}", header.variables, header.clauses);
     assert_eq!(encode(text.as_bytes()), Ok(section));
     Ok(())
 }
@@ -21,7 +21,7 @@ pub fn lrat(input: &[u8]) -> Result<(), Error> {
     let mut halves = input.splitn(2, |&byte| byte == b'@');
     let [cnf, proof] = [(); 2].map(|()| halves.next().unwrap_or_default());
     formula::check_files(cnf, proof, &super::limits())?;
-    let (_, literals) = decode(&encode(cnf)?)?;
+    let literals = decode(&encode(cnf)?)?.literals;
     assert_ne!(is_satisfiable(&literals), Some(true), "a satisfiable formula was refuted");
     Ok(())
 }

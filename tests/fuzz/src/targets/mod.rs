@@ -64,7 +64,7 @@ fn checker(input: &[u8]) -> Result<(), Error> {
         match (&claim.question, claim.answer, &sections[..]) {
             (Question::Model(question), answer, _) => model::challenge(question, answer),
             (Question::Formula(_), answer, [(Kind::Cnf, cnf), ..]) => {
-                let truth: Option<bool> = formula::is_satisfiable(&dimacs::decode(cnf)?.1);
+                let truth: Option<bool> = formula::is_satisfiable(&dimacs::decode(cnf)?.literals);
                 assert_ne!(truth, Some(answer != Answer::Satisfiable), "{answer} was accepted");
             }
             _ => {}

@@ -13,6 +13,8 @@ pub mod certify;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
+pub mod encode;
+#[doc(hidden)]
 pub mod formula;
 #[doc(hidden)]
 pub mod model;

@@ -2,7 +2,8 @@
 
 mod support;
 
-use murphy::certify::{Draft, seal};
+use murphy::certify::Draft;
+use murphy::encode::seal;
 use murphy::theory::{self, Bounds, Options, Theory};
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::semantics::cluster::{Applied, Cluster};

@@ -8,7 +8,8 @@ use std::os::unix::fs::symlink;
 use std::process::Stdio;
 
 use formulas::{assigning, package, unit_clause};
-use murphy::certify::{Draft, seal};
+use murphy::certify::Draft;
+use murphy::encode::seal;
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::container::{Container, Kind, MAGIC};
 use murphy_formats::manifest::{Digest, Manifest};

@@ -185,7 +185,7 @@ fn the_exact_cell_system_has_the_states_of_the_cluster_at_each_depth() {
         }
         // That went by the moves. The `states` rule reads the chart in its own way.
         let task =
-            Task { subject: question.subject, prefix: question.after, target: None, max_events };
+            Task { subject: question.subject, prefix: question.after, goal: None, max_events };
         let found =
             search(&task, Findings::default(), &settings(Engine::Bfs, 1, 10 * SECOND), &mut ());
         let mut listed = found.unwrap().counts.unwrap();

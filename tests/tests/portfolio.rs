@@ -7,7 +7,7 @@ use std::sync::Arc;
 use murphy::certify::Draft;
 use murphy::model::{Count, count};
 use murphy::search::{Engine, Findings, SECOND, Settings, Task, search};
-use murphy::walk::sample::Target;
+use murphy::walk;
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
 use murphy_tests::forge::honest::{prove, settings, verify};
@@ -96,7 +96,7 @@ fn layers_go_on_from_a_recorded_depth() {
     let task = |depth| Task {
         subject: subject.clone(),
         prefix: Vec::new(),
-        target: Some(Target::Violation(vec![1])),
+        goal: Some(walk::Goal::Violation(vec![1])),
         max_events: Some(depth),
     };
     let fresh = settings(Engine::Layers, 1, 20 * SECOND);

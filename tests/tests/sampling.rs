@@ -4,8 +4,8 @@ mod support;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy::walk::sample::{self, Target};
 use murphy::walk::{self, EventKind, Outcome};
+use murphy::walk::{Goal, sample};
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
 use murphy_formats::manifest::Subject;
@@ -154,7 +154,7 @@ fn random_models_cover_the_language_and_undo_restores_every_state() {
 }
 
 /// Hunts with so much work, and gives the timeline with the work that it took.
-fn hunt(model: &Model, target: &Target, seed: u64, most: u64) -> (Option<Vec<Event>>, u64) {
+fn hunt(model: &Model, target: &Goal, seed: u64, most: u64) -> (Option<Vec<Event>>, u64) {
     let (start, mut spent) = (Cluster::initial(model).unwrap().unwrap(), 0);
     let found = sample::hunt(model, &start, model.bounds.events, target, seed, &mut |work| {
         spent += work;
@@ -167,9 +167,9 @@ fn hunt(model: &Model, target: &Target, seed: u64, most: u64) -> (Option<Vec<Eve
 fn assert_hunts_agree(model: &Model, search: &mut BruteForce, goal: usize, source: &str) {
     let properties = safety_properties(model);
     for (target, shortest) in [
-        (Target::Violation(properties.clone()), search.shortest_violation(&properties)),
-        (Target::Witness(goal), search.shortest_witness(goal)),
-        (Target::Settled, search.shortest(false, |state| state.is_settled(model).unwrap())),
+        (Goal::Violation(properties.clone()), search.shortest_violation(&properties)),
+        (Goal::Witness(goal), search.shortest_witness(goal)),
+        (Goal::Settled, search.shortest(false, |state| state.is_settled(model).unwrap())),
     ] {
         let shallow = shortest.as_ref().is_some_and(|events| events.len() <= 4);
         let Some(found) = hunt(model, &target, 1, if shallow { 50_000_000 } else { 50_000 }).0
@@ -185,11 +185,11 @@ fn assert_hunts_agree(model: &Model, search: &mut BruteForce, goal: usize, sourc
         let failed = matches!(ends.last(), Some(Applied::Failed(_)));
         assert!(ends[..ends.len() - usize::from(failed)].iter().all(|end| *end == Applied::Done));
         let reached = match target {
-            Target::Violation(_) => {
+            Goal::Violation(_) => {
                 failed || !cluster.violated(model, &properties).unwrap().is_empty()
             }
-            Target::Witness(_) => !failed && cluster.holds(model, goal).unwrap() == Truth::True,
-            Target::Settled => !failed && cluster.is_settled(model).unwrap(),
+            Goal::Witness(_) => !failed && cluster.holds(model, goal).unwrap() == Truth::True,
+            Goal::Settled => !failed && cluster.is_settled(model).unwrap(),
         };
         assert!(reached, "{target:?} {found:?}\n{source}");
     }
@@ -206,7 +206,7 @@ fn hunts_find_and_reduce_the_known_bugs_the_same_way_each_time() {
         ("counter", "", 4),
     ] {
         let model = corpus(name, overrides);
-        let target = Target::Violation(safety_properties(&model));
+        let target = Goal::Violation(safety_properties(&model));
         let first = hunt(&model, &target, 0, 20_000_000);
         let length = first.0.as_ref().map(Vec::len);
         assert!(

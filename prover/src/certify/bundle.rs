@@ -9,8 +9,9 @@ use murphy_formats::container::{Container, Kind, MAGIC, Section};
 use murphy_formats::manifest::{Digest, Manifest, SEMANTICS};
 use murphy_formats::{package, text};
 
-use super::{Draft, seal};
+use super::Draft;
 use crate::Error;
+use crate::encode::seal;
 
 /// The certificates in a `.wcert` or a `.wpk`. Only their hashes are checked: before showing what
 /// one claims, pass them to [`Certifier::verify`](super::Certifier::verify).

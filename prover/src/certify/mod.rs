@@ -2,7 +2,6 @@
 
 mod bundle;
 mod certifier;
-mod container;
 pub mod extract;
 mod journal;
 mod verifier;
@@ -12,9 +11,9 @@ use std::path::PathBuf;
 use murphy_formats::container::{Container, Kind};
 use murphy_formats::manifest::{Answer, Claim, Manifest, Question, SEMANTICS};
 
+use crate::encode::seal;
 pub use bundle::{Bundle, read};
 pub use certifier::Certifier;
-pub use container::seal;
 pub use journal::Journal;
 pub use verifier::checker_beside;
 

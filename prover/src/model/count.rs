@@ -25,12 +25,8 @@ pub fn count(model: &Model, settings: &Settings) -> Result<Count, Error> {
         return Ok(Count::States(BigUint::ZERO));
     }
     let events = model.bounds.events;
-    let task = Task {
-        subject: model.subject.clone(),
-        prefix: Vec::new(),
-        target: None,
-        max_events: events,
-    };
+    let task =
+        Task { subject: model.subject.clone(), prefix: Vec::new(), goal: None, max_events: events };
     let findings = search::search(&task, Findings::default(), settings, &mut ())?;
     let counts = findings.counts.ok_or_else(|| {
         Error::Stopped(format!("inconclusive: {}", findings.stopped.unwrap_or_default()))

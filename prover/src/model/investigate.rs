@@ -15,7 +15,7 @@ use crate::Error;
 use crate::certify::{Accepted, Certifier, Draft, Journal};
 use crate::cli::progress::Progress;
 use crate::search::{self, Absence, Depth, Engine, Findings, Settings, Task};
-use crate::walk::sample::Target;
+use crate::walk;
 
 /// What to ask of a model, and with what means.
 pub struct Inquiry<'a> {
@@ -155,7 +155,7 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
     let mut recorders: Vec<Recorder> = Vec::new();
     let safety = inquiry.search(
         selection.goal(model),
-        Target::Violation(selection.safety.clone()),
+        walk::Goal::Violation(selection.safety.clone()),
         None,
         &mut recorders,
     )?;
@@ -167,7 +167,12 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
         let goal = Goal::Reach(model.properties[property].name.clone());
         let passed = claims[0].findings.witnesses.iter().find(|witness| witness.0 == property);
         let timeline: Option<Vec<Event>> = passed.map(|witness| witness.1.clone());
-        claims.push(inquiry.search(goal, Target::Witness(property), timeline, &mut recorders)?);
+        claims.push(inquiry.search(
+            goal,
+            walk::Goal::Witness(property),
+            timeline,
+            &mut recorders,
+        )?);
     }
     let mut settles: Option<bool> = None;
     if safe
@@ -179,7 +184,7 @@ pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
         // This is only advice, so it comes last and may not take much longer than the proof did.
         let patience = Some(2 * clock + search::SECOND);
         let settings = Settings { engine: Engine::Portfolio, patience, ..inquiry.settings.clone() };
-        let task = Task { target: Some(Target::Settled), ..claims[0].task.clone() };
+        let task = Task { goal: Some(walk::Goal::Settled), ..claims[0].task.clone() };
         settles = Some(
             search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some(),
         );
@@ -200,7 +205,7 @@ impl Inquiry<'_> {
     fn search(
         &self,
         goal: Goal,
-        target: Target,
+        target: walk::Goal,
         timeline: Option<Vec<Event>>,
         recorders: &mut Vec<Recorder>,
     ) -> Result<Searched, Error> {
@@ -210,7 +215,7 @@ impl Inquiry<'_> {
         let task = Task {
             subject: model.subject.clone(),
             prefix: prefix.clone(),
-            target: Some(target),
+            goal: Some(target),
             max_events,
         };
         let question = ModelQuestion { subject: model.subject.clone(), after: prefix, goal };

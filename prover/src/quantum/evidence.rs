@@ -14,7 +14,8 @@ use crate::Error;
 use crate::base::files;
 use crate::base::watch::Watch;
 use crate::base::words::counted;
-use crate::walk::sample::{Hunt, Proposal, Source, Survey, Target};
+use crate::walk::Goal;
+use crate::walk::sample::{Hunt, Proposal, Source, Survey};
 
 /// The confidence with which an outside device's rate of failing schedules is bounded.
 const DEVICE_CONFIDENCE: f64 = 0.95;
@@ -148,9 +149,9 @@ impl Experiment<'_> {
         source: &mut dyn Source,
         evidence: Evidence,
     ) -> Result<Evidence, Error> {
-        let target = Target::Violation(self.properties.to_vec());
+        let goal = Goal::Violation(self.properties.to_vec());
         let mut poll = |_: u64| self.watch.check();
-        let mut hunt = Hunt::new(self.model, start, self.model.bounds.events, &target, &mut poll);
+        let mut hunt = Hunt::new(self.model, start, self.model.bounds.events, &goal, &mut poll);
         let stopped: Option<String> = match hunt.run(source, u64::MAX) {
             Err(Error::Stopped(reason)) => Some(reason),
             ended => ended.map(|()| None)?,

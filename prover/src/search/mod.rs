@@ -4,18 +4,13 @@
 //! of counted work ([`schedule`]). Most search a relaxation of the cell system ([`relaxation`]),
 //! replay what they find on the model ([`path`]), and restore only what made it spurious.
 
-mod diagram;
+mod abstraction;
+mod diagrams;
 mod engines;
 mod explicit;
-mod lane;
 mod obligations;
-mod order;
-mod path;
-mod quarry;
-mod race;
-mod relaxation;
-mod schedule;
-mod table;
+mod portfolio;
+mod problem;
 
 use murphy_checker::Limits;
 use murphy_checker::semantics::mph::Model;
@@ -25,13 +20,13 @@ use num_bigint::BigUint;
 
 use crate::Error;
 use crate::base::watch::Watch;
-use crate::walk::sample::Target;
+use crate::walk::Goal;
 pub use obligations::obligations;
-pub use schedule::Engine;
-pub use table::encode;
+pub use portfolio::schedule::Engine;
+use portfolio::{handle, race, schedule};
 
 /// About a second of the race's clock.
-pub const SECOND: u64 = 1_000 * lane::MILLISECOND;
+pub const SECOND: u64 = 1_000 * handle::MILLISECOND;
 
 /// How many events after the prefix a proof covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,7 +64,7 @@ pub struct Task {
     /// The events that every timeline begins with. None of them fails.
     pub prefix: Vec<Event>,
     /// What is looked for; with nothing, the states are counted.
-    pub target: Option<Target>,
+    pub goal: Option<Goal>,
     /// The most events after the prefix.
     pub max_events: Option<u64>,
 }
@@ -144,10 +139,10 @@ pub struct Findings {
 impl Findings {
     /// The depth whose proof would settle `task`, unless it needs none.
     fn needed(&self, task: &Task) -> Option<Depth> {
-        match (&task.target, &self.timeline) {
+        match (&task.goal, &self.timeline) {
             (None, _) => self.counts.is_none().then_some(Depth::Every),
             (Some(_), None) => Some(task.max_events.map_or(Depth::Every, Depth::UpTo)),
-            (Some(Target::Violation(_)), Some(timeline)) => {
+            (Some(Goal::Violation(_)), Some(timeline)) => {
                 (timeline.len() as u64).checked_sub(1).map(Depth::UpTo)
             }
             (Some(_), Some(_)) => None,

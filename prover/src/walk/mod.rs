@@ -4,6 +4,7 @@
 //! [`Cluster::apply`] judge them, and remembers enough to take them back.
 
 mod events;
+mod goal;
 pub mod sample;
 
 use std::rc::Rc;
@@ -17,13 +18,14 @@ use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};
 pub(crate) use events::{own_event, with_choices};
+pub use goal::Goal;
 pub use murphy_authoring::show;
 
 /// What came of an event. Only `Done` has changed the cluster.
 #[derive(Clone, Debug)]
 pub enum Outcome {
     /// It happened, and [`undo`] takes it back.
-    Done(Witness),
+    Done(Undo),
     /// It is enabled, and fails.
     Failed(Failure),
     /// It is not enabled, for this reason.
@@ -32,7 +34,7 @@ pub enum Outcome {
 
 /// What an event overwrote.
 #[derive(Clone, Debug)]
-pub struct Witness {
+pub struct Undo {
     node: Option<(usize, Rc<[Value]>)>,
     monitors: Rc<[Value]>,
     /// The message that left the network, with its position.
@@ -57,7 +59,7 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
         _ => None,
     };
     let removed = position.filter(|_| model.network != Network::Persistent);
-    let witness = Witness {
+    let witness = Undo {
         node: node
             .and_then(|node| Some((node as usize, cluster.parts.get(node as usize)?.clone()))),
         monitors: cluster.parts[model.nodes.len()].clone(),
@@ -76,8 +78,8 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
 
 /// Takes back the latest event that has not been undone. The state is then exactly as it was
 /// before that event, ids and all.
-pub fn undo(cluster: &mut Cluster, witness: Witness) {
-    let Witness { node, monitors, removed, partition, now, used, next_id } = witness;
+pub fn undo(cluster: &mut Cluster, witness: Undo) {
+    let Undo { node, monitors, removed, partition, now, used, next_id } = witness;
     let last: usize = cluster.parts.len() - 1;
     cluster.parts[last] = monitors;
     if let Some((node, state)) = node {

@@ -1,7 +1,7 @@
 //! Edits to the structure of a certificate. Each gives `None` where it does not apply.
 
 use murphy::certify::Draft;
-use murphy::search::encode;
+use murphy::encode;
 use murphy_checker::rules::sets::diagram::{NodeId, TERMINAL};
 use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
 use murphy_formats::codec;
@@ -36,7 +36,11 @@ impl Evidence {
 
     /// The bytes of its section.
     pub fn to_bytes(&self) -> Vec<u8> {
-        encode(&Argument { head: self.head.clone(), chart: self.chart.clone(), bulk: &self.bulk })
+        encode::argument(&Argument {
+            head: self.head.clone(),
+            chart: self.chart.clone(),
+            bulk: &self.bulk,
+        })
     }
 }
 

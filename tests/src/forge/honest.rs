@@ -4,7 +4,7 @@ use murphy::base::watch::Watch;
 use murphy::certify::Draft;
 use murphy::model::timeline_draft;
 use murphy::search::{self, Depth, Engine, Findings, Settings, Task};
-use murphy::walk::sample::Target;
+use murphy::walk;
 use murphy_checker::{Error, Limits, Verdict};
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question};
@@ -44,10 +44,10 @@ pub fn prove(question: &ModelQuestion, settings: &Settings) -> (Vec<Draft>, Opti
     let task = Task {
         subject: question.subject.clone(),
         prefix: question.after.clone(),
-        target: Some(if safety {
-            Target::Violation(properties)
+        goal: Some(if safety {
+            walk::Goal::Violation(properties)
         } else {
-            Target::Witness(properties[0])
+            walk::Goal::Witness(properties[0])
         }),
         max_events: model.bounds.events.map(|events| events - done),
     };

@@ -5,8 +5,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use murphy::encode;
 use murphy::sat::{self, Effort, Solved};
-use murphy::search::encode;
 use murphy_checker::cells::Aim;
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::moves::{Moves, Origin};
@@ -251,7 +251,7 @@ impl<'m> Liar<'m> {
     fn section(&self, rule: Rule, closed: bool, cells: Vec<Cell>, bulk: &[u8]) -> Vec<u8> {
         let (lossless, queues) = (self.system.lossless, self.system.queues.items()[1..].to_vec());
         let head = Head { rule, closed, lossless, cells, queues, splits: self.boxes().1 };
-        encode(&Argument { head, chart: self.runs.clone(), bulk })
+        encode::argument(&Argument { head, chart: self.runs.clone(), bulk })
     }
 
     /// A `sets` argument in a random order of cells: one set if `closed`, or else one for each depth.

@@ -8,11 +8,11 @@ use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::Rule;
 
 use super::{Context, Engine};
+use crate::search::abstraction::lazy_chart::LazyChart;
+use crate::search::abstraction::relaxation::Relaxation;
+use crate::search::abstraction::{path::Hop, realise};
 use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
-use crate::search::lane::Halt;
-use crate::search::path::{Hop, realise};
-use crate::search::relaxation::Relaxation;
-use crate::search::table::Table;
+use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth, SECOND};
 
 /// How many successors are looked up together.
@@ -20,7 +20,7 @@ const BATCH: usize = 64;
 
 pub struct Breadth<'a> {
     context: Context<'a>,
-    table: Table<'a>,
+    table: LazyChart<'a>,
     relaxation: Relaxation,
     space: Space,
     inspector: Inspector,
@@ -36,12 +36,14 @@ pub struct Breadth<'a> {
 
 impl<'a> Breadth<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let quarry = context.quarry;
-        let mut relaxation = Relaxation::exact(quarry.model);
-        if quarry.model.network != Network::Fifo && quarry.target.is_some() && !quarry.needs_quiet()
+        let problem = context.problem;
+        let mut relaxation = Relaxation::exact(problem.model);
+        if problem.model.network != Network::Fifo
+            && problem.goal.is_some()
+            && !problem.needs_quiet()
         {
-            relaxation = Relaxation::counting(quarry.model);
-            relaxation.track_budgets(quarry.model);
+            relaxation = Relaxation::counting(problem.model);
+            relaxation.track_budgets(problem.model);
         }
         Self::with(context, relaxation)
     }
@@ -53,47 +55,47 @@ impl<'a> Breadth<'a> {
             space: Space::new(
                 &table.chart,
                 relaxation.system(&table.chart),
-                context.quarry.aim.safety,
+                context.problem.aim.safety,
             ),
             table,
             relaxation,
             inspector: Inspector::default(),
             layers: vec![vec![State::INITIAL]],
             proved: None,
-            paid: (0, context.quarry.model.work.get()),
+            paid: (0, context.problem.model.work.get()),
             next_checkpoint: 2 * SECOND,
         }
     }
 
     /// Searches until it has to start again without a relaxation.
     fn explore(&mut self) -> Result<(), Halt> {
-        let Context { quarry, lane, settings } = self.context;
+        let Context { problem, lane, settings } = self.context;
         let mut seen = Seen::new(State::INITIAL);
         for depth in 0.. {
             if let Some(state) = self.inspect(&seen)? {
                 return self.conclude(state, None);
             }
-            if quarry.target.is_some() {
+            if problem.goal.is_some() {
                 self.prove(Depth::UpTo(depth))?;
             }
             let mut next: Vec<State> = Vec::new();
-            if quarry.max_events != Some(depth)
+            if problem.max_events != Some(depth)
                 && let Some((state, label)) = self.advance(&mut seen, &mut next)?
             {
                 return self.conclude(state, Some(label));
             }
-            match quarry.target {
+            match problem.goal {
                 _ if !next.is_empty() => {}
                 None => {
                     return lane
                         .counted(self.layers.iter().map(|layer| layer.len().into()).collect());
                 }
-                Some(_) if quarry.max_events == Some(depth) => break,
+                Some(_) if problem.max_events == Some(depth) => break,
                 Some(_) => return self.find_witnesses().and_then(|()| self.prove(Depth::Every)),
             }
             next.sort_unstable();
             next.shrink_to_fit();
-            let cap = quarry.model.bounds.messages.filter(|_| self.space.system().lossless);
+            let cap = problem.model.bounds.messages.filter(|_| self.space.system().lossless);
             if cap.is_some_and(|cap| self.space.is_crowded(&next, cap)) {
                 break;
             }
@@ -108,10 +110,10 @@ impl<'a> Breadth<'a> {
 
     /// A state of the last layer that is looked for.
     fn inspect(&mut self, seen: &Seen) -> Result<Option<State>, Halt> {
-        let (quarry, last) = (self.context.quarry, self.layers.len() - 1);
+        let (problem, last) = (self.context.problem, self.layers.len() - 1);
         for position in 0..self.layers[last].len() {
             let state: State = self.layers[last][position];
-            if self.inspector.is_looked_for(quarry, &self.table.chart, &mut self.space, state)? {
+            if self.inspector.is_looked_for(problem, &self.table.chart, &mut self.space, state)? {
                 return Ok(Some(state));
             }
             if position % BATCH == 0 {
@@ -149,9 +151,9 @@ impl<'a> Breadth<'a> {
 
     /// Counts `work`, and that of the surroundings and the interpreter.
     fn pay(&mut self, work: u64, seen: &Seen) -> Result<(), Halt> {
-        let Context { quarry, lane, .. } = self.context;
+        let Context { problem, lane, .. } = self.context;
         lane.holds(seen.bytes() + 8 * seen.count() + self.space.bytes() + self.table.bytes());
-        let now: (u64, u64) = (self.space.applied(), quarry.model.work.get());
+        let now: (u64, u64) = (self.space.applied(), problem.model.work.get());
         let before = std::mem::replace(&mut self.paid, now);
         lane.spend(work + 30 * (now.0 - before.0) + (now.1 - before.1))
     }
@@ -199,20 +201,20 @@ impl<'a> Breadth<'a> {
     fn conclude(&mut self, state: State, failure: Option<u32>) -> Result<(), Halt> {
         let mut path: Vec<Hop> = self.path_to(state, self.layers.len() - 1)?;
         path.extend(failure.map(|label| Hop { origin: Origin::Step(label), next: None }));
-        self.context.quarry.report(&self.table.chart, &path, self.context.lane).map(drop)
+        self.context.problem.report(&self.table.chart, &path, self.context.lane).map(drop)
     }
 
     /// Reports a witness of each `reachable` that will be asked next, if the layers hold one.
     fn find_witnesses(&mut self) -> Result<(), Halt> {
         for &property in &self.context.settings.witnesses {
-            let (quarry, mut inspector) =
-                (self.context.quarry.witness(property), Inspector::default());
+            let (problem, mut inspector) =
+                (self.context.problem.witness(property), Inspector::default());
             let mut found: Option<(State, usize)> = None;
             'layers: for (depth, layer) in self.layers.iter().enumerate() {
                 for &state in layer {
                     // If a `reachable` cannot be evaluated, its own search says so.
                     match inspector.is_looked_for(
-                        &quarry,
+                        &problem,
                         &self.table.chart,
                         &mut self.space,
                         state,
@@ -226,7 +228,7 @@ impl<'a> Breadth<'a> {
             }
             let Some((state, depth)) = found else { continue };
             let path: Vec<Hop> = self.path_to(state, depth)?;
-            if let Ok(Some(timeline)) = realise(&quarry, &self.table.chart, &path) {
+            if let Ok(Some(timeline)) = realise(&problem, &self.table.chart, &path) {
                 self.context.lane.witnessed(property, timeline);
             }
         }
@@ -266,7 +268,7 @@ impl<'a> Breadth<'a> {
 
 impl Engine for Breadth<'_> {
     fn search(&mut self) -> Result<(), Halt> {
-        let exact = Relaxation::exact(self.context.quarry.model);
+        let exact = Relaxation::exact(self.context.problem.model);
         self.explore()?;
         if self.relaxation != exact {
             self.context.lane.bank(self.proof());
@@ -277,14 +279,14 @@ impl Engine for Breadth<'_> {
     }
 
     fn proof(&mut self) -> Option<Absence> {
-        let (quarry, chart, depth) = (self.context.quarry, &self.table.chart, self.proved?);
+        let (problem, chart, depth) = (self.context.problem, &self.table.chart, self.proved?);
         let count = usize::try_from(depth.next()).unwrap_or(usize::MAX).min(self.layers.len());
         let (system, bulk) =
             export(chart, &self.space, &self.layers[..count], depth == Depth::Every);
         // When this runs may depend on the clock, so it must not count as the search's work.
-        let work: u64 = quarry.model.work.get();
-        let splits = self.inspector.splits(quarry, chart, &system);
-        quarry.model.work.set(work);
+        let work: u64 = problem.model.work.get();
+        let splits = self.inspector.splits(problem, chart, &system);
+        problem.model.work.set(work);
         Some(
             self.table
                 .absence(&self.table.snapshot(depth, Rule::Sets, &system, splits.ok()?), &bulk),

@@ -6,16 +6,16 @@
 use murphy_formats::argument::Rule;
 
 use super::{Context, Engine};
-use crate::search::diagram::Store;
-use crate::search::lane::Halt;
-use crate::search::relaxation::{Relaxation, numbered};
-use crate::search::table::Table;
+use crate::search::abstraction::lazy_chart::LazyChart;
+use crate::search::abstraction::relaxation::{Relaxation, numbered};
+use crate::search::diagrams::Store;
+use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
 use murphy_formats::argument::Cell;
 
 pub struct Closure<'a> {
     context: Context<'a>,
-    table: Table<'a>,
+    table: LazyChart<'a>,
     proof: Option<Absence>,
 }
 
@@ -28,7 +28,7 @@ impl<'a> Closure<'a> {
 
 impl Engine for Closure<'_> {
     fn search(&mut self) -> Result<(), Halt> {
-        let Context { quarry, lane, .. } = self.context;
+        let Context { problem, lane, .. } = self.context;
         // Most models have no such proof, and a small part of the chart shows it.
         let mut most: u64 = 64;
         loop {
@@ -36,8 +36,9 @@ impl Engine for Closure<'_> {
             let chart = &self.table.chart;
             let mut system = Relaxation::coarsest().system(chart);
             system.cells = numbered((0..=chart.monitors()).map(Cell::Part));
-            let fails = quarry.aim.safety && chart.labels.items().iter().any(|label| label.fails);
-            let boxes = quarry.exact_boxes(chart, &system, self.table.entries() + 100_000, lane)?;
+            let fails = problem.aim.safety && chart.labels.items().iter().any(|label| label.fails);
+            let boxes =
+                problem.exact_boxes(chart, &system, self.table.entries() + 100_000, lane)?;
             let Some(boxes) = boxes.filter(|boxes| boxes.boxes.is_empty() && !fails) else {
                 return Err(Halt::GaveUp(
                     "the nodes are not safe one by one, whatever messages they get".into(),

@@ -9,10 +9,10 @@ use murphy_formats::manifest::Subject;
 use rustc_hash::FxHashMap;
 
 use super::Context;
-use crate::search::diagram::{NodeId, Store, TERMINAL};
-use crate::search::lane::{Halt, Lane};
-use crate::search::relaxation::Relaxation;
-use crate::search::table::Table;
+use crate::search::abstraction::lazy_chart::LazyChart;
+use crate::search::abstraction::relaxation::Relaxation;
+use crate::search::diagrams::{NodeId, Store, TERMINAL};
+use crate::search::portfolio::handle::{EngineHandle, Halt};
 
 /// A chart is taken for small if it closes within this many entries.
 const PROBE: u64 = 10_000;
@@ -22,17 +22,17 @@ const PROBE: u64 = 10_000;
 /// It ignores no message, since each new one would change what is reachable. It tracks a budget
 /// whose events are what makes the chart large, such as timers that raise a term without limit:
 /// ignoring that would make the search endless without ever showing a spurious path.
-pub fn relaxation(Context { quarry, settings, lane }: Context) -> Result<Relaxation, Halt> {
+pub fn relaxation(Context { problem, settings, lane }: Context) -> Result<Relaxation, Halt> {
     let mut relaxation = Relaxation::sticky();
     for budget in [Budget::Timers, Budget::Restarts] {
         let mut tracking = relaxation.clone();
-        if tracking.track(quarry.model, budget) {
-            let mut subject: Subject = quarry.model.subject.clone();
+        if tracking.track(problem.model, budget) {
+            let mut subject: Subject = problem.model.subject.clone();
             let mut bounds: BTreeMap<String, String> = subject.bounds.into_iter().collect();
             bounds.insert(budget.name().into(), "0".into());
             subject.bounds = bounds.into_iter().collect();
             let without = Model::load(&subject, &settings.limits)?;
-            if Table::new(&without, &quarry.start, &settings.limits).close(PROBE, lane)? {
+            if LazyChart::new(&without, &problem.start, &settings.limits).close(PROBE, lane)? {
                 relaxation = tracking;
             }
         }
@@ -82,12 +82,12 @@ impl Bits {
 
 /// Runs each entry whose state stands in `set` beside its stimulus. Every message must be tracked.
 pub fn chart(
-    table: &mut Table,
+    table: &mut LazyChart,
     system: &System,
     queues: &Queues,
     store: &mut Store,
     set: NodeId,
-    lane: &Lane,
+    lane: &EngineHandle,
 ) -> Result<(), Halt> {
     let nodes = store.top_down(set);
     let rows: FxHashMap<NodeId, usize> = nodes.iter().copied().chain([TERMINAL]).zip(0..).collect();

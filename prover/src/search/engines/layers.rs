@@ -4,11 +4,11 @@ use num_bigint::BigUint;
 
 use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
-use crate::search::diagram::{NodeId, Relations};
-use crate::search::lane::Halt;
-use crate::search::path::Hop;
-use crate::search::relaxation::Relaxation;
-use crate::search::table::Header;
+use crate::search::abstraction::lazy_chart::Header;
+use crate::search::abstraction::path::Hop;
+use crate::search::abstraction::relaxation::Relaxation;
+use crate::search::diagrams::{NodeId, Relations};
+use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
 
 /// A relaxation that is still growing at this depth is probably infinite.
@@ -41,7 +41,7 @@ impl<'a> Layers<'a> {
             if !self.prove(boxes.splits)? {
                 return Ok(None);
             }
-            let exact = Relaxation::exact(self.symbolic.context.quarry.model);
+            let exact = Relaxation::exact(self.symbolic.context.problem.model);
             let relaxation = &self.symbolic.relaxation;
             if self.layers().len() > SUSPICIOUS_DEPTH && relaxation.counts() && *relaxation != exact
             {
@@ -85,11 +85,11 @@ impl<'a> Layers<'a> {
     /// Reports the depth that the layers prove, or the states that they count. Says whether there
     /// is more to do.
     fn prove(&mut self, splits: Vec<bool>) -> Result<bool, Halt> {
-        let Context { quarry, lane, .. } = self.symbolic.context;
+        let Context { problem, lane, .. } = self.symbolic.context;
         let still = matches!(self.layers(), [.., before, last] if before == last);
         let reached = self.layers().len() as u64 - 1;
-        if quarry.target.is_none() {
-            return if still || quarry.max_events == Some(reached) {
+        if problem.goal.is_none() {
+            return if still || problem.max_events == Some(reached) {
                 self.count().map(|()| false)
             } else {
                 Ok(true)
@@ -111,7 +111,7 @@ impl<'a> Layers<'a> {
 
 impl Engine for Layers<'_> {
     fn search(&mut self) -> Result<(), Halt> {
-        let Context { quarry, lane, settings } = self.symbolic.context;
+        let Context { problem, lane, settings } = self.symbolic.context;
         let mut resume = settings.resume.as_deref();
         loop {
             let resumed =
@@ -120,12 +120,12 @@ impl Engine for Layers<'_> {
                 self.symbolic.restart()?;
             }
             let Some(path) = self.extend()? else { return Ok(()) };
-            quarry.report(&self.symbolic.table.chart, &path, lane)?;
+            problem.report(&self.symbolic.table.chart, &path, lane)?;
             lane.bank(self.proof());
             self.proved = None;
             // Recorded layers may hold states that no path reaches, so they are no guide to refining.
             if !resumed {
-                quarry.refine(&self.symbolic.table.chart, &path, &mut self.symbolic.relaxation)?;
+                problem.refine(&self.symbolic.table.chart, &path, &mut self.symbolic.relaxation)?;
             }
         }
     }

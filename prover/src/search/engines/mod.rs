@@ -14,11 +14,11 @@ use std::rc::Rc;
 
 use murphy_checker::semantics::mph::Model;
 
-use super::lane::{Halt, Lane};
-use super::quarry::Quarry;
-use super::schedule::Plan;
-use super::table::Table;
 use super::{Absence, Settings, Task};
+use crate::search::abstraction::lazy_chart::LazyChart;
+use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::search::portfolio::schedule::Plan;
+use crate::search::problem::Problem;
 use crate::walk::sample;
 use layers::Layers;
 use saturation::Saturation;
@@ -27,15 +27,15 @@ use symbolic::Symbolic;
 /// What every engine is given.
 #[derive(Clone, Copy)]
 struct Context<'a> {
-    quarry: &'a Quarry<'a>,
+    problem: &'a Problem<'a>,
     settings: &'a Settings,
-    lane: &'a Rc<Lane>,
+    lane: &'a Rc<EngineHandle>,
 }
 
 impl<'a> Context<'a> {
     /// A table without entries.
-    fn table(self) -> Table<'a> {
-        Table::new(self.quarry.model, &self.quarry.start, &self.settings.limits)
+    fn table(self) -> LazyChart<'a> {
+        LazyChart::new(self.problem.model, &self.problem.start, &self.settings.limits)
     }
 }
 
@@ -48,13 +48,13 @@ trait Engine {
 }
 
 /// The body of a lane's thread.
-pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
+pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: EngineHandle) {
     let lane = Rc::new(lane);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         lane.start()?;
         let model = Model::load(&task.subject, &settings.limits)?;
-        let quarry = Quarry::new(&model, task)?;
-        let context = Context { quarry: &quarry, settings, lane: &lane };
+        let problem = Problem::new(&model, task)?;
+        let context = Context { problem: &problem, settings, lane: &lane };
         match plan {
             Plan::Sampling => hunt(context),
             Plan::Closure => drive(&mut closure::Closure::new(context), &lane),
@@ -76,7 +76,7 @@ pub fn run(plan: Plan, task: &Task, settings: &Settings, lane: Lane) {
     });
 }
 
-fn drive(engine: &mut impl Engine, lane: &Lane) -> Result<(), Halt> {
+fn drive(engine: &mut impl Engine, lane: &EngineHandle) -> Result<(), Halt> {
     let result = engine.search();
     if !matches!(result, Err(Halt::Quit | Halt::Invalid(_))) {
         lane.bank(engine.proof());
@@ -85,10 +85,10 @@ fn drive(engine: &mut impl Engine, lane: &Lane) -> Result<(), Halt> {
 }
 
 /// Samples timelines, for an early bound on the length of the shortest.
-fn hunt(Context { quarry, lane, .. }: Context) -> Result<(), Halt> {
-    let Some(target) = &quarry.target else { return Ok(()) };
+fn hunt(Context { problem, lane, .. }: Context) -> Result<(), Halt> {
+    let Some(target) = &problem.goal else { return Ok(()) };
     let found =
-        sample::hunt(quarry.model, &quarry.start, quarry.max_events, target, 0, &mut |work| {
+        sample::hunt(problem.model, &problem.start, problem.max_events, target, 0, &mut |work| {
             lane.poll(work)
         });
     lane.found(found.map_err(|error| lane.cause(error))?)

@@ -10,11 +10,11 @@ use rustc_hash::FxHashSet;
 
 use super::symbolic::{Ending, Symbolic};
 use super::{Context, Engine};
-use crate::search::diagram::NodeId;
-use crate::search::lane::Halt;
-use crate::search::path::Hop;
-use crate::search::relaxation::Omission;
-use crate::search::table::Header;
+use crate::search::abstraction::lazy_chart::Header;
+use crate::search::abstraction::path::Hop;
+use crate::search::abstraction::relaxation::Omission;
+use crate::search::diagrams::NodeId;
+use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
 
 /// While a bound is ignored, more copies of a message than this, or a longer queue, is taken as a
@@ -32,7 +32,7 @@ pub struct Saturation<'a> {
 
 impl<'a> Saturation<'a> {
     pub fn new(symbolic: Symbolic<'a>) -> Self {
-        let ceiling = if symbolic.context.quarry.target.is_some() { CEILING } else { u32::MAX };
+        let ceiling = if symbolic.context.problem.goal.is_some() { CEILING } else { u32::MAX };
         Self { symbolic, ceiling, proved: None }
     }
 
@@ -45,7 +45,7 @@ impl<'a> Saturation<'a> {
         loop {
             set = self.saturate(set)?;
             let growing = self.symbolic.chart_for(set)?;
-            if self.symbolic.context.quarry.target.is_none() && !growing {
+            if self.symbolic.context.problem.goal.is_none() && !growing {
                 return lane.counted(vec![self.symbolic.images.store.count(set)]).map(|()| None);
             }
             if growing && self.symbolic.try_closing()? {
@@ -118,19 +118,19 @@ impl<'a> Saturation<'a> {
 
     /// Refines until a relaxation is safe, or has a path that is real or beyond the `events` bound.
     fn refine(&mut self) -> Result<(), Halt> {
-        let Context { quarry, lane, .. } = self.symbolic.context;
+        let Context { problem, lane, .. } = self.symbolic.context;
         loop {
             match self.attempt() {
                 Ok(None) => return Ok(()),
                 Ok(Some(path)) => {
                     let Symbolic { table, relaxation, .. } = &mut self.symbolic;
-                    let too_long = quarry.max_events.is_some_and(|most| path.len() as u64 > most);
-                    if quarry.report(&table.chart, &path, lane)?.is_some() || too_long {
+                    let too_long = problem.max_events.is_some_and(|most| path.len() as u64 > most);
+                    if problem.report(&table.chart, &path, lane)?.is_some() || too_long {
                         return Ok(());
                     }
-                    quarry.refine(&table.chart, &path, relaxation)?;
+                    problem.refine(&table.chart, &path, relaxation)?;
                     if relaxation.counts() {
-                        relaxation.track(quarry.model, Budget::Duplicates);
+                        relaxation.track(problem.model, Budget::Duplicates);
                     }
                 }
                 Err(Halt::GaveUp(_)) if self.symbolic.images.overflowed => self.rein_in(),
@@ -142,7 +142,7 @@ impl<'a> Saturation<'a> {
     /// Restores what may have let a count grow without end.
     fn rein_in(&mut self) {
         let (model, relaxation) =
-            (self.symbolic.context.quarry.model, &mut self.symbolic.relaxation);
+            (self.symbolic.context.problem.model, &mut self.symbolic.relaxation);
         let capped = model.bounds.messages.is_some_and(|cap| cap <= 2 * self.ceiling);
         if !(relaxation.track_budgets(model)
             || (capped && relaxation.restore(model, Omission::Crowded)))
@@ -155,8 +155,8 @@ impl<'a> Saturation<'a> {
 impl Engine for Saturation<'_> {
     /// Ends without a halt when depth matters, which saturation does not know.
     fn search(&mut self) -> Result<(), Halt> {
-        let Context { quarry, lane, .. } = self.symbolic.context;
-        if quarry.target.is_none() && quarry.max_events.is_some() {
+        let Context { problem, lane, .. } = self.symbolic.context;
+        if problem.goal.is_none() && problem.max_events.is_some() {
             return Ok(());
         }
         lane.heed_timelines(true);

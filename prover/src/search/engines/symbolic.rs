@@ -10,13 +10,13 @@ use murphy_formats::argument::{Argument, Cell, Rule};
 
 use super::widening::Spent;
 use super::{Context, demand};
-use crate::search::diagram::{EMPTY, Images, Mode, NodeId, Relations, Store};
-use crate::search::lane::Halt;
-use crate::search::order::Order;
-use crate::search::path::{Hop, is_enabled};
-use crate::search::quarry::Boxes;
-use crate::search::relaxation::{Relaxation, numbered};
-use crate::search::table::{ENTRY_WORK, Header, Table};
+use crate::search::abstraction::lazy_chart::{ENTRY_WORK, Header, LazyChart};
+use crate::search::abstraction::path::{Hop, is_enabled};
+use crate::search::abstraction::relaxation::{Relaxation, numbered};
+use crate::search::diagrams::order::Order;
+use crate::search::diagrams::{EMPTY, Images, Mode, NodeId, Relations, Store};
+use crate::search::portfolio::handle::Halt;
+use crate::search::problem::Boxes;
 use crate::search::{Absence, Depth};
 
 /// A chart that closes within this many entries is run whole; a larger one on demand.
@@ -31,9 +31,9 @@ pub type Ending = (Vec<u32>, Option<Hop>);
 
 pub struct Symbolic<'a> {
     pub context: Context<'a>,
-    pub table: Table<'a>,
+    pub table: LazyChart<'a>,
     /// While the chart is run on demand, the attempt at running all of it.
-    unclosed: Option<Table<'a>>,
+    unclosed: Option<LazyChart<'a>>,
     pub relaxation: Relaxation,
     /// The system, but for its queues' contents, which are in `images`.
     pub system: System,
@@ -51,7 +51,7 @@ pub struct Symbolic<'a> {
 
 impl<'a> Symbolic<'a> {
     pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
-        let Context { quarry, settings, lane } = context;
+        let Context { problem, settings, lane } = context;
         let mut whole = context.table();
         let closed = whole.close(SMALL_CHART, lane)?;
         let sticky = Relaxation::sticky().system(&whole.chart);
@@ -59,8 +59,8 @@ impl<'a> Symbolic<'a> {
             // The lane with the other order does the very same.
             return Err(Halt::GaveUp(String::new()));
         }
-        let relaxation = match quarry.target {
-            None => Relaxation::exact(quarry.model),
+        let relaxation = match problem.goal {
+            None => Relaxation::exact(problem.model),
             Some(_) if closed => Relaxation::coarsest(),
             Some(_) => demand::relaxation(context)?,
         };
@@ -89,8 +89,8 @@ impl<'a> Symbolic<'a> {
     /// Runs more of the whole chart, for up to a third of the lane's work so far. If that closes it,
     /// the search is better started again, with messages ignored; says whether it did.
     pub fn try_closing(&mut self) -> Result<bool, Halt> {
-        let Context { quarry, lane, .. } = self.context;
-        let Some(whole) = self.unclosed.as_mut().filter(|_| quarry.target.is_some()) else {
+        let Context { problem, lane, .. } = self.context;
+        let Some(whole) = self.unclosed.as_mut().filter(|_| problem.goal.is_some()) else {
             return Ok(false);
         };
         let closed = whole.close((lane.work() / 3 / ENTRY_WORK).min(LARGE_CHART), lane)?;
@@ -150,7 +150,7 @@ impl<'a> Symbolic<'a> {
 
     /// Makes the system and the moves those of the chart as it is now.
     fn rebuild(&mut self) -> Result<(), Halt> {
-        let (chart, Context { quarry, lane, .. }) = (&self.table.chart, self.context);
+        let (chart, Context { problem, lane, .. }) = (&self.table.chart, self.context);
         let mut system = self.relaxation.system(chart);
         self.order.arrange(chart, &mut system);
         let old = std::mem::replace(&mut self.system, system);
@@ -160,8 +160,8 @@ impl<'a> Symbolic<'a> {
                 old.cells.items().iter().map(|cell| self.system.cells.find(cell)).collect();
             self.images.collect(|level| levels[level as usize].unwrap_or(level));
         }
-        self.moves = Moves::new(chart, &self.system, &quarry.aim);
-        let widens = self.is_closed() && quarry.target.is_some();
+        self.moves = Moves::new(chart, &self.system, &problem.aim);
+        let widens = self.is_closed() && problem.goal.is_some();
         self.spent = widens
             .then(|| Spent::new(chart, &self.system, self.order))
             .filter(|spent| !spent.is_empty());
@@ -171,7 +171,7 @@ impl<'a> Symbolic<'a> {
         }
         self.exact_boxes = None;
         self.images.other_bytes =
-            2 * self.table.bytes() + self.unclosed.as_ref().map_or(0, Table::bytes);
+            2 * self.table.bytes() + self.unclosed.as_ref().map_or(0, LazyChart::bytes);
         let cells: u64 = (0..=chart.monitors())
             .map(|part| u64::from(chart.states(part) * chart.stimuli(part)))
             .sum();
@@ -221,10 +221,10 @@ impl<'a> Symbolic<'a> {
 
     /// The properties' boxes. Those states of `set` that are in one are looked for.
     pub fn boxes(&mut self, set: NodeId) -> Result<Boxes, Halt> {
-        let (chart, system, Context { quarry, lane, .. }) =
+        let (chart, system, Context { problem, lane, .. }) =
             (&self.table.chart, &self.system, self.context);
         if self.exact_boxes.is_none() && !self.large_trees {
-            self.exact_boxes = quarry.exact_boxes(chart, system, SMALL_TREES, lane)?;
+            self.exact_boxes = problem.exact_boxes(chart, system, SMALL_TREES, lane)?;
             self.large_trees = self.exact_boxes.is_none();
         }
         if let Some(boxes) = &self.exact_boxes {
@@ -239,7 +239,7 @@ impl<'a> Symbolic<'a> {
             .collect();
         let (store, mut halt) = (&mut self.images.store, None);
         let parts = store.zero(set, &unread, false);
-        let boxes = quarry.boxes(chart, system, &mut |region| {
+        let boxes = problem.boxes(chart, system, &mut |region| {
             let mut wanted: Vec<(u32, &[u32])> = region
                 .iter()
                 .filter_map(|(cell, values)| Some((system.cells.find(cell)?, &values[..])))

@@ -9,10 +9,10 @@ use murphy_formats::varint;
 
 use super::{Context, Engine};
 use crate::sat::{self, Effort, Solved};
-use crate::search::lane::Halt;
-use crate::search::path::{Hop, is_enabled};
-use crate::search::relaxation::Relaxation;
-use crate::search::table::Table;
+use crate::search::abstraction::lazy_chart::LazyChart;
+use crate::search::abstraction::path::{Hop, is_enabled};
+use crate::search::abstraction::relaxation::Relaxation;
+use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
 
 /// With `events` unlimited no unrolling proves safety, and past this depth none is tried.
@@ -20,7 +20,7 @@ const DEEPEST: u64 = 128;
 
 pub struct Unrolled<'a> {
     context: Context<'a>,
-    table: Table<'a>,
+    table: LazyChart<'a>,
     /// How many sweeps the chart has had, which is the depth that it covers.
     swept: u64,
     relaxation: Relaxation,
@@ -41,16 +41,16 @@ enum Shown {
 
 impl<'a> Unrolled<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        let quarry = context.quarry;
+        let problem = context.problem;
         let table = context.table();
-        let relaxation = Relaxation::counting(quarry.model);
+        let relaxation = Relaxation::counting(problem.model);
         let system = relaxation.system(&table.chart);
         Self { context, table, swept: 0, relaxation, system, copies: 1, flight: 8, proved: None }
     }
 
     /// Proves `depth` and says so, or else learns from why it cannot.
     fn attempt(&mut self, depth: u64) -> Result<bool, Halt> {
-        let Context { quarry, lane, settings } = self.context;
+        let Context { problem, lane, settings } = self.context;
         while self.swept < depth {
             self.swept = if self.table.sweep(u64::MAX, lane)? { u64::MAX } else { self.swept + 1 };
             lane.holds(self.table.bytes());
@@ -59,7 +59,7 @@ impl<'a> Unrolled<'a> {
         self.system =
             System { queues: self.system.queues.clone(), ..self.relaxation.system(chart) };
         let initial: Vec<u32> = self.system.initial(chart);
-        let Some(boxes) = quarry.exact_boxes(chart, &self.system, 1 << 20, lane)? else {
+        let Some(boxes) = problem.exact_boxes(chart, &self.system, 1 << 20, lane)? else {
             return Err(Halt::GaveUp("the properties have too many cases to unroll".into()));
         };
         let sizes: Vec<u32> = self.sizes(&initial);
@@ -71,7 +71,7 @@ impl<'a> Unrolled<'a> {
         let formula = Unrolling::new(
             chart,
             &self.system,
-            &quarry.aim,
+            &problem.aim,
             &boxes.boxes,
             &sizes,
             depth,
@@ -109,7 +109,7 @@ impl<'a> Unrolled<'a> {
     }
 
     fn sizes(&self, initial: &[u32]) -> Vec<u32> {
-        let bounds = &self.context.quarry.model.bounds;
+        let bounds = &self.context.problem.model.bounds;
         let cells =
             self.system.cells.items().iter().zip(largest_values(&self.table.chart, &self.system));
         let largest = cells.map(|(cell, largest)| match cell {
@@ -146,7 +146,7 @@ impl<'a> Unrolled<'a> {
         let states: Vec<Vec<u32>> = formula.values.iter().map(state).collect();
         let (chart, mut queues) = (&self.table.chart, self.system.queues.clone());
         let Moves { moves, failures, .. } =
-            Moves::new(chart, &self.system, &self.context.quarry.aim);
+            Moves::new(chart, &self.system, &self.context.problem.aim);
         let mut path: Vec<Hop> = Vec::new();
         for (depth, state) in states.iter().enumerate() {
             let mut is_in = |relations: &Move| is_enabled(relations, state, &mut queues);
@@ -174,15 +174,15 @@ impl<'a> Unrolled<'a> {
 
     /// Reports a path or refines by it, or widens the ranges.
     fn learn(&mut self, shown: Shown) -> Result<(), Halt> {
-        let (chart, Context { quarry, lane, .. }) = (&self.table.chart, self.context);
+        let (chart, Context { problem, lane, .. }) = (&self.table.chart, self.context);
         match shown {
             Shown::Path(path) => {
-                if quarry.report(chart, &path, lane)?.is_none_or(|length| length > path.len()) {
-                    quarry.refine(chart, &path, &mut self.relaxation)?;
+                if problem.report(chart, &path, lane)?.is_none_or(|length| length > path.len()) {
+                    problem.refine(chart, &path, &mut self.relaxation)?;
                 }
             }
             Shown::Escape(states) => {
-                let moves = Moves::new(chart, &self.system, &quarry.aim).moves;
+                let moves = Moves::new(chart, &self.system, &problem.aim).moves;
                 let System { cells, queues, .. } = &mut self.system;
                 for (state, (_, relations)) in
                     states.iter().flat_map(|state| moves.iter().map(move |pair| (state, pair)))

@@ -13,7 +13,7 @@ use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::{Move, Relation, System};
 use murphy_formats::argument::Cell;
 
-use crate::search::order::Order;
+use crate::search::diagrams::order::Order;
 
 /// For each node and state, the positions of the cells of the messages that are spent, ascending.
 pub struct Spent(Vec<Vec<Vec<u32>>>);

@@ -7,10 +7,10 @@ use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
 
-use super::surroundings::Setting;
+use super::network::Setting;
 use super::{Space, State};
-use crate::search::diagram::{EMPTY, NodeId, Store, TERMINAL};
-use crate::search::relaxation::numbered;
+use crate::search::abstraction::relaxation::numbered;
+use crate::search::diagrams::{EMPTY, NodeId, Store, TERMINAL};
 
 /// A tuple's rank in lexicographic order, above the depth of its state.
 type Member = u64;

@@ -15,8 +15,8 @@ use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Truth};
 use super::guide::Guide;
 use super::rows::Rows;
 use super::{Space, State};
-use crate::search::quarry::Quarry;
-use crate::walk::sample::Target;
+use crate::search::problem::Problem;
+use crate::walk::Goal;
 
 /// Tells the states that are looked for from the others.
 #[derive(Default)]
@@ -37,16 +37,16 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    /// Whether `state` is what `quarry` looks for. Once it has said so, it must not be asked again.
+    /// Whether `state` is what `problem` looks for. Once it has said so, it must not be asked again.
     #[inline]
     pub fn is_looked_for(
         &mut self,
-        quarry: &Quarry,
+        problem: &Problem,
         chart: &Chart,
         space: &mut Space,
         state: State,
     ) -> Result<bool, Error> {
-        let (tuple, mut now, mut settled) = (state.tuple(), 0, quarry.needs_quiet());
+        let (tuple, mut now, mut settled) = (state.tuple(), 0, problem.needs_quiet());
         if settled || chart.model.bounds.time > 0 {
             space.surroundings.enter(chart, state.surroundings())?;
             now = space.surroundings.prospects.now;
@@ -62,16 +62,16 @@ impl Inspector {
                 return Ok(false);
             }
         }
-        match quarry.target {
+        match problem.goal {
             None => Ok(false),
-            Some(Target::Settled) => Ok(settled),
-            Some(_) => self.evaluate(quarry, chart, &space.tuples.rows[tuple], now, settled),
+            Some(Goal::Settled) => Ok(settled),
+            Some(_) => self.evaluate(problem, chart, &space.tuples.rows[tuple], now, settled),
         }
     }
 
     fn evaluate(
         &mut self,
-        Quarry { model, aim, .. }: &Quarry,
+        Problem { model, aim, .. }: &Problem,
         chart: &Chart,
         tuple: &[u32],
         now: u32,
@@ -119,15 +119,15 @@ impl Inspector {
     /// Split trees whose boxes hold none of the states that were found harmless.
     pub fn splits(
         &self,
-        quarry: &Quarry,
+        problem: &Problem,
         chart: &Chart,
         system: &System,
     ) -> Result<Vec<bool>, Error> {
         let mut guide =
             Guide::new(self.samples.iter().map(Vec::as_slice).collect(), chart.parts.len());
         // An instance may be true where an earlier one fails, so then the property is taken whole.
-        let mut whole: bool = self.has_failed && !quarry.aim.safety;
-        let boxes = quarry.boxes(chart, system, &mut |region| {
+        let mut whole: bool = self.has_failed && !problem.aim.safety;
+        let boxes = problem.boxes(chart, system, &mut |region| {
             Ok(!std::mem::take(&mut whole) && guide.is_met(region))
         });
         boxes.map(|boxes| boxes.splits)

@@ -7,11 +7,11 @@
 mod export;
 mod guide;
 mod inspector;
+mod network;
+mod nodes;
 mod rows;
 mod seen;
 mod space;
-mod surroundings;
-mod tuples;
 
 pub use export::export;
 pub use inspector::Inspector;

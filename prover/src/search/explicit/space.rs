@@ -6,8 +6,8 @@ use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
 
-use super::surroundings::Surroundings;
-use super::tuples::{FAILS, NOTHING, Tuples};
+use super::network::NetworkState;
+use super::nodes::{FAILS, NOTHING, NodeStates};
 
 /// The number of some surroundings above that of a tuple. So sorting brings like surroundings together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,8 +41,8 @@ pub enum Obstacle {
 
 /// The two halves of every state that has been met.
 pub struct Space {
-    pub(super) surroundings: Surroundings,
-    pub(super) tuples: Tuples,
+    pub(super) surroundings: NetworkState,
+    pub(super) tuples: NodeStates,
     /// Whether a failing step is an obstacle, rather than no move.
     safety: bool,
     /// How many states have been expanded.
@@ -52,7 +52,7 @@ pub struct Space {
 impl Space {
     /// The space that has only the initial state.
     pub fn new(chart: &Chart, system: System, safety: bool) -> Self {
-        let (surroundings, tuples) = (Surroundings::new(chart, system), Tuples::new(chart));
+        let (surroundings, tuples) = (NetworkState::new(chart, system), NodeStates::new(chart));
         Self { surroundings, tuples, safety, expanded: 0 }
     }
 

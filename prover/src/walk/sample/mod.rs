@@ -19,22 +19,12 @@ pub use survey::{Plan, Survey};
 pub use trail::{Advance, Poll, Trail};
 
 use crate::Error;
-
-/// What a hunt is after.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
-    /// A failed step, or a state that violates one of these properties.
-    Violation(Vec<usize>),
-    /// A state in which this `reachable` is true.
-    Witness(usize),
-    /// A state to which the `settled` properties apply.
-    Settled,
-}
+use crate::walk::Goal;
 
 /// What a source has to offer.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Proposal {
-    /// A timeline from the hunt's start. It need not be legal, or reach the target.
+    /// A timeline from the hunt's start. It need not be legal, or reach the goal.
     Candidate(Vec<Event>),
     /// The source tried a timeline itself, and it was not worth proposing.
     Miss,
@@ -47,7 +37,7 @@ pub trait Source {
     /// The next sample. The source may walk the trail, and leave it anywhere.
     fn propose(&mut self, trail: &mut Trail) -> Result<Proposal, Error>;
 
-    /// A simpler candidate than the last one, which reached the target, if the source knows of one.
+    /// A simpler candidate than the last one, which reached the goal, if the source knows of one.
     fn simplify(&mut self, _trail: &mut Trail) -> Result<Option<Vec<Event>>, Error> {
         Ok(None)
     }
@@ -61,7 +51,7 @@ pub struct Hunt<'a> {
     pub samples: u64,
     /// The number of events in them, counting a prefix that several share once.
     pub events: u64,
-    /// The shortest timeline found that reaches the target.
+    /// The shortest timeline found that reaches the goal.
     pub found: Option<Vec<Event>>,
 }
 
@@ -71,18 +61,18 @@ impl<'a> Hunt<'a> {
         model: &'a Model,
         start: &Cluster,
         max_events: Option<u64>,
-        target: &'a Target,
+        goal: &'a Goal,
         poll: Poll<'a>,
     ) -> Self {
         Self {
-            trail: Trail::new(model, start, max_events, target, poll),
+            trail: Trail::new(model, start, max_events, goal, poll),
             samples: 0,
             events: 0,
             found: None,
         }
     }
 
-    /// Tries samples until one reaches the target, which it then reduces, or `samples` have been
+    /// Tries samples until one reaches the goal, which it then reduces, or `samples` have been
     /// tried in all, or the source has no more.
     pub fn run(&mut self, source: &mut dyn Source, samples: u64) -> Result<(), Error> {
         self.found = self.trail.replay(&[])?;
@@ -107,18 +97,18 @@ impl<'a> Hunt<'a> {
     }
 }
 
-/// Walks at random from `start` until it has found and reduced a timeline that reaches the target,
+/// Walks at random from `start` until it has found and reduced a timeline that reaches the goal,
 /// or `poll` fails. `poll` is told the work done since its last call, in units of roughly 10 ns.
 /// The same arguments give the same work and the same timeline.
 pub fn hunt(
     model: &Model,
     start: &Cluster,
     max_events: Option<u64>,
-    target: &Target,
+    goal: &Goal,
     seed: u64,
     poll: &mut dyn FnMut(u64) -> Result<(), Error>,
 ) -> Result<Vec<Event>, Error> {
-    let mut hunt = Hunt::new(model, start, max_events, target, poll);
+    let mut hunt = Hunt::new(model, start, max_events, goal, poll);
     hunt.run(&mut RandomWalks::new(seed), u64::MAX)?;
-    hunt.found.ok_or_else(|| Error::Stopped("no sample reached the target".into()))
+    hunt.found.ok_or_else(|| Error::Stopped("no sample reached the goal".into()))
 }

@@ -1,4 +1,4 @@
-//! Shortening a timeline that reaches the target. It is a local search, and may miss the shortest.
+//! Shortening a timeline that reaches the goal. It is a local search, and may miss the shortest.
 //!
 //! Events name things by id and position, and those shift when an earlier event goes. So each is
 //! kept with what it meant, and is looked for again by that. One that is no longer enabled is

@@ -5,10 +5,11 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 use serde_json::{Value, json};
 
-use super::{Hunt, Poll, RandomWalks, Schedules, Source, Target, space_of};
+use super::{Hunt, Poll, RandomWalks, Schedules, Source, space_of};
 use crate::Error;
 use crate::base::words::{counted, grouped};
 use crate::strands::{BigUint, Space};
+use crate::walk::Goal;
 
 /// Beyond this many steps, the number of schedules is too long to be worth printing.
 const MOST_STEPS_COUNTED: usize = 1_000;
@@ -63,8 +64,8 @@ impl Survey {
             Some(space) => Box::new(Schedules::sampled(space, &model.title, plan.seed)),
             None => Box::new(RandomWalks::new(plan.seed)),
         };
-        let target = Target::Violation(properties.to_vec());
-        let mut hunt = Hunt::new(model, &start, model.bounds.events, &target, poll);
+        let goal = Goal::Violation(properties.to_vec());
+        let mut hunt = Hunt::new(model, &start, model.bounds.events, &goal, poll);
         let stopped: Option<String> =
             match hunt.run(&mut *source, if walks { u64::MAX } else { plan.samples }) {
                 Ok(()) => None,

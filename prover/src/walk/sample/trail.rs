@@ -1,12 +1,11 @@
 //! One timeline that grows and shrinks at its end, and is judged after every event.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, Truth};
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
-use super::Target;
 use crate::Error;
-use crate::walk::{self, Outcome, Witness};
+use crate::walk::{self, Goal, Outcome, Undo};
 
 /// Is told the work done since its last call, and may end the hunt.
 pub type Poll<'a> = &'a mut dyn FnMut(u64) -> Result<(), Error>;
@@ -19,15 +18,15 @@ const POLL_WORK: u64 = 10_000;
 /// What came of offering an event to a trail.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Advance {
-    /// It is not enabled, or is one too many, or fails when failures are not the target.
+    /// It is not enabled, or is one too many, or fails when failures are not the goal.
     Refused,
     /// It is now the trail's last event.
     Taken,
-    /// The trail with this event reaches the target. The event is not kept.
+    /// The trail with this event reaches the goal. The event is not kept.
     Hit(Vec<Event>),
 }
 
-/// A legal timeline that does not pass through the target, and the state at its end.
+/// A legal timeline that does not pass through the goal, and the state at its end.
 pub struct Trail<'a> {
     /// The model.
     pub model: &'a Model,
@@ -37,9 +36,9 @@ pub struct Trail<'a> {
     pub longest: usize,
     cluster: Cluster,
     events: Vec<Event>,
-    witnesses: Vec<Witness>,
+    witnesses: Vec<Undo>,
     max_events: u64,
-    target: &'a Target,
+    goal: &'a Goal,
     poll: Poll<'a>,
     work: u64,
     /// The model's own count of work when `poll` was last called.
@@ -51,7 +50,7 @@ impl<'a> Trail<'a> {
         model: &'a Model,
         start: &Cluster,
         max_events: Option<u64>,
-        target: &'a Target,
+        goal: &'a Goal,
         poll: Poll<'a>,
     ) -> Self {
         Self {
@@ -62,7 +61,7 @@ impl<'a> Trail<'a> {
             events: Vec::new(),
             witnesses: Vec::new(),
             max_events: max_events.unwrap_or(u64::MAX),
-            target,
+            goal,
             poll,
             work: 0,
             model_work: model.work.get(),
@@ -111,9 +110,9 @@ impl<'a> Trail<'a> {
             return Ok(Advance::Refused);
         }
         let hit = |events: &[Event]| Advance::Hit([events, std::slice::from_ref(event)].concat());
-        let witness: Witness = match walk::apply(self.model, &mut self.cluster, event)? {
+        let witness: Undo = match walk::apply(self.model, &mut self.cluster, event)? {
             Outcome::Done(witness) => witness,
-            Outcome::Failed(_) if matches!(self.target, Target::Violation(_)) => {
+            Outcome::Failed(_) if matches!(self.goal, Goal::Violation(_)) => {
                 return Ok(hit(&self.events));
             }
             Outcome::Failed(_) | Outcome::Disabled(_) => return Ok(Advance::Refused),
@@ -129,7 +128,7 @@ impl<'a> Trail<'a> {
         Ok(Advance::Taken)
     }
 
-    /// The part of a timeline from the start that first reaches the target, if any does. What it
+    /// The part of a timeline from the start that first reaches the goal, if any does. What it
     /// shares with the trail is not run again.
     pub fn replay(&mut self, events: &[Event]) -> Result<Option<Vec<Event>>, Error> {
         let shared: usize =
@@ -150,12 +149,6 @@ impl<'a> Trail<'a> {
     }
 
     fn is_at_target(&self) -> Result<bool, Error> {
-        Ok(match self.target {
-            Target::Violation(properties) => {
-                !self.cluster.violated(self.model, properties)?.is_empty()
-            }
-            Target::Witness(property) => self.cluster.holds(self.model, *property)? == Truth::True,
-            Target::Settled => self.cluster.is_settled(self.model)?,
-        })
+        Ok(self.goal.is_met(self.model, &self.cluster)?)
     }
 }

@@ -3,7 +3,7 @@
 //! A target returns an error if its input is refused. It panics if the trusted base does, or if
 //! what was accepted is shown to be wrong by a simpler method.
 
-#[path = "../../../../prover/src/certify/container.rs"]
+#[path = "../../../../prover/src/encode/container.rs"]
 pub mod container;
 mod formula;
 mod model;

@@ -1,17 +1,11 @@
 //! Paths of a relaxed cell system: to a timeline of the model, or to what made them spurious.
 
-mod blame;
-mod realise;
-
 use murphy_checker::base::intern::Numbering;
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::{Fault, Move, Queues, queue_of};
 use murphy_checker::semantics::mph::Message;
 use murphy_formats::argument::Cell;
-
-pub use blame::omissions;
-pub use realise::realise;
 
 /// One move of a path.
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +56,6 @@ pub fn is_enabled(relations: &Move, state: &[u32], queues: &mut Queues) -> bool 
     })
 }
 
-fn same_link(one: &Message, other: &Message) -> bool {
+pub(super) fn same_link(one: &Message, other: &Message) -> bool {
     (one.sender, one.recipient) == (other.sender, other.recipient)
 }

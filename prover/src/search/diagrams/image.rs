@@ -11,7 +11,7 @@ use murphy_checker::cells::system::Queues;
 
 use super::relation::{DONE, ForkId, NONE, Relations};
 use super::store::{BOTTOM, EMPTY, NodeId, Store};
-use crate::search::lane::{Halt, Lane};
+use crate::search::portfolio::handle::{EngineHandle, Halt};
 
 /// The node that is being built at one level. Recursion only goes down, so there is one at most.
 #[derive(Clone, Default)]
@@ -41,7 +41,7 @@ pub struct Images<'a> {
     pub overflowed: bool,
     /// The memory that the engine holds outside the store.
     pub other_bytes: usize,
-    lane: &'a Lane,
+    lane: &'a EngineHandle,
     benches: Vec<Workbench>,
     /// By level, the fork of the moves that start there.
     tops: Vec<ForkId>,
@@ -53,7 +53,7 @@ pub struct Images<'a> {
 
 impl<'a> Images<'a> {
     /// An empty store that aims to stay within about `bytes`.
-    pub fn new(lane: &'a Lane, bytes: usize) -> Self {
+    pub fn new(lane: &'a EngineHandle, bytes: usize) -> Self {
         Self {
             store: Store::new(bytes / 4),
             queues: Queues::default(),

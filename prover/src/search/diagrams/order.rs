@@ -11,7 +11,7 @@ use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::Cell;
 
-use super::relaxation::numbered;
+use crate::search::abstraction::relaxation::numbered;
 
 /// How ties are broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

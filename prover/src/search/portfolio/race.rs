@@ -10,12 +10,14 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
-use super::lane::{Board, Halt, Lane, MILLISECOND, News, Order, Signal};
-use super::schedule::Entrant;
-use super::{Depth, Findings, Observer, Settings, Task, engines};
 use crate::Error;
+use crate::base::threads;
 use crate::base::watch::{Watch, resident_bytes};
-use crate::cli::STACK_BYTES;
+use crate::search::portfolio::handle::{
+    EngineHandle, EngineReport, Halt, MILLISECOND, Order, SharedFlags, Signal,
+};
+use crate::search::portfolio::schedule::EngineConfig;
+use crate::search::{Depth, Findings, Observer, Settings, Task, engines};
 
 /// How often the limits are looked at.
 const TICK: Duration = Duration::from_millis(5);
@@ -23,7 +25,7 @@ const TICK: Duration = Duration::from_millis(5);
 const JOURNAL_AFTER: Duration = Duration::from_millis(500);
 
 struct Runner {
-    entrant: Entrant,
+    entrant: EngineConfig,
     /// There is none before the lane has started.
     orders: Option<Sender<Order>>,
     quota: u64,
@@ -36,12 +38,12 @@ struct Race<'a> {
     task: &'a Task,
     settings: &'a Settings,
     observer: &'a mut dyn Observer,
-    board: Arc<Board>,
+    board: Arc<SharedFlags>,
     signals: (Sender<Signal>, Receiver<Signal>),
     runners: Vec<Runner>,
     findings: Findings,
     /// The deepest proof that was sent for the journal.
-    checkpoint: Option<super::Absence>,
+    checkpoint: Option<crate::search::Absence>,
     started: Instant,
     /// Why lanes gave up.
     reasons: Vec<String>,
@@ -50,7 +52,7 @@ struct Race<'a> {
 /// Races `entrants` until `findings` settle the task, all have left, or a limit is reached.
 pub fn run(
     task: &Task,
-    entrants: Vec<Entrant>,
+    entrants: Vec<EngineConfig>,
     findings: Findings,
     settings: &Settings,
     observer: &mut dyn Observer,
@@ -61,7 +63,7 @@ pub fn run(
         task,
         settings,
         observer,
-        board: Arc::new(Board { checkpoint_from: u64::MAX.into(), ..Board::default() }),
+        board: Arc::new(SharedFlags { checkpoint_from: u64::MAX.into(), ..SharedFlags::default() }),
         signals: mpsc::channel(),
         runners: entrants.into_iter().map(runner).collect(),
         findings,
@@ -121,7 +123,7 @@ impl Race<'_> {
         }
         // The largest share starts first, so that the threads end together.
         waiting.sort_unstable();
-        let mut reports: Vec<(usize, News)> = Vec::new();
+        let mut reports: Vec<(usize, EngineReport)> = Vec::new();
         let (mut running, mut stop) = (0usize, self.over_limit().err());
         while running > 0 || (stop.is_none() && !waiting.is_empty()) {
             if running < self.settings.limits.jobs
@@ -207,11 +209,15 @@ impl Race<'_> {
             let (task, limits, plan) =
                 (self.task.clone(), self.settings.clone(), runner.entrant.plan);
             let work = move || {
-                engines::run(plan, &task, &limits, Lane::new(position, board, signals, inbox))
+                engines::run(
+                    plan,
+                    &task,
+                    &limits,
+                    EngineHandle::new(position, board, signals, inbox),
+                )
             };
             // It is never joined: a lane that has lost frees its tables while the checker runs.
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
-            thread.map_err(|error| Error::Stopped(format!("cannot start a thread: {error}")))?;
+            threads::detach(work)?;
             runner.orders = Some(orders);
         }
         // A lane takes orders until it has reported that it left.
@@ -220,7 +226,7 @@ impl Race<'_> {
     }
 
     /// The next report, or none if a tick passes first.
-    fn listen(&mut self) -> Result<Option<(usize, News)>, Error> {
+    fn listen(&mut self) -> Result<Option<(usize, EngineReport)>, Error> {
         if self.settings.journal && self.started.elapsed() > JOURNAL_AFTER {
             let kept = [&self.checkpoint, &self.findings.absence].into_iter().flatten();
             let from = kept.map(|absence| absence.depth.next()).max().unwrap_or(0);
@@ -239,7 +245,7 @@ impl Race<'_> {
         Ok(None)
     }
 
-    fn take(&mut self, position: usize, news: News) -> Result<(), Error> {
+    fn take(&mut self, position: usize, news: EngineReport) -> Result<(), Error> {
         let runner = &mut self.runners[position];
         (runner.proved, runner.bytes) = (news.proved, news.bytes);
         if let Some(halt) = news.left {

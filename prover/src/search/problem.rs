@@ -10,17 +10,17 @@ use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
 
 use super::Task;
-use super::lane::{Halt, Lane};
-use super::path::{self, Hop};
-use super::relaxation::Relaxation;
-use crate::walk::sample::Target;
+use super::abstraction::{self, path::Hop};
+use crate::search::abstraction::relaxation::Relaxation;
+use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::walk::Goal;
 
 /// A task, with its model loaded.
-pub struct Quarry<'m> {
+pub struct Problem<'m> {
     /// The model.
     pub model: &'m Model,
     /// What is looked for; with nothing, the states are counted.
-    pub target: Option<Target>,
+    pub goal: Option<Goal>,
     /// The same for the kernel, which has no word for a settled state as such.
     pub aim: Aim,
     /// The state at the end of the prefix.
@@ -38,29 +38,29 @@ pub struct Boxes {
     pub splits: Vec<bool>,
 }
 
-impl<'m> Quarry<'m> {
-    /// The quarry of `task`, whose model is `model`.
+impl<'m> Problem<'m> {
+    /// The problem of `task`, whose model is `model`.
     pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
-        let aim = match &task.target {
-            Some(Target::Violation(properties)) => {
+        let aim = match &task.goal {
+            Some(Goal::Violation(properties)) => {
                 Aim { properties: properties.clone(), safety: true }
             }
-            Some(Target::Witness(property)) => Aim { properties: vec![*property], safety: false },
-            Some(Target::Settled) | None => Aim { properties: Vec::new(), safety: false },
+            Some(Goal::Witness(property)) => Aim { properties: vec![*property], safety: false },
+            Some(Goal::Settled) | None => Aim { properties: Vec::new(), safety: false },
         };
         let start = timeline_rule::start(model, &aim, &task.prefix)?;
-        Ok(Self { model, target: task.target.clone(), aim, start, max_events: task.max_events })
+        Ok(Self { model, goal: task.goal.clone(), aim, start, max_events: task.max_events })
     }
 
-    /// The quarry that looks from the same start for a witness of a `reachable`.
+    /// The problem that looks from the same start for a witness of a `reachable`.
     pub fn witness(&self, property: usize) -> Self {
-        let (target, aim) =
-            (Some(Target::Witness(property)), Aim { properties: vec![property], safety: false });
-        Self { target, aim, start: self.start.clone(), ..*self }
+        let (goal, aim) =
+            (Some(Goal::Witness(property)), Aim { properties: vec![property], safety: false });
+        Self { goal, aim, start: self.start.clone(), ..*self }
     }
 
     fn seeks_any_settled(&self) -> bool {
-        matches!(self.target, Some(Target::Settled))
+        matches!(self.goal, Some(Goal::Settled))
     }
 
     /// Whether what is looked for may need an empty network.
@@ -101,7 +101,7 @@ impl<'m> Quarry<'m> {
         chart: &Chart,
         system: &System,
         most: u64,
-        lane: &Lane,
+        lane: &EngineHandle,
     ) -> Result<Option<Boxes>, Halt> {
         let (mut nodes, mut halt): (u64, Option<Halt>) = (0, None);
         let boxes = self.boxes(chart, system, &mut |region| {
@@ -119,9 +119,14 @@ impl<'m> Quarry<'m> {
     }
 
     /// Reports the timeline that `path` stands for, if there is one, and gives its length.
-    pub fn report(&self, chart: &Chart, path: &[Hop], lane: &Lane) -> Result<Option<usize>, Halt> {
+    pub fn report(
+        &self,
+        chart: &Chart,
+        path: &[Hop],
+        lane: &EngineHandle,
+    ) -> Result<Option<usize>, Halt> {
         lane.spend(500 * path.len() as u64)?;
-        let Some(timeline) = path::realise(self, chart, path)? else { return Ok(None) };
+        let Some(timeline) = abstraction::realise(self, chart, path)? else { return Ok(None) };
         let length = timeline.len();
         lane.found(timeline).map(|()| Some(length))
     }
@@ -133,7 +138,7 @@ impl<'m> Quarry<'m> {
         path: &[Hop],
         relaxation: &mut Relaxation,
     ) -> Result<(), Halt> {
-        let omissions = path::omissions(chart, path, self.needs_quiet());
+        let omissions = abstraction::omissions(chart, path, self.needs_quiet());
         if omissions.into_iter().any(|omission| relaxation.restore(self.model, omission)) {
             return Ok(());
         }

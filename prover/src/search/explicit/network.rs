@@ -50,7 +50,7 @@ enum Note {
 }
 
 /// The surroundings that have been met. One of them is *current*.
-pub struct Surroundings {
+pub struct NetworkState {
     /// The system. Cells may be appended for messages that are charted later.
     pub system: System,
     /// The settings of each, by ascending position. Those of the initial state are number 0.
@@ -72,7 +72,7 @@ pub struct Surroundings {
     pub applied: u64,
 }
 
-impl Surroundings {
+impl NetworkState {
     /// Only the initial ones, which are not current yet.
     pub fn new(chart: &Chart, mut system: System) -> Self {
         let initial = (0..).zip(system.initial(chart)).filter(|setting| setting.1 != 0);

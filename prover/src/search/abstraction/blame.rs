@@ -7,8 +7,8 @@ use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::Fault;
 use murphy_checker::semantics::mph::{Budget, Network};
 
-use super::{Hop, same_link};
-use crate::search::relaxation::Omission;
+use super::path::{Hop, same_link};
+use crate::search::abstraction::relaxation::Omission;
 
 /// What the relaxation must have left out for `path` to be possible, the most telling first: the
 /// cheapest to restore and, among equals, the nearest to the end. `settled` says whether the path

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use murphy_checker::semantics::mph::{Model, Network};
 
-use super::Task;
-use super::lane::MILLISECOND;
-use super::order::Order;
-use crate::walk::sample::Target;
-use Temper::{Steady, Tires, WarmsUp};
+use crate::search::Task;
+use crate::search::diagrams::order::Order;
+use crate::search::portfolio::handle::MILLISECOND;
+use crate::walk::Goal;
+use WeightSchedule::{Steady, Tires, WarmsUp};
 
 /// The engines that a search may use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -53,19 +53,19 @@ pub enum Plan {
 
 /// A plan with its share of the work.
 #[derive(Clone, Copy, Debug)]
-pub struct Entrant {
+pub struct EngineConfig {
     /// What it runs.
     pub plan: Plan,
     /// When it joins, in milliseconds of the race's clock.
     joins: u64,
     /// Its weight while no timeline is known, and once one is.
     weights: [u64; 2],
-    temper: Temper,
+    temper: WeightSchedule,
 }
 
 /// How a lane's weight changes as the race goes on.
 #[derive(Clone, Copy, Debug)]
-enum Temper {
+enum WeightSchedule {
     Steady,
     /// It wins early or not at all. Its weight has halved after this many milliseconds.
     Tires(u64),
@@ -80,7 +80,7 @@ const WARM: u64 = 400;
 /// A `messages` cap up to this is probably what keeps the model small.
 const TIGHT_CAP: u32 = 12;
 
-impl Entrant {
+impl EngineConfig {
     /// Whether it is worth keeping the race going for, while a timeline is known or while none is.
     /// The long shots are not: once the others have left, they could run for ever.
     pub fn serves(&self, bounded: bool) -> bool {
@@ -103,9 +103,9 @@ impl Entrant {
 }
 
 /// The lanes of a race on `task`. Of two that finish in one round, the earlier wins.
-pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
-    let alone = |plan: Plan| Entrant { plan, joins: 0, weights: [FULL; 2], temper: Steady };
-    let mut entrants: Vec<Entrant> = match engine {
+pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<EngineConfig> {
+    let alone = |plan: Plan| EngineConfig { plan, joins: 0, weights: [FULL; 2], temper: Steady };
+    let mut entrants: Vec<EngineConfig> = match engine {
         Engine::Portfolio => portfolio(model),
         Engine::Closure => vec![alone(Plan::Closure)],
         Engine::Bfs => vec![alone(Plan::Breadth)],
@@ -113,13 +113,13 @@ pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
             alone(Plan::Saturation(Order::Sender)),
             alone(Plan::Saturation(Order::Recipient)),
             // Saturation may never end on a relaxation in which a violation is only a few moves away.
-            Entrant { joins: 200, weights: [4, 0], ..alone(Plan::Layers(Order::Sender)) },
+            EngineConfig { joins: 200, weights: [4, 0], ..alone(Plan::Layers(Order::Sender)) },
         ],
         Engine::Layers => [Order::Sender, Order::Recipient].map(Plan::Layers).map(alone).into(),
         Engine::Unrolled => vec![alone(Plan::Unrolled)],
     };
-    match task.target {
-        Some(Target::Violation(_)) => {}
+    match task.goal {
+        Some(Goal::Violation(_)) => {}
         // Closure finds nothing, so it needs a partner to show that a `reachable` is reached.
         Some(_) if engine == Engine::Closure => entrants.push(alone(Plan::Breadth)),
         Some(_) => {}
@@ -130,7 +130,7 @@ pub fn entrants(engine: Engine, model: &Model, task: &Task) -> Vec<Entrant> {
     entrants
 }
 
-fn portfolio(model: &Model) -> Vec<Entrant> {
+fn portfolio(model: &Model) -> Vec<EngineConfig> {
     // Order and a tight cap tie the whole network together, and few relaxations survive that.
     let tight = model.bounds.messages.is_some_and(|cap| cap <= TIGHT_CAP);
     let exact = model.strands || model.network == Network::Fifo || tight;
@@ -155,5 +155,5 @@ fn portfolio(model: &Model) -> Vec<Entrant> {
             (Plan::Unrolled, 2_000, [1, 2], Steady),
         ]
     };
-    lanes.map(|(plan, joins, weights, temper)| Entrant { plan, joins, weights, temper }).into()
+    lanes.map(|(plan, joins, weights, temper)| EngineConfig { plan, joins, weights, temper }).into()
 }

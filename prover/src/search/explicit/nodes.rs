@@ -24,7 +24,7 @@ pub const NOTHING: u32 = u32::MAX;
 pub const FAILS: u32 = u32::MAX;
 
 /// The tuples that have been met. The initial one is number 0.
-pub struct Tuples {
+pub struct NodeStates {
     /// The value of each part.
     pub rows: Rows<u32>,
     /// The numbers of those that fit in a word, which are quicker to find so.
@@ -36,7 +36,7 @@ pub struct Tuples {
     found: Vec<Step>,
 }
 
-impl Tuples {
+impl NodeStates {
     /// Only the initial tuple.
     pub fn new(chart: &Chart) -> Self {
         let (rows, packed, steps, found) = Default::default();

@@ -9,7 +9,7 @@ use std::sync::mpsc::{Receiver, Sender};
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
-use super::{Absence, Depth};
+use crate::search::{Absence, Depth};
 
 /// Work is counted in units of 10 to 40 ns. This many are called a millisecond of it.
 pub const MILLISECOND: u64 = 100_000;
@@ -40,7 +40,7 @@ impl From<murphy_checker::Error> for Halt {
 
 /// What a lane has come by since its last report.
 #[derive(Default)]
-pub struct News {
+pub struct EngineReport {
     /// A timeline that ends in what is looked for.
     pub timeline: Option<Vec<Event>>,
     /// Timelines that end where a `reachable` is true, with its position.
@@ -60,7 +60,7 @@ pub struct News {
 /// From a lane to the race.
 pub enum Signal {
     /// The lane at this position has paused or left.
-    Report(usize, News),
+    Report(usize, EngineReport),
     /// A proof for the journal. When it comes depends on the clock, so it never decides the race.
     Checkpoint(Absence),
 }
@@ -76,7 +76,7 @@ pub enum Order {
 
 /// What all lanes share.
 #[derive(Default)]
-pub struct Board {
+pub struct SharedFlags {
     /// Tells every lane to pause at once.
     pub alarm: AtomicBool,
     /// Proofs of this depth or more are wanted for the journal.
@@ -84,9 +84,9 @@ pub struct Board {
 }
 
 /// An engine's link to the race.
-pub struct Lane {
+pub struct EngineHandle {
     position: usize,
-    board: Arc<Board>,
+    board: Arc<SharedFlags>,
     signals: Sender<Signal>,
     orders: Receiver<Order>,
     work: Cell<u64>,
@@ -96,14 +96,14 @@ pub struct Lane {
     needed: Cell<Depth>,
     heeds_timelines: Cell<bool>,
     halt: RefCell<Option<Halt>>,
-    news: RefCell<News>,
+    news: RefCell<EngineReport>,
 }
 
-impl Lane {
+impl EngineHandle {
     /// A lane that waits for its first order in [`start`](Self::start).
     pub fn new(
         position: usize,
-        board: Arc<Board>,
+        board: Arc<SharedFlags>,
         signals: Sender<Signal>,
         orders: Receiver<Order>,
     ) -> Self {
@@ -229,13 +229,17 @@ impl Lane {
 
     /// Makes the last report.
     pub fn leave(&self, halt: Halt) {
-        let news = News { left: Some(halt), proved: None, ..self.news.take() };
+        let news = EngineReport { left: Some(halt), proved: None, ..self.news.take() };
         let _ = self.signals.send(Signal::Report(self.position, news));
     }
 
     fn pause(&self) -> Result<(), Halt> {
         let news = self.news.take();
-        self.news.replace(News { proved: news.proved, bytes: news.bytes, ..News::default() });
+        self.news.replace(EngineReport {
+            proved: news.proved,
+            bytes: news.bytes,
+            ..EngineReport::default()
+        });
         self.signals.send(Signal::Report(self.position, news)).map_err(|_| Halt::Quit)?;
         self.obey()
     }

@@ -8,16 +8,15 @@ use murphy_checker::cells::system::System;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::{Argument, Head, Rule, Run};
-use murphy_formats::{codec, varint};
 
-use super::lane::{Halt, Lane};
-use super::{Absence, Depth};
+use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::search::{Absence, Depth};
 
 /// The work of running one entry.
 pub const ENTRY_WORK: u64 = 30;
 
 /// A chart, with the order in which its entries were run.
-pub struct Table<'m> {
+pub struct LazyChart<'m> {
     /// The chart.
     pub chart: Chart<'m>,
     runs: Vec<Run>,
@@ -38,7 +37,7 @@ pub struct Header {
     runs: usize,
 }
 
-impl<'m> Table<'m> {
+impl<'m> LazyChart<'m> {
     /// A table without entries.
     pub fn new(model: &'m Model, start: &Cluster, limits: &Limits) -> Self {
         let chart = Chart::new(model, start.clone(), limits);
@@ -63,7 +62,7 @@ impl<'m> Table<'m> {
         part: u32,
         state: u32,
         stimuli: Range<u32>,
-        lane: &Lane,
+        lane: &EngineHandle,
     ) -> Result<(), Halt> {
         let mut first = stimuli.start;
         while first < stimuli.end {
@@ -78,7 +77,7 @@ impl<'m> Table<'m> {
     }
 
     /// Runs entries none of which has been run.
-    pub fn run(&mut self, run: Run, lane: &Lane) -> Result<(), Halt> {
+    pub fn run(&mut self, run: Run, lane: &EngineHandle) -> Result<(), Halt> {
         self.chart.run(&run)?;
         let entries = run.states.len() as u64 * run.stimuli.len() as u64;
         self.entries += entries;
@@ -101,7 +100,7 @@ impl<'m> Table<'m> {
     /// Runs every state that is numbered now with every stimulus that is, the monitors' last. Says
     /// whether there was nothing to run, in which case the chart is closed. It stops early, and may
     /// be called again, once there are more than `most` entries.
-    pub fn sweep(&mut self, most: u64, lane: &Lane) -> Result<bool, Halt> {
+    pub fn sweep(&mut self, most: u64, lane: &EngineHandle) -> Result<bool, Halt> {
         let size = |chart: &Chart, part: u32| (chart.states(part), chart.stimuli(part));
         let monitors = self.chart.monitors();
         let sizes: Vec<(u32, u32)> = (0..=monitors).map(|part| size(&self.chart, part)).collect();
@@ -127,7 +126,7 @@ impl<'m> Table<'m> {
     }
 
     /// Sweeps until the chart is closed, and says so, or has more than `most` entries.
-    pub fn close(&mut self, most: u64, lane: &Lane) -> Result<bool, Halt> {
+    pub fn close(&mut self, most: u64, lane: &EngineHandle) -> Result<bool, Halt> {
         while self.entries <= most {
             if self.sweep(most, lane)? {
                 return Ok(true);
@@ -165,24 +164,6 @@ impl<'m> Table<'m> {
     pub fn absence(&self, header: &Header, bulk: &[u8]) -> Absence {
         let argument =
             Argument { head: header.head.clone(), chart: self.runs[..header.runs].to_vec(), bulk };
-        Absence { depth: header.depth, bytes: encode(&argument) }
+        Absence { depth: header.depth, bytes: crate::encode::argument(&argument) }
     }
-}
-
-/// The bytes of an `Argument` section.
-pub fn encode(argument: &Argument) -> Vec<u8> {
-    let mut chart: Vec<u8> = Vec::new();
-    for Run { part, states, stimuli } in &argument.chart {
-        let more = |range: &Range<u32>| range.end - range.start - 1;
-        for number in [*part, states.start, more(states), stimuli.start, more(stimuli)] {
-            varint::put(&mut chart, number.into());
-        }
-    }
-    let mut bytes: Vec<u8> = Vec::new();
-    for block in [codec::encode(&argument.head), chart] {
-        varint::put(&mut bytes, block.len() as u64);
-        bytes.extend(block);
-    }
-    bytes.extend(argument.bulk);
-    bytes
 }

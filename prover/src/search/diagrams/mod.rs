@@ -4,6 +4,7 @@
 mod algebra;
 mod image;
 mod inspect;
+pub mod order;
 mod relation;
 mod store;
 mod transfer;

@@ -8,33 +8,37 @@ use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, End, Model, Network, Step, Trigger};
 use murphy_formats::timeline::Event;
 
-use super::{Hop, same_link};
-use crate::search::quarry::Quarry;
+use super::path::{Hop, same_link};
+use crate::search::problem::Problem;
 use crate::walk::{own_event, with_choices};
 
 /// A timeline that follows `path` as far as the first state that is looked for, if there is one
 /// within the bounds. Where the path delivers a message twice, or past others, or leaves some in
 /// flight, the timeline gains the duplicates, drops and idle deliveries that it needs.
-pub fn realise(quarry: &Quarry, chart: &Chart, path: &[Hop]) -> Result<Option<Vec<Event>>, Error> {
+pub fn realise(
+    problem: &Problem,
+    chart: &Chart,
+    path: &[Hop],
+) -> Result<Option<Vec<Event>>, Error> {
     let mut walker =
-        Walker { quarry, chart, cluster: chart.start.clone(), events: Vec::new(), met: false };
-    walker.met = quarry.is_met(&walker.cluster)?;
+        Walker { problem, chart, cluster: chart.start.clone(), events: Vec::new(), met: false };
+    walker.met = problem.is_met(&walker.cluster)?;
     for (done, hop) in path.iter().enumerate() {
         if !walker.met && !walker.follow(hop, &path[done + 1..])? {
             break;
         }
     }
     while !walker.met
-        && quarry.needs_quiet()
+        && problem.needs_quiet()
         && !walker.cluster.flight.is_empty()
         && walker.discard(0)?
     {}
-    let within = quarry.max_events.is_none_or(|most| walker.events.len() as u64 <= most);
+    let within = problem.max_events.is_none_or(|most| walker.events.len() as u64 <= most);
     Ok((walker.met && within).then_some(walker.events))
 }
 
 struct Walker<'a> {
-    quarry: &'a Quarry<'a>,
+    problem: &'a Problem<'a>,
     chart: &'a Chart<'a>,
     cluster: Cluster,
     events: Vec<Event>,
@@ -48,8 +52,8 @@ impl Walker<'_> {
             return Ok(false);
         }
         self.met = match self.cluster.apply(self.chart.model, &event)? {
-            Applied::Done => self.quarry.is_met(&self.cluster)?,
-            Applied::Failed(_) if self.quarry.aim.safety => true,
+            Applied::Done => self.problem.is_met(&self.cluster)?,
+            Applied::Failed(_) if self.problem.aim.safety => true,
             _ => return Ok(false),
         };
         self.events.push(event);

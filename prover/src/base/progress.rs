@@ -1,0 +1,31 @@
+//! How long work tells a person what it is doing, without knowing of any terminal.
+
+/// A status line, which any thread may update.
+pub trait Progress: Sync {
+    /// Replaces the text.
+    fn set(&self, text: &str);
+
+    /// Whether a new text would be seen. It must be cheap, since a hot loop may ask.
+    fn wants_update(&self) -> bool;
+}
+
+impl dyn Progress + '_ {
+    /// Replaces the text if a new one would be seen, and does not build it otherwise.
+    pub fn update(&self, text: impl FnOnce() -> String) {
+        if self.wants_update() {
+            self.set(&text());
+        }
+    }
+}
+
+/// Shows nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Silent;
+
+impl Progress for Silent {
+    fn set(&self, _text: &str) {}
+
+    fn wants_update(&self) -> bool {
+        false
+    }
+}

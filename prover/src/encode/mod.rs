@@ -1,0 +1,21 @@
+//! Every writer of evidence. The checker only reads these formats, so none of this is trusted.
+
+mod argument;
+mod container;
+
+use murphy_formats::timeline::Event;
+use murphy_formats::{codec, varint};
+
+pub use argument::argument;
+pub use container::seal;
+
+/// The section that holds a timeline.
+pub fn timeline(events: &[Event]) -> Vec<u8> {
+    codec::encode(&events)
+}
+
+/// Appends `block` after its length, so that a reader knows where it ends.
+pub fn put_block(bytes: &mut Vec<u8>, block: &[u8]) {
+    varint::put(bytes, block.len() as u64);
+    bytes.extend_from_slice(block);
+}

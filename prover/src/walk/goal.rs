@@ -1,0 +1,92 @@
+//! What a search looks for.
+
+use murphy_checker::cells::Aim;
+use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_formats::manifest;
+
+use crate::Error;
+
+/// What a search looks for. A property is named by its position in the model.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// A failed step, or a state that violates one of these invariants and `settled` properties,
+    /// which are in declared order.
+    Violation(Vec<usize>),
+    /// A state in which this `reachable` is true.
+    Witness(usize),
+    /// A state to which the `settled` properties apply. No certificate is about this goal.
+    Settled,
+}
+
+impl Goal {
+    /// The goals that ask about the properties with these names, or with no names about all. The
+    /// first is the one [`Violation`](Self::Violation), and a witness of each `reachable` follows.
+    pub fn select(model: &Model, names: &[String]) -> Result<Vec<Self>, Error> {
+        let declared = model.properties.iter().map(|property| property.name.as_str());
+        let known: Vec<&str> = declared.chain([NO_FAILURE]).collect();
+        if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
+            return Err(Error::Invalid(format!(
+                "there is no property named {unknown}; the properties are {}",
+                known.join(", ")
+            )));
+        }
+        let (reachable, safety): (Vec<usize>, Vec<usize>) = (0..model.properties.len())
+            .filter(|&position| {
+                names.is_empty() || names.contains(&model.properties[position].name)
+            })
+            .partition(|&position| model.properties[position].kind == PropertyKind::Reachable);
+        let witnesses = reachable.into_iter().map(Self::Witness);
+        Ok([Self::Violation(safety)].into_iter().chain(witnesses).collect())
+    }
+
+    /// The goal that a certificate about `model` stores.
+    pub fn from_stored(model: &Model, stored: &manifest::Goal) -> Result<Self, Error> {
+        let properties = Aim::new(model, stored)?.properties;
+        Ok(match stored {
+            manifest::Goal::Safety(_) => Self::Violation(properties),
+            manifest::Goal::Reach(_) => Self::Witness(properties[0]),
+        })
+    }
+
+    /// The goal as a certificate stores it, if one can.
+    pub fn stored(&self, model: &Model) -> Option<manifest::Goal> {
+        let name = |&position: &usize| model.properties[position].name.clone();
+        match self {
+            Self::Violation(properties) => {
+                Some(manifest::Goal::Safety(properties.iter().map(name).collect()))
+            }
+            Self::Witness(property) => Some(manifest::Goal::Reach(name(property))),
+            Self::Settled => None,
+        }
+    }
+
+    /// The properties that it asks about.
+    pub fn properties(&self) -> &[usize] {
+        match self {
+            Self::Violation(properties) => properties,
+            Self::Witness(property) => std::slice::from_ref(property),
+            Self::Settled => &[],
+        }
+    }
+
+    /// Whether it is a violation, which a failed step is too.
+    pub fn is_violation(&self) -> bool {
+        matches!(self, Self::Violation(_))
+    }
+
+    /// The form that the checker's functions take. For `Settled` it asks about nothing.
+    pub fn aim(&self) -> Aim {
+        Aim { properties: self.properties().to_vec(), safety: self.is_violation() }
+    }
+
+    /// Whether `cluster` is a state that it looks for.
+    pub fn is_met(&self, model: &Model, cluster: &Cluster) -> Result<bool, murphy_checker::Error> {
+        Ok(match self {
+            Self::Violation(properties) => !cluster.violated(model, properties)?.is_empty(),
+            Self::Witness(property) => cluster.holds(model, *property)? == Truth::True,
+            Self::Settled => cluster.is_settled(model)?,
+        })
+    }
+}

@@ -1,21 +1,19 @@
-//! From the settings of a case to a certificate, and to what the checker says of it.
+//! The settings of a case, and what the checker says of it.
 
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use murphy_checker::claims::formula;
 use murphy_checker::semantics::theory::{Interpreter, Meter, each_frame};
 use murphy_checker::{Error, Limits, Verdict, verify};
-use murphy_formats::container::Kind;
-use murphy_formats::manifest::{Answer, Claim, Digest, Goal, Manifest};
-use murphy_formats::manifest::{ModelQuestion, Question, SEMANTICS, Subject};
-use murphy_formats::mph::Network;
+use murphy_formats::codec;
+use murphy_formats::manifest::Digest;
 use murphy_formats::theory::{Class, TheoryQuestion};
-use murphy_formats::timeline::Event;
-use murphy_formats::{codec, varint};
+
+use crate::assemble;
 
 const KEYS: &str = "source fill ask constants bounds network after dropped replaced class \
-                    semantics answer evidence limits";
+                    semantics answer evidence limits rule cells queues splits chart sets \
+                    diagram sizes tree";
 const FACTS: &str = "model overrides network bounds properties left_out violated reached any_value \
                      theory property other_properties dropped replaced time class scope frame \
                      frames variables clauses";
@@ -30,8 +28,13 @@ impl Case {
         self.0.insert(key.into(), value.trim_start_matches('\n').into());
     }
 
+    pub fn find(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    /// A setting, which is empty if it is not set.
     pub fn get(&self, key: &str) -> &str {
-        self.0.get(key).map_or("", String::as_str)
+        self.find(key).unwrap_or("")
     }
 
     pub fn source(&self) -> String {
@@ -39,35 +42,20 @@ impl Case {
         self.0.get("fill").map_or(source.clone(), |fill| source.replace('$', fill))
     }
 
-    /// Each line `NAME=TEXT` of a setting.
-    fn pairs(&self, key: &str) -> Vec<(String, String)> {
-        let pairs = self.get(key).lines().map(|line| line.split_once('=').unwrap());
-        pairs.map(|(name, text)| (name.into(), text.into())).collect()
-    }
-
-    fn model(&self, goal: Goal) -> Question {
-        let networks = [Network::Unordered, Network::Fifo, Network::Persistent];
-        let subject = Subject {
-            source: self.source(),
-            constants: self.pairs("constants"),
-            bounds: self.pairs("bounds"),
-            network: self.0.get("network").map(|name| named(name, &networks)),
-        };
-        Question::Model(ModelQuestion { subject, after: events(self.get("after")), goal })
-    }
-
-    fn theory(&self, property: Option<String>) -> TheoryQuestion {
-        let class = self.0.get("class").map(|sizes| {
-            let [points, values, stages, quorums] = numbers(sizes).try_into().unwrap();
+    /// The question about a theory's axioms alone.
+    fn axioms(&self) -> TheoryQuestion {
+        let class = self.find("class").map(|bounds| {
+            let [points, values, stages, quorums] = assemble::class(bounds);
             Class { points, values, stages, quorums }
         });
-        let (dropped, replaced) = (numbers(self.get("dropped")), self.pairs("replaced"));
-        TheoryQuestion { source: self.source(), dropped, replaced, property, class }
+        let dropped = self.get("dropped").split_whitespace().map(String::from).collect();
+        let replaced = assemble::overrides(self.get("replaced"));
+        TheoryQuestion { source: self.source(), dropped, replaced, property: None, class }
     }
 
     /// How many frames the question has, and a hash of them and of the axioms' clauses in each.
     fn clauses(&self, limits: &Limits) -> Result<String, Error> {
-        let question: TheoryQuestion = self.theory(None);
+        let question: TheoryQuestion = self.axioms();
         let (theory, meter) = (question.theory("source")?, Meter::new(limits));
         let mut frames: Vec<(Vec<u8>, Vec<i32>)> = Vec::new();
         each_frame(&theory, question.class, &meter, &mut |frame| {
@@ -80,22 +68,6 @@ impl Case {
         Ok(format!("frames: {}, hash: {hash:.16}", frames.len()))
     }
 
-    pub fn certificate(&self) -> Vec<u8> {
-        let evidence: Vec<(Kind, Vec<u8>)> = self.get("evidence").lines().map(section).collect();
-        let question: Question = match head(self.get("ask")) {
-            ("safety", names) => self.model(Goal::Safety(numbers(names))),
-            ("reach", name) => self.model(Goal::Reach(name.into())),
-            ("property", name) => Question::Theory(self.theory(Some(name.into()))),
-            ("axioms", "") => Question::Theory(self.theory(None)),
-            ("formula", "") => Question::Formula(Digest::of(&evidence[0].1)),
-            ("formula", hash) => Question::Formula(Digest(bytes(hash).try_into().unwrap())),
-            other => panic!("cannot ask {other:?}"),
-        };
-        let semantics: u32 = self.0.get("semantics").map_or(SEMANTICS, |n| n.parse().unwrap());
-        let claim = Claim { semantics, question, answer: answer(self.get("answer")) };
-        container(&Manifest::Certificate(Box::new(claim)), &evidence)
-    }
-
     /// `accepted` with the verdict and then a line for each fact, or an error with its reason.
     /// `limit` is a setting to add to the case's own, such as `work=100`.
     pub fn outcome(&self, limit: &str) -> String {
@@ -106,7 +78,9 @@ impl Case {
                 formula::check_files(cnf.as_bytes(), proof, &limits).map(|()| "refuted".into())
             }
             "clauses" => self.clauses(&limits),
-            _ => verify(&self.certificate(), &limits).map(|verdicts| describe(&verdicts[0])),
+            _ => {
+                verify(&assemble::certificate(self), &limits).map(|verdicts| describe(&verdicts[0]))
+            }
         };
         match result {
             Ok(verdict) => format!("accepted {verdict}"),
@@ -126,24 +100,14 @@ impl Case {
         let mut low: u64 = high / 2;
         while low + 1 < high {
             let middle: u64 = low.midpoint(high);
-            *(if self.fits(name, middle) { &mut high } else { &mut low }) = middle;
+            if self.fits(name, middle) {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         high
     }
-}
-
-/// The bytes of a certificate or package, written without the prover.
-pub fn container(manifest: &Manifest, sections: &[(Kind, Vec<u8>)]) -> Vec<u8> {
-    let (mut bytes, manifest) = (b"\x89MURPHY\n\x01".to_vec(), codec::encode(manifest));
-    varint::put(&mut bytes, manifest.len() as u64);
-    bytes.extend(manifest);
-    for (kind, content) in sections {
-        bytes.push(*kind as u8);
-        varint::put(&mut bytes, content.len() as u64);
-        bytes.extend(content.iter().chain(&Digest::of(content).0));
-    }
-    bytes.extend(Digest::of(&bytes).0);
-    bytes
 }
 
 fn describe(verdict: &Verdict) -> String {
@@ -157,20 +121,6 @@ fn describe(verdict: &Verdict) -> String {
 /// The first word, and the rest.
 pub fn head(text: &str) -> (&str, &str) {
     text.split_once([' ', '\n']).unwrap_or((text, ""))
-}
-
-fn numbers<T: FromStr<Err: std::fmt::Debug>>(text: &str) -> Vec<T> {
-    text.split_whitespace().map(|word| word.parse().unwrap()).collect()
-}
-
-fn bytes(hex: &str) -> Vec<u8> {
-    let digits: String = hex.replace(' ', "");
-    let byte = |at: usize| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
-    (0..digits.len()).step_by(2).map(byte).collect()
-}
-
-fn named<T: Copy + std::fmt::Debug>(name: &str, all: &[T]) -> T {
-    *all.iter().find(|each| format!("{each:?}").eq_ignore_ascii_case(name)).expect(name)
 }
 
 fn limits(settings: &str) -> Limits {
@@ -189,45 +139,4 @@ fn limits(settings: &str) -> Limits {
         } = value.parse().unwrap();
     }
     limits
-}
-
-fn answer(text: &str) -> Answer {
-    use Answer::*;
-    let (word, number) = head(text);
-    let numbered = [Counterexample, NoneShorter, Reachable, Countermodel, NoEarlierFrame];
-    let numbered = numbered.map(|answer| answer(number.parse().unwrap_or(0)));
-    let plain = [Safe, Unreachable, Satisfiable, Unsatisfiable, Holds, Inconsistent, Consistent];
-    numbered.into_iter().chain(plain).find(|answer| answer.parts().0 == word).expect(word)
-}
-
-fn section(line: &str) -> (Kind, Vec<u8>) {
-    use Kind::*;
-    let kinds = [Timeline, Argument, Cnf, Lrat, Assignment, Valuation, Frames];
-    match head(line) {
-        ("events", list) => (Timeline, codec::encode(&events(list))),
-        (kind, hex) => (named(kind, &kinds), bytes(hex)),
-    }
-}
-
-fn events(list: &str) -> Vec<Event> {
-    list.split_terminator(',').map(str::trim).map(event).collect()
-}
-
-fn event(text: &str) -> Event {
-    let (kind, rest) = head(text);
-    let (first, second) = rest.split_once('/').unwrap_or((rest, ""));
-    match (kind, &numbers::<u32>(first)[..], numbers::<u32>(second)) {
-        ("deliver", &[message], choices) => Event::Deliver { message: message.into(), choices },
-        ("drop", &[message], _) => Event::Drop { message: message.into() },
-        ("duplicate", &[message], _) => Event::Duplicate { message: message.into() },
-        ("crash", &[node], _) => Event::Crash { node },
-        ("restart", &[node], choices) => Event::Restart { node, choices },
-        ("partition", first, second) => Event::Partition { first: first.into(), second },
-        ("heal", [], _) => Event::Heal,
-        ("fire", &[node, timer], choices) => Event::FireTimer { node, timer, choices },
-        ("advance", &[ticks], _) => Event::AdvanceTime { ticks },
-        ("act", &[node, offer], choices) => Event::Act { node, offer, choices },
-        ("step", &[strand], _) => Event::Step { strand },
-        _ => panic!("`{text}` is no event"),
-    }
 }

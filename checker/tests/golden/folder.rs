@@ -4,11 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use murphy_formats::container::Kind;
-use murphy_formats::manifest::Manifest;
 use murphy_formats::package;
 
-use crate::case::container;
+use crate::assemble::{self, Member};
 
 pub struct Folder(PathBuf);
 
@@ -37,20 +35,23 @@ impl Folder {
 
     /// Makes a package of certificates, which must be named in a package's order, and one report.
     pub fn pack(&self, name: &str, members: &str) {
-        let read = |member: &str| (Kind::Certificate, fs::read(self.0.join(member)).unwrap());
-        let mut sections: Vec<(Kind, Vec<u8>)> = members.split(' ').map(read).collect();
-        let claims = sections
-            .iter()
-            .map(|(_, bytes)| package::open(bytes).unwrap().certificates.remove(0).claim);
-        let index = claims.map(|claim| (claim.file_name(), claim.question.id())).collect();
-        sections.push((Kind::Report, b"A report.\n".to_vec()));
-        self.write(name, &container(&Manifest::Package(index), &sections));
+        let member = |file: &str| {
+            let certificate = fs::read(self.0.join(file)).unwrap();
+            let claim = package::open(&certificate).unwrap().certificates.remove(0).claim;
+            Member { name: claim.file_name(), claim_id: claim.question.id(), certificate }
+        };
+        let members: Vec<Member> = members.split(' ').map(member).collect();
+        self.write(name, &assemble::package(&members, "A report.\n"));
     }
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_murphy-check"));
         command.args(arguments.split_whitespace()).current_dir(&self.0);
         command
+    }
+
+    fn code_of_printing_to(&self, out: Stdio) -> Option<i32> {
+        self.command("--version").stdout(out).output().unwrap().status.code()
     }
 
     /// The exit code, and then all that is printed.
@@ -68,11 +69,15 @@ impl Drop for Folder {
 }
 
 #[test]
-fn a_report_that_cannot_be_written_is_an_error_unless_its_reader_has_gone() {
-    let folder = Folder::new("streams");
-    let code = |out: Stdio| folder.command("--version").stdout(out).output().unwrap().status.code();
-    assert_eq!(code(std::io::pipe().unwrap().1.into()), Some(0));
-    if let Ok(full) = fs::File::options().write(true).open("/dev/full") {
-        assert_eq!(code(full.into()), Some(2));
-    }
+fn a_report_whose_reader_has_gone_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert_eq!(Folder::new("gone").code_of_printing_to(writer.into()), Some(0));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "needs /dev/full")]
+fn a_report_that_cannot_be_written_is_an_error() {
+    let full = fs::File::options().write(true).open("/dev/full").unwrap();
+    assert_eq!(Folder::new("full").code_of_printing_to(full.into()), Some(2));
 }

@@ -1,8 +1,5 @@
 //! Cases that are too long to write out, or whose text no file of cases can hold.
 
-use murphy_formats::argument::{Cell, Head, Rule};
-use murphy_formats::{codec, varint};
-
 use crate::case::Case;
 
 #[track_caller]
@@ -90,30 +87,36 @@ fn a_frame_has_only_so_many_quorums() {
     expect(&[("source", &source), ("ask", "clauses")], "limit", "quorums in the union closure");
 }
 
-/// What comes of a closed `sets` argument with this chart and diagram, that a FIFO model is safe.
+/// The limit that stops a closed `sets` argument, with these settings, that a FIFO model is safe.
 #[track_caller]
-fn argue(nodes: &str, cells: Vec<Cell>, queues: Vec<Vec<u32>>, rest: &str, reason: &str) {
-    let head =
-        Head { rule: Rule::Sets, closed: true, lossless: false, cells, queues, splits: vec![] };
-    let (mut bytes, head) = (Vec::new(), codec::encode(&head));
-    varint::put(&mut bytes, head.len() as u64);
-    let hex: String = each(bytes.iter().chain(&head), |byte| format!("{byte:02x}"));
+fn argue(nodes: &str, argument: &[(&str, &str)], reason: &str) {
     let source = format!("protocol \"large\"; network fifo; message M; {nodes}");
-    let claim = [("ask", "safety"), ("answer", "safe"), ("bounds", "drops=1")];
-    let given = [("source", source.as_str()), ("evidence", &format!("argument {hex} {rest}"))];
-    expect(&[&claim[..], &given].concat(), "limit", reason);
+    let claim =
+        [("source", &*source), ("ask", "safety"), ("answer", "safe"), ("bounds", "drops=1")];
+    let evidence = [("evidence", "argument"), ("rule", "sets closed")];
+    expect(&[&claim[..], &evidence, argument].concat(), "limit", reason);
 }
 
 #[test]
 fn a_queue_with_faults_is_only_so_long() {
     let nodes: &str = "node A { on start { send M to [self; 4001]; } on M { assume false; } }";
-    let cells: Vec<Cell> = vec![Cell::Queue(0, 0), Cell::Part(0), Cell::Part(1)];
-    argue(nodes, cells, vec![vec![0; 4001]], "050000000001 0000000101", "messages in a queue");
+    let argument = [
+        ("cells", "queue(0,0) part(0) part(1)"),
+        ("queues", "[0*4001]"),
+        ("chart", "part 0, states 0, stimuli 0..=1"),
+        ("sets", "full"),
+        ("diagram", "full = queue(0,0): 1 -> end"),
+    ];
+    argue(nodes, &argument, "messages in a queue");
 }
 
 #[test]
 fn a_diagram_has_only_so_many_cells() {
-    let queues = (0..317).flat_map(|from| (0..317).map(move |to| Cell::Queue(from, to)));
-    let cells: Vec<Cell> = (0..=317).map(Cell::Part).chain(queues).collect();
-    argue("node A[317] {}", cells, Vec::new(), "00 01", "cells in a diagram");
+    let parts = each(0..=317, |part| format!("part({part}) "));
+    let queues = each(0..317, |from| each(0..317, |to| format!("queue({from},{to}) ")));
+    argue(
+        "node A[317] {}",
+        &[("cells", &(parts + &queues)), ("sets", "end")],
+        "cells in a diagram",
+    );
 }

@@ -1,6 +1,10 @@
 //! Small certificates, honest and forged, each with what the checker must say of it. The README in
 //! this folder describes the files.
 
+// An overflow here can only fail a test, never make the checker accept.
+#![allow(clippy::arithmetic_side_effects, clippy::disallowed_methods)]
+
+mod assemble;
 mod case;
 mod folder;
 mod large;
@@ -13,13 +17,29 @@ use case::{Case, head};
 use folder::Folder;
 use script::Entry;
 
+/// Names the line at fault when a case fails or cannot be assembled.
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+}
+
+impl Drop for Place<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("at checker/tests/golden/{}.txt:{}", self.file, self.line);
+        }
+    }
+}
+
 /// Runs the cases of one file, up to the first that ends otherwise than it says.
 fn run(name: &str) {
     let path: PathBuf = Path::new("tests/golden").join(name).with_extension("txt");
     let mut entries: Vec<Entry> = script::parse(&std::fs::read_to_string(&path).unwrap());
+    assert!(entries.iter().any(|entry| entry.key == "-->"), "{name}.txt has no case");
     let updating: bool = std::env::var_os("MURPHY_UPDATE").is_some();
     let (mut case, folder) = (Case::default(), LazyCell::new(|| Folder::new(name)));
     for Entry { line, key, value } in &mut entries {
+        let _place = Place { file: name, line: *line };
         match key.as_str() {
             "#" => {}
             "" => case.0.retain(|key, _| key == "source"),
@@ -34,9 +54,9 @@ fn run(name: &str) {
                 if updating && head(found).0 == head(value).0 {
                     *value = found.into();
                 }
-                assert_eq!(found, value, "{name}.txt:{line}");
+                assert_eq!(found, value);
             }
-            "save" => folder.write(value, &case.certificate()),
+            "save" => folder.write(value, &assemble::certificate(&case)),
             "write" => folder.write(value, case.source().as_bytes()),
             "pack" => folder.pack(head(value).0, head(value).1),
             "link" => folder.link(head(value).0, head(value).1),
@@ -44,7 +64,7 @@ fn run(name: &str) {
                 let (limit, least) = value.split_once('=').unwrap();
                 let least: u64 = if updating { case.least(limit) } else { least.parse().unwrap() };
                 let is_least: bool = case.fits(limit, least) && !case.fits(limit, least - 1);
-                assert!(is_least, "{name}.txt:{line}: the case no longer needs {value}");
+                assert!(is_least, "the case no longer needs {value}");
                 *value = format!("{limit}={least}");
             }
             _ => case.set(key, value),

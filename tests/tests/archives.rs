@@ -9,7 +9,7 @@ use std::io::{BufRead as _, BufReader};
 use std::os::fd::FromRawFd as _;
 use std::os::unix::fs::{PermissionsExt as _, symlink};
 use std::os::unix::process::CommandExt as _;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::ptr::{null, null_mut};
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use formulas::{assigning, package, unit_clause};
 use murphy::Error;
 use murphy::certify::{Certifier, Draft};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
-use support::{Ended, Sandbox};
+use support::Sandbox;
 
 fn certifier(sandbox: &Sandbox, checker: &str) -> Certifier {
     let checker = Some(sandbox.path(checker));
@@ -32,24 +32,11 @@ fn names(sandbox: &Sandbox, folder: &str) -> Vec<String> {
     names
 }
 
-/// Runs a shell script in the sandbox, with both programs on the `PATH`.
-fn shell(sandbox: &Sandbox, script: &str) -> Ended {
-    let path = format!("{}:{}", sandbox.path("bin").display(), std::env::var("PATH").unwrap());
-    let mut command = Command::new("sh");
-    command.args(["-ec", script]).env("PATH", path).current_dir(sandbox.path(""));
-    let output = command.output().unwrap();
-    Ended {
-        code: output.status.code().unwrap_or(-1),
-        stdout: String::from_utf8_lossy(&output.stdout).into(),
-        stderr: String::from_utf8_lossy(&output.stderr).into(),
-    }
-}
-
 /// Makes `fake` a program. Another process writes it, since a file that one of this process's
 /// children has inherited open cannot be run.
 fn fake_checker(sandbox: &Sandbox, script: &str) {
     sandbox.write("fake.txt", format!("#!/bin/sh\ncd \"$(dirname \"$0\")\"\n{script}\n"));
-    shell(sandbox, "cp fake.txt fake; chmod +x fake").exits(0);
+    sandbox.shell("cp fake.txt fake; chmod +x fake").exits(0);
 }
 
 #[test]
@@ -147,10 +134,10 @@ fn a_full_disk_or_a_kill_in_mid_write_leaves_the_old_file() {
     let old = package(&[assigning(2, true)], "");
     sandbox.write("out/release.wpk", &old);
     let pack = "ulimit -c 0; ulimit -f 1; exec murphy pack big.wpk -o out/release.wpk";
-    shell(&sandbox, &format!("trap '' XFSZ; {pack}")).exits(2).says("out/release.wpk");
+    sandbox.shell(&format!("trap '' XFSZ; {pack}")).exits(2).says("out/release.wpk");
     assert_eq!(names(&sandbox, "out"), ["release.wpk"]);
     // Left to itself, the signal ends the process with the file half written.
-    shell(&sandbox, pack).exits(-1);
+    sandbox.shell(pack).dies_of(libc::SIGXFSZ);
     assert_eq!(names(&sandbox, "out").len(), 2);
     assert_eq!(fs::read(sandbox.path("out/release.wpk")).unwrap(), old);
     sandbox.run("murphy-check out").exits(0);
@@ -160,14 +147,13 @@ fn a_full_disk_or_a_kill_in_mid_write_leaves_the_old_file() {
 fn files_follow_the_umask_and_streams_are_added_to() {
     let sandbox = Sandbox::new();
     sandbox.write("a.wcert", assigning(1, true).to_bytes());
-    shell(&sandbox, "umask 027; (echo first; murphy pack a.wcert --json /dev/stdout) >log")
-        .exits(0);
+    sandbox.shell("umask 027; (echo first; murphy pack a.wcert --json /dev/stdout) >log").exits(0);
     let mode = fs::metadata(sandbox.path("release.wpk")).unwrap().permissions().mode();
     assert_eq!(mode & 0o777, 0o640);
     let log = sandbox.read("log");
     assert!(log.starts_with("first\n") && log.contains("Wrote") && log.contains("murphy-pack-v1"));
     sandbox.run("murphy pack a.wcert --json /dev/stderr").exits(0).says("murphy-pack-v1");
-    shell(&sandbox, "murphy pack a.wcert --json /dev/fd/3 3>>log").exits(0);
+    sandbox.shell("murphy pack a.wcert --json /dev/fd/3 3>>log").exits(0);
     assert_eq!(sandbox.read("log").matches("murphy-pack-v1").count(), 2);
 }
 
@@ -181,7 +167,8 @@ fn runs_in_one_folder_do_not_harm_each_other() {
                 for _ in 0..5 {
                     let drafts = [assigning(1, true), assigning(2 + run, true)];
                     certifier.package(&certifier.certify(&drafts).unwrap(), "report").unwrap();
-                    assert!(certifier.certify(&[assigning(1, false)]).is_err());
+                    let refused = certifier.certify(&[assigning(1, false)]);
+                    assert!(matches!(refused, Err(Error::Refuted(_))));
                 }
             });
         }
@@ -253,14 +240,13 @@ fn text_in_a_claim_stays_text() {
         let draft =
             Draft { question: Question::Model(question), answer: Answer::Safe, sections: vec![] };
         sandbox.write("a.wcert", draft.to_bytes());
-        sandbox.run("murphy-check a.wcert").exits(1);
-        for line in [
-            "murphy-check a.wcert",
-            "murphy pack a.wcert",
-            "murphy inspect a.wcert --extract to",
-            "murphy inspect a.wcert --source",
+        for (line, code) in [
+            ("murphy-check a.wcert", 1),
+            ("murphy pack a.wcert", 2),
+            ("murphy inspect a.wcert --extract to", 0),
+            ("murphy inspect a.wcert --source", 0),
         ] {
-            let ended = sandbox.run(line);
+            let ended = sandbox.run(line).exits(code);
             let text = ended.stdout + &ended.stderr;
             assert!(!text.is_empty() && !text.lines().any(|line| line.starts_with("ACCEPTED")));
             murphy_formats::text::require_plain(&text).unwrap();
@@ -301,7 +287,7 @@ fn slow_work_shows_progress_only_on_a_terminal() {
 
 /// The command in the guide's `number`th shell example.
 fn guide(number: usize) -> String {
-    let page = fs::read_to_string(support::repository("docs/guide/archives.md")).unwrap();
+    let page = support::page("guide/archives.md");
     page.split("```sh\n").nth(number).unwrap().split("\n```").next().unwrap().into()
 }
 
@@ -309,8 +295,8 @@ fn guide(number: usize) -> String {
 fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
     let sandbox = Sandbox::new();
     symlink(support::repository("scripts"), sandbox.path("scripts")).unwrap();
-    shell(&sandbox, &guide(1)).exits(0);
-    shell(&sandbox, &guide(2)).exits(0).says("ACCEPTED safe").says("ACCEPTED reachable");
+    sandbox.shell(&guide(1)).exits(0);
+    sandbox.shell(&guide(2)).exits(0).says("ACCEPTED safe").says("ACCEPTED reachable");
     let model = sandbox.read("corpus/two_phase.mph");
     sandbox.write("windows.mph", format!("\u{feff}{}", model.replace('\n', "\r\n")));
     sandbox.run("murphy-check --model windows.mph --expect safe dist").exits(0);
@@ -318,7 +304,7 @@ fn the_guides_gate_passes_only_a_model_that_is_safe_as_written() {
     sandbox.run("murphy-check --model broken.mph --expect safe dist").exits(1);
 
     let gate = |model: &str, options: &str| {
-        shell(&sandbox, &format!("scripts/release-gate.sh {model} dist/two_phase.wpk {options}"))
+        sandbox.shell(&format!("scripts/release-gate.sh {model} dist/two_phase.wpk {options}"))
     };
     gate("broken.mph", "").exits(1);
     gate("corpus/two_phase.mph", "--set MANAGERS=1").exits(1).says("overrides --model");
@@ -367,7 +353,7 @@ fn a_package_verifies_and_replays_alone() {
     second.run("murphy-check a.wpk --expect minimal").exits(0).says("length 4, minimal");
     let source = second.run("murphy inspect a.wpk --source").exits(0).stdout;
     assert_eq!(source, first.read("corpus/counter.mph"));
-    second.run("murphy replay a.wpk").says("NoLostUpdate");
+    second.run("murphy replay a.wpk").exits(1).says("NoLostUpdate");
 }
 
 #[test]

@@ -300,6 +300,6 @@ fn the_files_of_a_folder_share_one_limit_whatever_the_threads() {
     let check = |options: &str| sandbox.run(&format!("murphy-check all --brief {options}"));
     let limited = check("--max-total-work 6000000 --jobs 1").exits(3).says("--max-total-work");
     assert!(limited.stdout.ends_with("FAILED: 8 accepted, 24 not\n"), "{}", limited.stdout);
-    assert_eq!(limited.stdout, check("--max-total-work 6000000 --jobs 5").stdout);
+    assert_eq!(limited.stdout, check("--max-total-work 6000000 --jobs 5").exits(3).stdout);
     check("").exits(0);
 }

@@ -76,7 +76,10 @@ fn list_shows_what_is_in_force_and_warns() {
         .says("  drops = 2\n")
         .says("  timers = unlimited  (overridden)\n")
         .says("  settled Complete\n");
-    sandbox.run("murphy list corpus/counter.mph --set ROUNDS=2").says("Worker[2]  (4 steps)");
+    sandbox
+        .run("murphy list corpus/counter.mph --set ROUNDS=2")
+        .exits(0)
+        .says("Worker[2]  (4 steps)");
     let source = "protocol \"p\"; node N { ghost g: int = 0; action A when g > 0 { } }";
     sandbox.write("m.mph", source);
     sandbox.run("murphy list m.mph").exits(0).says("m.mph:1:56: warning: the ghost field `g`");
@@ -90,11 +93,9 @@ fn an_editor_s_habits_change_nothing() {
         [|it| format!("\u{feff}{it}"), |it| it.replace('\n', "\r\n"), |it| it.trim_end().into()];
     let list = |text: &str| {
         sandbox.write("m.mph", text);
-        let ended = sandbox.run("murphy list m.mph");
-        (ended.code, ended.stdout, ended.stderr)
+        sandbox.run("murphy list m.mph")
     };
-    let (listed, refused) = (list(&source), list(&wrong));
-    assert_eq!((listed.0, refused.0), (0, 2));
+    let (listed, refused) = (list(&source).exits(0), list(&wrong).exits(2));
     let expectations = |text: &str| {
         sandbox.write("m.mph", text);
         let path = sandbox.path("m.mph");
@@ -102,14 +103,13 @@ fn an_editor_s_habits_change_nothing() {
             authoring::expectation::read(&path, &murphy::base::files::read_source(&path).unwrap());
         all.unwrap().into_iter().map(|it| (it.line, it.text, it.outcome)).collect::<Vec<_>>()
     };
+    assert!(!expectations(&source).is_empty());
     for habit in habits {
-        assert_eq!(
-            (list(&habit(&source)), list(&habit(&wrong))),
-            (listed.clone(), refused.clone())
-        );
+        assert_eq!(list(&habit(&source)).exits(0), listed);
+        assert_eq!(list(&habit(&wrong)).exits(2), refused);
         assert_eq!(expectations(&habit(&source)), expectations(&source));
     }
-    assert_eq!(list(&source.replace("    ", "\t")), listed);
+    assert_eq!(list(&source.replace("    ", "\t")).exits(0), listed);
     assert_eq!(expectations(&source.replace(' ', "\t")), expectations(&source));
 }
 
@@ -252,7 +252,9 @@ fn test_tells_met_expectations_from_unmet_ones() {
         .says("m.mph:11: failed: expect: 5 states\n    found 4 states\n")
         .says("\n8 met, 9 failed\n");
     let report: serde_json::Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
-    for (result, (text, status, found)) in report["results"].as_array().unwrap().iter().zip(cases) {
+    let results = report["results"].as_array().unwrap();
+    assert_eq!(results.len(), cases.len());
+    for (result, (text, status, found)) in results.iter().zip(cases) {
         assert_eq!([&result["status"], &result["found"]], [status, found], "{text}");
     }
 }

@@ -14,12 +14,12 @@ use cadical_sys::{CaDiCal, Status};
 use murphy::report::export;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use support::{Ended, Sandbox, repository};
+use support::{Ran, Sandbox, repository};
 
 const SQUARE: &str = "p cnf 2 4\n1 2 0\n1 -2 0\n-1 2 0\n-1 -2 0\n";
 const PROOF: &str = "5 1 0 1 2 0\n6 0 5 3 4 0\n";
 
-fn import(cnf: impl AsRef<[u8]>, proof: impl AsRef<[u8]>) -> Ended {
+fn import(cnf: impl AsRef<[u8]>, proof: impl AsRef<[u8]>) -> Ran {
     let sandbox = Sandbox::new();
     sandbox.write("f.cnf", cnf);
     sandbox.write("proof", proof);
@@ -77,15 +77,14 @@ fn every_trap_has_its_expected_result() {
         let malformed = cnf.starts_with("header_") || cnf.starts_with("literal_overflow");
         let (is_lrat, cnf, proof) = (proof.ends_with("lrat"), cases.join(cnf), cases.join(proof));
         let sandbox = Sandbox::new();
-        let imported = sandbox.run(&format!("murphy import {cnf:?} {proof:?}"));
-        let codes: &[i32] = match expected {
-            _ if malformed => &[2],
-            "accept" => &[0],
-            "reject" => &[1],
-            _ => &[0, 1],
+        let code = match expected {
+            _ if malformed => 2,
+            "accept" => 0,
+            "reject" => 1,
+            _ => panic!("{row}"),
         };
-        assert!(codes.contains(&imported.code), "{row}: {imported:?}");
-        if imported.code == 0 {
+        let imported = sandbox.run(&format!("murphy import {cnf:?} {proof:?}")).exits(code);
+        if code == 0 {
             sandbox
                 .run(&format!("murphy-check murphy-out --model {cnf:?} --expect unsatisfiable"))
                 .exits(0);
@@ -180,14 +179,7 @@ fn random_proofs_with_rat_steps_survive_import_and_export() {
         sandbox.write("f.drat", export::drat(&clauses, &binary).unwrap());
         sandbox.write("f.lrat", binary);
         for proof in ["f.lrat", "f.drat"] {
-            let ended = sandbox.run(&format!("murphy import f.cnf {proof} --json -"));
-            assert_eq!(
-                ended.code,
-                0,
-                "{ended:?}\n{}\n{}",
-                sandbox.read("f.cnf"),
-                sandbox.read("f.drat")
-            );
+            let ended = sandbox.run(&format!("murphy import f.cnf {proof} --json -")).exits(0);
             let certificate = &ended.json()["certificates"][0];
             sandbox.run(&format!("murphy export {certificate} exported")).exits(0);
             verifies(env!("DRAT_TRIM"), &files(&sandbox.path("exported"), "cnf")[0], "drat");

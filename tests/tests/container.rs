@@ -19,7 +19,9 @@ use support::Sandbox;
 #[track_caller]
 fn refused(bytes: &[u8], reason: &str) {
     match verify(bytes, &Limits::default()) {
-        Err(Error::Rejected(why)) => assert!(why.contains(reason), "{why}"),
+        Err(Error::Rejected(why)) => {
+            assert!(why.contains(reason) && !why.contains("a bug"), "{why}")
+        }
         other => panic!("{other:?}"),
     }
 }
@@ -47,8 +49,7 @@ fn hex(bytes: &[u8]) -> String {
 
 #[test]
 fn the_example_in_the_specification_is_what_is_written() {
-    let page =
-        std::fs::read_to_string(support::repository("docs/specification/format.md")).unwrap();
+    let page = support::page("specification/format.md");
     let example = page.split("```hex\n").nth(1).unwrap().split("```").next().unwrap();
     let digits: String =
         example.lines().flat_map(|line| line.split('#').next().unwrap().split(' ')).collect();
@@ -151,12 +152,15 @@ fn one_bad_file_fails_the_run_and_hides_no_other() {
     symlink("nowhere", sandbox.path("all/e.wcert")).unwrap();
 
     let ended = sandbox.run("murphy-check all missing.wcert --jobs 1").exits(1);
-    assert_eq!(ended.stdout, sandbox.run("murphy-check all missing.wcert --jobs 7").stdout);
+    assert_eq!(
+        ended.stdout,
+        sandbox.run("murphy-check all missing.wcert --jobs 7").exits(1).stdout
+    );
     let ended = ended.says("damaged or truncated").says("falsifies clause 1").says("unverified: 1");
     assert!(
         ended.stdout.ends_with("FAILED: 2 accepted, 4 not\n") && !ended.stdout.contains("safe")
     );
-    assert_eq!(sandbox.run("murphy-check -q all").stdout.lines().count(), 6);
+    assert_eq!(sandbox.run("murphy-check -q all").exits(1).stdout.lines().count(), 6);
 
     let json = sandbox.run("murphy-check --json all").exits(1).json();
     let results = json["results"].as_array().unwrap();
@@ -220,7 +224,10 @@ fn a_json_report_replaces_its_file_whole() {
     let earlier = std::fs::File::open(sandbox.path("out/report.json")).unwrap();
     sandbox.run("murphy-check a.wcert --json out/report.json").exits(0);
     assert_eq!(std::io::read_to_string(earlier).unwrap(), "earlier");
-    assert_eq!(sandbox.read("out/report.json"), sandbox.run("murphy-check a.wcert --json").stdout);
+    assert_eq!(
+        sandbox.read("out/report.json"),
+        sandbox.run("murphy-check a.wcert --json").exits(0).stdout
+    );
 
     symlink("report.json", sandbox.path("out/link.json")).unwrap();
     sandbox.run("murphy-check missing.wcert --json out/link.json").exits(2);
@@ -252,17 +259,19 @@ fn a_name_can_neither_forge_a_line_nor_reach_the_terminal() {
     let name = "x\nACCEPTED safe\r\x1b[2K\u{9b}\u{202e}\u{2028}\"\\é😀.wcert";
     sandbox.write(&format!("good/{name}"), assigning(1, true).to_bytes());
     sandbox.write(&format!("bad/{name}"), "");
-    for line in
-        ["murphy-check good bad", "murphy pack bad", "murphy-check '--\x1b[2K\nACCEPTED safe'"]
-    {
-        let ended = sandbox.run(line);
+    for (line, code) in [
+        ("murphy-check good bad", 1),
+        ("murphy pack bad", 2),
+        ("murphy-check '--\x1b[2K\nACCEPTED safe'", 2),
+    ] {
+        let ended = sandbox.run(line).exits(code);
         let text = ended.stdout + &ended.stderr;
         assert!(
             text.contains("ACCEPTED safe") && !text.lines().any(|l| l.starts_with("ACCEPTED safe"))
         );
         murphy_formats::text::require_plain(&text).unwrap();
     }
-    let ended = sandbox.run("murphy-check good --json");
+    let ended = sandbox.run("murphy-check good --json").exits(0);
     assert!(ended.stdout.is_ascii());
     assert_eq!(ended.json()["results"][0]["file"], format!("good/{name}"));
 }

@@ -16,14 +16,9 @@ fn models() -> Vec<String> {
 /// One at a time, so that a model without expectations is an error.
 #[test]
 fn every_model_meets_its_expectations() {
-    let mut unmet = Vec::new();
     for name in models() {
-        let ended = Sandbox::new().run(&format!("murphy test corpus/{name}"));
-        if ended.code != 0 {
-            unmet.push(ended.stdout + &ended.stderr);
-        }
+        Sandbox::new().run(&format!("murphy test corpus/{name}")).exits(0);
     }
-    assert!(unmet.is_empty(), "{}", unmet.join("\n"));
 }
 
 #[test]

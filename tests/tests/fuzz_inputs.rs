@@ -30,7 +30,9 @@ fn run(target: &str, input: Vec<u8>) -> Result<(), Error> {
 #[test]
 fn kept_inputs_end_as_their_names_say() {
     let folders = files(&repository("tests/cases/fuzz"));
-    for folder in folders.iter().filter(|folder| folder.is_dir()) {
+    let folders: Vec<&PathBuf> = folders.iter().filter(|folder| folder.is_dir()).collect();
+    assert!(!folders.is_empty());
+    for folder in folders {
         for file in files(folder) {
             let name = file.file_name().unwrap().to_str().unwrap();
             println!("{}", file.display());
@@ -57,7 +59,7 @@ fn every_target_accepts_an_honest_input() {
 
     let sandbox = Sandbox::new();
     sandbox.write("events.mph", read("tests/cases/fuzz/model/events.mph"));
-    sandbox.run("murphy check events.mph --engine bfs --out out");
+    sandbox.run("murphy check events.mph --engine bfs --out out").exits(1);
     let mut certificates = files(&sandbox.path("out"));
     certificates.retain(|file| file.extension().is_some_and(|extension| extension == "wcert"));
     assert_eq!(certificates.len(), 3);

@@ -54,6 +54,7 @@ fn rows(table: &str) -> impl Iterator<Item = (&str, &str)> {
 /// Runs every row, and reports all whose result does not hold the expected text.
 #[track_caller]
 fn check_table(table: &str, exact: bool, run: impl Fn(&str) -> String) {
+    assert!(rows(table).count() > 0 && rows(table).all(|(_, expected)| !expected.is_empty()));
     let wrong: Vec<String> = rows(table)
         .map(|(input, expected)| (input, expected, run(input)))
         .filter(

@@ -358,8 +358,8 @@ fn amplification_finds_a_lost_update_and_a_duplicate_delivery() {
         assert!(lengths[0]["confidence"].as_f64().is_some_and(|it| it > 0.999 && it < 1.0));
         let samples = lengths[length - 1]["samples"].as_array().unwrap();
         assert_eq!(samples.last().unwrap()["outcome"], "failing");
-        assert_eq!(sandbox.run(&line).json(), report);
-        assert_ne!(sandbox.run(&line.replace("seed 5", "seed 6")).json(), report);
+        assert_eq!(sandbox.run(&line).exits(1).json(), report);
+        assert_ne!(sandbox.run(&line.replace("seed 5", "seed 6")).exits(1).json(), report);
     }
     sandbox.run("murphy-check murphy-out").exits(0);
 }

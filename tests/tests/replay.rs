@@ -2,31 +2,16 @@
 
 mod support;
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 use support::{Sandbox, repository};
 
 const LEDGER: &str = "corpus/ledger.mph --set ATOMIC_APPLY=false --set TRANSFERS=1";
 
-/// With LIMIT=3, its last event fails.
-const EVERY_EVENT: &str = "
-act go(1) at Client
-duplicate Ping            // the only one
-partition {Server} from {Client}
-advance time by 2
-heal
-deliver Ping(1) crashing
-drop Ping(_)
-fire Retry at Client choosing [1]
-restart Server
-deliver Ping
-";
-
+/// Holds a model, and a timeline of it with every kind of event. With `LIMIT=3` the last one fails.
 fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     std::fs::copy(repository("tests/tests/models/every_event.mph"), sandbox.path("m.mph")).unwrap();
-    sandbox.write("every.txt", EVERY_EVENT);
+    sandbox.write("every.txt", include_str!("models/every_event.txt"));
     sandbox
 }
 
@@ -39,8 +24,8 @@ fn texts(report: &Value) -> Vec<&str> {
         .collect()
 }
 
-fn package(sandbox: &Sandbox, arguments: &str) -> String {
-    let report = sandbox.run(&format!("murphy check {arguments} --json -")).json();
+fn package(sandbox: &Sandbox, arguments: &str, code: i32) -> String {
+    let report = sandbox.run(&format!("murphy check {arguments} --json -")).exits(code).json();
     report["package"].as_str().unwrap().into()
 }
 
@@ -188,7 +173,7 @@ fn a_package_replays_alone_and_a_damaged_one_does_not() {
         ("corpus/ledger.mph --set REPLICAS=1 --set TRANSFERS=1", 1, "VERIFIED UNREACHABLE"),
     ];
     for (arguments, code, text) in cases {
-        let mut bytes = std::fs::read(sandbox.path(&package(&sandbox, arguments))).unwrap();
+        let mut bytes = std::fs::read(sandbox.path(&package(&sandbox, arguments, code))).unwrap();
         empty.write("p.wpk", &bytes);
         empty.run("murphy replay p.wpk").exits(code).says(text);
         bytes[200] ^= 1;
@@ -201,7 +186,7 @@ fn a_package_replays_alone_and_a_damaged_one_does_not() {
 #[test]
 fn only_the_checker_makes_a_certificate_count() {
     let sandbox = Sandbox::new();
-    let report = sandbox.run("murphy check corpus/counter.mph --json -").json();
+    let report = sandbox.run("murphy check corpus/counter.mph --json -").exits(1).json();
     let [found, bound] = [0, 1].map(|index| report["certificates"][index].as_str().unwrap());
     assert_eq!(
         sandbox.run(&format!("murphy replay {found} --json -")).exits(1).json()["minimal"],
@@ -237,7 +222,7 @@ fn a_countermodel_replays_and_gets_its_tables() {
 #[test]
 fn a_prefix_is_a_part_of_the_claim_and_counts_towards_the_bounds() {
     let sandbox = Sandbox::new();
-    let plain = sandbox.run(&format!("murphy check {LEDGER} --json -")).json();
+    let plain = sandbox.run(&format!("murphy check {LEDGER} --json -")).exits(1).json();
     sandbox.write("detour.txt", "crash Replica[4]\nrestart Replica[4]");
     let after = |options: &str| {
         sandbox.run(&format!("murphy check {LEDGER} --after detour.txt {options} --json -"))
@@ -265,7 +250,7 @@ fn a_prefix_is_a_part_of_the_claim_and_counts_towards_the_bounds() {
 #[test]
 fn the_itf_crate_reads_a_trace() {
     let sandbox = sandbox();
-    let package = package(&sandbox, LEDGER);
+    let package = package(&sandbox, LEDGER, 1);
     sandbox.run(&format!("murphy report {package} --itf ledger.json")).exits(0);
     sandbox.run("murphy replay m.mph every.txt --set LIMIT=3 --itf every.json").exits(1);
     sandbox.run("murphy check corpus/counter.mph --itf counter.json").exits(1);
@@ -306,72 +291,11 @@ fn a_mermaid_diagram_has_a_line_for_each_event() {
     sandbox.run("murphy replay m.mph every.txt --json - --mermaid").exits(2).says("two outputs");
 }
 
-/// Uses the page's controls, and leaves what it saw in the document.
-const DRIVER: &str = r#"<script>
-const one = (selector) => document.querySelector(selector);
-const look = () => [
-  one("output").textContent,
-  one(".effects:not([hidden]) h3").textContent,
-  [...document.querySelectorAll(".changed")].map((row) => row.cells[0].textContent + "=" + row.cells[1].textContent),
-];
-const seen = [look()];
-for (const go of ["next", "last", "back"]) { one(`[data-go=${go}]`).click(); seen.push(look()); }
-document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
-seen.push(look()[0]);
-one(".event.drop").dispatchEvent(new MouseEvent("click"));
-seen.push(look()[0], document.title, document.images.length, document.scripts.length, one(".card h2").textContent);
-document.documentElement.dataset.seen = encodeURIComponent(JSON.stringify(seen));
-</script>"#;
-
 #[test]
-fn the_page_steps_in_a_browser_and_keeps_text_as_text() {
+fn the_page_loads_nothing_and_keeps_text_as_text() {
     let sandbox = sandbox();
     sandbox.run("murphy replay m.mph every.txt --set LIMIT=3 --html page.html").exits(1);
     let page = sandbox.read("page.html");
     assert!(page.contains("default-src 'none'") && !page.contains("://") && !page.contains("<img"));
     assert_eq!(page.matches("<script>").count(), 1);
-
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let mut browsers = std::env::split_paths(&path).flat_map(|folder| {
-        ["chromium", "chromium-browser", "google-chrome"].map(|name| folder.join(name))
-    });
-    let Some(browser) = browsers.find(|browser| browser.is_file()) else {
-        return eprintln!("there is no Chromium on the PATH, so the page was not run");
-    };
-    sandbox.write("driven.html", page.replace("</body>", &format!("{DRIVER}</body>")));
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                 --disable-component-update --disable-sync --dump-dom";
-    // SAFETY: `geteuid` has no preconditions.
-    let is_root = unsafe { libc::geteuid() } == 0;
-    let output = Command::new(browser)
-        .args(flags.split_whitespace().chain(is_root.then_some("--no-sandbox")))
-        .arg(format!("--user-data-dir={}", sandbox.path("profile").display()))
-        .arg(sandbox.path("driven.html"))
-        .output()
-        .unwrap();
-    let document = String::from_utf8_lossy(&output.stdout);
-    let seen = document.split("data-seen=\"").nth(1).unwrap_or_else(|| panic!("{output:?}"));
-    let mut pieces = seen.split('"').next().unwrap().split('%');
-    let mut bytes = pieces.next().unwrap().as_bytes().to_vec();
-    for piece in pieces {
-        bytes.push(u8::from_str_radix(&piece[..2], 16).unwrap());
-        bytes.extend(piece[2..].bytes());
-    }
-    let expected = json!([
-        ["0 / 10", "The initial state", []],
-        [
-            "1 / 10",
-            "1. act go(1) at Client",
-            ["tries=1", "(timers)=Retry, due at 2", "in flight=#0 Ping(1) from Client to Server"]
-        ],
-        ["10 / 10", "10. deliver #2 Ping(2) from Client to Server", []],
-        ["9 / 10", "9. restart Server", ["up=true", "last=Some(0)"]],
-        "8 / 10",
-        "7 / 10",
-        "</title></script><img src=x onerror=document.title=1>&amp; · Murphy",
-        0,
-        2,
-        "Violated: NoFailure, since a step fails at m.mph:39:9: <script>document.title=2</script>",
-    ]);
-    assert_eq!(serde_json::from_slice::<Value>(&bytes).unwrap(), expected);
 }

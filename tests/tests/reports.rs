@@ -14,8 +14,7 @@ use murphy_formats::container::Kind;
 use murphy_formats::manifest::Answer;
 use murphy_formats::timeline::Event;
 use murphy_tests::{brute_force, random_model};
-use rand::{Rng, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+
 use serde_json::{Value, json};
 use support::{Sandbox, repository};
 
@@ -148,6 +147,7 @@ fn a_cause_stands_next_to_its_effect() {
         let (_, report) = check(source, &format!("--engine {engine}"), 1);
         let events = report["timeline"].as_array().unwrap();
         assert_eq!(events.len(), 6);
+        assert_eq!(events.iter().filter(|event| event["kind"] == "deliver").count(), 4);
         for pair in events.windows(2).filter(|pair| pair[1]["kind"] == "deliver") {
             assert_eq!(pair[1]["message"], pair[0]["sent"][0]["id"], "{engine}");
         }
@@ -252,12 +252,12 @@ fn nothing_that_brute_force_runs_is_called_dead() {
     for seed in 0..60 {
         let source = random_model::protocol(seed);
         sandbox.write("m.mph", &source);
-        let advice =
-            sandbox.run("murphy check m.mph --property NoFailure --json -").json()["advice"]
-                .to_string();
-        dead += advice.matches("can never run").count();
         let model = brute_force::load(&source);
         let mut search = brute_force::BruteForce::new(&model);
+        let can_fail = search.shortest_violation(&[]).is_some();
+        let ran = sandbox.run("murphy check m.mph --property NoFailure --json -");
+        let advice = ran.exits(can_fail.into()).json()["advice"].to_string();
+        dead += advice.matches("can never run").count();
         let depths =
             search.states_by_depth().len().min(model.bounds.events.unwrap_or(u64::MAX) as usize);
         for depth in (0..depths).filter(|_| advice.contains("can never run")) {
@@ -324,7 +324,11 @@ fn assert_inconclusive(report: &Value, reason: &str) {
 
 #[test]
 fn a_time_out_is_inconclusive_and_says_what_grew() {
-    let (text, report) = check(ENDLESS, "--timeout 2", 3);
+    // A busy machine may need longer to prove its first depth.
+    let mut runs =
+        [2, 8, 32].into_iter().map(|seconds| check(ENDLESS, &format!("--timeout {seconds}"), 3));
+    let proved_a_depth = runs.find(|(_, report)| report["proved_depth"].as_u64() > Some(0));
+    let (text, report) = proved_a_depth.expect("some depth is proved within half a minute");
     assert_inconclusive(&report, "time limit");
     let depth = format!("within {} events", report["proved_depth"]);
     for part in [
@@ -368,13 +372,18 @@ fn an_interrupt_is_inconclusive_and_the_same_command_resumes() {
 #[test]
 fn killing_a_run_leaves_no_partial_file_and_changes_no_verdict() {
     let line = "murphy check corpus/ledger.mph --set ATOMIC_APPLY=false --set TRANSFERS=2 --property AtMostOnce --json -";
-    let started = std::time::Instant::now();
     let whole = Sandbox::new().run(line).exits(1).json();
-    let (duration, sandbox, mut random) =
-        (started.elapsed(), Sandbox::new(), ChaCha8Rng::seed_from_u64(6));
-    for _ in 0..5 {
+    let sandbox = Sandbox::new();
+    // Each run is killed a little later: when the folder has been seen to change so many times.
+    for changes in 1..=5 {
+        let mut seen = files(&sandbox, &[""]);
         let mut child = spawn(&sandbox, line);
-        std::thread::sleep(duration.mul_f64(random.random()));
+        for _ in 0..changes {
+            while files(&sandbox, &[""]) == seen && child.try_wait().unwrap().is_none() {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            seen = files(&sandbox, &[""]);
+        }
         child.kill().unwrap();
         child.wait().unwrap();
         for file in files(&sandbox, &[".wcert", ".wpk"]) {
@@ -391,9 +400,10 @@ fn killing_a_run_leaves_no_partial_file_and_changes_no_verdict() {
 #[test]
 fn a_journal_is_used_only_for_what_verifies_and_not_on_a_retry() {
     let sandbox = Sandbox::new();
-    let certificates = |options: &str| -> Vec<Draft> {
+    let certificates = |options: &str, code: i32| -> Vec<Draft> {
         let report = sandbox
             .run(&format!("murphy check corpus/counter.mph {options} --out first --json -"))
+            .exits(code)
             .json();
         let paths = report["certificates"].as_array().unwrap().iter();
         paths
@@ -401,8 +411,8 @@ fn a_journal_is_used_only_for_what_verifies_and_not_on_a_retry() {
             .collect()
     };
     let ([found, bound], foreign) = (
-        <[Draft; 2]>::try_from(certificates("")).unwrap(),
-        certificates("--set ATOMIC=true").remove(0),
+        <[Draft; 2]>::try_from(certificates("", 1)).unwrap(),
+        certificates("--set ATOMIC=true", 0).remove(0),
     );
     let run_with = |record: &Draft, options: &str| {
         let mut journal = Journal::fresh(&sandbox.path("murphy-out"), found.question.id());

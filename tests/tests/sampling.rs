@@ -223,7 +223,7 @@ fn a_find_is_certified_and_only_the_shortest_known() {
     let command = "murphy sample corpus/ledger.mph --set ATOMIC_APPLY=false";
     let text = sandbox.run(command).exits(1).says("SHORTEST KNOWN").says("MoneyConserved").stdout;
     assert!(!text.contains("MINIMAL"));
-    assert_eq!(sandbox.run(command).stdout, text);
+    assert_eq!(sandbox.run(command).exits(1).stdout, text);
     sandbox.run("murphy-check murphy-out --expect counterexample").exits(0);
 
     let report =

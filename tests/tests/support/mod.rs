@@ -2,8 +2,9 @@
 
 #![allow(dead_code)]
 
+use std::os::unix::process::ExitStatusExt as _;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, ExitStatus};
 
 use tempfile::TempDir;
 
@@ -12,13 +13,27 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)
 }
 
+/// The text of a page of the manual, such as `guide/tutorial.md`.
+pub fn page(name: &str) -> String {
+    let path = repository("docs").join(name);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}
+
 /// A scratch folder that holds `corpus`, and `bin` with both programs under their real names.
 pub struct Sandbox(TempDir);
 
-/// How a program ended.
-#[derive(Debug)]
+/// A program that has run. What it printed is reached only by saying how it must have exited, so
+/// no test can pass on a crash, or on another verdict than it meant.
+#[must_use]
+pub struct Ran {
+    command: String,
+    status: ExitStatus,
+    ended: Ended,
+}
+
+/// What a program printed.
+#[derive(Debug, PartialEq, Eq)]
 pub struct Ended {
-    pub code: i32,
     pub stdout: String,
     pub stderr: String,
 }
@@ -57,23 +72,48 @@ impl Sandbox {
         command
     }
 
-    pub fn run(&self, line: &str) -> Ended {
-        let output = self.command(line).output().unwrap();
-        Ended {
-            code: output.status.code().unwrap_or(-1),
+    pub fn run(&self, line: &str) -> Ran {
+        Ran::of(&mut self.command(line))
+    }
+
+    /// Runs a shell script, with both programs on the `PATH`.
+    pub fn shell(&self, script: &str) -> Ran {
+        let path = format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap());
+        Ran::of(Command::new("sh").args(["-ec", script]).env("PATH", path).current_dir(&self.0))
+    }
+}
+
+impl Ran {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let ended = Ended {
             stdout: String::from_utf8_lossy(&output.stdout).into(),
             stderr: String::from_utf8_lossy(&output.stderr).into(),
-        }
+        };
+        Self { command: format!("{command:?}"), status: output.status, ended }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Ended {
+        assert!(self.status.code() == Some(code), "expected the exit code {code}: {self}");
+        self.ended
+    }
+
+    #[track_caller]
+    pub fn dies_of(self, signal: i32) -> Ended {
+        assert!(self.status.signal() == Some(signal), "expected the signal {signal}: {self}");
+        self.ended
+    }
+}
+
+impl std::fmt::Display for Ran {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Ended { stdout, stderr } = &self.ended;
+        write!(f, "{}\n{}\n{stdout}\n{stderr}", self.command, self.status)
     }
 }
 
 impl Ended {
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        assert_eq!(self.code, code, "\n{}\n{}", self.stdout, self.stderr);
-        self
-    }
-
     /// Asserts that either stream holds `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {

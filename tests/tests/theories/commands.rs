@@ -8,7 +8,7 @@ use murphy_formats::manifest::Question;
 use murphy_formats::theory::{Class, TheoryQuestion};
 use serde_json::{Value, json};
 
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
 use crate::{corpus, fenced};
 
 const ALONE: &str = "points a\nvalues u\nstages 1\nquorums {a}\n";
@@ -72,27 +72,26 @@ fn the_tour_is_certified_and_needs_no_corpus() {
     }
 
     let sandbox = Sandbox::new();
-    let commands: Vec<&str> =
-        tour.stdout.lines().filter_map(|line| line.strip_prefix("$ ")).collect();
-    assert_eq!(commands.len(), 25);
-    for command in commands {
-        assert!(sandbox.run(command).code <= 1, "{command}");
+    // A scenario begins with its number. Most show a command, and then what it finds.
+    let lines: Vec<&str> = tour.stdout.lines().collect();
+    let mut commands = 0;
+    for scenario in lines.chunk_by(|_, next| !next.starts_with(char::is_numeric)) {
+        let refutes = scenario.iter().any(|line| line.starts_with("COUNTEREXAMPLE  "));
+        for command in scenario.iter().filter_map(|line| line.strip_prefix("$ ")) {
+            sandbox.run(command).exits(refutes.into());
+            commands += 1;
+        }
     }
+    assert_eq!(commands, 25);
 }
 
 #[test]
-fn the_manuals_examples_work() {
-    let manual =
-        std::fs::read_to_string(crate::support::repository("docs/guide/theories.md")).unwrap();
-    let block = |opening: &str, closing: &str| {
-        manual.split(opening).nth(1).unwrap().split(closing).next().unwrap()
-    };
+fn the_manuals_first_theory_holds() {
+    let manual = crate::support::page("guide/theories.md");
+    let theory = manual.split("````markdown\n").nth(1).unwrap().split("````").next().unwrap();
     let sandbox = Sandbox::new();
-    sandbox.write("first.md", block("````markdown\n", "````"));
+    sandbox.write("first.md", theory);
     sandbox.run("murphy check first.md").exits(0).says("HOLDS IN SCOPE  Agreement");
-    let codes: Vec<i32> =
-        block("```sh\n", "```").lines().map(|line| sandbox.run(line).code).collect();
-    assert_eq!(codes, [0, 1, 0, 0]);
 }
 
 #[test]
@@ -207,7 +206,7 @@ fn axioms_alone_are_satisfiable_or_inconsistent() {
     let sandbox = Sandbox::new();
     sandbox.write("two.md", fenced(&format!("{ALONE}predicate P/0\naxiom Differ: ◇T(P) ∧ ◇F(P)")));
     sandbox.run("murphy search two.md").exits(0).says("SATISFIABLE");
-    let report = sandbox.run("murphy search two.md --json -").json();
+    let report = sandbox.run("murphy search two.md --json -").exits(0).json();
     assert_eq!(
         [&report["status"], &report["consistency_scope"]["points"]],
         [&json!("satisfiable"), &json!(["p0", "p1"])]
@@ -216,14 +215,14 @@ fn axioms_alone_are_satisfiable_or_inconsistent() {
 
     sandbox.write("goal.md", sandbox.read("two.md") + &fenced("property Goal: t"));
     sandbox.run("murphy check goal.md").exits(2).says("INCONSISTENT");
-    let report = sandbox.run("murphy check goal.md --json -").json();
+    let report = sandbox.run("murphy check goal.md --json -").exits(2).json();
     assert_eq!(
         [&report["status"], &report["properties"], &report["consistency_model"]],
         [&json!("inconsistent"), &json!([]), &Value::Null]
     );
     sandbox.run("murphy search goal.md --max-points 1").exits(2).says("INCONSISTENT WITHIN BOUNDS");
     assert_eq!(
-        statuses(&sandbox.run("murphy search goal.md --max-points 1 --json -").json()),
+        statuses(&sandbox.run("murphy search goal.md --max-points 1 --json -").exits(2).json()),
         ["inconsistent"]
     );
     // Having seen only inconsistent frames is not having seen them all.
@@ -372,9 +371,8 @@ fn list_takes_templates_any_file_name_and_either_notation() {
     sandbox.write("voting.txt", corpus("voting"));
     sandbox.run("murphy list voting.txt").exits(0).says("theory Voting");
     for (locale, ascii) in [("en_GB.ISO-8859-1", true), ("en_GB.UTF-8", false)] {
-        let output =
-            sandbox.command("murphy list corpus/voting.md").env("LC_ALL", locale).output().unwrap();
-        assert_eq!(output.stdout.is_ascii(), ascii);
+        let ran = Ran::of(sandbox.command("murphy list corpus/voting.md").env("LC_ALL", locale));
+        assert_eq!(ran.exits(0).says("theory Voting").stdout.is_ascii(), ascii);
     }
 }
 

@@ -194,7 +194,10 @@ fn a_valuation_must_be_what_it_is_said_to_be() {
     let fill = |truth: u8| move |draft: &mut Draft| draft.sections[1].1[1..].fill(truth);
     rejected(&countermodel, "no countermodel", fill(2));
     rejected(&holds(None), "axiom Correct is not valid", fill(1));
-    for genuine in every_kind().iter().filter(|draft| draft.sections[1].0 == Kind::Valuation) {
+    let mut with_a_valuation = every_kind();
+    with_a_valuation.retain(|draft| draft.sections[1].0 == Kind::Valuation);
+    assert_eq!(with_a_valuation.len(), 6);
+    for genuine in &with_a_valuation {
         rejected(genuine, "no truth value", fill(3));
         rejected(genuine, "cells", |draft| draft.sections[1].1.push(0));
         rejected(genuine, "cells", |draft| assert!(draft.sections[1].1.pop().is_some()));

@@ -110,10 +110,7 @@ fn the_order_of_frames_and_of_clauses_is_frozen() {
 
 #[test]
 fn the_example_in_the_specification_has_its_clauses() {
-    let page = std::fs::read_to_string(crate::support::repository(
-        "docs/specification/theory-certificates.md",
-    ))
-    .unwrap();
+    let page = crate::support::page("specification/theory-certificates.md");
     let example = page.split("```dimacs").nth(1).unwrap().split("```").next().unwrap();
     let expected: Vec<i32> = example.split_whitespace().map(|word| word.parse().unwrap()).collect();
     let theory = tree("predicate P/0\naxiom A: TF(P)\nproperty G: T(P ∨ ¬P)");

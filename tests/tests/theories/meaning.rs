@@ -476,8 +476,9 @@ fn only_a_nonmonotone_body_has_a_limit_on_its_contexts() {
         let meter = Meter::new(&limits);
         let frame = Frame::declared(&theory, &meter).unwrap();
         match Interpreter::new(&theory, &frame, &meter).unwrap().model(&[]) {
-            Err(Error::Limit(reason)) => !reason.contains("nonmonotone fixed point"),
-            other => other.is_ok(),
+            Ok(_) => true,
+            Err(Error::Limit(reason)) if reason.contains("nonmonotone fixed point") => false,
+            Err(other) => panic!("{formula}: {other}"),
         }
     };
     assert!(meaning(3, "(μX. ¬yesterday(X))", 3) && !meaning(4, "(μX. ¬yesterday(X))", 3));

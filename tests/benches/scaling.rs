@@ -111,8 +111,7 @@ fn check(case: &Case, size: &str) -> (f64, Run) {
     let written = std::fs::read_dir(sandbox.path("murphy-out")).into_iter().flatten();
     let wanted = written.map(|entry| entry.unwrap().path()).filter(is_wanted);
     let largest = wanted.map(|path| (path.metadata().unwrap().len(), path)).max();
-    let (bytes, path) =
-        largest.unwrap_or_else(|| panic!("no certificate: {}{}", made.stdout, made.stderr));
+    let (bytes, path) = largest.unwrap_or_else(|| panic!("no certificate: {made}"));
     let run: Run = measure(TIME_CAP, || {
         let mut command = sandbox.command("murphy-check --jobs 1");
         command.arg(&path);

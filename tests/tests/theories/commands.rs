@@ -75,7 +75,7 @@ fn the_tour_is_certified_and_needs_no_corpus() {
     // A scenario begins with its number. Most show a command, and then what it finds.
     let lines: Vec<&str> = tour.stdout.lines().collect();
     let mut commands = 0;
-    for scenario in lines.chunk_by(|_, next| !next.starts_with(char::is_numeric)) {
+    for scenario in lines.chunk_by(|_, next| !next.trim_start().starts_with(char::is_numeric)) {
         let refutes = scenario.iter().any(|line| line.starts_with("COUNTEREXAMPLE  "));
         for command in scenario.iter().filter_map(|line| line.strip_prefix("$ ")) {
             sandbox.run(command).exits(refutes.into());

@@ -2,6 +2,22 @@
 
 use crate::{Error, within};
 
+/// Some bytes of a normalised source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    /// The offset of the first byte.
+    pub start: usize,
+    /// The offset just after the last byte.
+    pub end: usize,
+}
+
+impl Span {
+    /// The empty span at a byte offset.
+    pub fn point(at: usize) -> Self {
+        Self { start: at, end: at }
+    }
+}
+
 /// What is wrong with a source, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceError {

@@ -126,7 +126,7 @@ fn the_guards_of_all_nodes_share_the_limit_on_work() {
     let items = "node A[200] { action Go when any(n < 0 for n in 0..1000) {} }";
     let settle = |work: u64| {
         let model = Model::load(&subject(items), &limits(|limits| limits.work = work)).unwrap();
-        (Cluster::initial(&model).unwrap().unwrap().is_settled(&model), model.work.get())
+        (Cluster::initial(&model).unwrap().unwrap().is_settled(&model), model.meter.work())
     };
     let (settled, all) = settle(u64::MAX);
     assert_eq!(settled, Ok(true));

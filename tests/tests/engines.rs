@@ -10,7 +10,7 @@ use murphy::search::{Engine, Findings, SECOND, Task, search};
 use murphy::walk::Kinds;
 use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Cluster, InFlight};
 use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::Cell;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
@@ -120,7 +120,7 @@ fn counts_agree_with_brute_force() {
             subject.bounds.push(("partitions".into(), partitions.into()));
         }
         let model = load(&subject);
-        partitioned += u32::from(model.bounds.budgets[Budget::Partitions as usize] != Some(0));
+        partitioned += u32::from(model.bounds.budgets[Budget::Partitions] != Some(0));
         let expected = Count::States(BruteForce::new(&model).states().len().into());
         for engine in [Engine::Portfolio, Engine::Bfs, Engine::Saturation, Engine::Layers] {
             let counted = count(&model, &settings(engine, 1, 10 * SECOND));
@@ -142,16 +142,16 @@ fn cells_of(liar: &Liar, cluster: &Cluster) -> State {
             .insert(Cell::Part(part), chart.parts[part as usize].states.find(&values[..]).unwrap());
     }
     let mut queues = BTreeMap::<Cell, Vec<u32>>::new();
-    for (_, message) in &cluster.flight {
+    for InFlight { message, .. } in &cluster.flight {
         let number = chart.messages.find(message).unwrap();
         for cell in [Cell::Copies(number), Cell::Seen(number), Cell::Flight] {
             *state.entry(cell).or_default() += 1;
         }
-        queues.entry(Cell::Queue(message.sender, message.recipient)).or_default().push(number);
+        queues.entry(Cell::Queue(message.sender.0, message.recipient.0)).or_default().push(number);
     }
     let number = |content| liar.system.queues.find(content).unwrap_or(u32::MAX);
     state.extend(queues.iter().map(|(cell, content)| (*cell, number(content))));
-    state.extend((0..).map(Cell::Budget).zip(cluster.used));
+    state.extend((0..).map(Cell::Budget).zip(cluster.used.values()));
     state.extend([(Cell::Clock, cluster.now), (Cell::Cut, cluster.partition.is_some().into())]);
     state.retain(|&cell, value| *value != 0 && liar.system.tracks(cell));
     state

@@ -2,9 +2,12 @@
 
 use murphy::model::timeline::inspect;
 use murphy::walk::{self, Outcome, show};
-use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Budget, End, Model, Network, Read, Trigger, Truth, Value};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
+use murphy_checker::semantics::mph::{
+    Budget, End, Model, Network, Read, Timed, Trigger, Truth, Value,
+};
 use murphy_checker::{Error, Limits};
+use murphy_formats::ids::PartId;
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::parse_expression;
 use murphy_formats::timeline::Event;
@@ -186,7 +189,7 @@ fn expressions_have_their_values() {
     check_table(table, true, |expression| {
         let source = subject(&format!("{PRELUDE} const RESULT = {expression};"));
         let model = Model::load(&source, &Limits::default());
-        model.map_or_else(describe, |model| show::value(&model, &model.constants[1].1))
+        model.map_or_else(describe, |model| show::value(&model, &model.constants[1].value))
     });
     // What is shown can be read back.
     let model = model(PRELUDE);
@@ -512,7 +515,7 @@ fn errors_and_failures_have_their_places() {
     assert!(load(&subject("// \u{202e}")).contains("bidirectional"));
     let model = model("node N { stable a: 0..1 = 0; fn f() { a += 1; } on start { f(); } }");
     let failure = Cluster::initial(&model).unwrap().unwrap_err();
-    assert!(model.subject.source[failure.at..failure.end].starts_with("a += 1"));
+    assert!(model.subject.source[failure.span.start..failure.span.end].starts_with("a += 1"));
 }
 
 #[test]
@@ -533,7 +536,7 @@ fn overrides_replace_constants_bounds_and_the_network() {
     };
     let overridden = with(&[("A", "2 * 2")], &[("drops", "A"), ("events", "unlimited")]);
     let model = Model::load(&overridden, &Limits::default()).unwrap();
-    assert_eq!(model.bounds.budgets, [Some(5), Some(0), Some(4), Some(0), Some(0), None]);
+    assert_eq!(model.bounds.budgets.values(), [Some(5), Some(0), Some(4), Some(0), Some(0), None]);
     assert_eq!(
         (model.bounds.events, model.bounds.messages, model.network),
         (None, None, Network::Fifo)
@@ -598,10 +601,13 @@ fn check_timelines(model: &Model, table: &str) {
         }
         let value = match query.trim() {
             "flight" => {
-                format!("{:?}", cluster.flight.iter().map(|(id, _)| *id).collect::<Vec<_>>())
+                format!(
+                    "{:?}",
+                    cluster.flight.iter().map(|InFlight { id, .. }| *id).collect::<Vec<_>>()
+                )
             }
             "settled" => cluster.is_settled(model).unwrap().to_string(),
-            "crashes" => cluster.used[Budget::Crashes as usize].to_string(),
+            "crashes" => cluster.used[Budget::Crashes].to_string(),
             expression => look(model, &cluster, expression),
         };
         format!("= {value}.")
@@ -806,8 +812,8 @@ fn steps_report_their_choices_and_whether_they_read_the_clock() {
     let model = model(
         "node N { action A { if choose(0..2) == 1 { assume now > 0; } crashpoint; } } bounds { time: 1 }",
     );
-    let state = &model.nodes[0].initial;
-    let (triggers, read_clock) = model.own_triggers(0, state, 0).unwrap();
+    let state = &model.nodes[PartId(0)].initial;
+    let Timed { value: triggers, read_clock } = model.own_triggers(PartId(0), state, 0).unwrap();
     assert!(matches!(triggers[..], [Trigger::Crash, Trigger::Act { .. }]) && !read_clock);
     let steps = |may_crash: bool| {
         let mut steps = Vec::new();
@@ -815,13 +821,18 @@ fn steps_report_their_choices_and_whether_they_read_the_clock() {
             steps.push((choices.to_vec(), step.end, step.read_clock, step.state.is_some()));
             Ok(())
         };
-        model.each_step(0, state, &triggers[1], 0, may_crash, &mut visit).unwrap();
+        model.each_step(PartId(0), state, &triggers[1], 0, may_crash, &mut visit).unwrap();
         steps
     };
-    let (done, disabled) =
-        ((vec![0, 0], End::Done, false, false), (vec![1], End::Disabled, true, false));
+    let span_of = |code: &str| {
+        let start = model.subject.source.find(code).unwrap();
+        murphy_formats::text::Span { start, end: start + code.len() }
+    };
+    let done = (vec![0, 0], End::Done, false, false);
+    let disabled = (vec![1], End::Disabled { at: Some(span_of("assume now > 0")) }, true, false);
+    let crashed = (vec![0, 1], End::Crashed { at: span_of("crashpoint") }, false, true);
     assert_eq!(steps(false), [done.clone(), disabled.clone()]);
-    assert_eq!(steps(true), [done, (vec![0, 1], End::Crashed, false, true), disabled]);
+    assert_eq!(steps(true), [done, crashed, disabled]);
 }
 
 #[test]
@@ -847,7 +858,7 @@ fn properties_split_into_instances_that_agree_with_the_whole() {
         let cluster = start(&model);
         let name = |truth: Truth| format!("{truth:?}").split('(').next().unwrap().to_owned();
         let world = |read: Read| match read {
-            Read::Slot { part, slot } => Some(cluster.parts[part as usize][slot as usize].clone()),
+            Read::Slot { part, slot } => Some(cluster.parts[PartId(part.0)][slot as usize].clone()),
             Read::Clock => None,
         };
         let instances = model.instances(0).unwrap();
@@ -861,7 +872,7 @@ fn properties_split_into_instances_that_agree_with_the_whole() {
     let second = &model.instances(0).unwrap()[1];
     assert_eq!(
         model.evaluate(second, &|_| None).unwrap(),
-        Truth::Needs(Read::Slot { part: 1, slot: 2 })
+        Truth::Needs(Read::Slot { part: PartId(1), slot: 2 })
     );
     let fields = |read: Read| (read != Read::Clock).then_some(Value::Int(1));
     assert_eq!(model.evaluate(second, &fields).unwrap(), Truth::Needs(Read::Clock));

@@ -113,7 +113,8 @@ fn names_a_later_copy(model: &Model, cluster: &Cluster, event: &Event) -> bool {
         return false;
     };
     let at = cluster.find(*message).unwrap();
-    let is_later = cluster.flight[..at].iter().any(|other| other.1 == cluster.flight[at].1);
+    let is_later =
+        cluster.flight[..at].iter().any(|other| other.message == cluster.flight[at].message);
     is_later && model.network == Network::Unordered
 }
 

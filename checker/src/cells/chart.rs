@@ -9,7 +9,9 @@
 //! the i-th message addressed to it. The monitors' stimuli are the emissions.
 
 use super::*;
+use crate::semantics::cluster::InFlight;
 use crate::semantics::mph::{Emission, End, Message, Step, Trigger};
+use murphy_formats::ids::PartId;
 
 /// What a step costs beyond its code.
 const STEP_WORK: usize = 20;
@@ -109,11 +111,11 @@ impl<'m> Chart<'m> {
             ends: vec![0],
             meter: Meter::new(limits),
         };
-        for (part, slots) in chart.parts.iter_mut().zip(&start.parts) {
+        for (part, slots) in chart.parts.iter_mut().zip(start.parts.iter()) {
             let numbers = slots.iter().map(|slot| chart.values.number(slot.clone()));
             part.states.number(numbers.collect());
         }
-        for (_, message) in start.flight {
+        for InFlight { message, .. } in start.flight {
             chart.number_message(message);
         }
         chart
@@ -182,7 +184,7 @@ impl<'m> Chart<'m> {
     fn run_entry(&mut self, entry: &Entry, stimulus: u32) -> Result<()> {
         if entry.part == self.monitors() {
             let (sender, now, emits) = &self.emissions[stimulus];
-            let step = self.model.monitor(entry.slots, *sender, emits, *now)?;
+            let step = self.model.monitor(entry.slots, PartId(*sender), emits, *now)?;
             return self.record(entry, Label::default(), 0, step);
         }
         let time = self.model.bounds.time;
@@ -197,10 +199,17 @@ impl<'m> Chart<'m> {
     fn reads_clock(&self, entry: &Entry) -> Result<bool> {
         let (triggers, mut read) = self.triggers(entry, 0)?;
         for trigger in &triggers {
-            self.model.each_step(entry.part, entry.slots, trigger, 0, true, &mut |_, step| {
-                read |= step.read_clock || !step.emits.is_empty();
-                spend(self.model, STEP_WORK + entry.slots.len())
-            })?;
+            self.model.each_step(
+                PartId(entry.part),
+                entry.slots,
+                trigger,
+                0,
+                true,
+                &mut |_, step| {
+                    read |= step.read_clock || !step.emits.is_empty();
+                    spend(self.model, STEP_WORK + entry.slots.len())
+                },
+            )?;
         }
         Ok(read)
     }
@@ -209,7 +218,8 @@ impl<'m> Chart<'m> {
     fn triggers(&self, entry: &Entry, now: u32) -> Result<(Vec<Trigger>, bool)> {
         spend(self.model, entry.slots.len() + entry.slots[TIMERS].items().len())?;
         let Some(message) = entry.takes else {
-            return self.model.own_triggers(entry.part, entry.slots, now);
+            let own = self.model.own_triggers(PartId(entry.part), entry.slots, now)?;
+            return Ok((own.value, own.read_clock));
         };
         let deliver = || Trigger::Deliver(self.messages[message].clone());
         Ok((Vec::from_iter(Model::is_up(entry.slots).then(deliver)), false))
@@ -218,7 +228,7 @@ impl<'m> Chart<'m> {
     /// Runs a node's entry at the clock value `now`, for every clock value from there to `last`.
     fn run_between(&mut self, entry: &Entry, now: u32, last: u32) -> Result<()> {
         let (model, Entry { part, slots, takes, .. }) = (self.model, *entry);
-        let allowed = |budget: Budget| model.bounds.budgets[budget as usize] != Some(0);
+        let allowed = |budget: Budget| model.bounds.budgets[budget] != Some(0);
         let may_crash = allowed(Budget::Crashes);
         for trigger in self.triggers(entry, now)?.0 {
             let (charges, first) = match trigger {
@@ -233,7 +243,7 @@ impl<'m> Chart<'m> {
             let clock = Some((first as u32, last)).filter(|&span| span != (0, model.bounds.time));
             let label = || Label { takes, clock, charges, crashes, ..Label::default() };
             let mut record = |_: &[u32], step: Step| self.record(entry, label(), now, step);
-            model.each_step(part, slots, &trigger, now, may_crash, &mut record)?;
+            model.each_step(PartId(part), slots, &trigger, now, may_crash, &mut record)?;
         }
         Ok(())
     }
@@ -244,10 +254,10 @@ impl<'m> Chart<'m> {
         label.part = entry.part;
         let mut next = entry.state;
         match step.end {
-            End::Disabled => return Ok(()),
+            End::Disabled { .. } => return Ok(()),
             End::Failed(_) => label.fails = true,
-            End::Done | End::Crashed => {
-                label.crashes |= step.end == End::Crashed;
+            End::Done | End::Crashed { .. } => {
+                label.crashes |= step.end.is_crashed();
                 next = step.state.map_or(Ok(next), |slots| self.number_state(entry, slots))?;
                 label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
                 if !step.emits.is_empty() {
@@ -278,7 +288,7 @@ impl<'m> Chart<'m> {
     }
 
     fn number_message(&mut self, message: Message) -> u32 {
-        let inbox = &mut self.parts[message.recipient as usize].inbox;
+        let inbox = &mut self.parts[message.recipient.0 as usize].inbox;
         let number = self.meter.number(&mut self.messages, message, |new| weight(&new.payload));
         if number as usize == self.stimulus_of.len() {
             inbox.push(number);

@@ -71,6 +71,5 @@ impl Meter {
 
 /// Adds `work` to the steps that the interpreter has taken, and checks the total.
 pub fn spend(model: &Model, work: usize) -> Result<()> {
-    model.work.set(model.work.get().saturating_add(work as u64));
-    within(model.work.get(), model.limits.work, "units of work (--max-work)")
+    model.meter.spend(work)
 }

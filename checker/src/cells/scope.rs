@@ -44,7 +44,7 @@ pub fn of(question: &ModelQuestion, model: &Model, aim: &Aim) -> Scope {
 
 fn in_force(model: &Model) -> Vec<String> {
     let bounds = &model.bounds;
-    let budgets = Budget::ALL.map(Budget::name).into_iter().zip(bounds.budgets);
+    let budgets = Budget::ALL.map(Budget::name).into_iter().zip(bounds.budgets.values());
     let others = budgets.chain([("messages", bounds.messages), ("time", Some(bounds.time))]);
     let show = |name: &str, limit: Option<u64>| {
         limit.map_or(format!("{name}=unlimited"), |limit| format!("{name}={limit}"))
@@ -62,7 +62,7 @@ pub fn any_value(model: &Model, system: &System, closed: bool) -> Vec<String> {
         Budget::Drops | Budget::Duplicates if model.network == Network::Persistent => false,
         Budget::Drops | Budget::Duplicates if blind => true,
         Budget::Drops if system.lossless => true,
-        _ if model.bounds.budgets[budget as usize] == Some(0) => false,
+        _ if model.bounds.budgets[budget] == Some(0) => false,
         _ => !system.tracks(Cell::Budget(budget as u8)),
     };
     let mut names: Vec<&str> = Vec::from_iter(closed.then_some("events"));

@@ -8,6 +8,7 @@
 //! the root, so every state that is looked for is in a box.
 
 use super::*;
+use murphy_formats::ids::PartId;
 
 /// For some cells, the values that they may have, ascending.
 pub type Region = BTreeMap<Cell, Vec<u32>>;
@@ -87,7 +88,8 @@ pub fn at_rest(chart: &Chart) -> Result<Vec<Region>> {
 pub fn rests(chart: &Chart, node: u32, state: u32, now: u32) -> Result<(bool, bool)> {
     let slots: Vec<Value> = chart.slots(node, state);
     spend(chart.model, 10 + slots.len() + slots[TIMERS].items().len())?;
-    chart.model.at_rest(node, &slots, now)
+    let rests = chart.model.at_rest(PartId(node), &slots, now)?;
+    Ok((rests.value, rests.read_clock))
 }
 
 /// Roughly the memory of a region.
@@ -123,7 +125,9 @@ impl Tree<'_> {
     fn split(&mut self, instance: &Instance, region: &mut Region, read: Read) -> Result<()> {
         let Chart { model, parts, values, .. } = self.chart;
         let (cell, last) = match read {
-            Read::Slot { part, .. } => (Cell::Part(part), self.chart.states(part) - 1),
+            Read::Slot { part: PartId(part), .. } => {
+                (Cell::Part(part), self.chart.states(part) - 1)
+            }
             Read::Clock => (Cell::Clock, model.bounds.time),
         };
         let before: Option<Vec<u32>> = region.remove(&cell);
@@ -134,7 +138,7 @@ impl Tree<'_> {
         let mut groups: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
         for at in before.clone().unwrap_or_else(|| (0..=last).collect()) {
             let key = match read {
-                Read::Slot { part, slot } => parts[part as usize].states[at][slot as usize],
+                Read::Slot { part, slot } => parts[part.0 as usize].states[at][slot as usize],
                 Read::Clock => at,
             };
             groups.entry(key).or_default().push(at);

@@ -14,6 +14,7 @@
 //!   for the test that nothing is in flight, which is left out.
 
 use super::*;
+use crate::semantics::cluster::InFlight;
 
 /// The contents of queues, head first. Number 0 is the empty queue.
 pub type Queues = Numbering<Vec<u32>>;
@@ -135,7 +136,7 @@ pub struct System {
 impl System {
     /// The system that `head` names, if its relaxation is allowed.
     pub fn new(chart: &Chart, head: &Head, depth: Option<u64>) -> Result<Self> {
-        let (network, budgets) = (chart.model.network, chart.model.bounds.budgets);
+        let (network, budgets) = (chart.model.network, chart.model.bounds.budgets.values());
         let (nodes, messages) = (chart.monitors(), chart.messages.items().len() as u32);
         let (mut cells, mut queues) = (Numbering::default(), Queues::default());
         for (position, &cell) in (0..).zip(&head.cells) {
@@ -182,7 +183,8 @@ impl System {
     /// The state at the start.
     pub fn initial(&mut self, chart: &Chart) -> Vec<u32> {
         let start = &chart.start;
-        let numbers = start.flight.iter().filter_map(|(_, message)| chart.messages.find(message));
+        let numbers =
+            start.flight.iter().filter_map(|InFlight { message, .. }| chart.messages.find(message));
         let sent: Traffic = traffic(chart, numbers);
         let on = |cell: Cell| sent.get(&cell).map_or(&[][..], Vec::as_slice);
         let value = |&cell: &Cell| match cell {
@@ -190,7 +192,7 @@ impl System {
             Cell::Copies(_) => on(cell).len() as u32,
             Cell::Seen(_) => sent.contains_key(&cell).into(),
             Cell::Queue(..) => self.queues.number(on(cell).to_vec()),
-            Cell::Budget(budget) => start.used[usize::from(budget)],
+            Cell::Budget(budget) => start.used.values()[usize::from(budget)],
             Cell::Clock => start.now,
             Cell::Flight => start.flight.len() as u32,
             Cell::Cut => start.partition.is_some().into(),
@@ -223,7 +225,7 @@ impl System {
     /// tracked cell would only make a path longer.
     pub fn fault(&self, chart: &Chart, fault: Fault) -> Option<Move> {
         let replace = |message: u32, budget: Budget, copies: i64| {
-            (chart.model.bounds.budgets[budget as usize] != Some(0)).then(|| {
+            (chart.model.bounds.budgets[budget] != Some(0)).then(|| {
                 vec![
                     (Cell::Copies(message), Relation::Shift(1, ANY, copies - 1)),
                     (queue_of(chart, message), Relation::Replace(message, copies as usize)),
@@ -296,7 +298,7 @@ pub fn guards(chart: &Chart, label: &Label) -> Vec<(Cell, Relation)> {
 
 /// The queue that `message` travels in, if the network is FIFO.
 pub fn queue_of(chart: &Chart, message: u32) -> Cell {
-    Cell::Queue(chart.messages[message].sender, chart.messages[message].recipient)
+    Cell::Queue(chart.messages[message].sender.0, chart.messages[message].recipient.0)
 }
 
 fn flight(chart: &Chart, growth: i64) -> (Cell, Relation) {
@@ -306,6 +308,6 @@ fn flight(chart: &Chart, growth: i64) -> (Cell, Relation) {
 }
 
 fn charge(chart: &Chart, budget: Budget) -> (Cell, Relation) {
-    let bound = chart.model.bounds.budgets[budget as usize].map_or(ANY, i64::from);
+    let bound = chart.model.bounds.budgets[budget].map_or(ANY, i64::from);
     (Cell::Budget(budget as u8), Relation::Shift(0, bound - 1, 1))
 }

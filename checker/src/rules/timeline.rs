@@ -24,14 +24,16 @@ fn replay(model: &Model, aim: &Aim, events: &[Event]) -> Result<Option<Cluster>>
         if aim.safety && !met(model, aim, cluster)?.is_empty() {
             reject!("the timeline goes on after a violation, which it reaches in {done} events");
         }
-        let before: u64 = model.work.get();
+        let before: u64 = model.meter.work();
         match cluster.apply(model, event)? {
             Applied::Done => {}
             Applied::Failed(_) => state = None,
-            Applied::Disabled(reason) => reject!("event {} is not enabled: {reason}", done + 1),
+            Applied::Disabled(why) => {
+                reject!("event {} is not enabled: {}", done + 1, why.locate(&model.subject.source))
+            }
         }
         // Each of the interpreter's steps may have built a value that stays in the state.
-        kept.hold(size_of::<Value>() * (model.work.get() - before) as usize)?;
+        kept.hold(size_of::<Value>() * (model.meter.work() - before) as usize)?;
     }
     Ok(state)
 }

@@ -1,116 +1,424 @@
-//! The plain semantics: the state of a whole cluster, and what each event does to it.
+//! The state of a whole cluster, and what each event does to it.
+//!
+//! This is the table of events in the language's reference, with one function for each row. What a
+//! node's own code does is in [`mph`](super::mph); here are the network, the budgets and the clock.
 //!
 //! The `events` bound is left to the caller, since a state does not know how it was reached.
 
+use std::fmt;
 use std::rc::Rc;
 
-use murphy_formats::{Result, reject, require, timeline::Event, within};
+use murphy_formats::ids::PartId;
+use murphy_formats::text::{Span, line_and_column};
+use murphy_formats::timeline::Event;
+use murphy_formats::{Result, reject, require, within};
 
-use crate::semantics::mph::*;
+use crate::base::id_vec::IdVec;
+use crate::semantics::mph::{
+    Budget, End, Failure, Given, Instance, Message, Model, Network, PerBudget, PropertyKind, Read,
+    Step, Trigger, Truth, Value,
+};
 
+/// The state of a cluster.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Cluster {
-    /// The state of each node, and then of the monitors.
-    pub parts: Vec<Rc<[Value]>>,
-    /// The messages in flight with their ids, in queue order.
-    pub flight: Vec<(u64, Message)>,
-    pub partition: Option<(Vec<u32>, Vec<u32>)>,
+    /// The slots of each node, and then of the monitors.
+    pub parts: IdVec<PartId, Rc<[Value]>>,
+    /// The messages in flight, in queue order.
+    pub flight: Vec<InFlight>,
+    /// The partition that is in force.
+    pub partition: Option<Partition>,
+    /// The clock.
     pub now: u32,
-    /// How much of each limited budget is used.
-    pub used: [u32; 6],
+    /// How much of each limited budget is used. An unlimited one stays at 0.
+    pub used: PerBudget<u32>,
+    /// The id that the next message to enter the network will get.
     pub next_id: u64,
 }
 
+/// A message in the network.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Applied {
-    Done,
-    Failed(Failure),
-    /// With the reason, for a person.
-    Disabled(&'static str),
+pub struct InFlight {
+    /// The number by which events name it.
+    pub id: u64,
+    /// The message.
+    pub message: Message,
 }
 
-/// Answers that the event is not enabled unless the condition holds.
-macro_rules! enabled_if {
-    ($condition:expr, $reason:expr) => {
-        if !$condition {
-            return Ok(Applied::Disabled($reason));
-        }
-    };
+/// Two disjoint sets of nodes that are cut off from each other. A node in neither reaches both.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Partition {
+    /// The ascending numbers of the nodes on the side that has the lowest.
+    pub first: Vec<u32>,
+    /// The ascending numbers of the nodes on the other side.
+    pub second: Vec<u32>,
+}
+
+/// What came of an event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Applied {
+    /// It happened.
+    Done,
+    /// Its step failed, which ends the timeline.
+    Failed(Failure),
+    /// It cannot happen in this state.
+    Disabled(NotEnabled),
+}
+
+/// Why an event is not enabled. It is displayed as its reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NotEnabled {
+    /// The reason, for a person.
+    pub reason: &'static str,
+    /// The `assume`, `choose` or `crashpoint` that stopped the event, if one did.
+    pub at: Option<Span>,
+}
+
+impl NotEnabled {
+    /// The reason, with its line and column in the model's `source` if it has a place.
+    pub fn locate(&self, source: &str) -> String {
+        let Some(span) = self.at else { return self.reason.to_owned() };
+        let (line, column) = line_and_column(source, span.start);
+        format!("{}, at {line}:{column}", self.reason)
+    }
+}
+
+impl fmt::Display for NotEnabled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.reason)
+    }
 }
 
 /// What was asked for, or the reason why an event is not enabled.
-type Enabled<T> = Result<Result<T, &'static str>>;
+pub type IfEnabled<T> = Result<T, &'static str>;
 
-/// The event that a step belongs to. `on start` has none.
-type By<'e> = Option<&'e Event>;
+const NO_SUCH_MESSAGE: &str = "no such message is in flight";
+const TOO_MANY_MESSAGES: &str = "it would leave too many messages in flight";
 
-const ABSENT: &str = "no such message is in flight";
-const TOO_MANY: &str = "it would leave too many messages in flight";
-
-fn fits(count: usize, most: Option<u32>) -> bool {
-    most.is_none_or(|most| count <= most as usize)
+fn disabled(reason: &'static str) -> Applied {
+    Applied::Disabled(NotEnabled { reason, at: None })
 }
 
+/// Whether the bound `messages` allows so many in flight.
+fn allows_in_flight(model: &Model, count: usize) -> bool {
+    model.bounds.messages.is_none_or(|most| count <= most as usize)
+}
+
+/// What becomes of the event if a step ended so that nothing of it may take effect.
+fn cut_short(end: End, if_disabled: &'static str) -> Option<Applied> {
+    match end {
+        End::Done | End::Crashed { .. } => None,
+        End::Disabled { at } => Some(Applied::Disabled(NotEnabled { reason: if_disabled, at })),
+        End::Failed(failure) => Some(Applied::Failed(failure)),
+    }
+}
+
+/// The events.
 impl Cluster {
     /// The state after every `on start`, or the failure of one.
     pub fn initial(model: &Model) -> Result<Result<Self, Failure>> {
-        let initial = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
-        let parts: Vec<Rc<[Value]>> = initial.map(|state| state[..].into()).collect();
-        let (mut cluster, since) = (Self { parts, ..Self::default() }, model.work.get());
-        for node in 0..model.nodes.len() as u32 {
+        let slots = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
+        let parts = slots.map(|slots| Rc::from(slots.as_slice())).collect();
+        let mut cluster = Self { parts, ..Self::default() };
+        let began = model.meter.work();
+        for node in model.nodes.ids() {
             match cluster.commit(model, node, model.start(node)?, None)? {
                 Applied::Done => {}
                 Applied::Failed(failure) => return Ok(Err(failure)),
                 Applied::Disabled(reason) => reject!("there is no initial state: {reason}"),
             }
-            within(model.work.get() - since, model.limits.items, "steps in `on start`")?;
+            within(model.work_since(began), model.limits.items, "steps in `on start`")?;
         }
-        let fits: bool = fits(cluster.flight.len(), model.bounds.messages);
-        require!(fits, "the initial state has more in flight than `messages` allows");
+        require!(
+            allows_in_flight(model, cluster.flight.len()),
+            "the initial state has more in flight than `messages` allows"
+        );
         Ok(Ok(cluster))
     }
 
-    /// Applies an event. Unless that is `Done`, the state stays as it was.
+    /// Applies an event. Unless it is [`Applied::Done`], the state stays as it was.
     pub fn apply(&mut self, model: &Model, event: &Event) -> Result<Applied> {
-        let budget: Option<Budget> = Self::budget(event);
-        enabled_if!(budget.is_none_or(|it| self.has_left(model, it)), "its budget is used up");
-        match event {
-            Event::Drop { message } | Event::Duplicate { message } => {
-                let Some(at) = self.find(*message) else { return Ok(Applied::Disabled(ABSENT)) };
-                if let Event::Drop { .. } = event {
-                    self.flight.remove(at);
-                } else {
-                    enabled_if!(fits(self.flight.len() + 1, model.bounds.messages), TOO_MANY);
-                    self.enter(at + 1, self.flight[at].1.clone());
-                }
-            }
-            Event::Partition { first, second } => {
-                let exists = |node: &u32| (*node as usize) < model.nodes.len();
-                let is_side = |side: &[u32]| {
-                    side.is_sorted_by(|a, b| a < b) && side.last().is_some_and(exists)
-                };
-                enabled_if!(self.partition.is_none(), "a partition is already in force");
-                enabled_if!(is_side(first) && is_side(second), "a side is not nodes in order");
-                enabled_if!(first.iter().all(|node| !second.contains(node)), "the sides overlap");
-                enabled_if!(first[0] < second[0], "the lowest node is not in the first side");
-                self.partition = Some((first.clone(), second.clone()));
-            }
-            Event::Heal => enabled_if!(self.partition.take().is_some(), "no partition is in force"),
-            Event::AdvanceTime { ticks } => {
-                let left: u32 = model.bounds.time - self.now;
-                enabled_if!((1..=left).contains(ticks), "the clock must advance, within `time`");
-                self.now += ticks;
-            }
-            _ => match self.run(model, event)? {
-                Applied::Done => {}
-                other => return Ok(other),
-            },
+        let budget = Self::budget(event);
+        if budget.is_some_and(|budget| !self.has_left(model, budget)) {
+            return Ok(disabled("its budget is used up"));
         }
-        budget.into_iter().for_each(|budget| self.spend(model, budget));
-        Ok(Applied::Done)
+        let applied = match event {
+            Event::Drop { message } => self.drop_message(*message),
+            Event::Duplicate { message } => self.duplicate(model, *message),
+            Event::Partition { first, second } => self.begin_partition(model, first, second),
+            Event::Heal => self.heal(),
+            Event::AdvanceTime { ticks } => self.advance_time(model, *ticks),
+            Event::Deliver { .. }
+            | Event::Crash { .. }
+            | Event::Restart { .. }
+            | Event::FireTimer { .. }
+            | Event::Act { .. }
+            | Event::Step { .. } => self.take_step(model, event)?,
+        };
+        if let (Applied::Done, Some(budget)) = (&applied, budget) {
+            self.spend(model, budget);
+        }
+        Ok(applied)
     }
 
-    /// The budget that an event uses, a crashpoint aside.
+    fn drop_message(&mut self, id: u64) -> Applied {
+        let Some(position) = self.find(id) else { return disabled(NO_SUCH_MESSAGE) };
+        self.flight.remove(position);
+        Applied::Done
+    }
+
+    /// The copy goes just behind its original, which matters in a `fifo` network.
+    fn duplicate(&mut self, model: &Model, id: u64) -> Applied {
+        let Some(position) = self.find(id) else { return disabled(NO_SUCH_MESSAGE) };
+        if !allows_in_flight(model, self.flight.len().strict_add(1)) {
+            return disabled(TOO_MANY_MESSAGES);
+        }
+        let copy = self.flight[position].message.clone();
+        self.enter(position.strict_add(1), copy);
+        Applied::Done
+    }
+
+    /// A partition has one encoding: both sides ascend, and the lowest node is in the first.
+    fn begin_partition(&mut self, model: &Model, first: &[u32], second: &[u32]) -> Applied {
+        let is_side = |side: &[u32]| {
+            let ascends = side.is_sorted_by(|earlier, later| earlier < later);
+            ascends && side.last().is_some_and(|last| model.node_numbered(*last).is_some())
+        };
+        if self.partition.is_some() {
+            return disabled("a partition is already in force");
+        }
+        if !is_side(first) || !is_side(second) {
+            return disabled("a side is not nodes in order");
+        }
+        if first.iter().any(|node| second.contains(node)) {
+            return disabled("the sides overlap");
+        }
+        if second[0] < first[0] {
+            return disabled("the lowest node is not in the first side");
+        }
+        self.partition = Some(Partition { first: first.to_vec(), second: second.to_vec() });
+        Applied::Done
+    }
+
+    fn heal(&mut self) -> Applied {
+        if self.partition.is_none() {
+            return disabled("no partition is in force");
+        }
+        self.partition = None;
+        Applied::Done
+    }
+
+    fn advance_time(&mut self, model: &Model, ticks: u32) -> Applied {
+        match self.now.checked_add(ticks) {
+            Some(later) if ticks > 0 && later <= model.bounds.time => {
+                self.now = later;
+                Applied::Done
+            }
+            _ => disabled("the clock must advance, within `time`"),
+        }
+    }
+
+    /// An event in which a node takes a step.
+    fn take_step(&mut self, model: &Model, event: &Event) -> Result<Applied> {
+        let (node, trigger) = match self.trigger(model, event)? {
+            Ok(found) => found,
+            Err(reason) => return Ok(disabled(reason)),
+        };
+        let given = Given { now: self.now, choices: event.choices(), ..Given::default() };
+        let step = model.step(node, &self.parts[node], &trigger, given)?;
+        if step.options.len() != event.choices().len() && !step.end.is_disabled() {
+            return Ok(disabled("its choices are not those that it meets"));
+        }
+        if let End::Crashed { at } = step.end
+            && !self.has_left(model, Budget::Crashes)
+        {
+            return Ok(Applied::Disabled(NotEnabled { reason: "no crash is left", at: Some(at) }));
+        }
+        self.commit(model, node, step, Some(event))
+    }
+
+    /// Shows a node's step to the monitors and, if all is well, makes it happen. The step of
+    /// `on start` belongs to no event.
+    fn commit(
+        &mut self,
+        model: &Model,
+        node: PartId,
+        step: Step,
+        event: Option<&Event>,
+    ) -> Result<Applied> {
+        let crashed = step.end.is_crashed();
+        let if_disabled = "an `assume` is false, or a choice is impossible";
+        if let Some(applied) = cut_short(step.end, if_disabled) {
+            return Ok(applied);
+        }
+        let monitors = model.monitor_part();
+        let watched = model.monitor(&self.parts[monitors], node, &step.emits, self.now)?;
+        if let Some(applied) = cut_short(watched.end, "a monitor's `assume` is false") {
+            return Ok(applied);
+        }
+
+        let persists = model.network == Network::Persistent;
+        let consumed = match event {
+            Some(Event::Deliver { message, .. }) if !persists => self.find(*message),
+            _ => None,
+        };
+        let staying = self.flight.len().strict_sub(usize::from(consumed.is_some()));
+        let in_flight = staying.strict_add(step.sends.len());
+        // The initial state's messages are counted once every node has started.
+        if event.is_some() && !allows_in_flight(model, in_flight) {
+            return Ok(disabled(TOO_MANY_MESSAGES));
+        }
+        // A persistent network is searched once for each message that is sent.
+        let searches = if persists { step.sends.len() } else { 1 };
+        within(in_flight.saturating_mul(searches), model.limits.items, "messages in flight")?;
+
+        // Nothing has changed so far, and nothing below can fail.
+        if let Some(slots) = step.state {
+            self.parts[node] = slots.into();
+        }
+        if let Some(slots) = watched.state {
+            self.parts[monitors] = slots.into();
+        }
+        if let Some(position) = consumed {
+            self.flight.remove(position);
+        }
+        for message in step.sends {
+            let is_there = persists && self.flight.iter().any(|other| other.message == message);
+            if !is_there {
+                self.enter(self.flight.len(), message);
+            }
+        }
+        if crashed {
+            self.spend(model, Budget::Crashes);
+        }
+        Ok(Applied::Done)
+    }
+}
+
+/// When the events in which a node takes a step are enabled.
+impl Cluster {
+    /// The node that an event makes take a step, with the trigger; or why there is none.
+    pub fn trigger(&self, model: &Model, event: &Event) -> Result<IfEnabled<(PartId, Trigger)>> {
+        match *event {
+            Event::Deliver { message, .. } => Ok(self.deliver(model, message)),
+            Event::Crash { node } => self.crash(model, node),
+            Event::Restart { node, .. } => self.restart(model, node),
+            Event::FireTimer { node, timer, .. } => self.fire_timer(model, node, timer),
+            Event::Act { node, offer, .. } => self.act(model, node, offer),
+            Event::Step { strand } => self.strand_step(model, strand),
+            // No trigger is meant by these, so the search among node 0's finds none.
+            Event::Drop { .. }
+            | Event::Duplicate { .. }
+            | Event::Partition { .. }
+            | Event::Heal
+            | Event::AdvanceTime { .. } => self.own(model, 0, "it runs no code", |_| false),
+        }
+    }
+
+    fn deliver(&self, model: &Model, id: u64) -> IfEnabled<(PartId, Trigger)> {
+        let position = self.find(id).ok_or(NO_SUCH_MESSAGE)?;
+        if let Some(reason) = self.obstacle(model, position) {
+            return Err(reason);
+        }
+        let message = self.flight[position].message.clone();
+        Ok((message.recipient, Trigger::Deliver(message)))
+    }
+
+    fn crash(&self, model: &Model, node: u32) -> Result<IfEnabled<(PartId, Trigger)>> {
+        let is_meant = |trigger: &Trigger| matches!(trigger, Trigger::Crash);
+        self.own(model, node, "the node is down or reliable", is_meant)
+    }
+
+    fn restart(&self, model: &Model, node: u32) -> Result<IfEnabled<(PartId, Trigger)>> {
+        self.own(model, node, "the node is up", |trigger| matches!(trigger, Trigger::Restart))
+    }
+
+    fn fire_timer(
+        &self,
+        model: &Model,
+        node: u32,
+        timer: u32,
+    ) -> Result<IfEnabled<(PartId, Trigger)>> {
+        self.own(model, node, "no such timer is armed and due", |trigger| {
+            let Trigger::Timer { position, deadline } = *trigger else { return false };
+            position == timer && deadline <= u64::from(self.now)
+        })
+    }
+
+    fn act(&self, model: &Model, node: u32, wanted: u32) -> Result<IfEnabled<(PartId, Trigger)>> {
+        let is_meant =
+            |trigger: &Trigger| matches!(trigger, Trigger::Act { offer, .. } if *offer == wanted);
+        self.own(model, node, "no such action is on offer", is_meant)
+    }
+
+    /// All the strands live in node 0.
+    fn strand_step(&self, model: &Model, wanted: u32) -> Result<IfEnabled<(PartId, Trigger)>> {
+        let is_meant =
+            |trigger: &Trigger| matches!(trigger, Trigger::Strand(strand) if *strand == wanted);
+        self.own(model, 0, "no such strand is unfinished", is_meant)
+    }
+
+    /// Among all that the node with this number may do by itself, the trigger that is meant.
+    fn own(
+        &self,
+        model: &Model,
+        number: u32,
+        if_absent: &'static str,
+        is_meant: impl Fn(&Trigger) -> bool,
+    ) -> Result<IfEnabled<(PartId, Trigger)>> {
+        let Some(node) = model.node_numbered(number) else {
+            return Ok(Err("there is no such node"));
+        };
+        let triggers = model.own_triggers(node, &self.parts[node], self.now)?.value;
+        let meant = triggers.into_iter().find(is_meant);
+        Ok(meant.map(|trigger| (node, trigger)).ok_or(if_absent))
+    }
+}
+
+/// The network.
+impl Cluster {
+    /// The position in `flight` of the message with this id.
+    pub fn find(&self, id: u64) -> Option<usize> {
+        self.flight.iter().position(|in_flight| in_flight.id == id)
+    }
+
+    /// Whether a partition is in force between a message's sender and its recipient.
+    pub fn cuts_off(&self, message: &Message) -> bool {
+        let Some(Partition { first, second }) = &self.partition else { return false };
+        let crosses = |from: &[u32], to: &[u32]| {
+            from.contains(&message.sender.0) && to.contains(&message.recipient.0)
+        };
+        crosses(first, second) || crosses(second, first)
+    }
+
+    /// Why the message at a position in `flight` cannot be delivered now, if it cannot.
+    pub fn obstacle(&self, model: &Model, position: usize) -> Option<&'static str> {
+        let message = &self.flight[position].message;
+        let shares_queue = |other: &InFlight| {
+            other.message.sender == message.sender && other.message.recipient == message.recipient
+        };
+        if !Model::is_up(&self.parts[message.recipient]) {
+            return Some("the recipient is down");
+        }
+        if self.cuts_off(message) {
+            return Some("the recipient is cut off from the sender");
+        }
+        if model.network == Network::Fifo && self.flight[..position].iter().any(shares_queue) {
+            return Some("the message is not at the head of its queue");
+        }
+        None
+    }
+
+    /// Puts a message in flight at a position, with the next id.
+    fn enter(&mut self, position: usize, message: Message) {
+        self.flight.insert(position, InFlight { id: self.next_id, message });
+        self.next_id = self.next_id.strict_add(1);
+    }
+}
+
+/// The budgets.
+impl Cluster {
+    /// The budget that an event uses. A step that ends at a crashpoint uses a crash besides.
     pub fn budget(event: &Event) -> Option<Budget> {
         match event {
             Event::Crash { .. } => Some(Budget::Crashes),
@@ -119,149 +427,50 @@ impl Cluster {
             Event::Duplicate { .. } => Some(Budget::Duplicates),
             Event::Partition { .. } => Some(Budget::Partitions),
             Event::FireTimer { .. } => Some(Budget::Timers),
-            _ => None,
+            Event::Deliver { .. }
+            | Event::Heal
+            | Event::AdvanceTime { .. }
+            | Event::Act { .. }
+            | Event::Step { .. } => None,
         }
     }
 
+    /// Whether one more event may use this budget.
     pub fn has_left(&self, model: &Model, budget: Budget) -> bool {
-        model.bounds.budgets[budget as usize].is_none_or(|most| self.used[budget as usize] < most)
+        model.bounds.budgets[budget].is_none_or(|most| self.used[budget] < most)
     }
 
+    /// An unlimited budget is not counted, so that it does not tell states apart.
     fn spend(&mut self, model: &Model, budget: Budget) {
-        self.used[budget as usize] += u32::from(model.bounds.budgets[budget as usize].is_some());
-    }
-
-    /// Puts a message in flight at a position, with the next id.
-    fn enter(&mut self, position: usize, message: Message) {
-        self.flight.insert(position, (self.next_id, message));
-        self.next_id += 1;
-    }
-
-    /// The position in `flight` of the message with this id.
-    pub fn find(&self, id: u64) -> Option<usize> {
-        self.flight.iter().position(|(other, _)| *other == id)
-    }
-
-    /// Whether a partition is in force between a message's sender and its recipient.
-    pub fn cuts_off(&self, Message { sender, recipient, .. }: &Message) -> bool {
-        let across = |from: &[u32], to: &[u32]| from.contains(sender) && to.contains(recipient);
-        self.partition.as_ref().is_some_and(|(a, b)| across(a, b) || across(b, a))
-    }
-
-    /// Why the message at a position in `flight` cannot be delivered now, if it cannot.
-    pub fn obstacle(&self, model: &Model, position: usize) -> Option<&'static str> {
-        let message: &Message = &self.flight[position].1;
-        let queue = |message: &Message| (message.sender, message.recipient);
-        let mut ahead = self.flight[..position].iter().map(|(_, other)| queue(other));
-        if !Model::is_up(&self.parts[message.recipient as usize]) {
-            Some("the recipient is down")
-        } else if self.cuts_off(message) {
-            Some("the recipient is cut off from the sender")
-        } else {
-            let waits = model.network == Network::Fifo && ahead.any(|it| it == queue(message));
-            waits.then_some("the message is not at the head of its queue")
+        if model.bounds.budgets[budget].is_some() {
+            self.used[budget] = self.used[budget].strict_add(1);
         }
     }
+}
 
-    /// The node that an event makes take a step, with the trigger; or why there is none.
-    pub fn trigger(&self, model: &Model, event: &Event) -> Enabled<(u32, Trigger)> {
-        let (node, otherwise): (u32, &str) = match *event {
-            Event::Deliver { message, .. } => {
-                let Some(position) = self.find(message) else { return Ok(Err(ABSENT)) };
-                let message: Message = self.flight[position].1.clone();
-                let delivery = (message.recipient, Trigger::Deliver(message));
-                return Ok(self.obstacle(model, position).map_or(Ok(delivery), Err));
-            }
-            Event::Crash { node } => (node, "the node is down or reliable"),
-            Event::Restart { node, .. } => (node, "the node is up"),
-            Event::FireTimer { node, .. } => (node, "no such timer is armed and due"),
-            Event::Act { node, .. } => (node, "no such action is on offer"),
-            _ => (0, "no such strand is unfinished"),
-        };
-        if node as usize >= model.nodes.len() {
-            return Ok(Err("there is no such node"));
-        }
-        let (triggers, _) = model.own_triggers(node, &self.parts[node as usize], self.now)?;
-        let found = triggers.into_iter().find(|trigger| match (trigger, event) {
-            (Trigger::Crash, Event::Crash { .. }) => true,
-            (Trigger::Restart, Event::Restart { .. }) => true,
-            (Trigger::Timer { position, deadline }, Event::FireTimer { timer, .. }) => {
-                position == timer && *deadline <= self.now.into()
-            }
-            (Trigger::Act { offer, .. }, Event::Act { offer: wanted, .. }) => offer == wanted,
-            (Trigger::Strand(number), Event::Step { strand }) => number == strand,
-            _ => false,
-        });
-        Ok(found.map(|trigger| (node, trigger)).ok_or(otherwise))
-    }
-
-    fn run(&mut self, model: &Model, event: &Event) -> Result<Applied> {
-        let (node, trigger) = match self.trigger(model, event)? {
-            Ok(found) => found,
-            Err(reason) => return Ok(Applied::Disabled(reason)),
-        };
-        let given = Given { now: self.now, choices: event.choices(), ..Given::default() };
-        let step: Step = model.step(node, &self.parts[node as usize], &trigger, given)?;
-        let exact: bool = step.options.len() == event.choices().len();
-        enabled_if!(exact || step.end == End::Disabled, "its choices are not those that it meets");
-        let may_crash: bool = self.has_left(model, Budget::Crashes);
-        enabled_if!(may_crash || step.end != End::Crashed, "no crash is left");
-        self.commit(model, node, step, Some(event))
-    }
-
-    /// Shows a node's step to the monitors and, if all is well, makes it happen.
-    fn commit(&mut self, model: &Model, node: u32, step: Step, by: By) -> Result<Applied> {
-        enabled_if!(step.end != End::Disabled, "an `assume` is false, or a choice is impossible");
-        if let End::Failed(failure) = step.end {
-            return Ok(Applied::Failed(failure));
-        }
-        let monitors: usize = model.nodes.len();
-        let watched: Step = model.monitor(&self.parts[monitors], node, &step.emits, self.now)?;
-        enabled_if!(watched.end != End::Disabled, "a monitor's `assume` is false");
-        if let End::Failed(failure) = watched.end {
-            return Ok(Applied::Failed(failure));
-        }
-        let persists: bool = model.network == Network::Persistent;
-        let consumed: Option<usize> = match by {
-            Some(Event::Deliver { message, .. }) if !persists => self.find(*message),
-            _ => None,
-        };
-        let count: usize = self.flight.len() - usize::from(consumed.is_some()) + step.sends.len();
-        // The initial state's messages are counted once it is complete.
-        enabled_if!(by.is_none() || fits(count, model.bounds.messages), TOO_MANY);
-        // A persistent network is searched for each message that is sent.
-        let passes: usize = if persists { step.sends.len() } else { 1 };
-        within(count.saturating_mul(passes), model.limits.items, "messages in flight")?;
-        for (part, state) in [(node as usize, step.state), (monitors, watched.state)] {
-            state.into_iter().for_each(|state| self.parts[part] = state.into());
-        }
-        consumed.map(|position| self.flight.remove(position));
-        for message in step.sends {
-            if !persists || self.flight.iter().all(|(_, other)| *other != message) {
-                self.enter(self.flight.len(), message);
-            }
-        }
-        if step.end == End::Crashed {
-            self.spend(model, Budget::Crashes);
-        }
-        Ok(Applied::Done)
-    }
-
-    /// Whether this is a state in which the `settled` properties must be true.
+/// The properties.
+impl Cluster {
+    /// Whether the cluster has come to rest, so that the `settled` properties must be true.
     pub fn is_settled(&self, model: &Model) -> Result<bool> {
-        let quiet: bool = self.flight.is_empty() && self.partition.is_none();
-        let since: u64 = model.work.get();
-        (0..model.nodes.len()).try_fold(quiet, |rests, node| {
+        if !self.flight.is_empty() || self.partition.is_some() {
+            return Ok(false);
+        }
+        let began = model.meter.work();
+        let mut all_rest = true;
+        for node in model.nodes.ids() {
             // Each node has its own allowance of steps, so together they need a limit too.
-            within(model.work.get() - since, model.limits.work, "units of work (--max-work)")?;
-            Ok(rests && model.at_rest(node as u32, &self.parts[node], self.now)?.0)
-        })
+            within(model.work_since(began), model.limits.work, "units of work (--max-work)")?;
+            all_rest = all_rest && model.at_rest(node, &self.parts[node], self.now)?.value;
+        }
+        Ok(all_rest)
     }
 
     /// What a property sees here.
     pub fn read(&self, read: Read) -> Option<Value> {
-        let Read::Slot { part, slot } = read else { return Some(self.now.into()) };
-        self.parts.get(part as usize)?.get(slot as usize).cloned()
+        match read {
+            Read::Slot { part, slot } => self.parts.get(part)?.get(slot as usize).cloned(),
+            Read::Clock => Some(self.now.into()),
+        }
     }
 
     /// The truth of a property here, whatever its kind.
@@ -271,11 +480,13 @@ impl Cluster {
 
     /// Those of the given invariants and `settled` properties that this state violates.
     pub fn violated(&self, model: &Model, properties: &[usize]) -> Result<Vec<usize>> {
-        let mut violated: Vec<usize> = Vec::new();
+        let mut violated = Vec::new();
         for &property in properties {
-            let kind: PropertyKind = model.properties[property].kind;
-            let applies = kind == PropertyKind::Invariant
-                || kind == PropertyKind::Settled && self.is_settled(model)?;
+            let applies = match model.properties[property].kind {
+                PropertyKind::Invariant => true,
+                PropertyKind::Settled => self.is_settled(model)?,
+                PropertyKind::Reachable => false,
+            };
             if applies && self.holds(model, property)? != Truth::True {
                 violated.push(property);
             }

@@ -1,6 +1,6 @@
 //! What `murphy list` shows of a model.
 
-use murphy_checker::semantics::mph::{Budget, GroupKind, Model};
+use murphy_checker::semantics::mph::{Budget, Constant, GroupKind, Model};
 
 use crate::show;
 
@@ -16,7 +16,7 @@ pub fn listing(model: &Model) -> String {
             text += &format!("\n{heading}\n  {}\n", lines.join("\n  "));
         }
     };
-    let constants = model.constants.iter().map(|(name, value)| {
+    let constants = model.constants.iter().map(|Constant { name, value }| {
         format!("{name} = {}{}", show::value(model, value), set(&model.subject.constants, name))
     });
     section("Constants", constants.collect());
@@ -37,7 +37,7 @@ pub fn listing(model: &Model) -> String {
         let note: &str = if model.subject.network.is_some() { "  (overridden)" } else { "" };
         section("Network", vec![format!("{:?}{note}", model.network).to_lowercase()]);
         let bounds = &model.bounds;
-        let budgets = Budget::ALL.map(|it| (it.name(), bounds.budgets[it as usize].map(u64::from)));
+        let budgets = Budget::ALL.map(|it| (it.name(), bounds.budgets[it].map(u64::from)));
         let rest =
             [("messages", bounds.messages.map(u64::from)), ("time", Some(bounds.time.into()))];
         let all = [("events", bounds.events)].into_iter().chain(budgets).chain(rest);

@@ -1,6 +1,7 @@
 //! Values, messages and timers as a model would write them.
 
-use murphy_checker::semantics::mph::{Kind, Message, Model, Type, Value};
+use murphy_checker::semantics::mph::{Compound, Message, MessageKind, Model, Type, Value};
+use murphy_formats::ids::PartId;
 
 /// An expression that gives the value.
 pub fn value(model: &Model, shown: &Value) -> String {
@@ -10,28 +11,28 @@ pub fn value(model: &Model, shown: &Value) -> String {
         Value::Int(number) => number.to_string(),
         Value::Below(number) | Value::Above(number) => number.to_string(),
         Value::Node(node) => {
-            let role = &model.roles[node.role as usize];
+            let role = &model.roles[node.role];
             if role.indexed { format!("{}[{}]", role.name, node.index) } else { role.name.clone() }
         }
         Value::Items(kind, items) => compound(model, *kind, items),
     }
 }
 
-fn compound(model: &Model, kind: Kind, items: &[Value]) -> String {
+fn compound(model: &Model, kind: Compound, items: &[Value]) -> String {
     match kind {
-        Kind::Tuple if items.len() == 1 => format!("({},)", list(model, items)),
-        Kind::Tuple | Kind::Timer(_) => format!("({})", list(model, items)),
-        Kind::Option => call(model, if items.is_empty() { "None" } else { "Some" }, items),
-        Kind::Seq => format!("[{}]", list(model, items)),
-        Kind::Set if items.is_empty() => "set()".into(),
-        Kind::Set => format!("set([{}])", list(model, items)),
-        Kind::Map if items.is_empty() => "map()".into(),
-        Kind::Map => {
-            let pairs = items.chunks(2).map(|pair| compound(model, Kind::Tuple, pair));
+        Compound::Tuple if items.len() == 1 => format!("({},)", list(model, items)),
+        Compound::Tuple | Compound::Timer(_) => format!("({})", list(model, items)),
+        Compound::Option => call(model, if items.is_empty() { "None" } else { "Some" }, items),
+        Compound::Seq => format!("[{}]", list(model, items)),
+        Compound::Set if items.is_empty() => "set()".into(),
+        Compound::Set => format!("set([{}])", list(model, items)),
+        Compound::Map if items.is_empty() => "map()".into(),
+        Compound::Map => {
+            let pairs = items.chunks(2).map(|pair| compound(model, Compound::Tuple, pair));
             format!("map([{}])", pairs.collect::<Vec<String>>().join(", "))
         }
-        Kind::Record(id, variant) => match &model.types[usize::from(id)] {
-            Type::Enum(name, variants) => {
+        Compound::Record { of: id, variant } => match &model.types[id] {
+            Type::Enum { name, variants } => {
                 call(model, &format!("{name}::{}", variants[usize::from(variant)].name), items)
             }
             Type::Struct(signature) => {
@@ -54,8 +55,8 @@ pub fn call(model: &Model, name: &str, arguments: &[Value]) -> String {
 }
 
 /// The name of a kind of message.
-pub fn message_name(model: &Model, kind: u32) -> &str {
-    &model.messages[kind as usize].name
+pub fn message_name(model: &Model, kind: MessageKind) -> &str {
+    &model.messages[kind].name
 }
 
 /// A message's name and payload, without its sender and recipient.
@@ -64,7 +65,7 @@ pub fn message(model: &Model, message: &Message) -> String {
 }
 
 /// The armed timer at a position among those of a node in this state.
-pub fn timer(model: &Model, node: u32, state: &[Value], position: u32) -> Option<String> {
+pub fn timer(model: &Model, node: PartId, state: &[Value], position: u32) -> Option<String> {
     let (timer, armed) = model.armed(node, state, position)?;
     Some(call(model, &timer.signature.name, armed.items()))
 }

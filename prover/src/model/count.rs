@@ -45,7 +45,7 @@ fn partition_states(model: &Model, spare: Option<u64>) -> BigUint {
     // Each node is on one side or neither; neither side is empty; the sides have no order.
     let partitions = (BigUint::from(3u8).pow(nodes) + 1u8 - (BigUint::from(2u8) << nodes)) / 2u8;
     let spare = if partitions == BigUint::ZERO { 0 } else { spare.unwrap_or(u64::MAX) };
-    match model.bounds.budgets[Budget::Partitions as usize].map(u64::from) {
+    match model.bounds.budgets[Budget::Partitions].map(u64::from) {
         None => partitions * spare.min(1) + 1u8,
         Some(budget) => partitions * budget.min(spare.div_ceil(2)) + budget.min(spare / 2) + 1u8,
     }

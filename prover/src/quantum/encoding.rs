@@ -4,8 +4,9 @@
 //! [`Letter`]. Decoding runs on the cluster semantics and uses none of the circuit's tables, so the
 //! two can be tested against each other.
 
-use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Budget, End, Model, Trigger};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
+use murphy_checker::semantics::mph::{Budget, Model, Trigger};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Choices, Event};
 
 use super::layer::{Letter, Unrolling};
@@ -103,8 +104,11 @@ impl<'m> Encoding<'m> {
     fn event(&self, cluster: &Cluster, letter: Letter) -> Result<Option<Event>, Error> {
         let messages = &self.unrolling.chart.messages;
         let id = |message: u32, copy: u32| {
-            let mut copies = cluster.flight.iter().filter(|(_, other)| *other == messages[message]);
-            copies.nth(copy as usize).map(|(id, _)| *id)
+            let mut copies = cluster
+                .flight
+                .iter()
+                .filter(|InFlight { message: other, .. }| *other == messages[message]);
+            copies.nth(copy as usize).map(|InFlight { id, .. }| *id)
         };
         Ok(match letter {
             Letter::Drop { message, copy } => {
@@ -116,7 +120,7 @@ impl<'m> Encoding<'m> {
             Letter::Advance { ticks } => Some(Event::AdvanceTime { ticks }),
             Letter::Step { node, takes: Some(message), rank } => {
                 let Some(id) = id(message, 0) else { return Ok(None) };
-                if !Model::is_up(&cluster.parts[node as usize]) {
+                if !Model::is_up(&cluster.parts[PartId(node)]) {
                     return Ok(None);
                 }
                 let event = Event::Deliver { message: id, choices: Choices::new() };
@@ -124,8 +128,8 @@ impl<'m> Encoding<'m> {
                 self.ranked(cluster, node, vec![(trigger, event)], rank)?
             }
             Letter::Step { node, takes: None, rank } => {
-                let slots = &cluster.parts[node as usize];
-                let (triggers, _) = self.model().own_triggers(node, slots, cluster.now)?;
+                let slots = &cluster.parts[PartId(node)];
+                let triggers = self.model().own_triggers(PartId(node), slots, cluster.now)?.value;
                 let offers = triggers.into_iter().map(|trigger| {
                     let event: Event = own_event(node, &trigger);
                     (trigger, event)
@@ -144,8 +148,8 @@ impl<'m> Encoding<'m> {
         offers: Vec<(Trigger, Event)>,
         rank: u32,
     ) -> Result<Option<Event>, Error> {
-        let (model, slots, now) = (self.model(), &cluster.parts[node as usize], cluster.now);
-        let allowed = |budget: Budget| model.bounds.budgets[budget as usize] != Some(0);
+        let (model, slots, now) = (self.model(), &cluster.parts[PartId(node)], cluster.now);
+        let allowed = |budget: Budget| model.bounds.budgets[budget] != Some(0);
         let mut events: Vec<Event> = Vec::new();
         for (trigger, event) in &offers {
             let early =
@@ -154,10 +158,17 @@ impl<'m> Encoding<'m> {
                 continue;
             }
             let may_crash: bool = allowed(Budget::Crashes);
-            model.each_step(node, slots, trigger, now, may_crash, &mut |choices, step| {
-                events.extend((step.end != End::Disabled).then(|| with_choices(event, choices)));
-                Ok(())
-            })?;
+            model.each_step(
+                PartId(node),
+                slots,
+                trigger,
+                now,
+                may_crash,
+                &mut |choices, step| {
+                    events.extend((!step.end.is_disabled()).then(|| with_choices(event, choices)));
+                    Ok(())
+                },
+            )?;
         }
         Ok(events.into_iter().nth(rank as usize))
     }

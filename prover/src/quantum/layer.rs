@@ -136,7 +136,7 @@ impl<'m> Unrolling<'m> {
         let mut system = System::default();
         system.queues.number(Vec::new());
         let limited =
-            |budget: &Budget| model.bounds.budgets[*budget as usize].is_some_and(|bound| bound > 0);
+            |budget: &Budget| model.bounds.budgets[*budget].is_some_and(|bound| bound > 0);
         let budgets = Budget::ALL.into_iter().filter(limited);
         let cells = (0..=chart.monitors())
             .map(Cell::Part)
@@ -214,7 +214,7 @@ impl<'m> Unrolling<'m> {
             let label = Label { takes: Some(message), ..Label::default() };
             let needs: Move = self.system.keep(guards(&self.chart, &label));
             if before.tabulate(&needs, 0, &mut self.system.queues)?.is_some() {
-                stimuli.push((envelope.recipient, self.chart.stimulus_of[message as usize]));
+                stimuli.push((envelope.recipient.0, self.chart.stimulus_of[message as usize]));
             }
         }
         // The parts come first among the cells, and then the clock.

@@ -256,8 +256,7 @@ fn asked(model: &Model, question: &ModelQuestion) -> Vec<(String, Vec<String>)> 
         let bounds = &model.bounds;
         let mut limits: Vec<(&str, Option<u64>)> = vec![("events", bounds.events)];
         limits.extend(
-            Budget::ALL
-                .map(|budget| (budget.name(), bounds.budgets[budget as usize].map(u64::from))),
+            Budget::ALL.map(|budget| (budget.name(), bounds.budgets[budget].map(u64::from))),
         );
         limits.extend([
             ("messages", bounds.messages.map(u64::from)),

@@ -3,8 +3,9 @@
 //! Each role, monitor and shared field is a variable. The variables that Murphy adds have `::` in
 //! their names, so that none can clash with a model's.
 
-use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Kind, Message, Model, TIMERS, Trigger, Type, Value};
+use murphy_checker::semantics::cluster::{Cluster, InFlight, Partition};
+use murphy_checker::semantics::mph::{Compound, Model, TIMERS, Trigger, Type, Value};
+use murphy_formats::ids::PartId;
 use serde_json::{Map, Value as Json, json};
 
 use crate::Error;
@@ -38,7 +39,7 @@ pub fn itf(replay: &Replay, description: &str) -> Result<Json, Error> {
 
 fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {
     let record = |owner: &Owner| -> Map<String, Json> {
-        let state: &[Value] = &cluster.parts[owner.part];
+        let state: &[Value] = &cluster.parts[PartId(owner.part as u32)];
         let fields =
             owner.fields(state).map(|(name, field)| (name.into(), value(replay.model, field)));
         fields.chain(owner.is_node().then(|| ("up".into(), Model::is_up(state).into()))).collect()
@@ -59,21 +60,21 @@ fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {
 }
 
 fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
-    let in_flight = |(id, message): &(u64, Message)| {
+    let in_flight = |InFlight { id, message }: &InFlight| {
         json!({
             "id": integer(id),
             "name": show::message_name(model, message.kind),
             "arguments": tuple(model, message.payload.items()),
-            "sender": lane_name(model, message.sender),
-            "recipient": lane_name(model, message.recipient),
+            "sender": lane_name(model, message.sender.0),
+            "recipient": lane_name(model, message.recipient.0),
         })
     };
     let mut timers: Vec<Json> = Vec::new();
-    for (node, state) in (0..).zip(&cluster.parts[..model.nodes.len()]) {
+    for (node, state) in (0..model.nodes.len() as u32).zip(cluster.parts.iter()) {
         for (position, pair) in (0..).zip(state[TIMERS].items().chunks(2)) {
             timers.push(json!({
                 "node": lane_name(model, node),
-                "name": model.armed(node, state, position).map(|(timer, _)| &timer.signature.name),
+                "name": model.armed(PartId(node), state, position).map(|(timer, _)| &timer.signature.name),
                 "arguments": tuple(model, pair[0].items()),
                 "deadline": value(model, &pair[1]),
             }));
@@ -81,7 +82,10 @@ fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
     }
     let side =
         |side: &Vec<u32>| tagged("#set", side.iter().map(|&node| lane_name(model, node).into()));
-    let sides = cluster.partition.iter().flat_map(|(first, second)| [side(first), side(second)]);
+    let sides = cluster
+        .partition
+        .iter()
+        .flat_map(|Partition { first, second }| [side(first), side(second)]);
     [
         ("murphy::network".into(), cluster.flight.iter().map(in_flight).collect()),
         ("murphy::timers".into(), tagged("#set", timers)),
@@ -101,12 +105,14 @@ fn event(replay: &Replay, index: usize) -> Result<Json, Error> {
     let Some(position) = index.checked_sub(1) else { return Ok(record) };
     let (replayed, before) = (&replay.events[position], replay.state(position));
     let phrase = &replayed.phrase;
-    let carried =
-        phrase.id.and_then(|id| before.find(id)).map(|at| before.flight[at].1.payload.items());
+    let carried = phrase
+        .id
+        .and_then(|id| before.find(id))
+        .map(|at| before.flight[at].message.payload.items());
     let arguments: Vec<Value> = match before.trigger(model, &replayed.event)? {
         Ok((_, Trigger::Act { arguments, .. })) => arguments,
         Ok((node, Trigger::Timer { position, .. })) => {
-            let armed = model.armed(node, &before.parts[node as usize], position);
+            let armed = model.armed(node, &before.parts[node], position);
             armed.map(|(_, armed)| armed.items().to_vec()).unwrap_or_default()
         }
         _ => carried.unwrap_or_default().to_vec(),
@@ -146,19 +152,23 @@ fn value(model: &Model, given: &Value) -> Json {
         Value::Bool(truth) => (*truth).into(),
         Value::Int(_) | Value::Below(_) | Value::Above(_) => integer(show::value(model, given)),
         Value::Node(_) => show::value(model, given).into(),
-        Value::Items(Kind::Option, items) => {
+        Value::Items(Compound::Option, items) => {
             variant(model, if items.is_empty() { "None" } else { "Some" }, items)
         }
-        Value::Unit | Value::Items(Kind::Tuple | Kind::Timer(_), _) => tagged("#tup", each),
-        Value::Items(Kind::Seq, _) => each.collect(),
-        Value::Items(Kind::Set, _) => tagged("#set", each),
-        Value::Items(Kind::Map, _) => {
+        Value::Unit | Value::Items(Compound::Tuple | Compound::Timer(_), _) => tagged("#tup", each),
+        Value::Items(Compound::Seq, _) => each.collect(),
+        Value::Items(Compound::Set, _) => tagged("#set", each),
+        Value::Items(Compound::Map, _) => {
             tagged("#map", Vec::from_iter(each).chunks(2).map(Json::from))
         }
-        Value::Items(Kind::Record(id, number), items) => match &model.types[usize::from(*id)] {
-            Type::Enum(_, variants) => variant(model, &variants[usize::from(*number)].name, items),
-            Type::Struct(signature) => signature.params.iter().cloned().zip(each).collect(),
-            _ => unreachable!("a record is a struct or an enum"),
-        },
+        Value::Items(Compound::Record { of: id, variant: number }, items) => {
+            match &model.types[*id] {
+                Type::Enum { variants, .. } => {
+                    variant(model, &variants[usize::from(*number)].name, items)
+                }
+                Type::Struct(signature) => signature.params.iter().cloned().zip(each).collect(),
+                _ => unreachable!("a record is a struct or an enum"),
+            }
+        }
     }
 }

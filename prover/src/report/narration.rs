@@ -3,7 +3,8 @@
 use std::fmt::Write as _;
 
 use murphy_checker::rules::timeline::NO_FAILURE;
-use murphy_checker::semantics::mph::{Message, Model, PropertyKind, Value};
+use murphy_checker::semantics::cluster::InFlight;
+use murphy_checker::semantics::mph::{Model, PropertyKind, Value};
 use murphy_formats::text::escape;
 use serde_json::json;
 
@@ -61,9 +62,9 @@ impl<'m> Explanation<'m> {
             lines.push(format!("{}: {before} -> {after}", change.place));
         }
         match replayed.phrase.kind {
-            EventKind::Duplicate => {
-                lines.extend(replayed.sent.iter().map(|(id, _)| format!("the copy is #{id}")))
-            }
+            EventKind::Duplicate => lines.extend(
+                replayed.sent.iter().map(|InFlight { id, .. }| format!("the copy is #{id}")),
+            ),
             EventKind::AdvanceTime => lines.push(format!(
                 "now: {} -> {}",
                 self.replay.state(position).now,
@@ -88,10 +89,13 @@ impl<'m> Explanation<'m> {
     /// The messages that are in flight before the first event, a line for each batch.
     pub fn opening(&self) -> Vec<String> {
         let (model, flight) = (self.replay.model, &self.replay.opening.flight);
-        let by_sender = flight.chunk_by(|(_, one), (_, next)| one.sender == next.sender);
+        let by_sender =
+            flight.chunk_by(|InFlight { message: one, .. }, InFlight { message: next, .. }| {
+                one.sender == next.sender
+            });
         by_sender
             .flat_map(|sent| {
-                let sender: String = lane_name(model, sent[0].1.sender);
+                let sender: String = lane_name(model, sent[0].message.sender.0);
                 batches(model, sent).map(move |batch| format!("on start, {sender} sends {batch}"))
             })
             .collect()
@@ -201,8 +205,8 @@ impl<'m> Explanation<'m> {
         let changes = replayed.changes.iter().map(|change| {
             json!({ "field": change.place, "before": change.before, "after": change.after })
         });
-        let sent = replayed.sent.iter().map(|(id, message)| {
-            json!({ "id": id, "message": show::message(model, message), "to": name(Some(message.recipient)) })
+        let sent = replayed.sent.iter().map(|InFlight { id, message }| {
+            json!({ "id": id, "message": show::message(model, message), "to": name(Some(message.recipient.0)) })
         });
         json!({
             "number": position + 1,
@@ -221,13 +225,18 @@ impl<'m> Explanation<'m> {
 }
 
 /// Messages with their recipients and ids, a line for each run that has one payload.
-fn batches<'a>(model: &'a Model, sent: &'a [(u64, Message)]) -> impl Iterator<Item = String> + 'a {
-    let runs =
-        sent.chunk_by(|(_, one), (_, next)| (one.kind, &one.payload) == (next.kind, &next.payload));
+fn batches<'a>(model: &'a Model, sent: &'a [InFlight]) -> impl Iterator<Item = String> + 'a {
+    let runs = sent.chunk_by(|InFlight { message: one, .. }, InFlight { message: next, .. }| {
+        (one.kind, &one.payload) == (next.kind, &next.payload)
+    });
     runs.map(move |run| {
-        let recipients = run
-            .iter()
-            .map(|(id, message)| format!("{} (#{id})", lane_name(model, message.recipient)));
-        format!("{} to {}", show::message(model, &run[0].1), Vec::from_iter(recipients).join(", "))
+        let recipients = run.iter().map(|InFlight { id, message }| {
+            format!("{} (#{id})", lane_name(model, message.recipient.0))
+        });
+        format!(
+            "{} to {}",
+            show::message(model, &run[0].message),
+            Vec::from_iter(recipients).join(", ")
+        )
     })
 }

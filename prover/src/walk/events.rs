@@ -1,8 +1,9 @@
 //! The events that are enabled in a state.
 
 use murphy_checker::Error;
-use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Trigger};
+use murphy_checker::semantics::cluster::{Cluster, InFlight};
+use murphy_checker::semantics::mph::{Budget, Failure, Model, Trigger};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Choices, Event};
 
 use super::{Outcome, apply, undo};
@@ -176,9 +177,9 @@ impl Proposals<'_> {
             return Ok(());
         }
         let may_crash: bool = self.cluster.has_left(self.model, Budget::Crashes);
-        let (state, now) = (&self.cluster.parts[node as usize], self.cluster.now);
-        self.model.each_step(node, state, trigger, now, may_crash, &mut |choices, step| {
-            if step.end != End::Disabled {
+        let (state, now) = (&self.cluster.parts[PartId(node)], self.cluster.now);
+        self.model.each_step(PartId(node), state, trigger, now, may_crash, &mut |choices, step| {
+            if !step.end.is_disabled() {
                 self.events.push(with_choices(event, choices));
             }
             Ok(())
@@ -186,12 +187,12 @@ impl Proposals<'_> {
     }
 
     fn deliveries(&mut self) -> Result<(), Error> {
-        for (position, (id, message)) in self.cluster.flight.iter().enumerate() {
+        for (position, InFlight { id, message }) in self.cluster.flight.iter().enumerate() {
             if self.cluster.obstacle(self.model, position).is_none() {
                 let event = Event::Deliver { message: *id, choices: Choices::new() };
                 self.add_with_choices(
                     &event,
-                    message.recipient,
+                    message.recipient.0,
                     &Trigger::Deliver(message.clone()),
                 )?;
             }
@@ -201,8 +202,8 @@ impl Proposals<'_> {
 
     fn own_moves(&mut self) -> Result<(), Error> {
         for node in 0..self.model.nodes.len() as u32 {
-            let state = &self.cluster.parts[node as usize];
-            for trigger in self.model.own_triggers(node, state, self.cluster.now)?.0 {
+            let state = &self.cluster.parts[PartId(node)];
+            for trigger in self.model.own_triggers(PartId(node), state, self.cluster.now)?.value {
                 let event: Event = own_event(node, &trigger);
                 match trigger {
                     Trigger::Crash | Trigger::Strand(_) => self.add(event),
@@ -216,7 +217,7 @@ impl Proposals<'_> {
 
     /// The events that run no code.
     fn surroundings(&mut self) -> Result<(), Error> {
-        for &(message, _) in &self.cluster.flight {
+        for &InFlight { id: message, .. } in &self.cluster.flight {
             self.add(Event::Drop { message });
             self.add(Event::Duplicate { message });
         }

@@ -10,10 +10,11 @@ pub mod sample;
 use std::rc::Rc;
 
 use murphy_checker::Error;
-use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight, Partition};
 use murphy_checker::semantics::mph::{
-    Failure, Given, Message, Model, Network, Step, Trigger, Value,
+    Failure, Given, Message, Model, Network, PerBudget, Step, Trigger, Value,
 };
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 pub use events::{EventKind, Kinds, enabled, enabled_of, successors};
@@ -38,10 +39,10 @@ pub struct Undo {
     node: Option<(usize, Rc<[Value]>)>,
     monitors: Rc<[Value]>,
     /// The message that left the network, with its position.
-    removed: Option<(usize, (u64, Message))>,
-    partition: Option<(Vec<u32>, Vec<u32>)>,
+    removed: Option<(usize, InFlight)>,
+    partition: Option<Partition>,
     now: u32,
-    used: [u32; 6],
+    used: PerBudget<u32>,
     next_id: u64,
 }
 
@@ -52,7 +53,9 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
         _ => None,
     };
     let node: Option<u32> = match *event {
-        Event::Deliver { .. } => position.map(|position| cluster.flight[position].1.recipient),
+        Event::Deliver { .. } => {
+            position.map(|position| cluster.flight[position].message.recipient.0)
+        }
         Event::Crash { node } | Event::Restart { node, .. } => Some(node),
         Event::FireTimer { node, .. } | Event::Act { node, .. } => Some(node),
         Event::Step { .. } => Some(0),
@@ -60,9 +63,8 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
     };
     let removed = position.filter(|_| model.network != Network::Persistent);
     let witness = Undo {
-        node: node
-            .and_then(|node| Some((node as usize, cluster.parts.get(node as usize)?.clone()))),
-        monitors: cluster.parts[model.nodes.len()].clone(),
+        node: node.and_then(|node| Some((node as usize, cluster.parts.get(PartId(node))?.clone()))),
+        monitors: cluster.parts[model.monitor_part()].clone(),
         removed: removed.map(|position| (position, cluster.flight[position].clone())),
         partition: cluster.partition.clone(),
         now: cluster.now,
@@ -72,7 +74,7 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
     Ok(match cluster.apply(model, event)? {
         Applied::Done => Outcome::Done(witness),
         Applied::Failed(failure) => Outcome::Failed(failure),
-        Applied::Disabled(reason) => Outcome::Disabled(reason),
+        Applied::Disabled(reason) => Outcome::Disabled(reason.reason),
     })
 }
 
@@ -81,12 +83,12 @@ pub fn apply(model: &Model, cluster: &mut Cluster, event: &Event) -> Result<Outc
 pub fn undo(cluster: &mut Cluster, witness: Undo) {
     let Undo { node, monitors, removed, partition, now, used, next_id } = witness;
     let last: usize = cluster.parts.len() - 1;
-    cluster.parts[last] = monitors;
+    cluster.parts[PartId(last as u32)] = monitors;
     if let Some((node, state)) = node {
-        cluster.parts[node] = state;
+        cluster.parts[PartId(node as u32)] = state;
     }
     if cluster.next_id != next_id {
-        cluster.flight.retain(|(id, _)| *id < next_id);
+        cluster.flight.retain(|InFlight { id, .. }| *id < next_id);
     }
     if let Some((position, message)) = removed {
         cluster.flight.insert(position, message);
@@ -100,20 +102,20 @@ pub fn undo(cluster: &mut Cluster, witness: Undo) {
 pub struct Key {
     parts: Vec<Rc<[Value]>>,
     flight: Vec<Message>,
-    partition: Option<(Vec<u32>, Vec<u32>)>,
+    partition: Option<Partition>,
     now: u32,
-    used: [u32; 6],
+    used: PerBudget<u32>,
 }
 
 /// The identity of a state.
 pub fn key(model: &Model, cluster: &Cluster) -> Key {
     let mut flight: Vec<Message> =
-        cluster.flight.iter().map(|(_, message)| message.clone()).collect();
+        cluster.flight.iter().map(|InFlight { message, .. }| message.clone()).collect();
     match model.network {
         Network::Fifo => flight.sort_by_key(|message| (message.sender, message.recipient)),
         Network::Unordered | Network::Persistent => flight.sort_unstable(),
     }
-    let (parts, partition) = (cluster.parts.clone(), cluster.partition.clone());
+    let (parts, partition) = (cluster.parts.to_vec(), cluster.partition.clone());
     Key { parts, flight, partition, now: cluster.now, used: cluster.used }
 }
 
@@ -126,5 +128,5 @@ pub fn step(
     choices: &[u32],
 ) -> Result<Step, Error> {
     let given = Given { now: cluster.now, choices, ..Given::default() };
-    model.step(node, &cluster.parts[node as usize], trigger, given)
+    model.step(PartId(node), &cluster.parts[PartId(node)], trigger, given)
 }

@@ -57,7 +57,7 @@ pub struct Tracking {
 impl Tracking {
     /// No relaxation.
     pub fn exact(model: &Model) -> Self {
-        let limited = |&budget: &u8| model.bounds.budgets[usize::from(budget)].is_some();
+        let limited = |&budget: &u8| model.bounds.budgets.values()[usize::from(budget)].is_some();
         let budgets = (0..Budget::ALL.len() as u8).filter(limited).map(Cell::Budget);
         let flight = (model.network != Network::Persistent).then_some(Cell::Flight);
         let networks = [Network::Unordered, Network::Persistent, Network::Fifo];
@@ -86,7 +86,7 @@ impl Tracking {
     }
 
     fn of_message(&self, chart: &Chart, message: u32) -> impl Iterator<Item = Cell> + use<> {
-        let tracked = self.messages[chart.messages[message].kind as usize % self.messages.len()];
+        let tracked = self.messages[chart.messages[message].kind.0 as usize % self.messages.len()];
         let cells = [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)];
         cells.into_iter().zip(tracked).filter_map(|(cell, tracked)| tracked.then_some(cell))
     }

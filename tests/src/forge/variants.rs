@@ -19,7 +19,7 @@ pub const CONSTANT: &str = "FIRST";
 /// Each bound with its value, if it has one.
 pub fn bounds(model: &Model) -> Vec<(&'static str, Option<u64>)> {
     let bounds = &model.bounds;
-    let budgets = Budget::ALL.map(Budget::name).into_iter().zip(bounds.budgets);
+    let budgets = Budget::ALL.map(Budget::name).into_iter().zip(bounds.budgets.values());
     let others = budgets.chain([("messages", bounds.messages), ("time", Some(bounds.time))]);
     let others = others.map(|(name, value)| (name, value.map(u64::from)));
     others.chain([("events", bounds.events)]).collect()

@@ -2,6 +2,7 @@
 
 use murphy::model::timeline::phrase::Phrase;
 use murphy::walk::{self, Kinds};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 use murphy_tests::{brute_force, random_model};
 
@@ -77,8 +78,7 @@ fn nothing_that_brute_force_runs_is_called_dead() {
                         Event::FireTimer { .. } | Event::Act { .. } => name.into(),
                         _ => continue,
                     };
-                    let role =
-                        &model.roles[model.nodes[phrase.at.unwrap() as usize].role as usize].name;
+                    let role = &model.roles[model.nodes[PartId(phrase.at.unwrap())].role].name;
                     assert!(
                         !advice.contains(&format!("`{site}` of {role} can")),
                         "seed {seed}: {advice}"

@@ -8,8 +8,39 @@ pub struct Bounds {
     pub events: Option<u64>,
     pub messages: Option<u32>,
     pub time: u32,
-    /// Indexed by `Budget as usize`.
-    pub budgets: [Option<u32>; 6],
+    pub budgets: PerBudget<Option<u32>>,
+}
+
+impl Bounds {
+    /// Whether a timeline may use this budget at all.
+    pub fn allows(&self, budget: Budget) -> bool {
+        self.budgets[budget] != Some(0)
+    }
+}
+
+/// One `T` for each [`Budget`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PerBudget<T>([T; Budget::ALL.len()]);
+
+impl<T> PerBudget<T> {
+    /// The items, in the order of [`Budget::ALL`].
+    pub fn values(self) -> [T; Budget::ALL.len()] {
+        self.0
+    }
+}
+
+impl<T> std::ops::Index<Budget> for PerBudget<T> {
+    type Output = T;
+
+    fn index(&self, budget: Budget) -> &T {
+        &self.0[budget as usize]
+    }
+}
+
+impl<T> std::ops::IndexMut<Budget> for PerBudget<T> {
+    fn index_mut(&mut self, budget: Budget) -> &mut T {
+        &mut self.0[budget as usize]
+    }
 }
 
 /// A kind of event of which a timeline may hold only so many.
@@ -37,7 +68,8 @@ impl Resolver<'_> {
         let (overrides, network) = (self.model.subject.bounds.clone(), self.model.subject.network);
         let overridden: bool = network.is_some() || !overrides.is_empty();
         ensure!(!(file.strands && overridden), Invalid, "strands have no network or bounds");
-        self.model.bounds.budgets = Budget::ALL.map(|budget| (budget != Timers).then_some(0));
+        self.model.bounds.budgets =
+            PerBudget(Budget::ALL.map(|budget| (budget != Timers).then_some(0)));
         let (mut network_at, mut bounds_at, mut stated) = (0, 0, Set::<&str>::default());
         for item in &file.items {
             if let Item::Network(at, network) = item {
@@ -64,7 +96,7 @@ impl Resolver<'_> {
         }
         self.model.network = network.unwrap_or(self.model.network);
         let Model { network, bounds, properties, .. } = &self.model;
-        let lossy = [Drops, Duplicates].iter().any(|it| bounds.budgets[*it as usize] != Some(0));
+        let lossy = [Drops, Duplicates].iter().any(|it| bounds.budgets[*it] != Some(0));
         let settles = properties.iter().any(|property| property.kind == PropertyKind::Settled);
         if *network == Network::Persistent && (lossy || settles || bounds.messages.is_some()) {
             let refused = "`settled`, limit on `messages`, `drops` or `duplicates`";
@@ -74,7 +106,7 @@ impl Resolver<'_> {
     }
 
     fn bound(&mut self, name: &str, limit: Option<&Expr>) -> Outcome {
-        match (name, Budget::ALL.iter().position(|budget| budget.name() == name)) {
+        match (name, Budget::ALL.into_iter().find(|budget| budget.name() == name)) {
             ("events", _) => self.model.bounds.events = self.limit(limit)?,
             ("messages", _) => self.model.bounds.messages = self.limit(limit)?,
             ("time", _) if let Some(limit) = limit => self.model.bounds.time = self.size(limit)?,
@@ -95,7 +127,7 @@ pub fn overriding<T>(new: &Override, at: usize, with: Resolve<T>) -> Outcome<T> 
     let cause = |error: &SourceError| if error.is_limit { Cause::Limit } else { Cause::Invalid };
     let parsed = syntax::parse_expression(&new.1).map_err(|it| Stop::new(cause(&it), it.message));
     parsed.and_then(|expr| with(&expr)).map_err(|stop| {
-        let Failure { cause, message, .. } = stop.open();
+        let Halt { cause, message, .. } = stop.open();
         Stop::new(cause, format!("in the override of `{}`: {message}", new.0)).within((at, at))
     })
 }

@@ -55,11 +55,13 @@ impl Source {
     fn map(&self, run: &mut Run) -> Outcome<Value> {
         let mut entries = std::collections::BTreeMap::<Value, Value>::new();
         self.each(run, |run, pair| {
-            let [key, item] = pair.of_kind(Kind::Tuple)? else { halt!(Invalid, "expected a pair") };
+            let [key, item] = pair.of_kind(Compound::Tuple)? else {
+                halt!(Invalid, "expected a pair")
+            };
             run.weigh_one(&pair).map(|()| drop(entries.insert(key.clone(), item.clone())))
         })?;
         run.set_of(entries.keys().cloned().collect())?;
-        Ok(Value::new(Kind::Map, entries.into_iter().flat_map(<[Value; 2]>::from).collect()))
+        Ok(Value::new(Compound::Map, entries.into_iter().flat_map(<[Value; 2]>::from).collect()))
     }
 }
 
@@ -84,7 +86,7 @@ fn function(name: &str) -> Outcome<fn(&Source, &mut Run) -> Outcome<Value>> {
         },
         "min" => |source, run| source.extreme(run, Ordering::Less),
         "max" => |source, run| source.extreme(run, Ordering::Greater),
-        "seq" => |source, run| source.collect(run).and_then(|items| run.pack(Kind::Seq, items)),
+        "seq" => |source, run| source.collect(run).and_then(|items| run.pack(Compound::Seq, items)),
         "set" => |source, run| source.collect(run).and_then(|items| run.set_of(items)),
         "map" => Source::map,
         "choose" => |source, run| {
@@ -97,26 +99,32 @@ fn function(name: &str) -> Outcome<fn(&Source, &mut Run) -> Outcome<Value>> {
 
 /// The built-in method with this name and number of arguments, if it changes nothing.
 fn method(name: &str, arguments: usize) -> Option<Binary<Value>> {
-    fn half(run: &Run, map: &Value, kind: Kind, skip: usize) -> Outcome<Value> {
-        let items = map.of_kind(Kind::Map)?.iter().skip(skip).step_by(2);
+    fn half(run: &Run, map: &Value, kind: Compound, skip: usize) -> Outcome<Value> {
+        let items = map.of_kind(Compound::Map)?.iter().skip(skip).step_by(2);
         run.charge(items.len()).map(|()| Value::new(kind, items.cloned().collect()))
     }
     Some(match (name, arguments) {
         ("len", 0) => |_, value, _| Ok(Value::Int(value.length()? as i64)),
         ("is_empty", 0) => |_, value, _| Ok(Value::Bool(value.length()? == 0)),
-        ("first", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.first(), "the sequence is empty"),
-        ("last", 0) => |_, it, _| present(it.of_kind(Kind::Seq)?.last(), "the sequence is empty"),
+        ("first", 0) => {
+            |_, it, _| present(it.of_kind(Compound::Seq)?.first(), "the sequence is empty")
+        }
+        ("last", 0) => {
+            |_, it, _| present(it.of_kind(Compound::Seq)?.last(), "the sequence is empty")
+        }
         ("get", 1) => |run, value, key| match run.find(value, key)? {
-            Some(at) => Ok(Value::new(Kind::Option, vec![value.items()[at].clone()])),
-            None => Ok(Value::Items(Kind::Option, run.model.no_items.clone())),
+            Some(at) => Ok(Value::new(Compound::Option, vec![value.items()[at].clone()])),
+            None => Ok(Value::Items(Compound::Option, run.model.no_items.clone())),
         },
-        ("keys", 0) => |run, map, _| half(run, map, Kind::Set, 0),
-        ("values", 0) => |run, map, _| half(run, map, Kind::Seq, 1),
+        ("keys", 0) => |run, map, _| half(run, map, Compound::Set, 0),
+        ("values", 0) => |run, map, _| half(run, map, Compound::Seq, 1),
         ("is_subset", 1) => |run, set, of| Ok(Value::Bool(run.select(set, of, false)?.is_empty())),
         ("unwrap", 0) => {
-            |_, it, _| present(it.of_kind(Kind::Option)?.first(), "`unwrap` of `None`")
+            |_, it, _| present(it.of_kind(Compound::Option)?.first(), "`unwrap` of `None`")
         }
-        ("unwrap_or", 1) => |_, it, or| Ok(it.of_kind(Kind::Option)?.first().unwrap_or(or).clone()),
+        ("unwrap_or", 1) => {
+            |_, it, or| Ok(it.of_kind(Compound::Option)?.first().unwrap_or(or).clone())
+        }
         _ => return None,
     })
 }
@@ -158,7 +166,7 @@ impl Resolver<'_> {
             }
             (_, [collection]) => plain(self.expression(collection)?),
             ("set" | "map", []) | ("min" | "max", [_, _]) => {
-                plain(self.list(Kind::Seq, arguments)?)
+                plain(self.list(Compound::Seq, arguments)?)
             }
             _ => halt!(Invalid, "`{name}` does not take {} arguments", arguments.len()),
         };
@@ -176,7 +184,7 @@ impl Resolver<'_> {
         let builtin: Option<Binary<Value>> = method(&text, count);
         if builtin.is_none() {
             let mut known: bool = false;
-            for role in 0..self.model.roles.len() as u32 {
+            for role in self.model.roles.ids() {
                 self.lookup(Space::Function(role), &text)?;
                 known |= self.model.observer(role, &text, count).is_some();
             }
@@ -200,8 +208,8 @@ impl Resolver<'_> {
 
 impl Model {
     /// A role's function with this name, if a property may call it with so many arguments.
-    fn observer(&self, role: u32, name: &str, arguments: usize) -> Option<usize> {
-        let id: usize = *self.roles[role as usize].functions.get(name)?;
+    fn observer(&self, role: RoleId, name: &str, arguments: usize) -> Option<usize> {
+        let id: usize = *self.roles[role].functions.get(name)?;
         let Function { params, routine, .. } = &self.functions[id];
         (params.len() == arguments && routine.scope.effects & !OBSERVES == 0).then_some(id)
     }

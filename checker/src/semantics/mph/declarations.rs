@@ -36,7 +36,7 @@ impl<'a> Resolver<'a> {
         for item in &file.items {
             let mut here: Vec<Syntax> = vec![Syntax::Item(item)];
             if let Item::Group(syntax::Group { name, kind, count, members, .. }) = item {
-                let role = self.model.roles.len() as u32;
+                let role = RoleId::at(self.model.roles.len());
                 here.extend(members.iter().map(|member| Syntax::Member(role, member)));
                 let (name, kind, indexed) = (name.text.clone(), *kind, count.is_some());
                 self.model.roles.push(Role { name, kind, indexed, ..Role::default() });
@@ -64,8 +64,9 @@ impl<'a> Resolver<'a> {
         }
         if file.strands {
             self.model.roles.push(Role { kind: GroupKind::ReliableNode, ..Role::default() });
-            let id = NodeId { role: self.model.roles.len() as u32 - 1, ..NodeId::default() };
-            self.model.nodes.push(self.model.node(id));
+            let id = NodeId { role: RoleId::at(self.model.roles.len() - 1), ..NodeId::default() };
+            let node = self.model.node(id);
+            self.model.nodes.push(node);
         }
         Ok(all)
     }
@@ -93,7 +94,7 @@ impl<'a> Resolver<'a> {
                     let (name, types) = (text.clone(), self.resolve_types(types)?);
                     variants.push(Signature { name, params: Vec::new(), types });
                 }
-                Meaning::Type(self.add_type(Type::Enum(name.text.clone(), variants))?)
+                Meaning::Type(self.add_type(Type::Enum { name: name.text.clone(), variants })?)
             }
             Syntax::Item(Item::Function(function)) => self.function(function, None)?,
             Syntax::Member(role, Member::Function(own)) => self.function(own, Some(role))?,
@@ -106,14 +107,14 @@ impl<'a> Resolver<'a> {
                 let shared = matches!(syntax, Syntax::Item(_));
                 Meaning::Field(Slot { number, shared, declared: self.resolve_type(declared)? })
             }
-            Syntax::Item(Item::Group(group)) => self.number(group, number as u32)?,
+            Syntax::Item(Item::Group(group)) => self.number(group, RoleId::at(number))?,
             _ => Meaning::Unnamed,
         })
     }
 
     /// The scope for the code of a role's handlers, or of a top-level function.
-    pub fn scope_of(&self, role: Option<u32>, more: u16) -> Scope {
-        let (what, allowed) = match role.map(|role| self.model.roles[role as usize].kind) {
+    pub fn scope_of(&self, role: Option<RoleId>, more: u16) -> Scope {
+        let (what, allowed) = match role.map(|role| self.model.roles[role].kind) {
             None => ("a top-level function", CHOOSES | CLOCK),
             Some(GroupKind::Monitor) => ("a monitor", WRITES | ASSUMES | CLOCK),
             Some(GroupKind::Strand) => ("a strand", WRITES),
@@ -122,31 +123,31 @@ impl<'a> Resolver<'a> {
         Scope { what, allowed: allowed | more | READS | RETURNS, role, ..Scope::default() }
     }
 
-    fn function(&mut self, function: &syntax::Function, role: Option<u32>) -> Outcome<Meaning> {
+    fn function(&mut self, function: &syntax::Function, role: Option<RoleId>) -> Outcome<Meaning> {
         let params: Vec<TypeId> = self.signature(&function.name, &function.params)?.types;
         let result: Option<TypeId> = self.optional_type(&function.result)?;
         let binders = Vec::from_iter(function.params.iter().map(|(name, _)| binder(name)));
         let routine = self.routine(self.scope_of(role, PEEKS), (&binders, &[]), &function.body)?;
         let (id, name) = (self.model.functions.len(), function.name.text.clone());
         self.model.functions.push(Function { params, result, routine });
-        role.map(|role| self.model.roles[role as usize].functions.insert(name, id));
+        role.map(|role| self.model.roles[role].functions.insert(name, id));
         Ok(Meaning::Function(id))
     }
 
     /// Numbers a group's nodes or strands, after those of the groups before it.
-    fn number(&mut self, group: &syntax::Group, role: u32) -> Outcome<Meaning> {
+    fn number(&mut self, group: &syntax::Group, role: RoleId) -> Outcome<Meaning> {
         let mut first: usize = 0;
-        if let Some(previous) = (role as usize).checked_sub(1) {
+        if let Some(previous) = role.0.checked_sub(1).map(RoleId) {
             self.lookup(Space::Top, &self.model.roles[previous].name.clone())?;
             first = self.model.roles[previous].numbers.end as usize;
         }
         let single = u32::from(group.kind != GroupKind::Monitor);
         let end: usize = first + self.limit(group.count.as_ref())?.unwrap_or(single) as usize;
         require_few(end, "nodes or strands")?;
-        self.model.roles[role as usize].numbers = first as u32..end as u32;
+        self.model.roles[role].numbers = first as u32..end as u32;
         let mut members: Vec<Value> = self.model.members(role).map(Value::Node).collect();
         let one: Option<Value> = if group.count.is_none() { members.pop() } else { None };
-        self.model.roles[role as usize].value = one.unwrap_or(Value::new(Kind::Seq, members));
+        self.model.roles[role].value = one.unwrap_or(Value::new(Compound::Seq, members));
         Ok(Meaning::Role(role))
     }
 }

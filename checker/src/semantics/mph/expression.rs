@@ -30,21 +30,21 @@ impl Resolver<'_> {
             _ if let Some(variable) = self.variable(expr)? => match variable {
                 Variable::Local(local) => Ok(Code::Local(local)),
                 Variable::Field(slot) => self.uses(READS).and(closure(move |run| {
-                    run.read(Read::Slot { part: run.frame.home.0, slot: run.slot(slot) as u32 })
+                    run.read(Read::Slot { part: run.frame.home.part, slot: run.slot(slot) as u32 })
                 })),
             },
             Form::Int(number) => Ok(Code::Constant(number.clone().into())),
             Form::Bool(truth) => Ok(Code::Constant(Value::Bool(*truth))),
             Form::Name(name) => self.name(name),
-            Form::Option(item) => self.list(Kind::Option, item.as_slice()),
-            Form::Tuple(items) => self.list(Kind::Tuple, items),
+            Form::Option(item) => self.list(Compound::Option, item.as_slice()),
+            Form::Tuple(items) => self.list(Compound::Tuple, items),
             Form::List(items) if generator_in(items).is_some() => self.builtin("seq", items),
-            Form::List(items) => self.list(Kind::Seq, items),
+            Form::List(items) => self.list(Compound::Seq, items),
             Form::Repeat(item, length) => {
                 let (item, length) = (self.expression(item)?, self.expression(length)?);
                 closure(move |run| {
                     let (item, length) = (run.eval(&item)?, run.eval(&length)?.as_length()?);
-                    run.charge(length).and_then(|()| run.pack(Kind::Seq, vec![item; length]))
+                    run.charge(length).and_then(|()| run.pack(Compound::Seq, vec![item; length]))
                 })
             }
             Form::Variant(name, variant, items) => {
@@ -95,15 +95,15 @@ impl Resolver<'_> {
             ("self", _) if has_self => closure(|run| Ok(Value::Node(run.frame.me))),
             ("others", _) if has_self => closure(|run| {
                 let others = run.model.members(run.frame.me.role).filter(|id| *id != run.frame.me);
-                run.pack(Kind::Seq, others.map(Value::Node).collect())
+                run.pack(Compound::Seq, others.map(Value::Node).collect())
             }),
             ("sender", _) if self.scope.has_sender => {
-                closure(|run| Ok(Value::Node(run.model.nodes[run.given.sender as usize].id)))
+                closure(|run| Ok(Value::Node(run.model.nodes[run.given.sender].id)))
             }
             ("now", _) => self.uses(CLOCK).and(closure(|run| run.read(Read::Clock))),
             (_, Some(Meaning::Constant(value))) => Ok(Code::Constant(value)),
             (_, Some(Meaning::Role(role))) if !self.model.is_monitor(role) => {
-                Ok(Code::Constant(self.model.roles[role as usize].value.clone()))
+                Ok(Code::Constant(self.model.roles[role].value.clone()))
             }
             _ => halt!(Invalid, "there is no value `{name}` here"),
         }
@@ -126,7 +126,7 @@ impl Resolver<'_> {
         // Where a struct and a node have a field of one name, the run decides which is meant.
         let is_position: bool = text.parse::<usize>().is_ok();
         if text != "index" && !is_position && !self.struct_fields.contains(&*text) {
-            let mut roles = 0..self.model.roles.len() as u32;
+            let mut roles = self.model.roles.ids();
             let known = text == "up" || roles.any(|role| self.declares(Space::Field(role), &text));
             ensure!(known, Invalid(at), "nothing has a field `{text}`");
             self.uses(PEEKS)?;
@@ -139,20 +139,25 @@ impl Resolver<'_> {
         let to: Option<Code> = to.map(|to| self.expression(to)).transpose()?;
         closure(move |run| {
             let (sequence, from) = (run.eval(&sequence)?, run.eval(&from)?.clamped()?);
-            let length = sequence.of_kind(Kind::Seq)?.len() as i64;
+            let length = sequence.of_kind(Compound::Seq)?.len() as i64;
             let to: i64 = to.as_ref().map_or(Ok(length), |to| run.eval(to)?.clamped())?;
             ensure!([0, from, to, length].is_sorted(), Failed, "no slice {from}..{to} of {length}");
-            run.pack(Kind::Seq, sequence.items()[from as usize..to as usize].to_vec())
+            run.pack(Compound::Seq, sequence.items()[from as usize..to as usize].to_vec())
         })
     }
 
     /// Builds a value that has no declared type from its items.
-    pub fn list(&mut self, kind: Kind, items: &[Expr]) -> Outcome<Code> {
+    pub fn list(&mut self, kind: Compound, items: &[Expr]) -> Outcome<Code> {
         self.construct(kind, Vec::new(), items.iter().enumerate().collect())
     }
 
     /// Builds a value from its items, and checks them against any `types`.
-    pub fn construct(&mut self, kind: Kind, types: Vec<TypeId>, items: Placed) -> Outcome<Code> {
+    pub fn construct(
+        &mut self,
+        kind: Compound,
+        types: Vec<TypeId>,
+        items: Placed,
+    ) -> Outcome<Code> {
         let items = items.into_iter().map(|(at, item)| Ok((at, self.expression(item)?)));
         let items: Vec<(usize, Code)> = items.collect::<Outcome<_>>()?;
         // Constants with nothing inside them, and no type to meet, are put together only once.
@@ -175,7 +180,7 @@ impl Resolver<'_> {
 
     fn named_type(&mut self, name: &Name) -> Outcome<(TypeId, &Type)> {
         let id: TypeId = self.resolve_type(&syntax::Type::Named(name.clone()))?;
-        Ok((id, &self.model.types[usize::from(id)]))
+        Ok((id, &self.model.types[id]))
     }
 
     pub fn structure(&mut self, name: &Name, fields: &[(Name, Expr)]) -> Outcome<Code> {
@@ -190,18 +195,18 @@ impl Resolver<'_> {
                 _ => halt!(Invalid(*at), "the field `{text}` is unknown or given twice"),
             }
         }
-        self.construct(Kind::Record(id, 0), types, items)
+        self.construct(Compound::Record { of: id, variant: 0 }, types, items)
     }
 
-    fn variant(&mut self, name: &Name, variant: &Name, items: usize) -> Typed<Kind> {
-        let (id, Type::Enum(_, variants)) = self.named_type(name)? else {
+    fn variant(&mut self, name: &Name, variant: &Name, items: usize) -> Typed<Compound> {
+        let (id, Type::Enum { variants, .. }) = self.named_type(name)? else {
             halt!(Invalid(name.at), "`{}` is not an enum", name.text)
         };
         let Some((number, found)) = (0..).zip(variants).find(|it| it.1.name == variant.text) else {
             halt!(Invalid(variant.at), "`{}` has no variant `{}`", name.text, variant.text)
         };
         require_arity(variant, found.types.len(), items)?;
-        Ok((Kind::Record(id, number), found.types.clone()))
+        Ok((Compound::Record { of: id, variant: number }, found.types.clone()))
     }
 
     /// Resolves a pattern, and binds its names.
@@ -212,13 +217,15 @@ impl Resolver<'_> {
     /// The same for a part of a pattern, whose names must differ from the locals from `first` on.
     pub fn subpattern(&mut self, pattern: &Written, first: usize) -> Outcome<Pattern> {
         self.scope.cost += 1;
-        let (kind, items): (Kind, &[Written]) = match pattern {
+        let (kind, items): (Compound, &[Written]) = match pattern {
             Written::Any => return Ok(Pattern::Any),
             Written::Bind(name) => return self.bind(name, first).map(Pattern::Bind),
             Written::Int(number) => return Ok(Pattern::Equal(number.clone().into())),
             Written::Bool(truth) => return Ok(Pattern::Equal(Value::Bool(*truth))),
-            Written::Option(it) => (Kind::Option, it.as_deref().map_or(&[], std::slice::from_ref)),
-            Written::Tuple(items) => (Kind::Tuple, items),
+            Written::Option(it) => {
+                (Compound::Option, it.as_deref().map_or(&[], std::slice::from_ref))
+            }
+            Written::Tuple(items) => (Compound::Tuple, items),
             Written::Variant(name, of, items) => (self.variant(name, of, items.len())?.0, items),
         };
         let items = items.iter().map(|item| self.subpattern(item, first));

@@ -7,7 +7,12 @@ use super::*;
 impl Model {
     /// Reads a model, and refuses it unless it is well-formed.
     pub fn load(subject: &Subject, limits: &Limits) -> Result<Self> {
-        let file = syntax::parse(&subject.source).map_err(|it| it.to_error("", &subject.source))?;
+        Self::load_located(subject, limits).map_err(|error| error.to_error("", &subject.source))
+    }
+
+    /// The same, with the error's place as an offset.
+    pub fn load_located(subject: &Subject, limits: &Limits) -> Result<Self, SourceError> {
+        let file = syntax::parse(&subject.source)?;
         Ok(Resolver::load(subject, &file, limits)?.model)
     }
 
@@ -15,7 +20,7 @@ impl Model {
     pub(super) fn node(&self, id: NodeId) -> Node {
         let initial: Vec<Value> = match self.role(id).kind {
             GroupKind::Strand => vec![Value::Int(0)],
-            _ => vec![Value::Bool(true), Value::new(Kind::Map, Vec::new())],
+            _ => vec![Value::Bool(true), Value::new(Compound::Map, Vec::new())],
         };
         Node { role: id.role, id, initial }
     }
@@ -28,17 +33,36 @@ impl Model {
 
 impl<'a> Resolver<'a> {
     /// Resolves the subject's source, which is `file`, and keeps its names.
-    pub fn load(subject: &Subject, file: &'a syntax::File, limits: &Limits) -> Result<Self> {
+    pub fn load(
+        subject: &Subject,
+        file: &'a syntax::File,
+        limits: &Limits,
+    ) -> Result<Self, SourceError> {
         let plain = |text: &str| require_plain(text).is_ok() && !text.contains('\n');
         for overrides in [&subject.constants, &subject.bounds] {
-            require!(overrides.is_sorted_by(|a, b| a.0 < b.0), "overrides must ascend strictly");
+            if !overrides.is_sorted_by(|a, b| a.0 < b.0) {
+                return Err(SourceError::new(0, "overrides must ascend strictly"));
+            }
             for (name, text) in overrides {
-                require!(plain(name) && plain(text), "override {name:?} is not one plain line");
+                if !(plain(name) && plain(text)) {
+                    return Err(SourceError::new(
+                        0,
+                        format!("override {name:?} is not one plain line"),
+                    ));
+                }
             }
         }
-        let model = Model { subject: subject.clone(), limits: limits.clone(), ..Model::default() };
+        let model = Model {
+            subject: subject.clone(),
+            limits: limits.clone(),
+            meter: Meter::new(limits),
+            ..Model::default()
+        };
         let mut resolver = Self { model, ..Self::default() };
-        resolver.file(file).map_err(|stop| resolver.model.error(stop.open()))?;
+        resolver.file(file).map_err(|stop| {
+            let Halt { cause, at, message, .. } = stop.open();
+            SourceError { at, message, is_limit: cause == Cause::Limit }
+        })?;
         Ok(resolver)
     }
 
@@ -62,7 +86,9 @@ impl<'a> Resolver<'a> {
     fn define(&mut self, syntax: Syntax, name: &Name, meaning: Meaning) -> Outcome {
         let text: String = name.text.clone();
         match (syntax, meaning) {
-            (_, Meaning::Constant(value)) => self.model.constants.push((text, value)),
+            (_, Meaning::Constant(value)) => {
+                self.model.constants.push(Constant { name: text, value })
+            }
             (Syntax::Item(_), Meaning::Signature(_, message)) => self.model.messages.push(message),
             (Syntax::Item(Item::Property(kind, _, expr)), _) => self.property(*kind, text, expr)?,
             (Syntax::Item(Item::Group(group)), Meaning::Role(role)) => {
@@ -72,15 +98,15 @@ impl<'a> Resolver<'a> {
                     let length: Option<u32> = repeats.checked_mul(steps.count() as u32);
                     let Some(length) = length else { halt!(Limit, "too many steps") };
                     ensure!(length > 0, Invalid, "a strand may not be empty");
-                    self.model.roles[role as usize].length = length;
+                    self.model.roles[role].length = length;
                 }
                 let nodes = Vec::from_iter(self.model.members(role).map(|id| self.model.node(id)));
                 self.model.actors().extend(nodes);
             }
             (Syntax::Item(Item::Shared(_, initial)), Meaning::Field(Slot { declared, .. })) => {
                 let value: Value = self.constant(initial, Some(declared))?;
-                self.model.nodes[0].initial.push(value);
-                let shared = &mut self.model.roles[self.model.nodes[0].role as usize];
+                self.model.nodes[PartId(0)].initial.push(value);
+                let shared = &mut self.model.roles[self.model.nodes[PartId(0)].role];
                 shared.fields.push(Field { name: text, storage: Storage::Stable, declared });
             }
             (Syntax::Member(role, member), meaning) => self.member(role, member, text, meaning)?,
@@ -90,8 +116,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// Adds a member to its role.
-    fn member(&mut self, role: u32, member: &Member, name: String, meaning: Meaning) -> Outcome {
-        let (mut scope, index) = (self.scope_of(Some(role), 0), role as usize);
+    fn member(&mut self, role: RoleId, member: &Member, name: String, meaning: Meaning) -> Outcome {
+        let (mut scope, index) = (self.scope_of(Some(role), 0), role);
         match (member, meaning) {
             (Member::Field(storage, _, initial), Meaning::Field(Slot { declared, .. })) => {
                 ensure!(self.item(&name).is_none(), Invalid, "`{name}` is a top-level name");
@@ -131,11 +157,11 @@ impl<'a> Resolver<'a> {
                 let loops = ranges.iter().map(|(name, range)| (Some(binder(name)), range));
                 let clauses = Vec::from_iter(loops.chain(guard.iter().map(|guard| (None, guard))));
                 let routine = self.routine(scope, (&[], &clauses), body)?;
-                self.model.roles[index].actions.push((name, routine));
+                self.model.roles[index].actions.push(Action { name, routine });
             }
             (Member::Step(_, body), _) => {
                 let routine = self.routine(scope, (&[], &[]), body)?;
-                self.model.roles[index].actions.push((name, routine));
+                self.model.roles[index].actions.push(Action { name, routine });
             }
             _ => {}
         }
@@ -145,15 +171,17 @@ impl<'a> Resolver<'a> {
     /// Places the monitors one after another, and likewise the strands after the shared fields.
     fn lay_out(&mut self) -> Outcome {
         let Model { strands, nodes, strand_list, roles, .. } = &mut self.model;
-        let mut next: usize = if *strands { nodes[0].initial.len() } else { 0 };
-        for Role { kind, numbers, fields, offset, .. } in roles {
+        let mut next: usize = if *strands { nodes[PartId(0)].initial.len() } else { 0 };
+        for Role { kind, numbers, fields, offset, .. } in roles.iter_mut() {
             (*offset, next) = match kind {
                 GroupKind::Monitor => (next, next + fields.len()),
                 GroupKind::Strand => (next + 1, next + numbers.len() * (fields.len() + 1)),
                 _ => (FIELDS, next),
             };
         }
-        strand_list.iter().for_each(|strand| nodes[0].initial.extend_from_slice(&strand.initial));
+        strand_list
+            .iter()
+            .for_each(|strand| nodes[PartId(0)].initial.extend_from_slice(&strand.initial));
         let fits: bool = !*strands || (2..=256).contains(&strand_list.len());
         if fits { Ok(()) } else { halt!(Invalid, "there must be 2 to 256 strands") }
     }
@@ -172,7 +200,7 @@ impl<'a> Resolver<'a> {
         // A struct is checked at a glance, but a chart hashes all of it.
         let checked = run.weigh_one(&value).and_then(|()| run.check_any(&value, declared));
         checked.map_err(|stop| stop.within(routine.span))?;
-        let (work, most) = (self.model.work.get(), self.model.limits.items);
+        let (work, most) = (self.model.meter.work(), self.model.limits.items);
         ensure!(work <= most, Limit(routine.span.0), "this expands to more than {most} items");
         Ok(value)
     }

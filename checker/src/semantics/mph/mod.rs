@@ -30,13 +30,42 @@ use std::{borrow::Cow, cell::Cell, cmp::Ordering, mem, ops::Range, rc::Rc};
 
 use murphy_formats::mph::{self as syntax, Expr, Form, Item, Member, Name, Operator};
 pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
-use murphy_formats::{Error, Result, manifest::Subject, require, text::SourceError, within};
+use murphy_formats::{Error, Result, manifest::Subject, text::SourceError, within};
 use num_bigint::{BigInt, Sign};
 
 pub use self::{bounds::*, names::*, property::*, run::*, step::*, stop::*, types::*, value::*};
 use self::{builtins::*, declarations::*, operators::*, place::*};
 use crate::Limits;
 use crate::base::intern::{Map, Set};
+
+use crate::base::{id_vec::IdVec, meter::Meter};
+use murphy_formats::ids::{Id, PartId};
+
+murphy_formats::define_id! {
+    /// A role, a monitor or a group of strands.
+    pub struct RoleId;
+}
+murphy_formats::define_id! {
+    /// A kind of message.
+    pub struct MessageKind;
+}
+
+/// Where the fields of a node, strand or monitor are.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Home {
+    pub part: PartId,
+    pub first_slot: usize,
+}
+
+pub struct Constant {
+    pub name: String,
+    pub value: Value,
+}
+
+pub struct Action {
+    pub name: String,
+    routine: Routine,
+}
 
 /// The slot that says whether a node is up.
 pub const UP: usize = 0;
@@ -56,22 +85,22 @@ pub struct Model {
     pub title: String,
     /// Whether this is a strands file.
     pub strands: bool,
-    pub nodes: Vec<Node>,
+    pub nodes: IdVec<PartId, Node>,
     /// The strands by number; a protocol has none.
     pub strand_list: Vec<Node>,
     /// Roles, monitors and groups of strands, as declared. A strands file has one more, last, with
     /// the shared fields.
-    pub roles: Vec<Role>,
+    pub roles: IdVec<RoleId, Role>,
     /// The monitors' fields before any `on start`.
     pub monitors: Vec<Value>,
     pub network: Network,
     pub bounds: Bounds,
     pub properties: Vec<Property>,
-    pub messages: Vec<Signature>,
-    pub types: Vec<Type>,
-    pub constants: Vec<(String, Value)>,
+    pub messages: IdVec<MessageKind, Signature>,
+    pub types: IdVec<TypeId, Type>,
+    pub constants: Vec<Constant>,
     /// The interpreter steps taken so far, by everything that used this model.
-    pub work: Cell<u64>,
+    pub meter: Meter,
     functions: Vec<Function>,
     /// Always empty. It saves each step an allocation.
     spare_stack: Cell<Vec<Value>>,
@@ -81,7 +110,7 @@ pub struct Model {
 
 /// A node or a strand.
 pub struct Node {
-    pub role: u32,
+    pub role: RoleId,
     pub id: NodeId,
     /// The slots before `on start`.
     pub initial: Vec<Value>,
@@ -99,7 +128,7 @@ pub struct Role {
     pub fields: Vec<Field>,
     pub timers: Vec<Timer>,
     /// Its actions or, for strands, its steps.
-    pub actions: Vec<(String, Routine)>,
+    pub actions: Vec<Action>,
     /// The number of steps that each of its strands takes, repeats included.
     pub length: u32,
     /// What its name stands for.
@@ -116,7 +145,7 @@ pub struct Field {
     pub declared: TypeId,
 }
 
-/// A timer's declaration. An armed one is a [`Kind::Timer`] value.
+/// A timer's declaration. An armed one is a [`Compound::Timer`] value.
 pub struct Timer {
     pub signature: Signature,
     pub idle: bool,
@@ -131,11 +160,26 @@ struct Function {
 
 impl Model {
     pub fn role(&self, id: NodeId) -> &Role {
-        &self.roles[id.role as usize]
+        &self.roles[id.role]
     }
 
-    fn is_monitor(&self, role: u32) -> bool {
-        self.roles[role as usize].kind == GroupKind::Monitor
+    /// The part that holds the fields of all the monitors.
+    pub fn monitor_part(&self) -> PartId {
+        PartId::at(self.nodes.len())
+    }
+
+    /// The node that an event names by this number, if there is one.
+    pub fn node_numbered(&self, number: u32) -> Option<PartId> {
+        self.nodes.get(PartId(number)).map(|_| PartId(number))
+    }
+
+    /// The work that has been counted since the meter stood at `earlier`.
+    pub fn work_since(&self, earlier: u64) -> u64 {
+        self.meter.work().strict_sub(earlier)
+    }
+
+    fn is_monitor(&self, role: RoleId) -> bool {
+        self.roles[role].kind == GroupKind::Monitor
     }
 
     /// Whether the node with this state is up.
@@ -145,18 +189,19 @@ impl Model {
 
     /// The part that holds the fields of a node, strand or monitor, and the slot of the first.
     /// A strand's position is in the slot before. Of a monitor's id only the role matters.
-    pub fn locate(&self, id: NodeId) -> (u32, usize) {
+    pub fn locate(&self, id: NodeId) -> Home {
         let role: &Role = self.role(id);
-        match role.kind {
+        let (part, first_slot) = match role.kind {
             GroupKind::Node | GroupKind::ReliableNode => (id.number, FIELDS),
             GroupKind::Monitor => (self.nodes.len() as u32, role.offset),
             GroupKind::Strand => (0, role.offset + id.index as usize * (role.fields.len() + 1)),
-        }
+        };
+        Home { part: PartId(part), first_slot }
     }
 
     /// The nodes or strands of a role.
-    fn members(&self, role: u32) -> impl Iterator<Item = NodeId> + use<> {
-        let numbers = self.roles[role as usize].numbers.clone();
+    fn members(&self, role: RoleId) -> impl Iterator<Item = NodeId> + use<> {
+        let numbers = self.roles[role].numbers.clone();
         numbers.zip(0..).map(move |(number, index)| NodeId { number, role, index })
     }
 }

@@ -40,17 +40,17 @@ pub enum Space {
     Top,
     Message,
     Property,
-    Field(u32),
-    Function(u32),
-    Timer(u32),
-    Handler(u32),
-    Action(u32),
+    Field(RoleId),
+    Function(RoleId),
+    Timer(RoleId),
+    Handler(RoleId),
+    Action(RoleId),
 }
 
 #[derive(Clone, Copy)]
 pub enum Syntax<'a> {
     Item(&'a Item),
-    Member(u32, &'a Member),
+    Member(RoleId, &'a Member),
 }
 
 #[derive(Clone)]
@@ -61,7 +61,7 @@ pub enum Meaning {
     Entered,
     Constant(Value),
     Type(TypeId),
-    Role(u32),
+    Role(RoleId),
     Field(Slot),
     Function(usize),
     /// A message or a timer, with its number.
@@ -89,7 +89,7 @@ pub struct Scope {
     /// What an error calls it.
     pub what: &'static str,
     pub allowed: u16,
-    pub role: Option<u32>,
+    pub role: Option<RoleId>,
     pub has_sender: bool,
     pub locals: Vec<String>,
     pub most_locals: usize,

@@ -66,14 +66,14 @@ impl Run<'_> {
             (Remainder, Value::Int(left), Value::Int(right @ 1..)) => Some(left.rem_euclid(*right)),
             _ => None,
         };
-        let joined = |kind: Kind| Ok([left.of_kind(kind)?, right.of_kind(kind)?].concat());
+        let joined = |kind: Compound| Ok([left.of_kind(kind)?, right.of_kind(kind)?].concat());
         match (operator, left) {
             _ if let Some(small) = small => Ok(Value::Int(small)),
-            (Add, Value::Items(..)) => self.pack(Kind::Seq, joined(Kind::Seq)?),
-            (Union, _) => self.set_of(joined(Kind::Set)?),
-            (Intersection, _) => Ok(Value::new(Kind::Set, self.select(left, right, true)?)),
+            (Add, Value::Items(..)) => self.pack(Compound::Seq, joined(Compound::Seq)?),
+            (Union, _) => self.set_of(joined(Compound::Set)?),
+            (Intersection, _) => Ok(Value::new(Compound::Set, self.select(left, right, true)?)),
             (Subtract, Value::Items(..)) => {
-                Ok(Value::new(Kind::Set, self.select(left, right, false)?))
+                Ok(Value::new(Compound::Set, self.select(left, right, false)?))
             }
             _ => self.arithmetic(operator, left.big()?, right.big()?),
         }
@@ -98,7 +98,7 @@ impl Run<'_> {
                 let length: usize = Value::from(length).clamped()?.max(0) as usize;
                 self.charge(length.saturating_mul(words(&left)))?;
                 let items = (0..length).map(|step| (&left + step).into());
-                return Ok(Value::new(Kind::Seq, items.collect()));
+                return Ok(Value::new(Compound::Seq, items.collect()));
             }
         }))
     }
@@ -108,12 +108,13 @@ impl Run<'_> {
         items.sort();
         items.dedup();
         items.windows(2).try_for_each(|pair| pair[0].compare(&pair[1]).map(drop))?;
-        Ok(Value::new(Kind::Set, items))
+        Ok(Value::new(Compound::Set, items))
     }
 
     /// The items of one set that are, or are not, in another.
     pub fn select(&self, set: &Value, other: &Value, inside: bool) -> Outcome<Vec<Value>> {
-        let (items, _, mut kept) = (set.of_kind(Kind::Set)?, other.of_kind(Kind::Set)?, Vec::new());
+        let (items, _, mut kept) =
+            (set.of_kind(Compound::Set)?, other.of_kind(Compound::Set)?, Vec::new());
         for item in items {
             kept.extend((self.is_in(item, other)? == inside).then(|| item.clone()));
         }
@@ -121,7 +122,7 @@ impl Run<'_> {
     }
 
     fn is_in(&self, wanted: &Value, collection: &Value) -> Outcome<bool> {
-        let Value::Items(Kind::Seq, items) = collection else {
+        let Value::Items(Compound::Seq, items) = collection else {
             return Ok(!self.search(collection, wanted)?.is_empty());
         };
         self.weigh(items, 0)?;
@@ -131,10 +132,10 @@ impl Run<'_> {
     /// Where a set's item or a map's entry is among the flat items. If it is absent, that is the
     /// empty range where it would go.
     pub fn search(&self, collection: &Value, key: &Value) -> Outcome<super::Range<usize>> {
-        let Value::Items(kind @ (Kind::Set | Kind::Map), items) = collection else {
+        let Value::Items(kind @ (Compound::Set | Compound::Map), items) = collection else {
             halt!(Invalid, "expected a Set or a Map")
         };
-        let width: usize = 1 + usize::from(*kind == Kind::Map);
+        let width: usize = 1 + usize::from(*kind == Compound::Map);
         self.weigh_one(key)?;
         let (mut low, mut high) = (0, items.len() / width);
         while low < high {
@@ -151,8 +152,8 @@ impl Run<'_> {
     /// Where `collection[key]` is among the flat items of a sequence or map, if anywhere.
     pub fn find(&self, collection: &Value, key: &Value) -> Outcome<Option<usize>> {
         match collection {
-            Value::Items(Kind::Map, _) => Ok(self.search(collection, key)?.next_back()),
-            Value::Items(Kind::Seq, all) => {
+            Value::Items(Compound::Map, _) => Ok(self.search(collection, key)?.next_back()),
+            Value::Items(Compound::Seq, all) => {
                 Ok(key.clamped()?.try_into().ok().filter(|at| *at < all.len()))
             }
             _ => halt!(Invalid, "expected a Seq or a Map"),
@@ -163,7 +164,7 @@ impl Run<'_> {
     pub fn index(&self, all: &Value, key: &Value) -> Outcome<usize> {
         match self.find(all, key)? {
             Some(position) => Ok(position),
-            None if all.kind() == Kind::Map => halt!(Failed, "the key is not in the map"),
+            None if all.kind() == Compound::Map => halt!(Failed, "the key is not in the map"),
             None => halt!(Failed, "no index {} among {} items", key.digits()?, all.length()?),
         }
     }
@@ -171,8 +172,10 @@ impl Run<'_> {
     /// The position of a struct's or tuple's field.
     pub fn field_position(&self, value: &Value, name: &str) -> Outcome<usize> {
         let position: Option<usize> = match value {
-            Value::Items(Kind::Tuple, items) => name.parse().ok().filter(|at| *at < items.len()),
-            Value::Items(Kind::Record(id, _), _) => match &self.model.types[usize::from(*id)] {
+            Value::Items(Compound::Tuple, items) => {
+                name.parse().ok().filter(|at| *at < items.len())
+            }
+            Value::Items(Compound::Record { of: id, .. }, _) => match &self.model.types[*id] {
                 Type::Struct(signature) => signature.params.iter().position(|field| field == name),
                 _ => None,
             },
@@ -191,7 +194,7 @@ impl Run<'_> {
             return Ok(node.index.into());
         }
         ensure!(self.given.world.is_some(), Invalid, "only a property may read another node");
-        let (part, first) = self.model.locate(*node);
+        let Home { part, first_slot: first } = self.model.locate(*node);
         let is_node = matches!(role.kind, GroupKind::Node | GroupKind::ReliableNode);
         let slot: usize = match role.fields.iter().position(|field| field.name == name) {
             Some(position) => first + position,

@@ -13,16 +13,16 @@ pub enum Edit {
 /// The method with this name and number of arguments, if it changes a place.
 pub fn editing_method(name: &str, arguments: usize) -> Option<Edit> {
     Some(Edit::Method(match (name, arguments) {
-        ("push", 1) => |run, seq, item| run.items_mut(seq, Kind::Seq).map(|all| all.push(item)),
+        ("push", 1) => |run, seq, item| run.items_mut(seq, Compound::Seq).map(|all| all.push(item)),
         ("truncate", 1) => |run, seq, length| {
-            let items: &mut Vec<Value> = run.items_mut(seq, Kind::Seq)?;
+            let items: &mut Vec<Value> = run.items_mut(seq, Compound::Seq)?;
             length.as_length().map(|length| items.truncate(length))
         },
-        ("insert", 1) => |run, set, item| run.replace(set, Kind::Set, &item.clone(), &[item]),
+        ("insert", 1) => |run, set, item| run.replace(set, Compound::Set, &item.clone(), &[item]),
         ("remove", 1) => |run, value, key| match value.kind() {
-            Kind::Seq => {
+            Compound::Seq => {
                 let position: usize = run.index(value, &key)?;
-                run.items_mut(value, Kind::Seq).map(|items| drop(items.remove(position)))
+                run.items_mut(value, Compound::Seq).map(|items| drop(items.remove(position)))
             }
             kind => run.replace(value, kind, &key, &[]),
         },
@@ -84,8 +84,8 @@ impl Change {
     fn apply(&self, run: &Run, mut value: &mut Value, keys: &[Value], operand: Value) -> Outcome {
         let mut declared: Option<TypeId> = self.declared;
         for (done, ((field, _), key)) in self.path.iter().zip(keys).enumerate() {
-            let kind: Kind = value.kind();
-            let inserts: bool = kind == Kind::Map && done + 1 == keys.len();
+            let kind: Compound = value.kind();
+            let inserts: bool = kind == Compound::Map && done + 1 == keys.len();
             let position: usize = match (field, self.edit) {
                 (Some(name), _) => run.field_position(value, name)?,
                 (None, Edit::Assign(None)) if inserts && run.find(value, key)?.is_none() => {
@@ -95,8 +95,9 @@ impl Change {
                 _ => run.index(value, key)?,
             };
             // A struct keeps its fields within their types even in a local.
-            let outer = if let Kind::Record(id, _) = kind { Some(id) } else { declared };
-            declared = outer.and_then(|id| match &run.model.types[usize::from(id)] {
+            let outer =
+                if let Compound::Record { of: id, .. } = kind { Some(id) } else { declared };
+            declared = outer.and_then(|id| match &run.model.types[id] {
                 Type::Struct(signature) => Some(signature.types[position]),
                 Type::Items(_, types, _) => Some(types[position % types.len()]),
                 _ => None,
@@ -114,7 +115,7 @@ impl Change {
 
 impl Run<'_> {
     pub fn slot(&self, slot: Slot) -> usize {
-        slot.number + if slot.shared { FIELDS } else { self.frame.home.1 }
+        slot.number + if slot.shared { FIELDS } else { self.frame.home.first_slot }
     }
 
     fn variable(&mut self, variable: Variable) -> &mut Value {
@@ -128,14 +129,20 @@ impl Run<'_> {
     }
 
     /// The items of a value of this kind, for writing. That may copy or shift them all.
-    fn items_mut<'v>(&self, value: &'v mut Value, kind: Kind) -> Outcome<&'v mut Vec<Value>> {
+    fn items_mut<'v>(&self, value: &'v mut Value, kind: Compound) -> Outcome<&'v mut Vec<Value>> {
         self.charge(value.of_kind(kind)?.len() / 16)?;
         let Value::Items(_, items) = value else { unreachable!("it is of that kind") };
         Ok(Rc::make_mut(items))
     }
 
     /// Puts `entry` in place of what a set or map holds for `key`. An empty one removes it.
-    pub fn replace(&self, all: &mut Value, kind: Kind, key: &Value, entry: &[Value]) -> Outcome {
+    pub fn replace(
+        &self,
+        all: &mut Value,
+        kind: Compound,
+        key: &Value,
+        entry: &[Value],
+    ) -> Outcome {
         let found: Range<usize> = self.search(all, key)?;
         if all.of_kind(kind)?[found.clone()] != *entry {
             self.items_mut(all, kind)?.splice(found, entry.iter().cloned());

@@ -27,7 +27,7 @@ pub struct Instance {
 /// Something that a property reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Read {
-    Slot { part: u32, slot: u32 },
+    Slot { part: PartId, slot: u32 },
     Clock,
 }
 
@@ -79,7 +79,7 @@ impl Run<'_> {
                 Err(Stop::Halt(halt)) if matches!(halt.cause, Cause::Failed | Cause::Needs(_)) => {
                     found.truncate(before);
                     self.charge(halt.message.len() / 16)?;
-                    (locals, failure) = (clause.locals, Some(*halt));
+                    (locals, failure) = (clause.locals, Some(halt.failure()));
                 }
                 outcome => return outcome.map(drop),
             }
@@ -115,8 +115,8 @@ impl Model {
         let ended = run.open(routine).and_then(|()| generate(&mut run, rest, cost, visit));
         match ended.map_err(|stop| stop.within(routine.span).open()) {
             Ok(finished) => Ok(if finished == stops_at { Truth::False } else { Truth::True }),
-            Err(Failure { cause: Cause::Needs(read), .. }) => Ok(Truth::Needs(read)),
-            Err(failure) if failure.cause == Cause::Failed => Ok(Truth::Failed(failure)),
+            Err(Halt { cause: Cause::Needs(read), .. }) => Ok(Truth::Needs(read)),
+            Err(failure) if failure.cause == Cause::Failed => Ok(Truth::Failed(failure.failure())),
             Err(failure) => Err(self.error(failure)),
         }
     }

@@ -12,7 +12,7 @@ pub const DEEPEST_CODE: usize = 300;
 const DEEPEST_VALUE: usize = 64;
 
 /// The bytes of the source that some code stands for.
-pub type Span = (usize, usize);
+pub(super) type Span = (usize, usize);
 pub type Closure<T> = Box<dyn Fn(&mut Run, &Span) -> Outcome<T>>;
 /// Whether a loop goes on or, once it is over, whether it ran to its end.
 pub type Going = Outcome<bool>;
@@ -43,7 +43,7 @@ pub enum Pattern {
     Any,
     Bind(usize),
     Equal(Value),
-    Items(Kind, Vec<Pattern>),
+    Items(Compound, Vec<Pattern>),
 }
 
 /// `for pattern in code`, or without a pattern `if code`.
@@ -74,7 +74,7 @@ pub type World<'a> = &'a dyn Fn(Read) -> Option<Value>;
 pub struct Given<'a> {
     pub world: Option<World<'a>>,
     pub now: u32,
-    pub sender: u32,
+    pub sender: PartId,
     /// The outcomes of each `choose` and `crashpoint`. Those past the end count as 0.
     pub choices: &'a [u32],
     /// Whether a crashpoint has only its first outcome, which is to go on.
@@ -86,7 +86,7 @@ pub struct Given<'a> {
 pub struct Frame {
     pub me: NodeId,
     /// Where the fields of `me` are.
-    pub home: (u32, usize),
+    pub home: Home,
     /// Where its locals begin on the stack.
     pub base: usize,
     /// How deep the code that called it nests.
@@ -109,7 +109,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(model: &'a Model, state: &'a [Value], given: Given<'a>) -> Self {
         let (state, step, stack) = (Cow::Borrowed(state), Step::default(), Vec::new());
-        let allowance: u64 = model.work.get().saturating_add(model.limits.steps);
+        let allowance: u64 = model.meter.work().saturating_add(model.limits.steps);
         Self { model, state, given, step, stack, frame: Frame::default(), allowance }
     }
 
@@ -120,9 +120,9 @@ impl<'a> Run<'a> {
     }
 
     pub fn charge(&self, steps: usize) -> Outcome {
-        let work: u64 = self.model.work.get().saturating_add(steps as u64);
+        let work: u64 = self.model.meter.work().saturating_add(steps as u64);
         ensure!(work <= self.allowance, Limit, "more than {} steps", self.model.limits.steps);
-        self.model.work.set(work);
+        self.model.meter.count(steps);
         Ok(())
     }
 
@@ -143,7 +143,7 @@ impl<'a> Run<'a> {
         if small { Ok(()) } else { self.weigh(std::slice::from_ref(value), 0) }
     }
 
-    pub fn pack(&self, kind: Kind, items: Vec<Value>) -> Outcome<Value> {
+    pub fn pack(&self, kind: Compound, items: Vec<Value>) -> Outcome<Value> {
         self.weigh(&items, 0).map(|()| Value::new(kind, items))
     }
 

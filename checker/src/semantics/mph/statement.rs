@@ -85,13 +85,15 @@ impl Resolver<'_> {
                 let (kind, payload) = self.signal(false, name, arguments)?;
                 let recipients: Code = self.expression(recipients)?;
                 action(move |run| match (&run.eval(&payload)?, run.eval(&recipients)?) {
-                    (sent, Value::Items(Kind::Seq | Kind::Set, all)) => run.send(kind, sent, &all),
-                    (sent, one) => run.send(kind, sent, &[one]),
+                    (sent, Value::Items(Compound::Seq | Compound::Set, all)) => {
+                        run.send(MessageKind(kind), sent, &all)
+                    }
+                    (sent, one) => run.send(MessageKind(kind), sent, &[one]),
                 })
             }
             Form::Emit(name, arguments) => {
                 let (kind, payload) = self.signal(false, name, arguments)?;
-                let emission = move |payload: Value| Emission { kind, payload };
+                let emission = move |payload: Value| Emission { kind: MessageKind(kind), payload };
                 action(move |run| run.eval(&payload).map(|it| run.step.emits.push(emission(it))))
             }
             Form::Arm(name, arguments, delay) => {
@@ -119,7 +121,7 @@ impl Resolver<'_> {
         self.uses(SENDS)?;
         let space = self.scope.role.filter(|_| is_timer).map_or(Space::Message, Space::Timer);
         let (number, types) = self.declared_signal(space, name, arguments.len())?;
-        let kind = if is_timer { Kind::Timer(number as u16) } else { Kind::Tuple };
+        let kind = if is_timer { Compound::Timer(number as u16) } else { Compound::Tuple };
         Ok((number, self.construct(kind, types, arguments.iter().enumerate().collect())?))
     }
 
@@ -133,16 +135,16 @@ impl Resolver<'_> {
 }
 
 impl Run<'_> {
-    fn send(&mut self, kind: u32, payload: &Value, recipients: &[Value]) -> Outcome {
+    fn send(&mut self, kind: MessageKind, payload: &Value, recipients: &[Value]) -> Outcome {
         self.charge(recipients.len())?;
         for recipient in recipients {
             let Value::Node(node) = recipient else { halt!(Invalid, "expected a node") };
-            let (role, sent) = (self.model.role(*node), &self.model.messages[kind as usize]);
-            let handled: bool = role.handlers.contains_key(&kind);
+            let (role, sent) = (self.model.role(*node), &self.model.messages[kind]);
+            let handled: bool = role.handlers.contains_key(&kind.0);
             ensure!(handled, Failed, "`{}` has no handler for `{}`", role.name, sent.name);
             // Each message is later hashed or compared by itself.
             self.weigh_one(payload)?;
-            let (sender, recipient) = (self.frame.me.number, node.number);
+            let (sender, recipient) = (PartId(self.frame.me.number), PartId(node.number));
             self.step.sends.push(Message { kind, sender, recipient, payload: payload.clone() });
         }
         Ok(())
@@ -151,7 +153,7 @@ impl Run<'_> {
     /// Arms a timer, given itself and its deadline as the `entry`, or with none cancels it.
     pub fn set_timer(&mut self, timer: &Value, entry: &[Value]) -> Outcome {
         let mut timers: Value = mem::take(&mut self.state.to_mut()[TIMERS]);
-        let outcome = self.replace(&mut timers, Kind::Map, timer, entry);
+        let outcome = self.replace(&mut timers, Compound::Map, timer, entry);
         self.state.to_mut()[TIMERS] = timers;
         outcome
     }

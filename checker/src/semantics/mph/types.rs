@@ -4,7 +4,19 @@
 use super::{syntax::Type as Written, *};
 
 /// A position in [`Model::types`](super::Model::types).
-pub type TypeId = u16;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId(u16);
+
+impl Id for TypeId {
+    fn at(position: usize) -> Self {
+        Self(u16::try_from(position).expect("a model with more types is refused"))
+    }
+
+    fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
 /// Something that was looked up, with the types of its items.
 pub type Typed<T> = Outcome<(T, Vec<TypeId>)>;
 
@@ -13,11 +25,14 @@ pub enum Type {
     /// With its least and greatest values, unless it is `int`.
     Int(Option<(Value, Value)>),
     /// With its role, unless it is `node`.
-    Node(Option<u32>),
+    Node(Option<RoleId>),
     /// A tuple, option or collection, with its items' types, which repeat, and its lengths.
-    Items(Kind, Vec<TypeId>, std::ops::RangeInclusive<usize>),
+    Items(Compound, Vec<TypeId>, std::ops::RangeInclusive<usize>),
     Struct(Signature),
-    Enum(String, Vec<Signature>),
+    Enum {
+        name: String,
+        variants: Vec<Signature>,
+    },
 }
 
 /// A message, timer, struct or variant. A variant's parameters have no names.
@@ -33,7 +48,10 @@ const WIDEST_INTEGER: usize = 1 << 14;
 impl Resolver<'_> {
     pub fn add_type(&mut self, declared: Type) -> Outcome<TypeId> {
         self.model.types.push(declared);
-        (self.model.types.len() - 1).try_into().or_else(|_| halt!(Limit, "too many types"))
+        (self.model.types.len() - 1)
+            .try_into()
+            .map(TypeId)
+            .or_else(|_| halt!(Limit, "too many types"))
     }
 
     pub fn signature(&mut self, name: &Name, params: &[syntax::Param]) -> Outcome<Signature> {
@@ -80,23 +98,28 @@ impl Resolver<'_> {
                 Type::Int(Some((low.into(), (end - 1_u8).into())))
             }
             Written::Tuple(all) => {
-                Type::Items(Kind::Tuple, self.resolve_types(all)?, 0..=all.len())
+                Type::Items(Compound::Tuple, self.resolve_types(all)?, 0..=all.len())
             }
             Written::Array(item, length) => {
                 let length: usize = self.size(length)?;
-                Type::Items(Kind::Seq, vec![self.resolve_type(item)?], length..=length)
+                Type::Items(Compound::Seq, vec![self.resolve_type(item)?], length..=length)
             }
-            Written::Option(item) => self.collection(Kind::Option, &[item], None)?,
-            Written::Seq(item, most) => self.collection(Kind::Seq, &[item], most.as_deref())?,
-            Written::Set(item, most) => self.collection(Kind::Set, &[item], most.as_deref())?,
+            Written::Option(item) => self.collection(Compound::Option, &[item], None)?,
+            Written::Seq(item, most) => self.collection(Compound::Seq, &[item], most.as_deref())?,
+            Written::Set(item, most) => self.collection(Compound::Set, &[item], most.as_deref())?,
             Written::Map(key, to, most) => {
-                self.collection(Kind::Map, &[key, to], most.as_deref())?
+                self.collection(Compound::Map, &[key, to], most.as_deref())?
             }
         };
         self.add_type(resolved)
     }
 
-    fn collection(&mut self, kind: Kind, items: &[&Written], most: Option<&Expr>) -> Outcome<Type> {
+    fn collection(
+        &mut self,
+        kind: Compound,
+        items: &[&Written],
+        most: Option<&Expr>,
+    ) -> Outcome<Type> {
         let items = items.iter().map(|item| self.resolve_type(item)).collect::<Outcome<_>>()?;
         Ok(Type::Items(kind, items, 0..=self.limit(most)?.unwrap_or(usize::MAX)))
     }
@@ -119,7 +142,7 @@ impl Resolver<'_> {
 
 impl Run<'_> {
     pub fn check(&self, value: &Value, declared: TypeId) -> Outcome {
-        match (&self.model.types[usize::from(declared)], value) {
+        match (&self.model.types[declared], value) {
             (Type::Bool, Value::Bool(_)) | (Type::Node(None), Value::Node(_)) => {}
             (Type::Int(None), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {}
             (Type::Int(Some((low, high))), Value::Below(_) | Value::Int(_) | Value::Above(_)) => {
@@ -129,15 +152,16 @@ impl Run<'_> {
                 }
             }
             (Type::Node(Some(role)), Value::Node(node)) => {
-                let name = &self.model.roles[*role as usize].name;
+                let name = &self.model.roles[*role].name;
                 ensure!(node.role == *role, Failed, "the node is not a `{name}`");
             }
-            (_, Value::Items(Kind::Record(id, _), _)) if *id == declared => {}
+            (_, Value::Items(Compound::Record { of: id, .. }, _)) if *id == declared => {}
             (Type::Items(kind, types, lengths), Value::Items(other, items))
                 if kind.agrees(*other, types.len() == items.len()) =>
             {
                 self.check_all(items, types)?;
-                let length: usize = if *kind == Kind::Map { items.len() / 2 } else { items.len() };
+                let length: usize =
+                    if *kind == Compound::Map { items.len() / 2 } else { items.len() };
                 let most: usize = *lengths.end();
                 ensure!(lengths.contains(&length), Failed, "{length} items in a type of {most}");
             }

@@ -15,19 +15,19 @@ pub enum Value {
     /// An integer above every `i64`.
     Above(Rc<BigInt>),
     Node(NodeId),
-    Items(Kind, Rc<Vec<Value>>),
+    Items(Compound, Rc<Vec<Value>>),
 }
 
 /// A node or a strand: its number, its role and its position within the role.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
     pub number: u32,
-    pub role: u32,
+    pub role: RoleId,
     pub index: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
+pub enum Compound {
     Tuple,
     /// `None` has no item, and `Some` has one.
     Option,
@@ -37,16 +37,19 @@ pub enum Kind {
     /// Keys and values alternate, and the keys ascend strictly.
     Map,
     /// A struct or an enum, by its type and variant. Its items are always within their types.
-    Record(u16, u16),
+    Record {
+        of: TypeId,
+        variant: u16,
+    },
     /// The arguments of the role's timer with this number.
     Timer(u16),
 }
 
-impl Kind {
+impl Compound {
     /// Whether values of these kinds may be of one type, given whether they are equally long.
     pub(super) fn agrees(self, other: Self, equally_long: bool) -> bool {
         match (self, other) {
-            (Self::Record(one, _), Self::Record(same, _)) => one == same,
+            (Self::Record { of: one, .. }, Self::Record { of: same, .. }) => one == same,
             (Self::Timer(_), Self::Timer(_)) => true,
             _ => self == other && (self != Self::Tuple || equally_long),
         }
@@ -70,7 +73,7 @@ impl From<BigInt> for Value {
 }
 
 impl Value {
-    pub fn new(kind: Kind, items: Vec<Self>) -> Self {
+    pub fn new(kind: Compound, items: Vec<Self>) -> Self {
         Self::Items(kind, Rc::new(items))
     }
 
@@ -80,11 +83,11 @@ impl Value {
     }
 
     /// The kind of a value that has items. Anything else counts as a tuple with none.
-    pub(super) fn kind(&self) -> Kind {
-        if let Self::Items(kind, _) = self { *kind } else { Kind::Tuple }
+    pub(super) fn kind(&self) -> Compound {
+        if let Self::Items(kind, _) = self { *kind } else { Compound::Tuple }
     }
 
-    pub(super) fn of_kind(&self, wanted: Kind) -> Outcome<&[Self]> {
+    pub(super) fn of_kind(&self, wanted: Compound) -> Outcome<&[Self]> {
         match self {
             Self::Items(kind, items) if *kind == wanted => Ok(items),
             _ => halt!(Invalid, "expected a {wanted:?}"),
@@ -129,16 +132,16 @@ impl Value {
     /// The number of items in a collection.
     pub(super) fn length(&self) -> Outcome<usize> {
         match self {
-            Self::Items(Kind::Seq | Kind::Set, items) => Ok(items.len()),
-            Self::Items(Kind::Map, items) => Ok(items.len() / 2),
+            Self::Items(Compound::Seq | Compound::Set, items) => Ok(items.len()),
+            Self::Items(Compound::Map, items) => Ok(items.len() / 2),
             _ => halt!(Invalid, "expected a collection"),
         }
     }
 
     /// The item at a position below a collection's length.
     pub(super) fn member(&self, position: usize) -> Self {
-        let Self::Items(Kind::Map, items) = self else { return self.items()[position].clone() };
-        Self::new(Kind::Tuple, items[2 * position..][..2].to_vec())
+        let Self::Items(Compound::Map, items) = self else { return self.items()[position].clone() };
+        Self::new(Compound::Tuple, items[2 * position..][..2].to_vec())
     }
 
     /// The order of two values, which must be of one type as far as they are looked at.

@@ -7,6 +7,7 @@ use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::outline::{complete, outlines};
@@ -73,7 +74,7 @@ impl Attempt<'_> {
                             .replay
                             .failure
                             .as_ref()
-                            .is_some_and(|wanted| wanted.cause.at == failure.at)
+                            .is_some_and(|wanted| wanted.cause.span.start == failure.span.start)
                 }
                 Applied::Disabled(_) => false,
             };
@@ -90,7 +91,7 @@ impl Attempt<'_> {
         let model: &Model = self.replay.model;
         let shape = |phrase: &Phrase| {
             let lane =
-                |node: u32| if self.keeps_nodes { node } else { model.nodes[node as usize].role };
+                |node: u32| if self.keeps_nodes { node } else { model.nodes[PartId(node)].role.0 };
             (
                 phrase.what.as_deref().map(|what| name_of(what).to_owned()),
                 phrase.from.map(lane),

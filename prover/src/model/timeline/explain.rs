@@ -55,7 +55,7 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
         let position = model.properties.iter().position(|property| property.name == name.text);
         let failure =
             match position.map(|position| replay.end().holds(model, position)).transpose()? {
-                Some(Truth::Failed(failure)) => Some((failure.at, failure.message)),
+                Some(Truth::Failed(failure)) => Some((failure.span.start, failure.message)),
                 _ => None,
             };
         let mut probe =
@@ -85,9 +85,9 @@ fn failed_step(
     }
     Evaluation {
         property: NO_FAILURE.into(),
-        at: failure.at,
-        source: excerpt(replay.model, failure.at, failure.end),
-        failure: Some((failure.at, failure.message.clone())),
+        at: failure.span.start,
+        source: excerpt(replay.model, failure.span.start, failure.span.end),
+        failure: Some((failure.span.start, failure.message.clone())),
         values,
     }
 }

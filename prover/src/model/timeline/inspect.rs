@@ -20,7 +20,8 @@ pub fn inspect(
     let params: Vec<Pattern> = bindings.keys().map(bind).collect();
     let source: &str = &model.subject.source;
     let file = mph::parse(source).map_err(|error| error.to_error("", source))?;
-    let mut resolver = Resolver::load(&model.subject, &file, &model.limits)?;
+    let mut resolver = Resolver::load(&model.subject, &file, &model.limits)
+        .map_err(|error| error.to_error("", source))?;
     let scope = Scope { what: "a property", allowed: OBSERVES, ..Scope::default() };
     let value = resolver.routine(scope, (&params, &[]), expr).and_then(|routine| {
         let world = |read: Read| cluster.read(read);

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 
 use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
@@ -62,7 +63,7 @@ fn causes(events: &[ReplayedEvent]) -> Vec<Vec<usize>> {
         causes.sort_unstable();
         let is_copy: bool = replayed.phrase.kind == EventKind::Duplicate;
         causes.extend(replayed.phrase.id.and_then(|id| senders.get(&id)));
-        senders.extend(replayed.sent.iter().map(|(id, _)| (*id, position)));
+        senders.extend(replayed.sent.iter().map(|InFlight { id, .. }| (*id, position)));
         senders.extend(replayed.phrase.id.filter(|_| is_copy).map(|id| (id, position)));
         all.push(causes);
     }
@@ -93,7 +94,7 @@ fn depth_first(causes: &[Vec<usize>]) -> Vec<usize> {
 /// The events in a new order, with the ids that their messages get in that order.
 fn renumbered(events: &[ReplayedEvent], order: &[usize], first_id: u64) -> Vec<Event> {
     let sent = order.iter().flat_map(|&position| &events[position].sent);
-    let ids: HashMap<u64, u64> = sent.map(|(id, _)| *id).zip(first_id..).collect();
+    let ids: HashMap<u64, u64> = sent.map(|InFlight { id, .. }| *id).zip(first_id..).collect();
     let mut timeline: Vec<Event> =
         order.iter().map(|&position| events[position].event.clone()).collect();
     for event in &mut timeline {

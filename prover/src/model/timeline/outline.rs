@@ -1,7 +1,8 @@
 //! The events that a state offers, first without their choices and then with them.
 
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Cluster, InFlight};
 use murphy_checker::semantics::mph::{End, Model, Trigger};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::phrase::Phrase;
@@ -14,7 +15,8 @@ pub fn outlines(
     cluster: &Cluster,
     kind: EventKind,
 ) -> Result<Vec<(Event, Phrase)>, Error> {
-    let (ids, nodes) = (cluster.flight.iter().map(|(id, _)| *id), 0..model.nodes.len() as u32);
+    let (ids, nodes) =
+        (cluster.flight.iter().map(|InFlight { id, .. }| *id), 0..model.nodes.len() as u32);
     let events: Vec<Event> = match kind {
         EventKind::Deliver => {
             ids.map(|message| Event::Deliver { message, choices: Vec::new() }).collect()
@@ -37,7 +39,8 @@ pub fn outlines(
     for node in
         nodes.filter(|_| matches!(kind, EventKind::FireTimer | EventKind::Act | EventKind::Step))
     {
-        let (triggers, _) = model.own_triggers(node, &cluster.parts[node as usize], cluster.now)?;
+        let triggers =
+            model.own_triggers(PartId(node), &cluster.parts[PartId(node)], cluster.now)?.value;
         let own = triggers.iter().map(|trigger| (walk::own_event(node, trigger), trigger));
         let own = own.filter(|(event, _)| EventKind::of(event) == kind);
         outlines.extend(own.map(|(event, trigger)| outlined(event, Some(trigger))));
@@ -61,17 +64,17 @@ pub fn complete(
         events.extend((chooses || !wanted.crashing && wanted.choosing.is_none()).then_some(event));
         return Ok(());
     };
-    let state = &cluster.parts[node as usize];
+    let state = &cluster.parts[node];
     if let Some(choices) = &wanted.choosing {
-        let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
+        let end: End = walk::step(model, cluster, node.0, &trigger, choices)?.end;
         events.extend(
-            (!wanted.crashing || end == End::Crashed).then(|| walk::with_choices(&event, choices)),
+            (!wanted.crashing || end.is_crashed()).then(|| walk::with_choices(&event, choices)),
         );
         return Ok(());
     }
     Ok(model.each_step(node, state, &trigger, cluster.now, true, &mut |choices, step| {
         events.extend(
-            (wanted.crashing == (step.end == End::Crashed))
+            (wanted.crashing == (step.end.is_crashed()))
                 .then(|| walk::with_choices(&event, choices)),
         );
         Ok(())

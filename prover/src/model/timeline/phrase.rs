@@ -3,7 +3,8 @@
 use std::fmt;
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{End, Message, Model, Node, Trigger, Value};
+use murphy_checker::semantics::mph::{Message, Model, Node, RoleId, Trigger, Value};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use crate::Error;
@@ -66,9 +67,9 @@ impl Phrase {
             | Event::Duplicate { message } => {
                 phrase.id = Some(message);
                 if let Some(position) = cluster.find(message) {
-                    let message: &Message = &cluster.flight[position].1;
+                    let message: &Message = &cluster.flight[position].message;
                     phrase.what = Some(show::message(model, message));
-                    (phrase.from, phrase.at) = (Some(message.sender), Some(message.recipient));
+                    (phrase.from, phrase.at) = (Some(message.sender.0), Some(message.recipient.0));
                 }
             }
             Event::Crash { node } | Event::Restart { node, .. } => phrase.at = Some(node),
@@ -78,22 +79,22 @@ impl Phrase {
             Event::Heal => {}
             Event::FireTimer { node, timer, .. } => {
                 phrase.at = Some(node);
-                phrase.what = show::timer(model, node, &cluster.parts[node as usize], timer);
+                phrase.what = show::timer(model, PartId(node), &cluster.parts[PartId(node)], timer);
             }
             Event::AdvanceTime { ticks } => phrase.what = Some(format!("time by {ticks}")),
             Event::Act { node, .. } => {
                 phrase.at = Some(node);
                 if let Some(Trigger::Act { action, arguments, .. }) = trigger {
-                    let role = &model.roles[model.nodes[node as usize].role as usize];
+                    let role = &model.roles[RoleId(model.nodes[PartId(node)].role.0)];
                     phrase.what =
-                        Some(show::call(model, &role.actions[*action as usize].0, arguments));
+                        Some(show::call(model, &role.actions[*action as usize].name, arguments));
                 }
             }
             Event::Step { strand } => {
-                let steps = &model.roles[model.strand_list[strand as usize].role as usize].actions;
-                let position = model.position(strand, &cluster.parts[0]) as usize;
+                let steps = &model.roles[model.strand_list[strand as usize].role].actions;
+                let position = model.position(strand, &cluster.parts[PartId(0)]) as usize;
                 (phrase.at, phrase.what) =
-                    (Some(strand), Some(steps[position % steps.len()].0.clone()));
+                    (Some(strand), Some(steps[position % steps.len()].name.clone()));
             }
         }
         phrase
@@ -105,13 +106,12 @@ impl Phrase {
         let trigger = cluster.trigger(model, event)?.ok().filter(|_| runs_code);
         let mut phrase = Self::outline(model, cluster, event, trigger.as_ref().map(|pair| &pair.1));
         if let Some((node, trigger)) = trigger.filter(|_| !event.choices().is_empty()) {
-            let (state, now) = (&cluster.parts[node as usize], cluster.now);
+            let (state, now) = (&cluster.parts[node], cluster.now);
             phrase.crashing =
-                walk::step(model, cluster, node, &trigger, event.choices())?.end == End::Crashed;
+                walk::step(model, cluster, node.0, &trigger, event.choices())?.end.is_crashed();
             let mut ways: usize = 0;
             let counted = model.each_step(node, state, &trigger, now, true, &mut |_, step| {
-                let alike =
-                    step.end != End::Disabled && (step.end == End::Crashed) == phrase.crashing;
+                let alike = !step.end.is_disabled() && (step.end.is_crashed()) == phrase.crashing;
                 ways += usize::from(alike);
                 Ok(())
             });

@@ -1,7 +1,8 @@
 //! A timeline replayed event by event, with all that each event did.
 
-use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{End, Failure, Message, Model, Step, Value};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
+use murphy_checker::semantics::mph::{End, Failure, Model, Step, Value};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::phrase::Phrase;
@@ -19,7 +20,7 @@ pub struct ReplayedEvent {
     /// The fields that it changed.
     pub changes: Vec<Change>,
     /// The messages that entered the network, with their ids.
-    pub sent: Vec<(u64, Message)>,
+    pub sent: Vec<InFlight>,
     /// What it showed to the monitors.
     pub emitted: Vec<String>,
     /// The timers that it armed, each with its deadline.
@@ -111,13 +112,18 @@ impl<'m> Replay<'m> {
         let mut state: Cluster = before.clone();
         let applied: Applied = state.apply(model, event)?;
         if let Applied::Disabled(reason) = applied {
-            return Ok(Err(reason));
+            return Ok(Err(reason.reason));
         }
         let mut replayed = ReplayedEvent {
             event: event.clone(),
             phrase: Phrase::of(model, before, event)?,
             changes: state::changes(model, &self.owners, before, &state),
-            sent: state.flight.iter().filter(|(id, _)| *id >= before.next_id).cloned().collect(),
+            sent: state
+                .flight
+                .iter()
+                .filter(|InFlight { id, .. }| *id >= before.next_id)
+                .cloned()
+                .collect(),
             emitted: Vec::new(),
             armed: Vec::new(),
             cancelled: Vec::new(),
@@ -128,7 +134,7 @@ impl<'m> Replay<'m> {
             if applied == Applied::Done {
                 replayed.record(model, before, node, &step);
             } else {
-                let parts = (&*before.parts[node as usize], &*before.parts[model.nodes.len()]);
+                let parts = (&*before.parts[PartId(node)], &*before.parts[model.monitor_part()]);
                 self.failure = watch(model, node, parts, step, before.now)?.err();
             }
         }
@@ -162,12 +168,14 @@ impl ReplayedEvent {
                 show::call(model, show::message_name(model, emit.kind), emit.payload.items())
             })
             .collect();
-        self.crashpoint = step.stopped_at.filter(|_| step.end == End::Crashed).map(|span| span.0);
-        let mut old = state::timers(model, node, &before.parts[node as usize]);
+        if let End::Crashed { at } = step.end {
+            self.crashpoint = Some(at.start);
+        }
+        let mut old = state::timers(model, node, &before.parts[PartId(node)]);
         if let Event::FireTimer { timer, .. } = self.event {
             old.remove(timer as usize);
         }
-        let new = state::timers(model, node, &self.state.parts[node as usize]);
+        let new = state::timers(model, node, &self.state.parts[PartId(node)]);
         let armed = new.iter().filter(|timer| !old.contains(timer));
         self.armed = armed.map(|(name, deadline)| (name.clone(), Value::clone(deadline))).collect();
         let gone = old.into_iter().filter(|(name, _)| new.iter().all(|timer| timer.0 != *name));
@@ -182,7 +190,7 @@ pub fn step_of(
     event: &Event,
 ) -> Result<Option<(u32, Step)>, Error> {
     let Ok((node, trigger)) = cluster.trigger(model, event)? else { return Ok(None) };
-    Ok(Some((node, walk::step(model, cluster, node, &trigger, event.choices())?)))
+    Ok(Some((node.0, walk::step(model, cluster, node.0, &trigger, event.choices())?)))
 }
 
 /// Shows a node's step to the monitors, given the states of both before it. Gives the monitors'
@@ -198,7 +206,7 @@ fn watch(
         let state = step.state.unwrap_or_else(|| own.to_vec());
         return Ok(Err(StepFailure { cause: failure, part: node as usize, state }));
     }
-    let watched: Step = model.monitor(monitors, node, &step.emits, now)?;
+    let watched: Step = model.monitor(monitors, PartId(node), &step.emits, now)?;
     let state: Vec<Value> = watched.state.unwrap_or_else(|| monitors.to_vec());
     Ok(match watched.end {
         End::Failed(failure) => Err(StepFailure { cause: failure, part: model.nodes.len(), state }),
@@ -209,7 +217,7 @@ fn watch(
 fn failed_start(model: &Model) -> Result<Option<StepFailure>, Error> {
     let mut monitors: Vec<Value> = model.monitors.clone();
     for (number, node) in (0..).zip(&model.nodes) {
-        match watch(model, number, (&node.initial, &monitors), model.start(number)?, 0)? {
+        match watch(model, number, (&node.initial, &monitors), model.start(PartId(number))?, 0)? {
             Ok(state) => monitors = state,
             Err(failure) => return Ok(Some(failure)),
         }

@@ -1,7 +1,10 @@
 //! A cluster's state as named fields, and the difference between two states.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{GroupKind, Kind, Model, NodeId, Role, TIMERS, Type, Value};
+use murphy_checker::semantics::mph::{
+    Compound, GroupKind, Home, Model, NodeId, Role, RoleId, TIMERS, Type, Value,
+};
+use murphy_formats::ids::PartId;
 
 use crate::walk::show;
 
@@ -37,8 +40,8 @@ impl Owner<'_> {
 /// Everything that has fields: the nodes or the shared fields, then the strands and monitors.
 pub fn owners(model: &Model) -> Vec<Owner<'_>> {
     let owner = |name: Option<String>, id: NodeId| {
-        let (part, first) = model.locate(id);
-        Owner { name, role: &model.roles[id.role as usize], part: part as usize, first }
+        let Home { part: PartId(part), first_slot: first } = model.locate(id);
+        Owner { name, role: &model.roles[id.role], part: part as usize, first }
     };
     let name = |id: NodeId| show::value(model, &Value::Node(id));
     let nodes =
@@ -46,7 +49,7 @@ pub fn owners(model: &Model) -> Vec<Owner<'_>> {
     let strands = model.strand_list.iter().map(|strand| owner(Some(name(strand.id)), strand.id));
     let monitors = (0..).zip(&model.roles).filter(|(_, role)| role.kind == GroupKind::Monitor);
     let monitors = monitors.map(|(role, monitor)| {
-        owner(Some(monitor.name.clone()), NodeId { role, ..NodeId::default() })
+        owner(Some(monitor.name.clone()), NodeId { role: RoleId(role), ..NodeId::default() })
     });
     nodes.chain(strands).chain(monitors).collect()
 }
@@ -55,7 +58,9 @@ pub fn owners(model: &Model) -> Vec<Owner<'_>> {
 pub fn timers<'a>(model: &Model, node: u32, state: &'a [Value]) -> Vec<(String, &'a Value)> {
     let armed = (0..).zip(state[TIMERS].items().chunks(2));
     armed
-        .filter_map(|(position, pair)| Some((show::timer(model, node, state, position)?, &pair[1])))
+        .filter_map(|(position, pair)| {
+            Some((show::timer(model, PartId(node), state, position)?, &pair[1]))
+        })
         .collect()
 }
 
@@ -74,7 +79,8 @@ pub struct Change {
 pub fn changes(model: &Model, owners: &[Owner], before: &Cluster, after: &Cluster) -> Vec<Change> {
     let mut found: Vec<Change> = Vec::new();
     for owner in owners {
-        let (old, new) = (&before.parts[owner.part], &after.parts[owner.part]);
+        let (old, new) =
+            (&before.parts[PartId(owner.part as u32)], &after.parts[PartId(owner.part as u32)]);
         for ((name, old), (_, new)) in owner.fields(old).zip(owner.fields(new)) {
             if old != new {
                 compare(model, owner.path(name), Some(old), Some(new), &mut found);
@@ -94,7 +100,7 @@ fn compare(
     use Value::Items;
     match (old, new) {
         _ if old == new => {}
-        (Some(Items(Kind::Map, old)), Some(Items(Kind::Map, new))) => {
+        (Some(Items(Compound::Map, old)), Some(Items(Compound::Map, new))) => {
             let mut keys: Vec<&Value> = old.iter().chain(new.iter()).step_by(2).collect();
             keys.sort_unstable();
             keys.dedup();
@@ -103,13 +109,15 @@ fn compare(
                 compare(model, place, entry(old, key), entry(new, key), found);
             }
         }
-        (Some(Items(Kind::Seq, old)), Some(Items(Kind::Seq, new))) if old.len() == new.len() => {
+        (Some(Items(Compound::Seq, old)), Some(Items(Compound::Seq, new)))
+            if old.len() == new.len() =>
+        {
             for (index, (old, new)) in old.iter().zip(new.iter()).enumerate() {
                 compare(model, format!("{place}[{index}]"), Some(old), Some(new), found);
             }
         }
-        (Some(Items(Kind::Record(id, _), old)), Some(Items(_, new)))
-            if let Type::Struct(signature) = &model.types[usize::from(*id)] =>
+        (Some(Items(Compound::Record { of: id, .. }, old)), Some(Items(_, new)))
+            if let Type::Struct(signature) = &model.types[*id] =>
         {
             for (name, (old, new)) in signature.params.iter().zip(old.iter().zip(new.iter())) {
                 compare(model, format!("{place}.{name}"), Some(old), Some(new), found);

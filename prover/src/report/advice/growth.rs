@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::hash::BuildHasher as _;
 
+use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_formats::ids::PartId;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::survey::Survey;
@@ -29,8 +31,11 @@ pub fn advise(mut survey: Survey, allowance: u64, investigation: &Investigation)
         let mut values: usize = cluster.flight.len();
         for owner in &owners {
             let role: &str = if owner.name.is_some() { &owner.role.name } else { "" };
-            for (field, value) in
-                owner.role.fields.iter().zip(&cluster.parts[owner.part][owner.first..])
+            for (field, value) in owner
+                .role
+                .fields
+                .iter()
+                .zip(&cluster.parts[PartId(owner.part as u32)][owner.first..])
             {
                 fields
                     .entry((role, &field.name))
@@ -39,7 +44,7 @@ pub fn advise(mut survey: Survey, allowance: u64, investigation: &Investigation)
                 values += 1;
             }
         }
-        for (_, message) in &cluster.flight {
+        for InFlight { message, .. } in &cluster.flight {
             messages
                 .entry(("", show::message_name(model, message.kind)))
                 .or_default()
@@ -83,7 +88,7 @@ fn remedies(model: &Model, investigation: &Investigation) -> Vec<String> {
         ));
     }
     let granted = |budget: &Budget| {
-        model.bounds.budgets[*budget as usize] != Some(0)
+        model.bounds.budgets[*budget] != Some(0)
             && match budget {
                 Budget::Timers => model.roles.iter().any(|role| !role.timers.is_empty()),
                 other => *other != Budget::Partitions,

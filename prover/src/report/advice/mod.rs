@@ -12,7 +12,7 @@ mod survey;
 use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Network, PropertyKind};
+use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Network, PropertyKind, RoleId};
 use murphy_formats::mph;
 
 use crate::model::timeline::excerpt;
@@ -66,7 +66,7 @@ fn never_run(survey: &Survey, places: Places, has_prefix: bool) -> Vec<String> {
     let scope: &str = if has_prefix { "after the given timeline" } else { "within these bounds" };
     let dead = survey.sites.all.iter().filter(|site| survey.ruled_out.contains(&site.id));
     let lines = dead.map(|site| {
-        let (role, place) = (&survey.model.roles[site.id.0 as usize].name, places.of(site.at));
+        let (role, place) = (&survey.model.roles[RoleId(site.id.0)].name, places.of(site.at));
         let why: String = site.obstacle.map(|why| format!(": {why}")).unwrap_or_default();
         format!("{place}: {} of {role} can never run {scope}{why}", site.name)
     });
@@ -104,7 +104,7 @@ fn cuts(survey: &Survey, places: Places, is_uncapped: bool) -> Vec<String> {
 
 fn idle_budgets(survey: &Survey, aim: &Aim, is_uncapped: bool) -> Vec<String> {
     let (model, bounds) = (survey.model, &survey.model.bounds);
-    let limit = |budget: Budget| bounds.budgets[budget as usize];
+    let limit = |budget: Budget| bounds.budgets[budget];
     let may_run = |is_kind: fn(Entry) -> bool| {
         survey
             .sites

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Role};
+use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Role, RoleId};
 use murphy_formats::mph::{Expr, File, Form, Group, Item, Member};
 
 use crate::authoring::traverse::children;
@@ -113,8 +113,8 @@ fn site(
     member: &Member,
     raised: &Raised,
 ) -> Option<Site> {
-    let role: &Role = &model.roles[number];
-    let is_zero = |budget: Budget| model.bounds.budgets[budget as usize] == Some(0);
+    let role: &Role = &model.roles[RoleId(number as u32)];
+    let is_zero = |budget: Budget| model.bounds.budgets[budget] == Some(0);
     let first = |obstacles: &[(bool, &'static str)]| {
         obstacles.iter().find(|obstacle| obstacle.0).map(|obstacle| obstacle.1)
     };
@@ -151,7 +151,7 @@ fn site(
             )
         }
         Member::Action { name, .. } => {
-            let action = role.actions.iter().position(|action| action.0 == name.text)?;
+            let action = role.actions.iter().position(|action| action.name == name.text)?;
             (Entry::Action(action as u32), name, "the action `", None)
         }
         _ => return None,

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use murphy_checker::Error;
 use murphy_checker::cells::chart::Chart;
-use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{
-    Budget, Emission, End, GroupKind, Kind, Model, Network, Step, Trigger, Value,
+    Budget, Compound, Emission, End, GroupKind, Model, Network, Step, Trigger, Value,
 };
 use murphy_formats::argument::Argument;
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 use rand::seq::{IndexedRandom as _, SliceRandom as _};
 use rand::{Rng as _, SeedableRng as _};
@@ -64,7 +65,8 @@ impl<'a> Survey<'a> {
             work: 0,
             limit: 0,
         };
-        for step in (0..model.nodes.len() as u32).filter_map(|node| model.start(node).ok()) {
+        for step in (0..model.nodes.len() as u32).filter_map(|node| model.start(PartId(node)).ok())
+        {
             survey.ran.extend(watchers(model, &step.emits));
         }
         survey
@@ -119,7 +121,7 @@ impl<'a> Survey<'a> {
 
     fn spent(&self) -> u64 {
         // The interpreter's steps are charged by the size of code, much of which is not run.
-        self.work + self.model.work.get() / 2
+        self.work + self.model.meter.work() / 2
     }
 
     fn charge(&mut self, work: u64) -> Result<(), Error> {
@@ -196,15 +198,15 @@ impl<'a> Survey<'a> {
     /// there is none, and the clock moves by one tick.
     fn outlines(&mut self, cluster: &Cluster) -> Result<Vec<Event>, Error> {
         let (model, mut events) = (self.model, Vec::<Event>::new());
-        for &(message, _) in &cluster.flight {
+        for &InFlight { id: message, .. } in &cluster.flight {
             events.extend([
                 Event::Deliver { message, choices: Vec::new() },
                 Event::Drop { message },
                 Event::Duplicate { message },
             ]);
         }
-        for (node, state) in (0..).zip(&cluster.parts[..model.nodes.len()]) {
-            let (triggers, _) = model.own_triggers(node, state, cluster.now)?;
+        for (node, state) in (0..model.nodes.len() as u32).zip(cluster.parts.iter()) {
+            let triggers = model.own_triggers(PartId(node), state, cluster.now)?.value;
             events.extend(triggers.iter().map(|trigger| walk::own_event(node, trigger)));
         }
         events.extend((cluster.now < model.bounds.time).then_some(Event::AdvanceTime { ticks: 1 }));
@@ -226,16 +228,15 @@ impl<'a> Survey<'a> {
             self.is_capped |= !is_done && matches!(event, Event::Duplicate { .. });
             return Ok(Vec::from_iter(is_done.then_some(next)));
         };
-        let (state, may_crash) =
-            (&cluster.parts[node as usize], cluster.has_left(model, Budget::Crashes));
+        let (state, may_crash) = (&cluster.parts[node], cluster.has_left(model, Budget::Crashes));
         model.each_step(node, state, &trigger, cluster.now, may_crash, &mut |choices, step| {
             self.charge(EVENT_WORK)?;
             let mut next: Cluster = cluster.clone();
             if let Applied::Disabled(_) = next.apply(model, &walk::with_choices(event, choices))? {
-                return self.note_cut(cluster, node, step);
+                return self.note_cut(cluster, node.0, step);
             }
             self.ran.extend(
-                site_of(model, node, state, &trigger)
+                site_of(model, node.0, state, &trigger)
                     .into_iter()
                     .chain(watchers(model, &step.emits)),
             );
@@ -247,16 +248,18 @@ impl<'a> Survey<'a> {
 
     /// Notes why a step that was on offer is not enabled.
     fn note_cut(&mut self, cluster: &Cluster, node: u32, mut step: Step) -> Result<(), Error> {
-        if step.end != End::Disabled {
+        if !step.end.is_disabled() {
             step = self.model.monitor(
-                &cluster.parts[self.model.nodes.len()],
-                node,
+                &cluster.parts[self.model.monitor_part()],
+                PartId(node),
                 &step.emits,
                 cluster.now,
             )?;
         }
         match step.end {
-            End::Disabled => self.false_assumes.extend(step.stopped_at),
+            End::Disabled { at } => {
+                self.false_assumes.extend(at.map(|span| (span.start, span.end)))
+            }
             _ => self.is_capped = true,
         }
         Ok(())
@@ -284,9 +287,9 @@ impl<'a> Survey<'a> {
         }
         let mut open: BTreeSet<SiteId> = self.open().collect();
         for label in chart.labels.items().iter().filter(|label| label.part < chart.monitors()) {
-            let role: u32 = model.nodes[label.part as usize].role;
+            let role: u32 = model.nodes[PartId(label.part)].role.0;
             let taken =
-                label.takes.map(|message| (role, Entry::Handler(chart.messages[message].kind)));
+                label.takes.map(|message| (role, Entry::Handler(chart.messages[message].kind.0)));
             let emitted = label
                 .emits
                 .into_iter()
@@ -296,7 +299,7 @@ impl<'a> Survey<'a> {
             }
         }
         for node in 0..chart.monitors() {
-            let role: u32 = model.nodes[node as usize].role;
+            let role: u32 = model.nodes[PartId(node)].role.0;
             for state in
                 (0..chart.states(node)).filter(|&state| chart.entry(node, state, 0).is_some())
             {
@@ -319,7 +322,7 @@ impl<'a> Survey<'a> {
         let model: &Model = self.model;
         for now in 0..=model.bounds.time {
             self.charge(2 * ENTRY_WORK)?;
-            for trigger in model.own_triggers(node, state, now)?.0 {
+            for trigger in model.own_triggers(PartId(node), state, now)?.value {
                 let is_early: bool =
                     matches!(trigger, Trigger::Timer { deadline, .. } if deadline > now.into());
                 let Some(id) = site_of(model, node, state, &trigger)
@@ -327,8 +330,8 @@ impl<'a> Survey<'a> {
                 else {
                     continue;
                 };
-                model.each_step(node, state, &trigger, now, true, &mut |_, step| {
-                    if step.end != End::Disabled {
+                model.each_step(PartId(node), state, &trigger, now, true, &mut |_, step| {
+                    if !step.end.is_disabled() {
                         open.remove(&id);
                     }
                     self.charge(ENTRY_WORK)
@@ -341,10 +344,11 @@ impl<'a> Survey<'a> {
 
 fn site_of(model: &Model, node: u32, state: &[Value], trigger: &Trigger) -> Option<SiteId> {
     let entry: Entry = match trigger {
-        Trigger::Deliver(message) => Entry::Handler(message.kind),
+        Trigger::Deliver(message) => Entry::Handler(message.kind.0),
         Trigger::Restart => Entry::Restart,
         Trigger::Timer { position, .. } => {
-            let (_, Value::Items(Kind::Timer(timer), _)) = model.armed(node, state, *position)?
+            let (_, Value::Items(Compound::Timer(timer), _)) =
+                model.armed(PartId(node), state, *position)?
             else {
                 return None;
             };
@@ -353,12 +357,13 @@ fn site_of(model: &Model, node: u32, state: &[Value], trigger: &Trigger) -> Opti
         Trigger::Act { action, .. } => Entry::Action(*action),
         Trigger::Crash | Trigger::Strand(_) => return None,
     };
-    Some((model.nodes[node as usize].role, entry))
+    Some((model.nodes[PartId(node)].role.0, entry))
 }
 
 /// The handlers that monitors may have for some emissions.
 fn watchers<'a>(model: &'a Model, emits: &'a [Emission]) -> impl Iterator<Item = SiteId> + 'a {
     let monitors = (0..).zip(&model.roles).filter(|(_, role)| role.kind == GroupKind::Monitor);
-    monitors
-        .flat_map(move |(role, _)| emits.iter().map(move |emit| (role, Entry::Handler(emit.kind))))
+    monitors.flat_map(move |(role, _)| {
+        emits.iter().map(move |emit| (role, Entry::Handler(emit.kind.0)))
+    })
 }

@@ -5,7 +5,9 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use murphy_checker::semantics::cluster::{InFlight, Partition};
 use murphy_checker::semantics::mph::Model;
+use murphy_formats::ids::PartId;
 
 use super::Text;
 use crate::model::timeline::phrase::{lane_names, lanes, verb};
@@ -73,11 +75,11 @@ pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Resul
     }
     writeln!(page, r#"<g class="event" data-step="0">"#)?;
     diagram.write_band(page, 0, "row", "The initial state")?;
-    for (_, message) in &replay.opening.flight {
+    for InFlight { message, .. } in &replay.opening.flight {
         write!(
             page,
             r#"<circle class="mark" cx="{}" cy="{}" r="3"/>"#,
-            diagram.column(message.sender),
+            diagram.column(message.sender.0),
             row(0)
         )?;
     }
@@ -106,7 +108,9 @@ impl Diagram<'_> {
     fn spots(&self) -> Vec<Option<Spot>> {
         let opening = self.replay.opening.flight.iter();
         let mut origins: HashMap<u64, Point> = opening
-            .map(|(id, message)| (*id, Point { x: self.column(message.sender), y: row(0) }))
+            .map(|InFlight { id, message }| {
+                (*id, Point { x: self.column(message.sender.0), y: row(0) })
+            })
             .collect();
         let spot = |(step, replayed): (usize, &ReplayedEvent)| {
             let mut at = Point { x: self.column(replayed.phrase.at?), y: row(step) };
@@ -115,7 +119,7 @@ impl Diagram<'_> {
             if let Some(origin) = origin.filter(|_| replayed.phrase.kind != EventKind::Deliver) {
                 at.x += if origin.x < at.x { -self.lane / 3 } else { self.lane / 3 };
             }
-            origins.extend(replayed.sent.iter().map(|(id, _)| (*id, at)));
+            origins.extend(replayed.sent.iter().map(|InFlight { id, .. }| (*id, at)));
             Some(Spot { at, origin })
         };
         (1..).zip(&self.replay.events).map(spot).collect()
@@ -139,7 +143,7 @@ impl Diagram<'_> {
                 for (class, side) in state
                     .partition
                     .iter()
-                    .flat_map(|(first, second)| [("first", first), ("second", second)])
+                    .flat_map(|Partition { first, second }| [("first", first), ("second", second)])
                 {
                     if side.contains(&number) {
                         write!(
@@ -149,7 +153,7 @@ impl Diagram<'_> {
                         )?;
                     }
                 }
-                let is_up: bool = model.strands || Model::is_up(&state.parts[number as usize]);
+                let is_up: bool = model.strands || Model::is_up(&state.parts[PartId(number)]);
                 write!(
                     page,
                     r#"<path class="lane{}" d="M{x} {y}v{tall}"/>"#,

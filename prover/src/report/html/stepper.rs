@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Cluster, InFlight, Partition};
 use murphy_checker::semantics::mph::{Model, Value};
+use murphy_formats::ids::PartId;
 use serde_json::json;
 
 use super::Text;
@@ -55,18 +56,19 @@ fn write_state(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
         )?;
         if owner.is_node() {
             write_row(page, replay, "up", |cluster| {
-                Model::is_up(&cluster.parts[owner.part]).to_string()
+                Model::is_up(&cluster.parts[PartId(owner.part as u32)]).to_string()
             })?;
         }
         for (slot, field) in (owner.first..).zip(&owner.role.fields) {
             write_row(page, replay, &field.name, |cluster| {
-                show::value(model, &cluster.parts[owner.part][slot])
+                show::value(model, &cluster.parts[PartId(owner.part as u32)][slot])
             })?;
         }
         if owner.is_node() && !owner.role.timers.is_empty() {
             write_row(page, replay, "(timers)", |cluster| {
                 let armed =
-                    timers(model, owner.part as u32, &cluster.parts[owner.part]).into_iter();
+                    timers(model, owner.part as u32, &cluster.parts[PartId(owner.part as u32)])
+                        .into_iter();
                 lines(armed.map(|(name, deadline)| match deadline {
                     Value::Int(0) => name,
                     _ => format!("{name}, due at {}", show::value(model, deadline)),
@@ -80,18 +82,16 @@ fn write_state(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
     }
     write!(page, "<table><caption>Network</caption>")?;
     write_row(page, replay, "in flight", |cluster| {
-        lines(cluster.flight.iter().map(|(id, message)| {
+        lines(cluster.flight.iter().map(|InFlight { id, message }| {
             let (from, to) =
-                (lane_name(model, message.sender), lane_name(model, message.recipient));
+                (lane_name(model, message.sender.0), lane_name(model, message.recipient.0));
             format!("#{id} {} from {from} to {to}", show::message(model, message))
         }))
     })?;
     write_row(page, replay, "partition", |cluster| {
-        lines(
-            cluster.partition.iter().map(|(first, second)| {
-                format!("{} from {}", side(model, first), side(model, second))
-            }),
-        )
+        lines(cluster.partition.iter().map(|Partition { first, second }| {
+            format!("{} from {}", side(model, first), side(model, second))
+        }))
     })?;
     if model.bounds.time > 0 {
         write_row(page, replay, "now", |cluster| cluster.now.to_string())?;

@@ -2,6 +2,7 @@
 
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Step};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::written::{Written, describes};
@@ -51,9 +52,9 @@ impl Resolver<'_> {
             let mut after: Cluster = self.cluster.clone();
             let effect = match after.apply(self.model, &event)? {
                 Applied::Done => Ok(walk::key(self.model, &after)),
-                Applied::Failed(Failure { at, message, .. }) => Err((at, message)),
+                Applied::Failed(Failure { span, message }) => Err((span.start, message)),
                 Applied::Disabled(why) => {
-                    reason = reason.or(Some(self.elaborate(&event, why)?));
+                    reason = reason.or(Some(self.elaborate(&event, why.reason)?));
                     continue;
                 }
             };
@@ -103,7 +104,7 @@ impl Resolver<'_> {
         let Self { model, cluster, .. } = *self;
         let name: Option<&str> = wanted.what.as_deref().map(name_of);
         let roles = model.roles.iter().enumerate().filter(|(role, _)| {
-            wanted.at.is_none_or(|at| lanes(model)[at as usize].role as usize == *role)
+            wanted.at.is_none_or(|at| lanes(model)[at as usize].role.0 as usize == *role)
         });
         let (what, declared, otherwise): (&str, Vec<&String>, &str) = match wanted.kind {
             EventKind::FireTimer => (
@@ -116,12 +117,12 @@ impl Resolver<'_> {
             ),
             EventKind::Act => (
                 "action",
-                roles.flat_map(|(_, role)| &role.actions).map(|action| &action.0).collect(),
+                roles.flat_map(|(_, role)| &role.actions).map(|action| &action.name).collect(),
                 "its guard is false, or its arguments are not among those that it ranges over",
             ),
             EventKind::Step => (
                 "step",
-                roles.flat_map(|(_, role)| &role.actions).map(|step| &step.0).collect(),
+                roles.flat_map(|(_, role)| &role.actions).map(|step| &step.name).collect(),
                 "the strand has finished, or that is not its next step",
             ),
             _ => (
@@ -135,7 +136,7 @@ impl Resolver<'_> {
             (Some(name), _) if declared.iter().all(|known| *known != name) => {
                 format!("there is no {what} named `{name}` here")
             }
-            (_, Some(node)) if is_own && !Model::is_up(&cluster.parts[node as usize]) => {
+            (_, Some(node)) if is_own && !Model::is_up(&cluster.parts[PartId(node)]) => {
                 format!("{} is down", lane_name(model, node))
             }
             _ => otherwise.into(),
@@ -146,23 +147,25 @@ impl Resolver<'_> {
     fn elaborate(&self, event: &Event, reason: &str) -> Result<String, Error> {
         let Self { model, cluster, places } = *self;
         let spent = |budget: &Budget| !cluster.has_left(model, *budget);
-        let bound = |budget: Budget| {
-            format!("{reason} ({}={})", budget.name(), cluster.used[budget as usize])
-        };
+        let bound =
+            |budget: Budget| format!("{reason} ({}={})", budget.name(), cluster.used[budget]);
         if let Some(budget) = Cluster::budget(event).filter(spent) {
             return Ok(bound(budget));
         }
         let Some((node, step)) = step_of(model, cluster, event)? else { return Ok(reason.into()) };
-        if step.end == End::Crashed && spent(&Budget::Crashes) {
+        if step.end.is_crashed() && spent(&Budget::Crashes) {
             return Ok(bound(Budget::Crashes));
         }
-        let watched: Step =
-            model.monitor(&cluster.parts[model.nodes.len()], node, &step.emits, cluster.now)?;
+        let watched: Step = model.monitor(
+            &cluster.parts[model.monitor_part()],
+            PartId(node),
+            &step.emits,
+            cluster.now,
+        )?;
         let stop = [step, watched]
             .into_iter()
-            .find(|step| step.end == End::Disabled)
-            .and_then(|step| step.stopped_at);
-        Ok(stop.map_or(reason.into(), |(at, _)| format!("{reason}, at {}", places.of(at))))
+            .find_map(|step| if let End::Disabled { at } = step.end { at } else { None });
+        Ok(stop.map_or(reason.into(), |at| format!("{reason}, at {}", places.of(at.start))))
     }
 
     /// Some events, as lines to paste.

@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::Fault;
+use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::{Budget, Network};
+use murphy_formats::ids::PartId;
 
 use super::path::{Hop, same_link};
 use crate::search::abstraction::relaxation::Omission;
@@ -14,13 +16,17 @@ use crate::search::abstraction::relaxation::Omission;
 /// cheapest to restore and, among equals, the nearest to the end. `settled` says whether the path
 /// ends in a state that was taken for settled.
 pub fn omissions(chart: &Chart, path: &[Hop], settled: bool) -> Vec<Omission> {
-    let numbers = chart.start.flight.iter().filter_map(|(_, message)| chart.messages.find(message));
+    let numbers = chart
+        .start
+        .flight
+        .iter()
+        .filter_map(|InFlight { message, .. }| chart.messages.find(message));
     let flight: Vec<u32> = numbers.collect();
     let mut tally = Tally {
         chart,
         seen: flight.iter().copied().collect(),
         flight,
-        used: chart.start.used,
+        used: chart.start.used.values(),
         found: Vec::new(),
     };
     for hop in path {
@@ -31,7 +37,7 @@ pub fn omissions(chart: &Chart, path: &[Hop], settled: bool) -> Vec<Omission> {
         flight
             .iter()
             .filter(|_| settled)
-            .map(|&message| Omission::Unsettled(chart.messages[message].kind)),
+            .map(|&message| Omission::Unsettled(chart.messages[message].kind.0)),
     );
     found.reverse();
     found.sort_by_key(|omission| match omission {
@@ -89,9 +95,9 @@ impl Tally<'_> {
         let position = copies.take(copy.unwrap_or(0) as usize + 1).last();
         let kind = self.chart.messages[message].kind;
         let omission = if self.seen.contains(&message) {
-            Omission::Reused(kind)
+            Omission::Reused(kind.0)
         } else {
-            Omission::Unsent(kind)
+            Omission::Unsent(kind.0)
         };
         self.found.extend(position.is_none().then_some(omission));
         position
@@ -107,15 +113,16 @@ impl Tally<'_> {
             .iter()
             .any(|&other| same_link(&chart.messages[other], envelope));
         if ahead && chart.model.network == Network::Fifo {
-            let role = |node: u32| chart.model.nodes[node as usize].role;
-            self.found.push(Omission::Overtaken(role(envelope.sender), role(envelope.recipient)));
+            let role = |node: u32| chart.model.nodes[PartId(node)].role;
+            self.found
+                .push(Omission::Overtaken(role(envelope.sender.0).0, role(envelope.recipient.0).0));
         }
         self.flight.remove(position);
     }
 
     fn charge(&mut self, budget: Budget) {
         self.used[budget as usize] += 1;
-        if self.chart.model.bounds.budgets[budget as usize]
+        if self.chart.model.bounds.budgets[budget]
             .is_some_and(|bound| self.used[budget as usize] > bound)
         {
             self.found.push(Omission::Overspent(budget));

@@ -4,8 +4,9 @@ use murphy_checker::Error;
 use murphy_checker::cells::chart::{Chart, Label};
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::Fault;
-use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Budget, End, Model, Network, Step, Trigger};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::path::{Hop, same_link};
@@ -63,7 +64,7 @@ impl Walker<'_> {
     fn positions(&self, message: u32) -> Vec<usize> {
         let flight = self.cluster.flight.iter().enumerate();
         flight
-            .filter(|(_, (_, other))| *other == self.chart.messages[message])
+            .filter(|(_, InFlight { message: other, .. })| *other == self.chart.messages[message])
             .map(|pair| pair.0)
             .collect()
     }
@@ -85,7 +86,7 @@ impl Walker<'_> {
         else {
             return Ok(false);
         };
-        self.apply(event(self.cluster.flight[position].0))
+        self.apply(event(self.cluster.flight[position].id))
     }
 
     fn step(&mut self, label: &Label, next: Option<u32>, rest: &[Hop]) -> Result<bool, Error> {
@@ -95,23 +96,32 @@ impl Walker<'_> {
             id = found;
         }
         let (model, node, now) = (self.chart.model, label.part, self.cluster.now);
-        let slots = self.cluster.parts[node as usize].clone();
+        let slots = self.cluster.parts[PartId(node)].clone();
         let triggers: Vec<Trigger> = match label.takes {
             Some(message) => vec![Trigger::Deliver(self.chart.messages[message].clone())],
-            None => model.own_triggers(node, &slots, now)?.0,
+            None => model.own_triggers(PartId(node), &slots, now)?.value,
         };
         let mut events: Vec<Event> = Vec::new();
         for trigger in &triggers {
-            model.each_step(node, &slots, trigger, now, label.crashes, &mut |choices, step| {
-                if self.matches(label, next, trigger, &step) {
-                    let event = match trigger {
-                        Trigger::Deliver(_) => Event::Deliver { message: id, choices: Vec::new() },
-                        own => own_event(node, own),
-                    };
-                    events.push(with_choices(&event, choices));
-                }
-                Ok(())
-            })?;
+            model.each_step(
+                PartId(node),
+                &slots,
+                trigger,
+                now,
+                label.crashes,
+                &mut |choices, step| {
+                    if self.matches(label, next, trigger, &step) {
+                        let event = match trigger {
+                            Trigger::Deliver(_) => {
+                                Event::Deliver { message: id, choices: Vec::new() }
+                            }
+                            own => own_event(node, own),
+                        };
+                        events.push(with_choices(&event, choices));
+                    }
+                    Ok(())
+                },
+            )?;
         }
         for event in events {
             if self.apply(event)? {
@@ -129,13 +139,13 @@ impl Walker<'_> {
             Trigger::Timer { .. } => Some(Budget::Timers),
             _ => None,
         };
-        let slots = step.state.as_deref().unwrap_or(&self.cluster.parts[label.part as usize]);
-        let crashes = matches!(trigger, Trigger::Crash) || matches!(step.end, End::Crashed);
+        let slots = step.state.as_deref().unwrap_or(&self.cluster.parts[PartId(label.part)]);
+        let crashes = matches!(trigger, Trigger::Crash) || matches!(step.end, End::Crashed { .. });
         let emits = label.emits.map_or(&[][..], |emission| &chart.emissions[emission].2);
         charges == label.charges
             && match step.end {
                 End::Failed(_) => label.fails,
-                End::Done | End::Crashed => {
+                End::Done | End::Crashed { .. } => {
                     !label.fails
                         && crashes == label.crashes
                         && next.is_none_or(|next| chart.slots(label.part, next) == slots)
@@ -155,10 +165,10 @@ impl Walker<'_> {
         loop {
             let positions = self.positions(message);
             let Some(&position) = positions.first() else { return Ok(None) };
-            let (id, envelope) = self.cluster.flight[position].clone();
+            let InFlight { id, message: envelope } = self.cluster.flight[position].clone();
             let ahead = self.cluster.flight[..position]
                 .iter()
-                .position(|(_, other)| same_link(other, &envelope));
+                .position(|InFlight { message: other, .. }| same_link(other, &envelope));
             let mended = match ahead.filter(|_| network == Network::Fifo) {
                 Some(ahead) => self.discard(ahead)?,
                 None if network != Network::Persistent
@@ -190,7 +200,7 @@ impl Walker<'_> {
     /// Gets rid of the message at `position`: by a delivery that changes nothing, or else a drop.
     fn discard(&mut self, position: usize) -> Result<bool, Error> {
         let model: &Model = self.chart.model;
-        let message = self.cluster.flight[position].0;
+        let message = self.cluster.flight[position].id;
         let deliver = Event::Deliver { message, choices: Vec::new() };
         let mut trial = self.cluster.clone();
         let idle = matches!(trial.apply(model, &deliver)?, Applied::Done)

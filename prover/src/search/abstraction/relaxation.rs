@@ -7,6 +7,7 @@ use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::system::{Queues, System, queue_of};
 use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 use murphy_formats::mph::Network;
 
 /// How closely the messages of one kind are tracked.
@@ -79,7 +80,7 @@ impl Relaxation {
         (exact.lossless, exact.flight) = (false, model.bounds.messages.is_some());
         if model.network == Network::Fifo {
             let roles = || model.nodes.iter().map(|node| node.role);
-            exact.links = roles().flat_map(|from| roles().map(move |to| (from, to))).collect();
+            exact.links = roles().flat_map(|from| roles().map(move |to| (from.0, to.0))).collect();
         }
         exact
     }
@@ -91,7 +92,7 @@ impl Relaxation {
 
     /// Tracks `budget` if it is limited and its events can happen. Says whether that is new.
     pub fn track(&mut self, model: &Model, budget: Budget) -> bool {
-        let limited = model.bounds.budgets[budget as usize].is_some_and(|bound| bound > 0);
+        let limited = model.bounds.budgets[budget].is_some_and(|bound| bound > 0);
         limited && budget != Budget::Partitions && self.budgets.insert(budget)
     }
 
@@ -126,12 +127,12 @@ impl Relaxation {
 
     /// This relaxation, with all restored that `system` tracks.
     pub fn covering(mut self, chart: &Chart, system: &System) -> Self {
-        let role = |node: u32| chart.model.nodes[node as usize].role;
+        let role = |node: u32| chart.model.nodes[PartId(node)].role;
         for &cell in system.cells.items() {
             let omission = match cell {
-                Cell::Seen(message) => Omission::Unsent(chart.messages[message].kind),
-                Cell::Copies(message) => Omission::Reused(chart.messages[message].kind),
-                Cell::Queue(from, to) => Omission::Overtaken(role(from), role(to)),
+                Cell::Seen(message) => Omission::Unsent(chart.messages[message].kind.0),
+                Cell::Copies(message) => Omission::Reused(chart.messages[message].kind.0),
+                Cell::Queue(from, to) => Omission::Overtaken(role(from).0, role(to).0),
                 Cell::Budget(budget) => Omission::Overspent(Budget::ALL[usize::from(budget)]),
                 Cell::Flight => Omission::Crowded,
                 Cell::Part(_) | Cell::Clock | Cell::Cut | Cell::Events => continue,
@@ -154,11 +155,11 @@ impl Relaxation {
     /// The cell that tracks `message`, if any does.
     pub fn cell_of(&self, chart: &Chart, message: u32) -> Option<Cell> {
         let envelope = &chart.messages[message];
-        let role = |node: u32| chart.model.nodes[node as usize].role;
-        if self.links.contains(&(role(envelope.sender), role(envelope.recipient))) {
+        let role = |node: u32| chart.model.nodes[PartId(node)].role;
+        if self.links.contains(&(role(envelope.sender.0).0, role(envelope.recipient.0).0)) {
             return Some(queue_of(chart, message));
         }
-        match self.tracking(envelope.kind) {
+        match self.tracking(envelope.kind.0) {
             Tracking::Ignored => None,
             Tracking::Sticky => Some(Cell::Seen(message)),
             Tracking::Counted => Some(Cell::Copies(message)),

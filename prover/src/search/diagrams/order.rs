@@ -10,6 +10,7 @@ use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 
 use crate::search::abstraction::relaxation::numbered;
 
@@ -25,8 +26,8 @@ pub enum Order {
 impl Order {
     /// Where the nodes of a role stand.
     fn rank(self, model: &Model, node: u32) -> (usize, u32) {
-        let role = model.nodes[node as usize].role;
-        (model.roles[role as usize].numbers.len(), if self == Self::Sender { role } else { !role })
+        let role = model.nodes[PartId(node)].role;
+        (model.roles[role].numbers.len(), if self == Self::Sender { role.0 } else { !role.0 })
     }
 
     /// The node whose cell is followed by those of the messages from `sender` to `recipient`.
@@ -60,7 +61,7 @@ impl Order {
         cells.sort_by_cached_key(|&cell| match cell {
             Cell::Part(node) if node < chart.monitors() => (false, Some(place(node)), None),
             Cell::Copies(message) | Cell::Seen(message) => {
-                link(chart.messages[message].sender, chart.messages[message].recipient, message)
+                link(chart.messages[message].sender.0, chart.messages[message].recipient.0, message)
             }
             Cell::Queue(from, to) => link(from, to, 0),
             // Any node's moves may touch these. At the bottom they leave the top of each move local.

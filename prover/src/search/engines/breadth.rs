@@ -62,7 +62,7 @@ impl<'a> Breadth<'a> {
             inspector: Inspector::default(),
             layers: vec![vec![State::INITIAL]],
             proved: None,
-            paid: (0, context.problem.model.work.get()),
+            paid: (0, context.problem.model.meter.work()),
             next_checkpoint: 2 * SECOND,
         }
     }
@@ -153,7 +153,7 @@ impl<'a> Breadth<'a> {
     fn pay(&mut self, work: u64, seen: &Seen) -> Result<(), Halt> {
         let Context { problem, lane, .. } = self.context;
         lane.holds(seen.bytes() + 8 * seen.count() + self.space.bytes() + self.table.bytes());
-        let now: (u64, u64) = (self.space.applied(), problem.model.work.get());
+        let now: (u64, u64) = (self.space.applied(), problem.model.meter.work());
         let before = std::mem::replace(&mut self.paid, now);
         lane.spend(work + 30 * (now.0 - before.0) + (now.1 - before.1))
     }
@@ -284,9 +284,9 @@ impl Engine for Breadth<'_> {
         let (system, bulk) =
             export(chart, &self.space, &self.layers[..count], depth == Depth::Every);
         // When this runs may depend on the clock, so it must not count as the search's work.
-        let work: u64 = problem.model.work.get();
+        let work: u64 = problem.model.meter.work();
         let splits = self.inspector.splits(problem, chart, &system);
-        problem.model.work.set(work);
+        self.paid.1 += problem.model.work_since(work);
         Some(
             self.table
                 .absence(&self.table.snapshot(depth, Rule::Sets, &system, splits.ok()?), &bulk),

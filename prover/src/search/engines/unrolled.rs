@@ -115,7 +115,7 @@ impl<'a> Unrolled<'a> {
         let largest = cells.map(|(cell, largest)| match cell {
             Cell::Copies(_) => self.copies,
             Cell::Flight => self.flight.min(bounds.messages.unwrap_or(u32::MAX)),
-            Cell::Budget(budget) => bounds.budgets[usize::from(*budget)].unwrap_or(0),
+            Cell::Budget(budget) => bounds.budgets.values()[usize::from(*budget)].unwrap_or(0),
             Cell::Clock => bounds.time,
             _ => largest,
         });

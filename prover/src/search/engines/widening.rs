@@ -117,7 +117,7 @@ fn spent_at(chart: &Chart, system: &System, order: Order, node: u32) -> Vec<Vec<
     predecessors.iter_mut().for_each(Vec::dedup);
     let mut spent: Vec<Vec<u32>> = vec![Vec::new(); states];
     for (stimulus, &message) in (1..).zip(&chart.parts[node as usize].inbox) {
-        let beside = order.owner(chart.model, chart.messages[message].sender, node) == node;
+        let beside = order.owner(chart.model, chart.messages[message].sender.0, node) == node;
         let Some(position) = system.cells.find(&Cell::Seen(message)).filter(|_| beside) else {
             continue;
         };

@@ -96,8 +96,8 @@ impl Inspector {
         let (before, read) = (self.read.len(), RefCell::new(&mut self.read));
         let world = |wanted: Read| {
             let Read::Slot { part, slot } = wanted else { return Some(now.into()) };
-            read.borrow_mut().insert((part, slot));
-            Some(chart.values[slots(part)[slot as usize]].clone())
+            read.borrow_mut().insert((part.0, slot));
+            Some(chart.values[slots(part.0)[slot as usize]].clone())
         };
         for &property in &aim.properties {
             if settled || model.properties[property].kind != PropertyKind::Settled {

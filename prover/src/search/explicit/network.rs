@@ -150,8 +150,7 @@ impl NetworkState {
             settings.iter().filter_map(|at| messages(system, at).first().copied().map(Note::Offer)),
         );
         let mut flight: Vec<u32> = Vec::new();
-        if [Budget::Drops, Budget::Duplicates]
-            .map(|budget| chart.model.bounds.budgets[budget as usize])
+        if [Budget::Drops, Budget::Duplicates].map(|budget| chart.model.bounds.budgets[budget])
             != [Some(0); 2]
         {
             flight.extend(settings.iter().flat_map(|at| messages(system, at)));

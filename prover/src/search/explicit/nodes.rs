@@ -84,7 +84,7 @@ impl NodeStates {
             Some(message) => {
                 let (node, stimulus) =
                     (chart.messages[message].recipient, chart.stimulus_of[message as usize]);
-                self.read(chart, system, [tuple, cause, node, stimulus])?;
+                self.read(chart, system, [tuple, cause, node.0, stimulus])?;
             }
         }
         if self.found.is_empty() {

@@ -7,8 +7,9 @@
 
 use std::rc::Rc;
 
-use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Budget, End, Model, Network, Trigger, Value};
+use murphy_checker::semantics::cluster::{Cluster, InFlight};
+use murphy_checker::semantics::mph::{Budget, Model, Network, Trigger, Value};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Choices, Event};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -160,8 +161,8 @@ impl RandomWalks {
         loop {
             trail.charge(20)?;
             let cluster: &Cluster = trail.cluster();
-            let step = walk::step(model, cluster, node, &trigger, &choices)?;
-            if step.end == End::Crashed && !cluster.has_left(model, Budget::Crashes) {
+            let step = walk::step(model, cluster, node.0, &trigger, &choices)?;
+            if step.end.is_crashed() && !cluster.has_left(model, Budget::Crashes) {
                 choices.last_mut().into_iter().for_each(|crash| *crash = 0);
                 continue;
             }
@@ -181,10 +182,10 @@ impl RandomWalks {
                 options.push((weight * mix.kinds[EventKind::of(&event) as usize], event));
             }
         };
-        for (position, (id, message)) in cluster.flight.iter().enumerate() {
+        for (position, InFlight { id, message }) in cluster.flight.iter().enumerate() {
             if cluster.obstacle(model, position).is_none() {
                 let weight: f64 =
-                    mix.messages[message.kind as usize] * mix.nodes[message.recipient as usize];
+                    mix.messages[message.kind.0 as usize] * mix.nodes[message.recipient.0 as usize];
                 add(weight, Event::Deliver { message: *id, choices: Choices::new() });
             }
         }
@@ -195,7 +196,8 @@ impl RandomWalks {
                     Trigger::Crash => 1.0 / model.nodes.len() as f64,
                     Trigger::Act { action, .. } => {
                         mix.nodes[node]
-                            * mix.actions[model.nodes[node].role as usize][action as usize]
+                            * mix.actions[model.nodes[PartId(node as u32)].role.0 as usize]
+                                [action as usize]
                     }
                     Trigger::Strand(strand) => mix.strands[strand as usize],
                     _ => mix.nodes[node],
@@ -204,7 +206,7 @@ impl RandomWalks {
             }
         }
         if !cluster.flight.is_empty() {
-            let (message, _) =
+            let InFlight { id: message, .. } =
                 cluster.flight[random.random_range(0..cluster.flight.len() as u64) as usize];
             add(1.0, Event::Drop { message });
             add(1.0, Event::Duplicate { message });
@@ -223,7 +225,7 @@ impl RandomWalks {
     }
 
     fn refresh_triggers(&mut self, model: &Model, cluster: &Cluster) -> Result<(), Error> {
-        for (node, state) in cluster.parts[..model.nodes.len()].iter().enumerate() {
+        for (node, state) in cluster.parts.iter().take(model.nodes.len()).enumerate() {
             let known = self.triggers.get(node);
             if known.is_some_and(|(old, now, _)| Rc::ptr_eq(old, state) && *now == cluster.now) {
                 continue;
@@ -231,7 +233,7 @@ impl RandomWalks {
             let fresh = (
                 state.clone(),
                 cluster.now,
-                model.own_triggers(node as u32, state, cluster.now)?.0,
+                model.own_triggers(PartId(node as u32), state, cluster.now)?.value,
             );
             match self.triggers.get_mut(node) {
                 Some(stale) => *stale = fresh,

@@ -4,8 +4,9 @@
 //! kept with what it meant, and is looked for again by that. One that is no longer enabled is
 //! skipped, which lets an event take all that depended on it along.
 
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Cluster, InFlight};
 use murphy_checker::semantics::mph::{Message, Model, Trigger, Value};
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::{Advance, Trail};
@@ -149,11 +150,12 @@ fn intents(trail: &mut Trail, events: &[Event]) -> Result<Vec<Intent>, Error> {
             | Event::Drop { message }
             | Event::Duplicate { message } => cluster
                 .find(message)
-                .map_or(About::Nothing, |at| About::Message(cluster.flight[at].1.clone())),
+                .map_or(About::Nothing, |at| About::Message(cluster.flight[at].message.clone())),
             Event::FireTimer { .. } | Event::Act { .. } => {
                 let found = cluster.trigger(model, event)?;
-                found
-                    .map_or(About::Nothing, |(node, trigger)| about(model, cluster, node, &trigger))
+                found.map_or(About::Nothing, |(node, trigger)| {
+                    about(model, cluster, node.0, &trigger)
+                })
             }
             _ => About::Nothing,
         };
@@ -166,7 +168,7 @@ fn intents(trail: &mut Trail, events: &[Event]) -> Result<Vec<Intent>, Error> {
 fn about(model: &Model, cluster: &Cluster, node: u32, trigger: &Trigger) -> About {
     match trigger {
         Trigger::Timer { position, .. } => {
-            let armed = model.armed(node, &cluster.parts[node as usize], *position);
+            let armed = model.armed(PartId(node), &cluster.parts[PartId(node)], *position);
             armed.map_or(About::Nothing, |(_, timer)| About::Timer(timer))
         }
         Trigger::Act { action, arguments, .. } => About::Action(*action, arguments.clone()),
@@ -187,16 +189,21 @@ fn realise(model: &Model, cluster: &Cluster, intent: &Intent) -> Result<Option<E
             // An earlier deletion may have lowered a term in the payload, or left another node's
             // vote to make up the quorum.
             let route = |message: &Message| (message.kind, message.recipient);
-            let alike = cluster.flight.iter().filter(|(_, message)| route(message) == route(meant));
+            let alike = cluster
+                .flight
+                .iter()
+                .filter(|InFlight { message, .. }| route(message) == route(meant));
             let distance = |message: &Message| (message.sender != meant.sender, message != meant);
-            let Some((found, _)) = alike.min_by_key(|(_, message)| distance(message)) else {
+            let Some(InFlight { id: found, .. }) =
+                alike.min_by_key(|InFlight { message, .. }| distance(message))
+            else {
                 return Ok(None);
             };
             *id = *found;
         }
         (&mut (Event::FireTimer { node, .. } | Event::Act { node, .. }), meant) => {
-            let (triggers, _) =
-                model.own_triggers(node, &cluster.parts[node as usize], cluster.now)?;
+            let triggers =
+                model.own_triggers(PartId(node), &cluster.parts[PartId(node)], cluster.now)?.value;
             let found =
                 triggers.iter().find(|trigger| about(model, cluster, node, trigger) == *meant);
             return Ok(found.map(|trigger| {

@@ -10,8 +10,7 @@ use crate::strands::{Schedule, Space};
 
 /// The space of a strands file's schedules.
 pub fn space_of(model: &Model) -> Result<Space, Error> {
-    let lengths =
-        model.strand_list.iter().map(|strand| model.roles[strand.role as usize].length as usize);
+    let lengths = model.strand_list.iter().map(|strand| model.roles[strand.role].length as usize);
     let space = Space::new(lengths).map_err(|refusal| Error::Invalid(refusal.to_string()))?;
     if space.steps() as u64 > model.limits.items {
         return Err(Error::Stopped(format!(

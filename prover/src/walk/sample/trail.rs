@@ -64,7 +64,7 @@ impl<'a> Trail<'a> {
             goal,
             poll,
             work: 0,
-            model_work: model.work.get(),
+            model_work: model.meter.work(),
         }
     }
 
@@ -87,9 +87,9 @@ impl<'a> Trail<'a> {
     pub fn charge(&mut self, work: u64) -> Result<(), Error> {
         self.work += work;
         // The interpreter's steps are charged by the size of code, much of which is not run.
-        let work: u64 = self.work + (self.model.work.get() - self.model_work) / 2;
+        let work: u64 = self.work + (self.model.meter.work() - self.model_work) / 2;
         if work >= POLL_WORK {
-            (self.work, self.model_work) = (0, self.model.work.get());
+            (self.work, self.model_work) = (0, self.model.meter.work());
             (self.poll)(work)?;
         }
         Ok(())

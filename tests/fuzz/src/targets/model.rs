@@ -2,8 +2,9 @@
 
 use murphy_checker::Error;
 use murphy_checker::cells::Aim;
-use murphy_checker::semantics::cluster::{Applied, Cluster};
+use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Model, Trigger};
+use murphy_formats::ids::PartId;
 use murphy_formats::manifest::{Answer, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
 
@@ -59,7 +60,7 @@ fn walk(
     let (mut left, mut dice) = (depth.min(model.bounds.events.unwrap_or(depth)), Dice(seed));
     for _ in 0..TRIES {
         // The limits hold for each event, so the sum needs one of its own.
-        if left == 0 || model.work.get() > model.limits.items {
+        if left == 0 || model.meter.work() > model.limits.items {
             break;
         }
         let event: Event = propose(model, &cluster, &mut dice)?;
@@ -84,14 +85,15 @@ fn propose(model: &Model, cluster: &Cluster, dice: &mut Dice) -> Result<Event, E
     let in_flight = cluster.flight.get(dice.below(cluster.flight.len().max(1)));
     let choices: Vec<u32> = Vec::new();
     let mut event: Event = match (dice.below(16), in_flight) {
-        (0, Some(&(message, _))) => Event::Drop { message },
-        (1, Some(&(message, _))) => Event::Duplicate { message },
+        (0, Some(&InFlight { id: message, .. })) => Event::Drop { message },
+        (1, Some(&InFlight { id: message, .. })) => Event::Duplicate { message },
         (2, _) if cluster.partition.is_some() => Event::Heal,
         (2, _) => Event::Partition { first: vec![0], second: vec![node] },
         (3, _) => Event::AdvanceTime { ticks: 1 },
-        (4..10, Some(&(message, _))) => Event::Deliver { message, choices },
+        (4..10, Some(&InFlight { id: message, .. })) => Event::Deliver { message, choices },
         _ => {
-            let (own, _) = model.own_triggers(node, &cluster.parts[node as usize], cluster.now)?;
+            let own =
+                model.own_triggers(PartId(node), &cluster.parts[PartId(node)], cluster.now)?.value;
             match own.get(dice.below(own.len().max(1))) {
                 Some(&Trigger::Timer { position: timer, .. }) => {
                     Event::FireTimer { node, timer, choices }
@@ -109,7 +111,7 @@ fn propose(model: &Model, cluster: &Cluster, dice: &mut Dice) -> Result<Event, E
         | Event::FireTimer { choices, .. }
         | Event::Act { choices, .. } = &mut event
     {
-        let (state, mut seen) = (&cluster.parts[node as usize], 0_usize);
+        let (state, mut seen) = (&cluster.parts[node], 0_usize);
         model.each_step(node, state, &trigger, cluster.now, true, &mut |outcomes, _| {
             seen += 1;
             if dice.below(seen) == 0 {

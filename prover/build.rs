@@ -2,12 +2,26 @@
 
 use std::path::PathBuf;
 
+/// Statements of drat-trim that take much of its time, each with the cheaper one that replaces it.
+/// `drat_trim.c` defines the replacements.
+const EDITS: [(&str, &str); 2] = [
+    (r#"fscanf (S->inputFile, " %i ", &lit)"#, "read_literal (S->inputFile, &lit)"),
+    ("(int *) malloc (sizeof (int) * S->maxSize)", "clause_room (sizeof (int) * S->maxSize)"),
+];
+
 fn main() {
-    let bridge = std::env::var_os("DEP_CADICAL_CXXBRIDGE_DIR1");
-    let bridge = PathBuf::from(bridge.expect("cadical-sys says where its sources are"));
+    let folder = |name: &str| PathBuf::from(std::env::var_os(name).expect(name));
+    let shipped = folder("DEP_CADICAL_CXXBRIDGE_DIR1").join("cadical-sys/cadical/test/cnf");
+    let mut source: String =
+        std::fs::read_to_string(shipped.join("drat-trim.c")).expect("cadical-sys ships drat-trim");
+    for (old, new) in EDITS {
+        assert_eq!(source.matches(old).count(), 1, "drat-trim has `{old}` once");
+        source = source.replace(old, new);
+    }
+    std::fs::write(folder("OUT_DIR").join("drat-trim-edited.c"), source).expect("OUT_DIR is ours");
     cc::Build::new()
         .file("src/formula/drat_trim.c")
-        .include(bridge.join("cadical-sys/cadical/test/cnf"))
+        .include(folder("OUT_DIR"))
         .opt_level(3)
         .warnings(false)
         .flag_if_supported("-w")

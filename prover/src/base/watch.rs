@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use sysinfo::{MemoryRefreshKind, Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::Error;
 
@@ -50,6 +50,12 @@ pub fn resident_bytes() -> u64 {
     memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
 }
 
+/// The memory that another process holds, or 0 where the system does not say.
+pub fn resident_bytes_of(id: u32) -> u64 {
+    let Ok(mut system) = System::new() else { return 0 };
+    process(&mut system, id).map_or(0, Process::memory)
+}
+
 /// Three quarters of the memory that this process may use, where the system says. Running out must
 /// give "inconclusive", and not the system's kill.
 pub fn default_memory_limit() -> Option<u64> {
@@ -60,11 +66,15 @@ pub fn default_memory_limit() -> Option<u64> {
     Some(machine.min(group) / 4 * 3)
 }
 
-/// The memory that the process's control group allows, which is how a container is limited.
+/// The memory that this process's control group allows, which is how a container is limited.
 fn cgroup_memory(system: &mut System) -> Option<u64> {
-    let own: Pid = sysinfo::get_current_pid().ok()?;
-    let details = ProcessRefreshKind::nothing().without_tasks();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, details);
-    let limits = system.process(own)?.cgroup_limits().or_else(|| system.cgroup_limits())?;
-    Some(limits.total_memory)
+    let own = process(system, std::process::id())?.cgroup_limits();
+    own.or_else(|| system.cgroup_limits()).map(|limits| limits.total_memory)
+}
+
+fn process(system: &mut System, id: u32) -> Option<&Process> {
+    let id = Pid::from_u32(id);
+    let details = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, details);
+    system.process(id)
 }

@@ -1,5 +1,6 @@
 /* drat-trim as cadical-sys ships it, with cheaper stand-ins for a few library calls. They pay for
-   most of what writing LRAT costs. None of this is trusted. */
+   most of what writing LRAT costs. The build script puts in `read_literal` and `clause_room`.
+   None of this is trusted. */
 
 #include <assert.h>
 #include <stdio.h>
@@ -42,13 +43,7 @@ static void *clause_room(size_t size) {
   return room ? room : (room = malloc(size));
 }
 
-#define FIRST(first, ...) first
 #define qsort(items, count, size, order) sort_integers(items, count, order)
-#define fscanf(file, ...)                                                                          \
-  (strcmp(FIRST(__VA_ARGS__, 0), " %i ") ? (fscanf)(file, __VA_ARGS__)                             \
-                                         : READ_LITERAL(file, __VA_ARGS__, NULL, NULL))
-#define READ_LITERAL(file, format, literal, ...) read_literal(file, literal)
-#define malloc(size) (strcmp(#size, "sizeof (int) * S->maxSize") ? malloc(size) : clause_room(size))
 #define fputc putc_unlocked
 /* Murphy keeps the time itself. */
 #define gettimeofday(time, zone) memset(time, 0, sizeof(struct timeval))
@@ -62,4 +57,4 @@ static void *clause_room(size_t size) {
 #define analyze murphy_drat_analyze
 #define propagate murphy_drat_propagate
 
-#include "drat-trim.c"
+#include "drat-trim-edited.c"

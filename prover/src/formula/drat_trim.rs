@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use crate::Error;
-use crate::base::watch::Watch;
+use crate::base::watch::{Watch, resident_bytes_of};
 
 /// As the first argument, makes this program behave as drat-trim.
 pub const AS_DRAT_TRIM: &str = "--as-drat-trim";
@@ -111,17 +111,9 @@ fn wait(child: &mut Child, watch: Watch) -> Result<ExitStatus, Error> {
         if let Some(status) = ended {
             return Ok(status);
         }
-        let memory = watch.memory.map(|limit| limit.saturating_sub(resident_bytes(child)));
+        let memory = watch.memory.map(|limit| limit.saturating_sub(resident_bytes_of(child.id())));
         Watch { memory, ..watch }.check()?;
         std::thread::sleep(pause);
         pause = (pause * 9 / 8).min(Duration::from_millis(20));
     }
-}
-
-/// The memory that the child holds, or 0 where the system does not say.
-fn resident_bytes(child: &Child) -> u64 {
-    let status =
-        std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
-    line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) << 10
 }

@@ -1,8 +1,12 @@
-//! The reversible oracle, its export, and sampling by amplitude amplification.
+//! The reversible oracle and its export.
 
+#[path = "oracle/commands.rs"]
+mod commands;
+#[path = "oracle/qasm.rs"]
+mod qasm;
 mod support;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use murphy::base::watch::Watch;
 use murphy::quantum::{self, Circuit, Encoding, Estimate, StateVector};
@@ -12,6 +16,7 @@ use murphy_checker::semantics::mph::{Model, Network};
 use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::{load, safety_properties};
 use murphy_tests::random_model;
+use qasm::Program;
 use serde_json::json;
 use support::Sandbox;
 
@@ -74,13 +79,6 @@ shared taken: 0..2 = 0;
 strand Buyer[3] { step take { taken += 1; } step give { taken -= 1; } }
 "#;
 
-/// Opens after six events of four bits each.
-const LOCK: &str = r#"
-protocol "lock";
-reliable node Lock { stable turns: int = 0; action Turn(digit in 0..9) { turns += 1; } }
-invariant Shut: Lock.turns < 6;
-"#;
-
 /// Every timeline of a length that has a schedule, and whether it first fails at its last event.
 fn timelines(model: &Model, length: u64) -> HashMap<Vec<Event>, bool> {
     let properties = safety_properties(model);
@@ -116,103 +114,6 @@ fn names_a_later_copy(model: &Model, cluster: &Cluster, event: &Event) -> bool {
     let is_later =
         cluster.flight[..at].iter().any(|other| other.message == cluster.flight[at].message);
     is_later && model.network == Network::Unordered
-}
-
-/// An exported file, read back without any of the prover's code.
-struct Program {
-    qubits: usize,
-    /// Each gate's name and qubits, with the loop unrolled.
-    gates: Vec<(String, Vec<usize>)>,
-}
-
-impl Program {
-    fn read(text: &str) -> Self {
-        let mut registers = HashMap::new();
-        let (mut qubits, mut gates, mut repeat) = (0, Vec::new(), (0, 0));
-        let number = |text: &str| text.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>();
-        for line in text.lines() {
-            let (word, rest) = line.trim_end_matches(';').split_once(' ').unwrap_or((line, ""));
-            match word {
-                _ if word.starts_with("qubit[") => {
-                    registers.insert(rest, qubits..qubits + number(word).unwrap());
-                    qubits += number(word).unwrap();
-                }
-                "for" => repeat = (gates.len(), number(rest.split_once(':').unwrap().1).unwrap()),
-                "}" => {
-                    let body = repeat.0..gates.len();
-                    (1..repeat.1).for_each(|_| gates.extend_from_within(body.clone()));
-                }
-                "x" | "h" if !rest.contains('[') => {
-                    gates.extend(registers[rest].clone().map(|qubit| (word.into(), vec![qubit])));
-                }
-                "x" | "h" | "cx" | "ccx" => {
-                    let operands = rest.split(", ").map(|operand| {
-                        let (name, index) = operand.split_once('[').unwrap();
-                        registers[name].clone().nth(number(index).unwrap()).unwrap()
-                    });
-                    gates.push((word.into(), operands.collect()));
-                }
-                _ => assert!(
-                    ["OPENQASM", "include", "//", "measured"].contains(&word)
-                        || word.starts_with("bit["),
-                    "{line}"
-                ),
-            }
-        }
-        Self { qubits, gates }
-    }
-
-    /// Runs every gate on every input. Only the mark may change.
-    fn marked(&self, bits: usize) -> Vec<u32> {
-        let inputs = 1_usize << bits;
-        let mut start = vec![vec![0_u64; inputs.div_ceil(64)]; self.qubits];
-        for (bit, words) in start.iter_mut().enumerate().take(bits) {
-            (0..inputs).for_each(|at| words[at / 64] |= (at as u64 >> bit & 1) << (at % 64));
-        }
-        let mut end = start.clone();
-        for (name, operands) in &self.gates {
-            let (&target, controls) = operands.split_last().unwrap();
-            assert!(name != "h" && !controls.contains(&target));
-            let mut words = std::mem::take(&mut end[target]);
-            for (at, word) in words.iter_mut().enumerate() {
-                *word ^= controls.iter().fold(!0, |all, &control| all & end[control][at]);
-            }
-            end[target] = words;
-        }
-        let mark = end.remove(bits);
-        start.remove(bits);
-        assert!(start == end, "a schedule or work qubit has changed");
-        (0..inputs as u32).filter(|at| mark[*at as usize / 64] >> (at % 64) & 1 == 1).collect()
-    }
-
-    /// The chance of each schedule, from the amplitudes of all the qubits.
-    fn probabilities(&self, bits: usize) -> Vec<f64> {
-        let mut state = vec![(vec![false; self.qubits], 1.0)];
-        for (name, operands) in &self.gates {
-            let (&target, controls) = operands.split_last().unwrap();
-            if name != "h" {
-                for (basis, _) in &mut state {
-                    basis[target] ^= controls.iter().all(|&control| basis[control]);
-                }
-                continue;
-            }
-            let mut next = BTreeMap::new();
-            for (mut basis, amplitude) in state {
-                let sign = if basis[target] { -1.0 } else { 1.0 };
-                for (value, sign) in [(false, 1.0), (true, sign)] {
-                    basis[target] = value;
-                    *next.entry(basis.clone()).or_insert(0.0) += sign * amplitude / 2_f64.sqrt();
-                }
-            }
-            state = next.into_iter().collect();
-        }
-        let mut chances = vec![0.0; 1 << bits];
-        for (basis, amplitude) in state {
-            let schedule: usize = (0..bits).map(|bit| usize::from(basis[bit]) << bit).sum();
-            chances[schedule] += amplitude * amplitude;
-        }
-        chances
-    }
 }
 
 /// Compares the encoding and the circuit with replay, on every input, at each length that has at
@@ -342,95 +243,4 @@ fn the_report_gives_the_size_of_the_exported_circuit() {
     assert_eq!(report["toffolis"], program.gates.iter().filter(|gate| gate.0 == "ccx").count());
     assert_eq!(report["depth"], json!(times.iter().max()));
     assert_eq!((&report["schedule_bits"], &report["rounds"]), (&json!(4), &json!("3")));
-}
-
-#[test]
-fn amplification_finds_a_lost_update_and_a_duplicate_delivery() {
-    let sandbox = Sandbox::new();
-    sandbox.write("payment.mph", PAYMENT);
-    for (model, length, property) in
-        [("corpus/counter.mph", 4, "NoLostUpdate"), ("payment.mph", 3, "AtMostOnce")]
-    {
-        let line = format!("murphy sample {model} --target amplitude --seed 5 --json -");
-        let report = sandbox.run(&line).exits(1).json();
-        assert_eq!((&report["length"], &report["violated"]), (&json!(length), &json!([property])));
-        let lengths = report["sampling"]["lengths"].as_array().unwrap();
-        assert_eq!(lengths.len(), length);
-        assert!(lengths[0]["confidence"].as_f64().is_some_and(|it| it > 0.999 && it < 1.0));
-        let samples = lengths[length - 1]["samples"].as_array().unwrap();
-        assert_eq!(samples.last().unwrap()["outcome"], "failing");
-        assert_eq!(sandbox.run(&line).exits(1).json(), report);
-        assert_ne!(sandbox.run(&line.replace("seed 5", "seed 6")).exits(1).json(), report);
-    }
-    sandbox.run("murphy-check murphy-out").exits(0);
-}
-
-#[test]
-fn finding_nothing_is_inconclusive() {
-    let sandbox = Sandbox::new();
-    let line = "murphy sample corpus/counter.mph --target amplitude";
-    sandbox.run(&format!("{line} --set ATOMIC=true")).exits(3).says("proves nothing");
-    let report = sandbox.run(&format!("{line} --length 3 --shots 2 --json -")).exits(3).json();
-    assert_eq!(report["sampling"]["explored"], 6);
-    assert_eq!(report["sampling"]["lengths"][2]["confidence"], 0.25);
-    assert!(!sandbox.path("murphy-out").exists());
-}
-
-#[test]
-fn twenty_four_bits_are_simulated_and_too_many_are_refused() {
-    let sandbox = Sandbox::new();
-    sandbox.write("lock.mph", LOCK);
-    let line = "murphy sample lock.mph --target amplitude --json -";
-    let report = sandbox.run(line).exits(1).json();
-    assert_eq!(report["sampling"]["lengths"][5]["schedule_bits"], 24);
-    sandbox.run(&format!("{line} --memory 100M")).exits(3).says("memory limit");
-
-    let report = sandbox.run(&format!("{line} --length 8")).exits(3).json();
-    assert_eq!(report["sampling"]["explored"], 0);
-    assert_eq!(report["sampling"]["estimate"]["schedule_bits"], 32);
-    assert!(report["reason"].as_str().unwrap().contains("Toffoli gates"));
-}
-
-#[test]
-fn measurements_from_outside_are_replayed_before_they_count() {
-    let sandbox = Sandbox::new();
-    let sample = |counts: &str| {
-        sandbox.write("counts.json", counts);
-        sandbox.run("murphy sample corpus/counter.mph --length 4 --candidates counts.json --json -")
-    };
-    // In the wrong bit order 0100 would be 0010, which is no timeline.
-    for key in ["0100", "01 00", "0x4"] {
-        let report = sample(&format!(r#"{{"0000": 90, "0001": 7, "{key}": 2, "1111": 1}}"#));
-        let report = report.exits(1).json();
-        let samples = report["sampling"]["lengths"][0]["samples"].as_array().unwrap().iter();
-        let outcomes: Vec<_> = samples.map(|sample| sample["outcome"].as_str().unwrap()).collect();
-        assert_eq!(outcomes, ["clean", "illegal", "failing", "untried"]);
-        assert_eq!(report["violated"], json!(["NoLostUpdate"]));
-    }
-    let report = sample(r#"{"0000": 200, "0010": 100}"#).exits(3).json();
-    let rate = report["sampling"]["lengths"][0]["rate_below"].as_f64().unwrap();
-    assert!(((1.0 - rate).powi(300) - 0.05).abs() < 1e-9);
-    let report = sample("{}").exits(3).json();
-    assert!(report["sampling"]["lengths"][0]["confidence"].is_null());
-    sample(r#"{"010": 1}"#).exits(2).says("counts.json: the key \"010\" has 3 bits");
-}
-
-#[test]
-fn options_that_make_no_sense_are_refused() {
-    let sandbox = Sandbox::new();
-    for (line, cause) in [
-        ("oracle corpus/counter.mph --length 5", "more than 4 steps"),
-        ("oracle corpus/ledger.mph --length 65", "more than 64 events"),
-        ("oracle corpus/ledger.mph --length 1 --property TransferApplied", "`reachable`"),
-        ("oracle corpus/counter.mph --length 4 --search", "--qasm"),
-        ("oracle corpus/counter.mph --length 4 --qasm - --json -", "same place"),
-        ("sample corpus/counter.mph --length 4", "--target"),
-        ("sample corpus/counter.mph --shots 4", "--target"),
-        ("sample corpus/counter.mph --candidates c.json", "--length"),
-        ("sample corpus/counter.mph --candidates c.json --length 4", "c.json"),
-        ("sample corpus/counter.mph --candidates c.json --length 4 --target amplitude", "cannot"),
-        ("sample corpus/counter.mph --target amplitude --samples 4", "cannot"),
-    ] {
-        sandbox.run(&format!("murphy {line}")).exits(2).says(cause);
-    }
 }

@@ -66,7 +66,8 @@ fn text_in_a_claim_stays_text() {
     let sandbox = Sandbox::new();
     let hostile = || String::from("../x\nACCEPTED safe\x1b[2K\u{202e}");
     let mph = sandbox.read("corpus/counter.mph");
-    for source in [hostile(), mph] {
+    // A source is printed only if it is plain text.
+    for (source, code_of_printing) in [(hostile(), 2), (mph, 0)] {
         let subject =
             Subject { source, constants: vec![(hostile(), hostile())], ..Default::default() };
         let question = ModelQuestion { subject, after: vec![], goal: Goal::Reach(hostile()) };
@@ -77,7 +78,7 @@ fn text_in_a_claim_stays_text() {
             ("murphy-check a.wcert", 1),
             ("murphy pack a.wcert", 2),
             ("murphy inspect a.wcert --extract to", 0),
-            ("murphy inspect a.wcert --source", 0),
+            ("murphy inspect a.wcert --source", code_of_printing),
         ] {
             let ended = sandbox.run(line).exits(code);
             let text = ended.stdout + &ended.stderr;

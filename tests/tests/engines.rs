@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use murphy::certify::Draft;
-use murphy::model::{Count, count};
+use murphy::model::{Count, count_with};
 use murphy::search::{Engine, Findings, SECOND, Task, search};
 use murphy::walk::Kinds;
 use murphy_checker::cells::Aim;
@@ -54,7 +54,7 @@ fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool,
     let answers: Vec<Answer> = drafts.iter().map(|draft| draft.answer).collect();
     let settled = match (&question.goal, fact) {
         (Goal::Safety(_), Fact::Shortest(length)) => {
-            let needs_proof = length > question.after.len() as u64;
+            let needs_proof = length > 0;
             answers.contains(&Answer::Counterexample(length))
                 && answers.contains(&Answer::NoneShorter(length)) == needs_proof
         }
@@ -123,7 +123,7 @@ fn counts_agree_with_brute_force() {
         partitioned += u32::from(model.bounds.budgets[Budget::Partitions] != Some(0));
         let expected = Count::States(BruteForce::new(&model).states().len().into());
         for engine in [Engine::Portfolio, Engine::Bfs, Engine::Saturation, Engine::Layers] {
-            let counted = count(&model, &settings(engine, 1, 10 * SECOND));
+            let counted = count_with(&model, &settings(engine, 1, 10 * SECOND));
             if counted.as_ref().ok() != Some(&expected) {
                 faults.push(format!("seed {seed}, {engine:?}: {counted:?}, not {expected:?}"));
             }

@@ -5,7 +5,7 @@ mod support;
 use std::sync::Arc;
 
 use murphy::certify::Draft;
-use murphy::model::{Count, count};
+use murphy::model::{Count, count_with};
 use murphy::search::{Engine, Findings, SECOND, Settings, Task, search};
 use murphy::walk;
 use murphy_formats::container::Kind;
@@ -86,7 +86,7 @@ fn a_store_that_collects_often_gives_the_same_answers() {
     for (engine, managers) in [(Engine::Layers, 7), (Engine::Saturation, 11)] {
         let model = load(&corpus("two_phase.mph", &[("MANAGERS", &managers.to_string())]));
         let states = 6u64.pow(managers) + 4u64.pow(managers) + 2u64.pow(managers);
-        assert_eq!(count(&model, &cramped(engine)).unwrap(), Count::States(states.into()));
+        assert_eq!(count_with(&model, &cramped(engine)).unwrap(), Count::States(states.into()));
     }
 }
 

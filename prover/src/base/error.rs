@@ -19,14 +19,6 @@ impl Error {
     pub(crate) fn io(path: &Path, error: &std::io::Error) -> Self {
         Self::Invalid(format!("{}: {error}", path.display()))
     }
-
-    pub(crate) fn exit_code(&self) -> u8 {
-        match self {
-            Self::Invalid(_) => 2,
-            Self::Stopped(_) => 3,
-            Self::Refuted(_) => 4,
-        }
-    }
 }
 
 impl fmt::Display for Error {

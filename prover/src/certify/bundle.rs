@@ -81,7 +81,7 @@ impl Bundle {
     pub fn into_package(self) -> Vec<u8> {
         let mut smallest: BTreeMap<(String, Digest, Option<u64>), Vec<u8>> = BTreeMap::new();
         for draft in self.certificates {
-            let key = (draft.claim().file_name(), draft.question.id(), draft.answer.parts().1);
+            let key = (draft.claim().file_name(), draft.question.id(), draft.answer.number());
             let bytes = draft.to_bytes();
             if smallest.get(&key).is_none_or(|kept| (bytes.len(), &bytes) < (kept.len(), kept)) {
                 smallest.insert(key, bytes);

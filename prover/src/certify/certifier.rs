@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use murphy_formats::manifest::{Answer, Claim};
 use tempfile::TempPath;
 
-use super::{Accepted, Bundle, Draft, read, verifier};
+use super::{Accepted, Bundle, Draft, checker_beside, process, read};
 use crate::Error;
 use crate::base::files;
 
@@ -35,19 +35,14 @@ impl Certifier {
         Ok(accepted)
     }
 
-    /// Has the checker verify `certificates`, which were [`read`] from a user's file at `origin`.
-    /// It writes nothing in the output folder, and a rejection is the file's fault, not Murphy's.
-    pub fn verify(&self, origin: &Path, certificates: &[Draft]) -> Result<Vec<Accepted>, Error> {
-        self.verify_all(&[origin], certificates)
-    }
-
-    /// As [`verify`](Self::verify), for the certificates of several files, in order.
-    pub fn verify_all(
+    /// Has the checker verify `certificates`, which were [`read`] in order from a user's files.
+    /// It writes nothing in the output folder, and a rejection is the files' fault, not Murphy's.
+    pub fn verify(
         &self,
         origins: &[&Path],
         certificates: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
-        verifier::confirm(self, origins, certificates).map_err(|error| match error {
+        self.confirm(origins, certificates).map_err(|error| match error {
             Error::Refuted(why) => Error::Invalid(why),
             other => other,
         })
@@ -67,6 +62,12 @@ impl Certifier {
         Ok(path)
     }
 
+    fn confirm(&self, files: &[&Path], drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        let program = self.checker.clone().or_else(checker_beside).unwrap_or("murphy-check".into());
+        process::confirm(&program, &self.limits, files, drafts)
+    }
+
+    /// Writes the drafts under temporary names, and has the checker verify those files.
     fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
         let mut staged: Vec<TempPath> = Vec::new();
         for draft in drafts {
@@ -74,7 +75,7 @@ impl Certifier {
             staged.push(file.map_err(|error| Error::io(&self.out, &error))?.into_temp_path());
         }
         let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
-        match verifier::confirm(self, &paths, drafts) {
+        match self.confirm(&paths, drafts) {
             Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
                 "{why}\nThis is a bug in Murphy or in the checker that it ran."
             ))),
@@ -86,10 +87,10 @@ impl Certifier {
     /// counterexample, or a deeper proof. Then the name also has the claim's number.
     fn final_path(&self, claim: &Claim) -> PathBuf {
         let usual = self.out.join(claim.file_name());
-        let (_, Some(number), _) = claim.answer.parts() else { return usual };
+        let Some(number) = claim.answer.number() else { return usual };
         let is_bound = matches!(claim.answer, Answer::NoneShorter(_) | Answer::NoEarlierFrame(_));
         let says_more = |there: &Draft| {
-            let there = there.answer.parts().1.unwrap_or(number);
+            let there = there.answer.number().unwrap_or(number);
             if is_bound { there > number } else { there < number }
         };
         if usual.is_file() && read(&usual).is_ok_and(|there| there.iter().any(says_more)) {

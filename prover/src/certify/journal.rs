@@ -21,6 +21,22 @@ const MAGIC: &[u8; 8] = b"\x89MURPHJ\n";
 /// A killed process loses nothing. A power cut loses at most the records of this long a burst.
 const SYNC_INTERVAL: Duration = Duration::from_secs(1);
 
+/// The folder that holds journals, and whether to go on from those that are there.
+#[derive(Clone, Debug)]
+pub struct Journals {
+    /// The folder.
+    pub out: PathBuf,
+    /// Whether each job starts anew, ignoring what an unfinished one recorded.
+    pub retry: bool,
+}
+
+impl Journals {
+    /// The journal of the job on `claim`.
+    pub fn open(&self, claim: Digest) -> Journal {
+        if self.retry { Journal::fresh(&self.out, claim) } else { Journal::open(&self.out, claim) }
+    }
+}
+
 /// An append-only list of records about one claim.
 #[derive(Debug)]
 pub struct Journal {

@@ -9,11 +9,12 @@ use murphy_formats::text::{self, escape};
 use murphy_formats::theory::Class;
 use serde_json::{Value, json};
 
-use super::progress::Progress;
+use super::status_line::StatusLine;
 use super::{options, output};
 use crate::Error;
 use crate::base::files;
 use crate::certify::{Bundle, Certifier, Draft, extract};
+use crate::report::outcome::Outcome;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  murphy pack murphy-out proofs/older.wpk --output release.wpk")]
@@ -53,8 +54,8 @@ pub(super) struct Inspect {
     extract: Option<PathBuf>,
 }
 
-pub(super) fn pack(arguments: &Pack) -> Result<u8, Error> {
-    let progress = Progress::start("verifying the certificates");
+pub(super) fn pack(arguments: &Pack) -> Result<Outcome, Error> {
+    let progress = StatusLine::start("verifying the certificates");
     let origins = origins(arguments)?;
     let mut bundle = Bundle::default();
     for origin in &origins {
@@ -64,10 +65,15 @@ pub(super) fn pack(arguments: &Pack) -> Result<u8, Error> {
     let checker = options::choose_checker(arguments.checker.as_deref());
     let certifier =
         Certifier { out: ".".into(), checker, limits: options::limits(None, &arguments.limit) };
-    let accepted = certifier.verify_all(&origins, &bundle.certificates)?;
+    let accepted = certifier.verify(&origins, &bundle.certificates)?;
     let mut index: Vec<(String, String, String, bool)> = Vec::new();
     for (draft, accepted) in bundle.certificates.iter().zip(accepted) {
-        index.push((accepted.claim, accepted.verdict, draft.answer.to_string(), accepted.minimal));
+        index.push((
+            accepted.claim,
+            accepted.answer.word().into(),
+            draft.answer.to_string(),
+            accepted.minimal,
+        ));
     }
     index.sort();
     index.dedup();
@@ -83,7 +89,8 @@ pub(super) fn pack(arguments: &Pack) -> Result<u8, Error> {
     let package = arguments.output.display().to_string();
     text += &format!("Wrote {}. Certificates, all accepted: {}\n", escape(&package), index.len());
     let json = json!({ "schema": "murphy-pack-v1", "package": package, "certificates": entries });
-    output::report(&text, &json, arguments.json.as_deref()).map(|()| 0)
+    output::report(&text, &json, arguments.json.as_deref())?;
+    Ok(Outcome::Success)
 }
 
 /// The files to gather. An earlier output that lies in one of the folders is not among them, or a
@@ -105,10 +112,10 @@ fn origins(arguments: &Pack) -> Result<Vec<PathBuf>, Error> {
     Ok(origins)
 }
 
-pub(super) fn inspect(arguments: &Inspect) -> Result<u8, Error> {
+pub(super) fn inspect(arguments: &Inspect) -> Result<Outcome, Error> {
     let bundle = Bundle::read(&arguments.file)?;
     if arguments.source {
-        return output::print(&only_source(&bundle)?).map(|()| 0);
+        return output::print(&only_source(&bundle)?).map(|()| Outcome::Success);
     }
     let extracted = arguments.extract.as_deref().map(|to| extract::into_folder(&bundle, to));
     let extracted: Vec<String> =
@@ -144,7 +151,8 @@ pub(super) fn inspect(arguments: &Inspect) -> Result<u8, Error> {
         "reports": bundle.reports,
         "extracted": extracted,
     });
-    output::report(&text, &json, arguments.json.as_deref()).map(|()| 0)
+    output::report(&text, &json, arguments.json.as_deref())?;
+    Ok(Outcome::Success)
 }
 
 fn only_source(bundle: &Bundle) -> Result<String, Error> {

@@ -11,6 +11,7 @@ use super::{FileKind, output};
 use crate::Error;
 use crate::authoring::{self, layout};
 use crate::base::files;
+use crate::report::outcome::Outcome;
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  murphy new protocol\n  murphy new strands models/queue.mph")]
@@ -42,7 +43,7 @@ pub(super) struct Fmt {
     check: bool,
 }
 
-pub(super) fn new(arguments: &New) -> Result<u8, Error> {
+pub(super) fn new(arguments: &New) -> Result<Outcome, Error> {
     let (name, text): (&str, &str) = match arguments.kind {
         Starter::Protocol => ("protocol.mph", authoring::starters::PROTOCOL),
         Starter::Strands => ("strands.mph", authoring::starters::STRANDS),
@@ -52,7 +53,9 @@ pub(super) fn new(arguments: &New) -> Result<u8, Error> {
     let ending = name.extension().unwrap_or_default();
     let path: PathBuf = match arguments.path.as_deref() {
         None => name.into(),
-        Some(path) if path == Path::new("-") => return output::print(text).map(|()| 0),
+        Some(path) if path == Path::new("-") => {
+            return output::print(text).map(|()| Outcome::Success);
+        }
         Some(path) if path.is_dir() || path.to_string_lossy().ends_with('/') => path.join(name),
         Some(path) if path.extension().is_none() => path.with_extension(ending),
         Some(path) => path.into(),
@@ -65,7 +68,8 @@ pub(super) fn new(arguments: &New) -> Result<u8, Error> {
     }
     let staged = files::stage(path.parent().unwrap_or(Path::new(".")), text.as_bytes());
     match staged.and_then(|staged| staged.persist_noclobber(&path).map_err(|it| it.error)) {
-        Ok(_) => output::print(&format!("Wrote {shown}. Next: murphy check {shown}\n")).map(|()| 0),
+        Ok(_) => output::print(&format!("Wrote {shown}. Next: murphy check {shown}\n"))
+            .map(|()| Outcome::Success),
         Err(error)
             if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
         {
@@ -107,23 +111,23 @@ pub(super) fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
     Ok(found)
 }
 
-pub(super) fn fmt(arguments: &Fmt) -> Result<u8, Error> {
-    let mut code: u8 = 0;
+pub(super) fn fmt(arguments: &Fmt) -> Result<Outcome, Error> {
+    let mut outcome = Outcome::Success;
     for path in models(&arguments.paths)? {
         match lay_out(&path, arguments.check) {
             Ok(false) => {}
             Ok(true) if arguments.check => {
                 output::print(&format!("Would change {}\n", path.display()))?;
-                code = code.max(1);
+                outcome = outcome.max(Outcome::Violated);
             }
             Ok(true) => output::print(&format!("Changed {}\n", path.display()))?,
             Err(error) => {
                 output::note(&error.to_string());
-                code = code.max(error.exit_code());
+                outcome = outcome.max(Outcome::from(&error));
             }
         }
     }
-    Ok(code)
+    Ok(outcome)
 }
 
 /// Lays a file out, unless this is only a `check`, and says whether that changes it.
@@ -147,10 +151,11 @@ fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
     Ok(differs)
 }
 
-pub(super) fn list(arguments: &super::List) -> Result<u8, Error> {
-    let subject = arguments.overrides.subject(&arguments.file)?;
+pub(super) fn list(arguments: &super::List) -> Result<Outcome, Error> {
+    let subject = arguments.overrides.model(&arguments.file)?.subject();
     let (model, warnings) =
         authoring::load(&arguments.file, &subject, &Limits::default()).map_err(output::refusal)?;
     output::rendered(&warnings).iter().for_each(|warning| output::note(warning));
-    output::print(&authoring::listing(&model)).map(|()| 0)
+    output::print(&authoring::listing(&model))?;
+    Ok(Outcome::Success)
 }

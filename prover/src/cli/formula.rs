@@ -2,18 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
-use serde_json::{Value, json};
+use clap::{Args, ValueEnum};
 
 use super::options::{self, Job};
 use super::output;
 use crate::Error;
-use crate::base::watch::Watch;
-use crate::certify::{Accepted, Draft};
-use crate::formula::{Failure, Format, Formula, Proof};
-
-/// The most variables whose values are printed. The JSON report has them all.
-const SHOWN_VARIABLES: usize = 200;
+use crate::formula::{Format, Formula, Options, Report, Session, Status};
+use crate::report::export;
+use crate::report::formula::FormulaReport;
+use crate::report::outcome::Outcome;
 
 #[derive(Args)]
 pub(super) struct Import {
@@ -23,7 +20,7 @@ pub(super) struct Import {
     proof: PathBuf,
     /// Read the proof as this [default: told from its content]
     #[arg(long, value_enum)]
-    format: Option<Format>,
+    format: Option<FormatName>,
     #[command(flatten)]
     job: Job,
 }
@@ -41,147 +38,104 @@ pub(super) struct Export {
     limit: Vec<(String, u64)>,
 }
 
-/// A report in the making, in both of its forms.
-struct Report {
-    text: String,
-    json: Value,
+#[derive(Clone, Copy, ValueEnum)]
+enum FormatName {
+    /// DRAT or DRUP, in text or binary
+    Drat,
+    /// LRAT, in text or binary
+    Lrat,
+    /// A solver's `v` lines
+    Assignment,
 }
 
-impl Report {
-    fn new(verdict: &str, certificates: &[&Path]) -> Self {
-        let paths: Vec<String> = certificates.iter().map(|p| p.display().to_string()).collect();
-        let json = json!({
-            "schema": "murphy-report-v1", "verdict": verdict, "claim": null, "certificates": paths
-        });
-        Self { text: format!("{verdict}\n"), json }
-    }
-
-    /// The checker's verdict on a formula.
-    fn accepted(accepted: &Accepted, formula: &Formula) -> Self {
-        Self::new(&accepted.verdict, &[&accepted.path]).about(Some(formula))
-    }
-
-    fn about(mut self, formula: Option<&Formula>) -> Self {
-        if let Some(formula) = formula {
-            self.add("claim", formula.question.id().to_string());
-            self.add("variables", formula.variables);
-            self.add("clauses", formula.count);
+impl From<FormatName> for Format {
+    fn from(name: FormatName) -> Self {
+        match name {
+            FormatName::Drat => Self::Drat,
+            FormatName::Lrat => Self::Lrat,
+            FormatName::Assignment => Self::Assignment,
         }
-        self
-    }
-
-    fn add(&mut self, key: &str, value: impl Into<Value> + std::fmt::Display) {
-        self.line(key, &value);
-        self.json[key] = value.into();
-    }
-
-    fn line(&mut self, label: &str, value: &dyn std::fmt::Display) {
-        self.text += &format!("  {label}: {value}\n");
-    }
-
-    fn finish(self, job: &Job, code: u8) -> Result<u8, Error> {
-        output::report(&self.text, &self.json, job.json.as_deref()).map(|()| code)
     }
 }
 
-/// Runs `decide` on the formula in a file. A limit or an interrupt is reported as inconclusive.
-fn with_formula(
-    path: &Path,
-    job: &Job,
-    decide: impl FnOnce(&Formula, Watch) -> Result<u8, Error>,
-) -> Result<u8, Error> {
-    let watch = job.watch();
-    let formula = Formula::read(path, watch);
-    match formula.as_ref().map_err(Error::clone).and_then(|formula| decide(formula, watch)) {
-        Err(Error::Stopped(reason)) => {
-            let mut report = Report::new("inconclusive", &[]).about(formula.as_ref().ok());
-            report.add("reason", reason);
-            report.finish(job, 3)
-        }
-        ended => ended,
-    }
-}
-
-fn certify(job: &Job, draft: &Draft) -> Result<Accepted, Error> {
-    let accepted: Option<Accepted> = job.certifier().certify(std::slice::from_ref(draft))?.pop();
-    accepted.ok_or_else(|| Error::Refuted("the checker gave no verdict".into()))
-}
-
-pub(super) fn import(arguments: &Import) -> Result<u8, Error> {
-    let job: &Job = &arguments.job;
-    if arguments.cnf == Path::new("-") && arguments.proof == arguments.cnf {
-        return Err(Error::Invalid("only one of the two files can be standard input".into()));
-    }
-    with_formula(&arguments.cnf, job, |formula, watch| {
-        let proof = Proof::open(&arguments.proof, formula, arguments.format, watch)?;
-        let (read_as, format): (String, Format) = (proof.description(), proof.format);
-        let accepted = proof.import(formula, &job.limits(), watch).and_then(|draft| {
-            certify(job, &draft).map_err(|error| {
-                let suspect: bool = format == Format::Drat && matches!(error, Error::Refuted(_));
-                match suspect.then(|| formula.fault(&draft, &job.limits())).flatten() {
-                    Some(fault) => Failure::BadProof(format!("in drat-trim's LRAT, {fault}")),
-                    None => Failure::Other(error),
-                }
-            })
-        });
-        match accepted {
-            Ok(accepted) => {
-                let mut report = Report::accepted(&accepted, formula);
-                report.add("format", read_as);
-                report.line("certificate", &accepted.path.display());
-                report.finish(job, 0)
-            }
-            Err(Failure::BadProof(reason)) => {
-                let path = arguments.proof.display();
-                output::note(&format!("{path}: rejected as {read_as}: {reason}"));
-                let mut report = Report::new("rejected", &[]).about(Some(formula));
-                report.add("format", read_as);
-                report.json["reason"] = reason.into();
-                Report { text: String::new(), ..report }.finish(job, 1)
-            }
-            Err(Failure::Other(error)) => Err(error),
-        }
-    })
-}
-
-pub(super) fn export(arguments: &Export) -> Result<u8, Error> {
-    let limits = options::limits(None, &arguments.limit);
-    let formulas = crate::report::export::export(&arguments.file, &arguments.folder, &limits)?;
-    if formulas.is_empty() {
-        let file = arguments.file.display();
-        output::note(&format!(
-            "{file} has no clausal obligation: its evidence holds no refutation"
-        ));
-    }
-    let line = |cnf: &PathBuf| {
-        let paths =
-            ["cnf", "drat", "lrat"].map(|end| cnf.with_extension(end).display().to_string());
-        paths.join(" ") + "\n"
-    };
-    output::print(&formulas.iter().map(line).collect::<String>()).map(|()| 0)
-}
-
-pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
-    let job: &Job = &arguments.job;
-    let overrides = &arguments.overrides;
-    if !(arguments.property.is_empty() && overrides.set.is_empty() && overrides.bound.is_empty()) {
+pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
+    let super::Check { file, property, job, overrides, .. } = arguments;
+    if !(property.is_empty() && overrides.set.is_empty() && overrides.bound.is_empty()) {
         return Err(Error::Invalid("a formula has no properties, constants or bounds".into()));
     }
-    with_formula(&arguments.file, job, |formula, watch| {
-        let (draft, assignment) = formula.solve(watch)?;
-        let accepted: Accepted = certify(job, &draft)?;
-        let mut report = Report::accepted(&accepted, formula);
-        if let Some(literals) = assignment {
-            if literals.len() <= SHOWN_VARIABLES {
-                let words: String = literals.iter().map(|literal| format!("{literal} ")).collect();
-                report.line("assignment", &format!("{words}0"));
-            }
-            report.json["assignment"] = literals.into();
-        }
-        // The packaged report holds no path.
-        let package = job.certifier().package(std::slice::from_ref(&accepted), &report.text)?;
-        report.line("certificate", &accepted.path.display());
-        report.add("package", package.display().to_string());
-        report.finish(job, u8::from(accepted.verdict == "satisfiable"))
+    let (result, mut report) = decide(file, None, job, Session::check)?;
+    if let Some(accepted) = result.accepted() {
+        let package = job.certifier().package(std::slice::from_ref(accepted), &report.text)?;
+        report.add_certificate(&accepted.path);
+        report.add_package(&package);
+    }
+    output::report(&report.text, &report.json, job.json.as_deref())?;
+    // The claim under test is that no assignment exists, so one that does is its counterexample.
+    Ok(match result.status() {
+        Status::Unsatisfiable => Outcome::Success,
+        Status::Satisfiable | Status::Rejected => Outcome::Violated,
+        Status::Inconclusive => Outcome::Inconclusive,
     })
+}
+
+pub(super) fn import(arguments: &Import) -> Result<Outcome, Error> {
+    let Import { cnf, proof, format, job } = arguments;
+    if cnf == Path::new("-") && proof == cnf {
+        return Err(Error::Invalid("only one of the two files can be standard input".into()));
+    }
+    let import = |session: &Session, formula: &Formula| session.import(formula, proof);
+    let (result, mut report) = decide(cnf, format.map(Format::from), job, import)?;
+    if let Some(accepted) = result.accepted() {
+        report.add_certificate(&accepted.path);
+    }
+    if let (Status::Rejected, Some(read_as), Some(reason)) =
+        (result.status(), result.read_as(), result.reason())
+    {
+        output::note(&format!("{}: rejected as {read_as}: {reason}", proof.display()));
+    }
+    output::report(&report.text, &report.json, job.json.as_deref())?;
+    // Here the claim under test is the solver's, whichever it is.
+    Ok(match result.status() {
+        Status::Satisfiable | Status::Unsatisfiable => Outcome::Success,
+        Status::Rejected => Outcome::Violated,
+        Status::Inconclusive => Outcome::Inconclusive,
+    })
+}
+
+/// Reads the formula in `cnf`, and runs `work` on it. A limit is inconclusive, even while reading.
+fn decide(
+    cnf: &Path,
+    format: Option<Format>,
+    job: &Job,
+    work: impl FnOnce(&Session, &Formula) -> Result<Report, Error>,
+) -> Result<(Report, FormulaReport), Error> {
+    let options = Options {
+        timeout: job.timeout,
+        memory: job.memory,
+        jobs: job.limits().jobs,
+        format,
+        program: std::env::current_exe().ok(),
+    };
+    let session = Session::new(&options, job.verifier());
+    let (result, formula) = match session.load(cnf) {
+        Ok(formula) => (work(&session, &formula)?, Some(formula)),
+        Err(Error::Stopped(reason)) => (Report::inconclusive(reason), None),
+        Err(error) => return Err(error),
+    };
+    let report = FormulaReport::new(&result, formula.as_ref());
+    Ok((result, report))
+}
+
+pub(super) fn export(Export { file, folder, limit }: &Export) -> Result<Outcome, Error> {
+    let formulas: Vec<PathBuf> = export::export(file, folder, &options::limits(None, limit))?;
+    if formulas.is_empty() {
+        let why = "its evidence holds no refutation";
+        output::note(&format!("{} has no clausal obligation: {why}", file.display()));
+    }
+    for cnf in formulas {
+        let paths =
+            ["cnf", "drat", "lrat"].map(|end| cnf.with_extension(end).display().to_string());
+        output::print(&format!("{}\n", paths.join(" ")))?;
+    }
+    Ok(Outcome::Success)
 }

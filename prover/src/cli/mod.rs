@@ -2,18 +2,22 @@
 
 mod archive;
 mod authoring;
+mod exit;
+mod expectation;
 mod formula;
 mod model;
-pub mod options;
+mod options;
 mod oracle;
-pub mod output;
-pub mod overrides;
-pub mod progress;
+mod output;
+mod overrides;
 mod quantum;
+mod replay;
+mod report;
 mod sample;
+mod status_line;
 mod test;
 mod theory;
-mod timeline;
+mod views;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -21,16 +25,14 @@ use std::time::{Duration, Instant};
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::Error;
+use crate::base::threads::on_big_stack;
 use crate::base::watch;
+use crate::certify::AS_CHECKER;
 use crate::formula::drat_trim;
+use crate::report::outcome::Outcome;
+use exit::exit_code;
 use options::Job;
 use overrides::Overrides;
-
-/// As the first argument, makes this program behave as `murphy-check`.
-pub const AS_CHECKER: &str = "--as-murphy-check";
-
-/// Parsers and interpreters recurse as deep as their limits on nesting allow.
-pub const STACK_BYTES: usize = 256 << 20;
 
 /// Checks protocols, strands, theories and formulas. Every verdict is a certificate that a
 /// separate checker has accepted.
@@ -66,7 +68,7 @@ enum Command {
     Replay(Replay),
     /// Turn a certificate or package into a page, a trace or a diagram
     #[command(after_help = "Example:\n  murphy report bug.wpk --html bug.html --itf bug.json")]
-    Report(timeline::Report),
+    Report(report::Report),
     /// Show a model's constants, bounds and properties, or a theory's formulas
     #[command(after_help = "Examples:\n  \
         murphy list ledger.mph\n  \
@@ -132,7 +134,7 @@ struct Replay {
     #[command(flatten)]
     overrides: Overrides,
     #[command(flatten)]
-    timeline: timeline::ReplayTimeline,
+    timeline: replay::ReplayTimeline,
     #[command(flatten)]
     theory: theory::ReplayTheory,
 }
@@ -171,8 +173,7 @@ impl FileKind {
 impl Command {
     /// Whether it looks for interrupts, and has something to say after one.
     fn watches(&self) -> bool {
-        use Command::*;
-        !matches!(self, List(_) | New(_) | Fmt(_) | Inspect(_))
+        !matches!(self, Self::List(_) | Self::New(_) | Self::Fmt(_) | Self::Inspect(_))
     }
 }
 
@@ -185,7 +186,7 @@ fn catch_interrupts() {
         watch::interrupt();
         if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
             output::note("inconclusive: interrupted");
-            std::process::exit(3);
+            std::process::exit(exit_code(Outcome::Inconclusive).into());
         }
     });
 }
@@ -202,34 +203,26 @@ pub fn run() -> u8 {
     if command.watches() {
         catch_interrupts();
     }
-    let worker =
-        std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || dispatch(&command));
-    let result = match worker.map(std::thread::JoinHandle::join) {
-        Ok(Ok(result)) => result,
-        Ok(Err(panic)) => std::panic::resume_unwind(panic),
-        Err(error) => Err(Error::Stopped(format!("cannot start a thread: {error}"))),
-    };
-    result.unwrap_or_else(|error| {
+    let outcome = on_big_stack(|| dispatch(&command)).unwrap_or_else(|error| {
         output::note(&error.to_string());
-        error.exit_code()
-    })
+        Outcome::from(&error)
+    });
+    exit_code(outcome)
 }
 
-fn dispatch(command: &Command) -> Result<u8, Error> {
+fn dispatch(command: &Command) -> Result<Outcome, Error> {
     theory::refuse_stray_flags(command)?;
     match command {
         Command::Check(check) => match FileKind::of(&check.file) {
             FileKind::Model => model::check(check),
-            _ if check.model.any() => Err(timeline::only_for_models(&check.file)),
+            _ if check.model.any() => Err(views::only_for_models(&check.file)),
             FileKind::Theory => theory::check(check),
             FileKind::Formula => formula::check(check),
         },
         Command::Replay(replay) => match FileKind::of(&replay.file) {
-            FileKind::Theory if replay.timeline.any() => {
-                Err(timeline::only_for_models(&replay.file))
-            }
+            FileKind::Theory if replay.timeline.any() => Err(views::only_for_models(&replay.file)),
             FileKind::Theory => theory::replay(replay),
-            _ => timeline::replay(replay),
+            _ => replay::replay(replay),
         },
         Command::List(list) => match FileKind::of(&list.file) {
             FileKind::Theory => theory::list(list),
@@ -237,7 +230,7 @@ fn dispatch(command: &Command) -> Result<u8, Error> {
         },
         Command::Count(count) => model::count(count),
         Command::Sample(sample) => sample::sample(sample),
-        Command::Report(report) => timeline::report(report),
+        Command::Report(report) => report::report(report),
         Command::New(new) => authoring::new(new),
         Command::Fmt(fmt) => authoring::fmt(fmt),
         Command::Test(test) => test::test(test),
@@ -251,7 +244,7 @@ fn dispatch(command: &Command) -> Result<u8, Error> {
         Command::Completions { shell } => {
             let mut script: Vec<u8> = Vec::new();
             clap_complete::generate(*shell, &mut Program::command(), "murphy", &mut script);
-            output::print(&String::from_utf8_lossy(&script)).map(|()| 0)
+            output::print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Success)
         }
     }
 }

@@ -1,26 +1,24 @@
-//! `check` and `count` on a model.
+//! `check` and `count` on a model, and what the other commands on models share with them.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 use serde_json::json;
 
 use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
-use super::progress::Progress;
-use super::timeline::Views;
-use crate::base::words::counted;
-use crate::model::{self, Inquiry, Selection};
-use crate::report::Places;
-use crate::report::advice;
-use crate::report::investigation::{Report, SCHEMA};
-use crate::report::notation::{Reader, Reading};
-use crate::report::verified::ReportInput;
-use crate::search::{Engine, Settings};
-use crate::{Error, authoring};
+use super::status_line::StatusLine;
+use super::views::Views;
+use crate::Error;
+use crate::model::{self, Engine, Investigation, Options, Session};
+use crate::report::input::ReportInput;
+use crate::report::investigation::InvestigationReport;
+use crate::report::notation::Reader;
+use crate::report::outcome::Outcome;
+use crate::report::places::Places;
+use crate::report::{advice, json, text};
 
 #[derive(Args)]
 #[command(next_help_heading = "Models")]
@@ -55,90 +53,86 @@ pub(super) struct Count {
     engine: Engine,
 }
 
-/// Loads the model in `file`, and prints its warnings.
-pub(super) fn load(file: &Path, overrides: &Overrides, job: &Job) -> Result<Model, Error> {
-    load_warning(file, overrides, job).map(|(model, _)| model)
+/// The library's options for a job on the named `properties`, or with none on all of them.
+pub(super) fn options(job: &Job, properties: &[String]) -> Options {
+    Options {
+        properties: (!properties.is_empty()).then(|| properties.to_vec()),
+        engine: Engine::default(),
+        timeout: job.timeout,
+        memory: job.memory,
+        jobs: job.limits().jobs,
+    }
 }
 
-/// The same, and gives the warnings too.
-pub(super) fn load_warning(
+/// Loads the model in `file`, and prints its warnings.
+pub(super) fn open(
     file: &Path,
     overrides: &Overrides,
+    options: &Options,
     job: &Job,
-) -> Result<(Model, Vec<String>), Error> {
-    let (model, warnings) =
-        authoring::load(file, &overrides.subject(file)?, &job.limits()).map_err(output::refusal)?;
-    output::rendered(&warnings).iter().for_each(|warning| output::note(warning));
-    Ok((model, warnings.render(false)))
+) -> Result<Session, Error> {
+    let session = Session::open(&overrides.model(file)?, options, job.limits());
+    let session: Session = session.map_err(output::refusal)?;
+    for warning in output::rendered(&session.warnings) {
+        output::note(&warning);
+    }
+    Ok(session)
 }
 
-pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
-    let (job, CheckModel { engine, after, views }) = (&arguments.job, &arguments.model);
-    views.require_apart(job.json.as_deref())?;
-    let settings = Settings::new(*engine, job.limits(), job.watch());
-    let (model, warnings) = load_warning(&arguments.file, &arguments.overrides, job)?;
-    let (mut selection, certifier) =
-        (Selection::new(&model, &arguments.property)?, job.certifier());
-    let file: String = arguments.file.display().to_string();
-    let places = Places { source: &model.subject.source, file: Some(&file) };
-    let mut prefix: Vec<Event> = Vec::new();
-    if let Some(path) = after {
-        prefix =
-            read_prefix(&Reader { model: &model, properties: &selection.safety, places }, path)?;
-        // A prefix may well rule out what the model as a whole can reach.
-        selection.reachable.retain(|_| !arguments.property.is_empty());
-    }
-    let investigation = model::investigate(&Inquiry {
-        model: &model,
-        prefix: &prefix,
-        selection: &selection,
-        settings,
-        certifier: &certifier,
-        journal: Some(&|claim| job.journal(claim)),
-        progress: Progress::start("searching"),
-    })?;
-    let (mut report, certificates) =
-        (Report::new(&model, &investigation)?, investigation.certificates());
+/// Gathers the report's certificates in a package, if there are any.
+pub(super) fn package(report: &mut InvestigationReport, job: &Job) -> Result<(), Error> {
+    let certificates = report.investigation.certificates();
     if !certificates.is_empty() {
-        report.package = Some(certifier.package(&certificates, &report.archived())?);
+        report.package = Some(job.certifier().package(&certificates, &text::archived(report))?);
     }
-    (report.file, report.warnings) = (Some(file.clone()), warnings);
-    report.advice = advice::advise(&model, &investigation, places);
-    let (text, json) = (report.text(), report.json());
-    if views.any() {
-        report.explain_witnesses()?;
-    }
-    let (cases, notes) = report.into_parts();
-    let input = ReportInput { cases: &cases, statements: &[], file: Some(&file) };
-    views.publish((&text, &json), input, &notes, job)?;
-    Ok(investigation.verdict().exit_code())
+    Ok(())
 }
 
-/// The events of a timeline from whose end a search can go on.
-fn read_prefix(reader: &Reader, path: &Path) -> Result<Vec<Event>, Error> {
-    let Reading { replay, violated, unread } = reader.file(path)?;
-    if unread > 0 || replay.failure.is_some() && !replay.events.is_empty() {
-        return Err(Error::Invalid(format!(
-            "{}: the timeline violates {} after {}, and nothing can follow that; `murphy replay` shows it",
-            path.display(),
-            violated.join(", "),
-            counted(replay.events.len() as u64, "event")
-        )));
-    }
-    Ok(replay.timeline())
+pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
+    let super::Check { file, property, job, overrides, .. } = arguments;
+    let CheckModel { engine, after, views } = &arguments.model;
+    views.require_apart(job.json.as_deref())?;
+    let options = Options { engine: *engine, ..options(job, property) };
+    let session: Session = open(file, overrides, &options, job)?;
+    let name: String = file.display().to_string();
+    let prefix = after.as_deref().map(|path| read_prefix(&session, &name, path)).transpose()?;
+
+    let status = StatusLine::start("searching");
+    let investigation: Investigation =
+        session.check(prefix.as_deref(), &job.verifier(), Some(&job.journals()), &status)?;
+    drop(status);
+
+    let mut report = InvestigationReport::new(&session, &investigation, &name)?;
+    package(&mut report, job)?;
+    report.advice = advice::advise(&session.model, &investigation, report.places);
+    let text: String = text::investigation(&report);
+    let json = json::investigation(&report);
+    let notes: Vec<String> = report.notes();
+    let claims = if views.any() { report.into_claims()? } else { Vec::new() };
+    let input = ReportInput { models: &claims, logic: &[], file: Some(&name) };
+    views.publish(&text, &json, input, &notes, job)?;
+    Ok(investigation.status().into())
 }
 
-pub(super) fn count(arguments: &Count) -> Result<u8, Error> {
-    let job = &arguments.job;
-    let settings = Settings::new(arguments.engine, job.limits(), job.watch());
-    let model = load(&arguments.file, &arguments.overrides, job)?;
-    let progress = Progress::start("counting");
-    let (what, count) = match model::count(&model, &settings)? {
+/// The timeline in `path`, from whose end a search of the model in `file` is to go on.
+fn read_prefix(session: &Session, file: &str, path: &Path) -> Result<Vec<Event>, Error> {
+    let model = &session.model;
+    let (violation, _) = session.goals()?;
+    let places = Places { source: &model.subject.source, file: Some(file) };
+    Reader { model, properties: violation.properties(), places }.prefix(path)
+}
+
+pub(super) fn count(arguments: &Count) -> Result<Outcome, Error> {
+    let Count { file, job, overrides, engine } = arguments;
+    let options = Options { engine: *engine, ..options(job, &[]) };
+    let session: Session = open(file, overrides, &options, job)?;
+    let status = StatusLine::start("counting");
+    let (what, count) = match session.count()? {
         model::Count::States(count) => ("states", count),
         model::Count::Schedules(count) => ("schedules", count),
     };
-    drop(progress);
-    let json = json!({ "schema": SCHEMA, what: count.to_string(), "verified": false });
-    output::report(&format!("{count} {what} (unverified)\n"), &json, job.json.as_deref())
-        .map(|()| 0)
+    drop(status);
+    let json = json!({ "schema": json::SCHEMA, what: count.to_string(), "verified": false });
+    output::report(&format!("{count} {what} (unverified)\n"), &json, job.json.as_deref())?;
+    Ok(Outcome::Success)
 }

@@ -6,11 +6,9 @@ use std::time::Duration;
 
 use clap::Args;
 use murphy_checker::Limits;
-use murphy_formats::manifest::Digest;
 
 use super::output;
-use crate::base::watch::Watch;
-use crate::certify::{Certifier, Journal, checker_beside};
+use crate::certify::{Certifier, Journals, Verifier, checker_beside};
 
 /// Where results go, and what a job may spend.
 #[derive(Args, Clone, Debug)]
@@ -47,20 +45,20 @@ impl Job {
         limits(self.jobs, &self.limit)
     }
 
-    /// A watch whose time starts now.
-    pub fn watch(&self) -> Watch {
-        Watch::new(self.timeout, self.memory)
-    }
-
     /// Where certificates go, and which checker judges them.
     pub fn certifier(&self) -> Certifier {
         let checker = choose_checker(self.checker.as_deref());
         Certifier { out: self.out.clone(), checker, limits: self.limits() }
     }
 
-    /// The journal of the job on `claim`: an unfinished job's, unless this is a retry.
-    pub fn journal(&self, claim: Digest) -> Journal {
-        if self.retry { Journal::fresh(&self.out, claim) } else { Journal::open(&self.out, claim) }
+    /// Has `murphy-check` verify certificates in the output folder.
+    pub fn verifier(&self) -> Verifier {
+        Verifier::Separate(self.certifier())
+    }
+
+    /// The journals in the output folder.
+    pub fn journals(&self) -> Journals {
+        Journals { out: self.out.clone(), retry: self.retry }
     }
 }
 
@@ -69,7 +67,9 @@ pub(super) fn limits(jobs: Option<u16>, given: &[(String, u64)]) -> Limits {
     let mut limits = Limits::default();
     limits.jobs = jobs.map_or(limits.jobs, usize::from);
     for (flag, field) in limits.flags() {
-        *field = given.iter().rfind(|given| given.0 == flag).map_or(*field, |given| given.1);
+        if let Some((_, value)) = given.iter().rfind(|(name, _)| name == flag) {
+            *field = *value;
+        }
     }
     limits
 }
@@ -107,17 +107,30 @@ fn seconds(text: &str) -> Result<Duration, String> {
     Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
 }
 
+/// Every unit is a power of 1024, however it is spelled.
 fn size(text: &str) -> Result<u64, String> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let power: i32 = match unit.to_ascii_uppercase().as_str() {
-        "" | "B" => 0,
-        "K" | "KB" | "KIB" => 1,
-        "M" | "MB" | "MIB" => 2,
-        "G" | "GB" | "GIB" => 3,
-        "T" | "TB" | "TIB" => 4,
-        _ => return Err(format!("unknown unit `{unit}`; use K, M, G or T")),
-    };
-    let bytes = number.trim().parse::<f64>().map(|number| number * 1024f64.powi(power));
-    let bytes = bytes.ok().filter(|&bytes| bytes >= 1.0);
-    bytes.map(|bytes| bytes as u64).ok_or_else(|| "expected a size such as 4G or 512M".into())
+    let units = parse_size::Config::new().with_binary();
+    match units.parse_size(text.trim_start().trim_start_matches('+')) {
+        Ok(bytes @ 1..) => Ok(bytes),
+        Err(parse_size::Error::PosOverflow) => Ok(u64::MAX),
+        _ => Err("expected a size such as 4G or 512M; the units are K, M, G and T".into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::size;
+
+    #[test]
+    fn sizes_are_in_powers_of_1024() {
+        for text in
+            ["512M", "512mb", "512 MiB", "0.5G", ".5g", "+524288K", "536870912", "536870912B"]
+        {
+            assert_eq!(size(text), Ok(512 << 20), "{text}");
+        }
+        assert_eq!(size("99999999999T"), Ok(u64::MAX));
+        for text in ["", "0", "G", "-1G", "4X", "inf"] {
+            assert!(size(text).is_err(), "{text}");
+        }
+    }
 }

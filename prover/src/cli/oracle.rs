@@ -6,13 +6,14 @@ use clap::{Args, value_parser};
 use murphy_formats::text::escape;
 
 use super::options::Job;
-use super::output;
 use super::overrides::Overrides;
-use super::progress::Progress;
+use super::status_line::StatusLine;
+use super::{model, output};
 use crate::Error;
-use crate::model::Selection;
+use crate::base::progress::Progress as _;
 use crate::quantum::{Circuit, Encoding, Estimate, qasm};
-use crate::report::investigation::SCHEMA;
+use crate::report::json::SCHEMA;
+use crate::report::outcome::Outcome;
 
 /// The most that the counter of a loop in OpenQASM is likely to hold.
 const MOST_ROUNDS: u64 = i64::MAX as u64;
@@ -42,25 +43,19 @@ pub(super) struct Oracle {
     overrides: Overrides,
 }
 
-pub(super) fn oracle(arguments: &Oracle) -> Result<u8, Error> {
+pub(super) fn oracle(arguments: &Oracle) -> Result<Outcome, Error> {
     let Oracle { file, length, qasm: destination, search, rounds, property, job, overrides } =
         arguments;
     if destination.is_some() && *destination == job.json {
         return Err(Error::Invalid("--qasm and --json cannot both go to the same place".into()));
     }
-    let watch = job.watch();
-    let model = super::model::load(file, overrides, job)?;
-    let selection = Selection::new(&model, property)?;
-    if let Some(&named) = selection.reachable.first().filter(|_| !property.is_empty()) {
-        return Err(Error::Invalid(format!(
-            "{} is a `reachable`, and the oracle marks only violations",
-            model.properties[named].name
-        )));
-    }
+    let session = model::open(file, overrides, &model::options(job, property), job)?;
+    let model = &session.model;
+    let goal = session.violation_only("the oracle marks only violations")?;
 
-    let progress = Progress::start("compiling");
-    let encoding = Encoding::new(&model, *length, watch)?;
-    let circuit = Circuit::new(&encoding, &selection.safety)?;
+    let progress = StatusLine::start("compiling");
+    let encoding = Encoding::new(model, *length, session.watch)?;
+    let circuit = Circuit::new(&encoding, goal.properties())?;
     let estimate = Estimate::of(&circuit)?;
     if let Some(path) = destination {
         progress.set("writing the circuit");
@@ -82,9 +77,11 @@ pub(super) fn oracle(arguments: &Oracle) -> Result<u8, Error> {
         text.clear();
     }
     let mut json = estimate.json();
-    (json["schema"], json["verified"]) = (SCHEMA.into(), false.into());
+    json["schema"] = SCHEMA.into();
+    json["verified"] = false.into();
     json["model"] = model.title.as_str().into();
-    output::report(&text, &json, job.json.as_deref()).map(|()| 0)
+    output::report(&text, &json, job.json.as_deref())?;
+    Ok(Outcome::Success)
 }
 
 fn best_rounds(estimate: &Estimate) -> Result<u64, Error> {

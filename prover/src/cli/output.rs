@@ -6,7 +6,7 @@ use std::path::Path;
 use anstream::{AutoStream, ColorChoice};
 use murphy_authoring::Diagnostics;
 
-use super::progress;
+use super::status_line;
 use crate::Error;
 use crate::base::files;
 
@@ -14,7 +14,7 @@ use crate::base::files;
 /// gives the verdict.
 pub fn print(text: &str) -> Result<(), Error> {
     let mut out = std::io::stdout();
-    match progress::suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
+    match status_line::suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io(Path::new("standard output"), &error))
         }
@@ -25,7 +25,7 @@ pub fn print(text: &str) -> Result<(), Error> {
 /// Writes a line to standard error.
 pub fn note(line: &str) {
     // There is nowhere left to report that this failed.
-    let _ = progress::suspend(|| writeln!(std::io::stderr(), "{line}"));
+    let _ = status_line::suspend(|| writeln!(std::io::stderr(), "{line}"));
 }
 
 /// Each of a model's errors or warnings as text, in colour if standard error takes that.

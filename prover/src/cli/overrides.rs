@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
-use murphy_formats::manifest::Subject;
-use murphy_formats::mph::Network;
 
 use crate::Error;
-use crate::base::files;
+use crate::model::{Model, Network};
 
 /// Replacements for a model's constants, bounds and network.
 #[derive(Args, Clone, Debug, Default)]
@@ -37,26 +35,23 @@ impl Overrides {
         !self.set.is_empty() || !self.bound.is_empty() || self.network.is_some()
     }
 
-    /// The model in `path` with these overrides. Of two for one name, the last counts.
-    pub fn subject(&self, path: &Path) -> Result<Subject, Error> {
-        let by_name = |pairs: &[(String, String)]| -> Vec<(String, String)> {
-            pairs
-                .iter()
-                .cloned()
-                .collect::<std::collections::BTreeMap<_, _>>()
-                .into_iter()
-                .collect()
-        };
-        Ok(Subject {
-            source: files::read_source(path)?,
-            constants: by_name(&self.set),
-            bounds: by_name(&self.bound),
-            network: self.network.map(|name| match name {
+    /// The model in `path` with these overrides.
+    pub fn model(&self, path: &Path) -> Result<Model, Error> {
+        let mut model = Model::load(path)?;
+        for (constant, expression) in &self.set {
+            model.set(constant, expression);
+        }
+        for (bound, value) in &self.bound {
+            model.bound(bound, value);
+        }
+        if let Some(name) = self.network {
+            model.network(match name {
                 NetworkName::Unordered => Network::Unordered,
                 NetworkName::Fifo => Network::Fifo,
                 NetworkName::Persistent => Network::Persistent,
-            }),
-        })
+            });
+        }
+        Ok(model)
     }
 }
 

@@ -3,24 +3,23 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use murphy_checker::cells::Aim;
-use murphy_formats::manifest::ModelQuestion;
 
 use super::options::Job;
-use super::output;
 use super::overrides::Overrides;
-use super::progress::Progress;
 use super::quantum::Quantum;
+use super::status_line::StatusLine;
+use super::{model, output};
 use crate::Error;
-use crate::model::timeline::readable;
-use crate::model::{Decided, Investigation, Selection, timeline_draft};
+use crate::base::progress::Progress as _;
+use crate::model::{Investigation, Session};
 use crate::quantum::{Evidence, Experiment};
-use crate::report::investigation::Report;
+use crate::report::investigation::InvestigationReport;
+use crate::report::outcome::Outcome;
+use crate::report::{json, text};
+use crate::walk::Goal;
 use crate::walk::sample::{Plan, Survey};
 
 const DEFAULT_CEILING: u64 = 100_000;
-/// About 2 ms of work. Looking at the memory in use is too slow to do more often.
-const WATCH_WORK: u64 = 200_000;
 
 #[derive(Args)]
 pub(super) struct Sample {
@@ -46,67 +45,42 @@ pub(super) struct Sample {
     quantum: Quantum,
 }
 
-pub(super) fn sample(arguments: &Sample) -> Result<u8, Error> {
+pub(super) fn sample(arguments: &Sample) -> Result<Outcome, Error> {
     let Sample { file, samples, seed, ceiling, property, job, overrides, quantum } = arguments;
-    let watch = job.watch();
-    let (model, warnings) = super::model::load_warning(file, overrides, job)?;
+    let session: Session = model::open(file, overrides, &model::options(job, property), job)?;
+    let model = &session.model;
     if ceiling.is_some() && !model.strands {
         return Err(Error::Invalid("--ceiling is for strands, and this is a protocol".into()));
     }
-    let selection = Selection::new(&model, property)?;
-    if let Some(&named) = selection.reachable.first().filter(|_| !property.is_empty()) {
-        return Err(Error::Invalid(format!(
-            "{} is a `reachable`, and sampling looks only for violations; use `murphy check`",
-            model.properties[named].name
-        )));
-    }
+    let goal: Goal =
+        session.violation_only("sampling looks only for violations; use `murphy check`")?;
 
+    let status = StatusLine::start("sampling");
     let plan = Plan { samples: *samples, seed: *seed, ceiling: ceiling.unwrap_or(DEFAULT_CEILING) };
-    let (progress, mut unwatched) = (Progress::start("sampling"), 0_u64);
-    let mut poll = |work: u64| {
-        unwatched += work;
-        if unwatched < WATCH_WORK {
-            return Ok(());
-        }
-        unwatched = 0;
-        watch.check()
-    };
-    let experiment = Experiment { model: &model, properties: &selection.safety, watch };
+    let experiment = Experiment { model, properties: goal.properties(), watch: session.watch };
     let measured: Option<Evidence> = quantum.run(experiment, *seed)?;
-    let survey: Survey = match &measured {
-        Some(evidence) => evidence.survey(),
-        None => Survey::take(&model, &selection.safety, plan, &mut poll)?,
+    let (survey, tried, sampling): (Survey, Vec<String>, serde_json::Value) = match measured {
+        Some(evidence) => (evidence.survey(), evidence.sentences(), evidence.json()),
+        None => {
+            let survey: Survey = session.sample(plan)?;
+            let (tried, sampling) = (vec![survey.sentence(model)], survey.json());
+            (survey, tried, sampling)
+        }
     };
+    status.set("checking the certificate");
+    let investigation: Investigation = session.conclude_sampling(&survey, &job.verifier())?;
+    drop(status);
 
-    progress.set("checking the certificate");
-    let (subject, goal) = (model.subject.clone(), selection.goal(&model));
-    let (question, certifier) =
-        (ModelQuestion { subject, after: Vec::new(), goal }, job.certifier());
-    let aim = Aim::new(&model, &question.goal)?;
-    let timeline = survey.found.as_ref().map(|events| readable(&model, &aim, &[], events));
-    let accepted = match &timeline {
-        Some(events) => certifier.certify(&[timeline_draft(&question, events)])?,
-        None => Vec::new(),
-    };
-    drop(progress);
-    let stopped = survey.stopped.clone();
-    let safety = Decided { question, timeline, proved_depth: None, stopped, accepted };
-    let investigation = Investigation::of(safety);
-
-    let mut report = Report::new(&model, &investigation)?;
-    if survey.found.is_some() {
-        report.package =
-            Some(certifier.package(&investigation.certificates(), &report.archived())?);
-    } else {
+    let name: String = file.display().to_string();
+    let mut report = InvestigationReport::new(&session, &investigation, &name)?;
+    model::package(&mut report, job)?;
+    if survey.found.is_none() {
         report.safety.meaning =
             vec!["No violation was found. That proves nothing; `murphy check` can.".into()];
     }
-    let tried =
-        measured.as_ref().map_or_else(|| vec![survey.sentence(&model)], Evidence::sentences);
     report.safety.meaning.extend(tried);
-    (report.file, report.warnings) = (Some(file.display().to_string()), warnings);
-    let mut json = report.json();
-    json["sampling"] = measured.as_ref().map_or_else(|| survey.json(), Evidence::json);
-    output::report(&report.text(), &json, job.json.as_deref())?;
-    Ok(investigation.verdict().exit_code())
+    let mut json = json::investigation(&report);
+    json["sampling"] = sampling;
+    output::report(&text::investigation(&report), &json, job.json.as_deref())?;
+    Ok(investigation.status().into())
 }

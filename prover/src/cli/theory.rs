@@ -11,11 +11,13 @@ use serde_json::json;
 use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
-use super::progress::Progress;
+use super::status_line::StatusLine;
 use super::{Command, FileKind};
 use crate::Error;
 use crate::base::files;
+use crate::base::progress::Progress as _;
 use crate::certify::{Accepted, Certifier, Journal};
+use crate::report::outcome::Outcome;
 use crate::theory::{
     self, Bounds, Findings, Notation, Options, Report, Stamp, Status, Task, Theory,
 };
@@ -60,7 +62,7 @@ pub(super) struct CheckTheory {
 #[derive(Args)]
 #[command(next_help_heading = HEADING)]
 pub(super) struct ListTheory {
-    /// How to spell operators [default: unicode, unless the locale has another encoding]
+    /// How to spell operators [default: unicode]
     #[arg(long)]
     notation: Option<NotationName>,
 }
@@ -171,8 +173,7 @@ pub(super) fn refuse_stray_flags(command: &Command) -> Result<(), Error> {
 }
 
 fn refuse_overrides(overrides: &Overrides, file: &Path) -> Result<(), Error> {
-    let subject = overrides.subject(file)?;
-    if subject.constants.is_empty() && subject.bounds.is_empty() && subject.network.is_none() {
+    if !overrides.any() {
         return Ok(());
     }
     Err(Error::Invalid(format!(
@@ -181,12 +182,12 @@ fn refuse_overrides(overrides: &Overrides, file: &Path) -> Result<(), Error> {
     )))
 }
 
-pub(super) fn check(arguments: &super::Check) -> Result<u8, Error> {
+pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
     refuse_overrides(&arguments.overrides, &arguments.file)?;
     decide(&arguments.file, &arguments.property, None, &arguments.job, &arguments.theory)
 }
 
-pub(super) fn search(arguments: &Search) -> Result<u8, Error> {
+pub(super) fn search(arguments: &Search) -> Result<Outcome, Error> {
     let Search { max_points, max_values, max_stages, max_quorums, max_frames, .. } = *arguments;
     let bounds = Bounds { max_points, max_values, max_stages, max_quorums, max_frames };
     decide(&arguments.file, &arguments.property, Some(&bounds), &arguments.job, &arguments.theory)
@@ -198,7 +199,7 @@ fn decide(
     bounds: Option<&Bounds>,
     job: &Job,
     flags: &CheckTheory,
-) -> Result<u8, Error> {
+) -> Result<Outcome, Error> {
     let theory: Theory = flags.changes.load(file)?;
     let mut options: Options = flags.changes.options(job);
     options.properties = (!properties.is_empty()).then(|| properties.into());
@@ -206,8 +207,8 @@ fn decide(
     options.max_nodes = flags.max_nodes.unwrap_or(options.max_nodes);
     let task: Task = limited(Task::new(&theory, bounds, &options)?, job);
 
-    let mut journal: Option<Journal> = bounds.map(|_| job.journal(task.claim()));
-    let progress = Progress::start("solving");
+    let mut journal: Option<Journal> = bounds.map(|_| job.journals().open(task.claim()));
+    let progress = StatusLine::start("solving");
     let findings = Findings::of(&task, journal.as_mut(), &progress)?;
     progress.set("verifying the certificates");
     let certifier: Certifier = certifier(&task, job);
@@ -230,12 +231,7 @@ fn decide(
     // The JSON names every cell, so it is built only if it is wanted.
     let json = job.json.as_ref().map(|_| report.json()).unwrap_or_default();
     output::report(&text, &json, job.json.as_deref())?;
-    Ok(match report.status() {
-        Status::Holds | Status::Satisfiable => 0,
-        Status::Counterexample => 1,
-        Status::Inconsistent => 2,
-        Status::Unknown => 3,
-    })
+    Ok(report.status().into())
 }
 
 fn stamps(accepted: Result<&[Accepted], &Error>) -> Result<Vec<Stamp>, Error> {
@@ -288,7 +284,7 @@ fn write_countermodels(folder: &Path, report: &Report) -> Result<String, Error> 
     Ok(text)
 }
 
-pub(super) fn replay(arguments: &super::Replay) -> Result<u8, Error> {
+pub(super) fn replay(arguments: &super::Replay) -> Result<Outcome, Error> {
     let (file, job) = (&arguments.file, &arguments.job);
     refuse_overrides(&arguments.overrides, file)?;
     let witness: &Path = arguments.witness.as_deref().ok_or_else(|| {
@@ -314,22 +310,16 @@ pub(super) fn replay(arguments: &super::Replay) -> Result<u8, Error> {
     );
     let mut json = countermodel.json();
     json["certificates"] = json!([path]);
-    output::report(&text, &json, job.json.as_deref()).map(|()| 0)
+    output::report(&text, &json, job.json.as_deref())?;
+    Ok(Outcome::Success)
 }
 
-pub(super) fn list(arguments: &super::List) -> Result<u8, Error> {
+pub(super) fn list(arguments: &super::List) -> Result<Outcome, Error> {
     refuse_overrides(&arguments.overrides, &arguments.file)?;
     let notation: Notation = match arguments.theory.notation {
-        Some(NotationName::Unicode) => Notation::Unicode,
-        None if locale_has_unicode() => Notation::Unicode,
-        Some(NotationName::Ascii) | None => Notation::Ascii,
+        Some(NotationName::Unicode) | None => Notation::Unicode,
+        Some(NotationName::Ascii) => Notation::Ascii,
     };
-    output::print(&theory::listing(&Theory::load(&arguments.file)?, notation)).map(|()| 0)
-}
-
-/// As in Python, a locale that names no encoding is taken to be in UTF-8.
-fn locale_has_unicode() -> bool {
-    let mut settings = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().flat_map(std::env::var);
-    let locale: String = settings.find(|locale| !locale.is_empty()).unwrap_or_default();
-    locale.split_once('.').is_none_or(|(_, encoding)| encoding.to_lowercase().starts_with("utf"))
+    output::print(&theory::listing(&Theory::load(&arguments.file)?, notation))?;
+    Ok(Outcome::Success)
 }

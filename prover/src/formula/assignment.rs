@@ -6,7 +6,8 @@ use murphy_checker::base::intern::Set;
 use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::Scanner;
 
-use super::{Failure, Formula};
+use super::failure::Failure;
+use super::source::Formula;
 use crate::sat;
 
 /// The variables that occur, in order of first appearance.

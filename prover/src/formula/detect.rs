@@ -8,13 +8,14 @@ use rustc_hash::FxHashMap;
 pub const SAMPLE_BYTES: usize = 1 << 20;
 
 /// What a proof file holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
-    /// DRAT or DRUP, in text or binary
+    /// DRAT or DRUP, in text or binary.
     Drat,
-    /// LRAT, in text or binary
+    /// LRAT, in text or binary.
     Lrat,
-    /// A solver's `v` lines
+    /// A solver's `v` lines.
     Assignment,
 }
 

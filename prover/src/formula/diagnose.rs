@@ -19,26 +19,26 @@ pub fn show(clause: &[i32]) -> String {
     format!("`{shown}{}0`", if clause.len() > SHOWN { "... " } else { "" })
 }
 
-/// Names the bad lemma of a normalised proof; see `Outcome::BadLemma` for `position`.
+/// Names the bad lemma of a normalised proof; see `Conversion::BadLemma` for `position`.
 pub fn bad_lemma(
     clauses: &[i32],
     proof: impl Read,
     position: Option<u64>,
     renaming: &Renaming,
 ) -> murphy_formats::Result<String> {
-    let mut replay = Replay::default();
-    sat::split(clauses).for_each(|clause| replay.add(clause));
+    let mut propagation = Propagation::default();
+    sat::split(clauses).for_each(|clause| propagation.add(clause));
     let mut proof = Scanner::new(proof, true)?;
     proof.eat(PREAMBLE)?;
     let (mut literals, mut number, mut counted): (Vec<i32>, u64, u64) = (Vec::new(), 0, 0);
     while proof.peek()?.is_some() {
         number += 1;
         if read_step(&mut proof, &mut literals)? {
-            counted += u64::from(replay.delete(&literals));
+            counted += u64::from(propagation.delete(&literals));
             continue;
         }
         counted += 1;
-        let is_falsified = || literals.iter().all(|&literal| replay.is_true(-literal));
+        let is_falsified = || literals.iter().all(|&literal| propagation.is_true(-literal));
         if position.map_or_else(is_falsified, |position| position == counted) {
             let lemma: Vec<i32> = literals.iter().map(|&dense| renaming.original(dense)).collect();
             let lemma: String = show(&lemma);
@@ -47,14 +47,14 @@ pub fn bad_lemma(
                  nor by RAT"
             ));
         }
-        replay.add(&literals);
+        propagation.add(&literals);
     }
     Ok("a lemma follows neither by unit propagation nor by RAT".into())
 }
 
 /// The live clauses, and the literals that unit propagation has made true at any time.
 #[derive(Default)]
-struct Replay {
+struct Propagation {
     /// Each clause's distinct literals, or none once it is deleted.
     clauses: Vec<Vec<i32>>,
     copies: Map<Vec<i32>, Vec<usize>>,
@@ -69,7 +69,7 @@ fn distinct(clause: &[i32]) -> Vec<i32> {
     literals
 }
 
-impl Replay {
+impl Propagation {
     fn is_true(&self, literal: i32) -> bool {
         self.values.get(&literal.abs()) == Some(&(literal > 0))
     }

@@ -8,10 +8,12 @@ use std::path::Path;
 use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::{self, Scanner};
 
-use super::drat_trim::{self, Outcome, Workspace};
+use super::diagnose;
+use super::drat_trim::{self, Conversion, Workspace};
+use super::failure::Failure;
 use super::recorder::Recorder;
 use super::renaming::Renaming;
-use super::{Failure, Formula, diagnose};
+use super::source::Formula;
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::report::export;
@@ -35,6 +37,7 @@ pub fn import(
     formula: &Formula,
     input: impl Read,
     binary: bool,
+    program: &Path,
     watch: Watch,
 ) -> Result<Vec<u8>, Failure> {
     let workspace = Workspace::new()?;
@@ -47,9 +50,9 @@ pub fn import(
     if let Some(proof) = Trace::trivial(&formula.clauses) {
         return Ok(proof);
     }
-    let reason: String = match drat_trim::convert(&workspace, watch)? {
-        Outcome::Converted => return collect(formula, &workspace.lrat, &renaming),
-        Outcome::NoConflict => match empty_step {
+    let reason: String = match drat_trim::convert(program, &workspace, watch)? {
+        Conversion::Converted => return collect(formula, &workspace.lrat, &renaming),
+        Conversion::NoConflict => match empty_step {
             Some(step) => {
                 format!(
                     "step {step} of the proof: the empty clause does not follow by unit propagation"
@@ -57,7 +60,7 @@ pub fn import(
             }
             None => "the proof never derives the empty clause".into(),
         },
-        Outcome::BadLemma(position) => {
+        Conversion::BadLemma(position) => {
             diagnose::bad_lemma(&dense, open(&workspace.drat)?, position, &renaming)?
         }
     };

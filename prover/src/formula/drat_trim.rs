@@ -3,7 +3,7 @@
 
 use std::ffi::{CString, OsString, c_char, c_int};
 use std::fs::File;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -56,7 +56,7 @@ impl Workspace {
 }
 
 /// What drat-trim says of a proof.
-pub(super) enum Outcome {
+pub(super) enum Conversion {
     /// It wrote LRAT.
     Converted,
     /// Unit propagation finds no conflict after the last step.
@@ -66,11 +66,15 @@ pub(super) enum Outcome {
     BadLemma(Option<u64>),
 }
 
-/// Has drat-trim convert the workspace's proof.
-pub(super) fn convert(workspace: &Workspace, watch: Watch) -> Result<Outcome, Error> {
+/// Has the drat-trim in `program`, which is a `murphy`, convert the workspace's proof.
+pub(super) fn convert(
+    program: &Path,
+    workspace: &Workspace,
+    watch: Watch,
+) -> Result<Conversion, Error> {
     let failed = |error: std::io::Error| Error::Invalid(format!("cannot run drat-trim: {error}"));
     let log = File::create(&workspace.log).map_err(failed)?;
-    let mut child: Child = Command::new(std::env::current_exe().map_err(failed)?)
+    let mut child: Child = Command::new(program)
         .arg(AS_DRAT_TRIM)
         .args([&workspace.cnf, &workspace.drat])
         // No warnings, and binary output.
@@ -93,11 +97,11 @@ pub(super) fn convert(workspace: &Workspace, watch: Watch) -> Result<Outcome, Er
     let log = String::from_utf8_lossy(&log);
     let position = log.split_once("c failed at proof line ").map(|(_, rest)| rest);
     if status.success() && log.contains("s VERIFIED") {
-        Ok(Outcome::Converted)
+        Ok(Conversion::Converted)
     } else if log.contains("c ERROR: no conflict") {
-        Ok(Outcome::NoConflict)
+        Ok(Conversion::NoConflict)
     } else if position.is_some() || log.contains("c conflict claimed, but not detected") {
-        Ok(Outcome::BadLemma(position.and_then(|rest| rest.split(' ').next()?.parse().ok())))
+        Ok(Conversion::BadLemma(position.and_then(|rest| rest.split(' ').next()?.parse().ok())))
     } else {
         let last: &str = log.lines().last().unwrap_or("it printed nothing");
         Err(Error::Stopped(format!("drat-trim stopped without an answer ({status}): {last}")))

@@ -9,15 +9,16 @@ use crate::search::{self, Findings, Settings, Task};
 
 /// What was counted. No certificate backs it.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Count {
-    /// The states within `events` of the initial one.
+    /// A protocol's states within `events` of the initial one.
     States(BigUint),
-    /// The merges of the strands.
+    /// The interleavings of the strands.
     Schedules(BigUint),
 }
 
 /// Counts, whatever the properties say.
-pub fn count(model: &Model, settings: &Settings) -> Result<Count, Error> {
+pub fn count_with(model: &Model, settings: &Settings) -> Result<Count, Error> {
     if model.strands {
         return Ok(Count::Schedules(crate::walk::sample::space_of(model)?.size()));
     }

@@ -1,349 +1,174 @@
-//! From a model to certificates that the checker has accepted.
+//! What `check` does: it searches each claim in turn, and has the checker verify all that was found.
 
-use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
-use murphy_formats::codec;
-use murphy_formats::container::Kind;
-use murphy_formats::manifest::{Answer, Digest, Goal, ModelQuestion, Question};
+use murphy_formats::manifest::{Answer, Question};
 use murphy_formats::timeline::Event;
 
-use super::journal::Recorder;
-use super::{Selection, timeline};
+use super::claim::ClaimSearch;
+use super::investigation::{Decided, Investigation, Warning};
+use super::recorder::Recorder;
+use super::timeline::readable;
 use crate::Error;
-use crate::certify::{Accepted, Certifier, Draft, Journal};
-use crate::cli::progress::Progress;
-use crate::search::{self, Absence, Depth, Engine, Findings, Settings, Task};
-use crate::walk;
+use crate::base::progress::Progress;
+use crate::certify::{Accepted, Draft, Journals, Verifier};
+use crate::search::{self, Engine, Findings, Settings, Task};
+use crate::walk::Goal;
 
-/// What to ask of a model, and with what means.
-pub struct Inquiry<'a> {
-    /// The model.
+/// What the searches of one investigation share.
+pub(super) struct Inquiry<'a> {
     pub model: &'a Model,
     /// The events that every timeline begins with.
     pub prefix: &'a [Event],
-    /// The properties.
-    pub selection: &'a Selection,
-    /// How to search.
-    pub settings: Settings,
-    /// Where certificates go.
-    pub certifier: &'a Certifier,
-    /// Opens the journal of a claim, unless none is kept.
-    pub journal: Option<&'a dyn Fn(Digest) -> Journal>,
-    /// The status line.
-    pub progress: Progress,
+    pub settings: &'a Settings,
+    pub verifier: &'a Verifier,
+    /// Where long searches record what they have found, unless they record nothing.
+    pub journals: Option<&'a Journals>,
+    pub progress: &'a dyn Progress,
 }
 
-/// The result of a whole investigation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// Nothing within the bounds violates a property, and every `reachable` is reached.
-    Safe,
-    /// A timeline violates one.
-    Counterexample,
-    /// It is safe, but some `reachable` is never true.
-    Unreachable,
-    /// Something is undecided.
-    Inconclusive,
+/// What is known before a search begins.
+#[derive(Default)]
+struct Hints {
+    /// A timeline that meets the goal.
+    timeline: Option<Vec<Event>>,
+    /// The `reachable`s that will be asked next, whose witnesses the search may pass on its way.
+    asked_next: Vec<usize>,
 }
 
-impl Verdict {
-    /// Its word in reports.
-    pub fn word(self) -> &'static str {
-        ["safe", "counterexample", "unreachable", "inconclusive"][self as usize]
-    }
+impl<'a> Inquiry<'a> {
+    /// Decides whether there is a `violation` and, if there is none, each of the `witnesses`.
+    pub fn investigate(
+        &self,
+        violation: &Goal,
+        witnesses: &[Goal],
+    ) -> Result<Investigation, Error> {
+        let mut recorders: Vec<Recorder> = Vec::new();
+        let asked_next: Vec<usize> = witnesses.iter().flat_map(Goal::properties).copied().collect();
+        let safety =
+            self.search(violation, Hints { timeline: None, asked_next }, &mut recorders)?;
 
-    /// The program's exit code.
-    pub fn exit_code(self) -> u8 {
-        [0, 1, 1, 3][self as usize]
-    }
-}
-
-/// What became of one claim.
-#[derive(Clone, Debug)]
-pub struct Decided {
-    /// The question.
-    pub question: ModelQuestion,
-    /// A whole timeline, prefix included, that ends in what was looked for.
-    pub timeline: Option<Vec<Event>>,
-    /// The length up to which no timeline does, if that was proved and is not all of them.
-    pub proved_depth: Option<u64>,
-    /// Why the search ended early, if it did.
-    pub stopped: Option<String>,
-    /// What the checker accepted, the timeline's certificate first.
-    pub accepted: Vec<Accepted>,
-}
-
-impl Decided {
-    /// The claim id, in hexadecimal.
-    pub fn claim(&self) -> String {
-        Question::Model(self.question.clone()).id().to_string()
-    }
-
-    /// Whether the checker gave this verdict.
-    pub fn is(&self, verdict: &str) -> bool {
-        self.accepted.iter().any(|accepted| accepted.verdict == verdict)
-    }
-}
-
-/// All that an investigation established.
-#[derive(Clone, Debug)]
-pub struct Investigation {
-    /// The safety claim.
-    pub safety: Decided,
-    /// Each `reachable`, if safety holds.
-    pub reachable: Vec<Decided>,
-    /// Whether a settled state was found, if a `settled` property holds. Nothing verifies this.
-    pub settles: Option<bool>,
-    /// The job that was resumed, with the length up to which it had proved absence.
-    pub resumed: Option<(String, Option<u64>)>,
-    /// The counted work of the search for a violation.
-    pub clock: u64,
-    /// The argument that there is none, if the search ended so.
-    pub argument: Option<Vec<u8>>,
-}
-
-impl Investigation {
-    /// An investigation of the safety claim alone, by other means than a search.
-    pub fn of(safety: Decided) -> Self {
-        Self {
-            safety,
-            reachable: Vec::new(),
-            settles: None,
-            resumed: None,
-            clock: 0,
-            argument: None,
+        let mut reachable: Vec<ClaimSearch> = Vec::new();
+        let mut warnings: Vec<Warning> = Vec::new();
+        let mut argument: Option<Vec<u8>> = None;
+        if safety.findings.timeline.is_none() && safety.findings.stopped.is_none() {
+            argument = safety.findings.absence.as_ref().map(|absence| absence.bytes.clone());
+            for goal in witnesses {
+                let hints = Hints { timeline: passed(&safety.findings, goal), ..Hints::default() };
+                reachable.push(self.search(goal, hints, &mut recorders)?);
+            }
+            if self.asks_about_settled_states(violation) && !self.finds_settled_state(&safety)? {
+                warnings.push(Warning::NothingSettles);
+            }
         }
-    }
 
-    /// The result, from the checker's words alone.
-    pub fn verdict(&self) -> Verdict {
-        if self.safety.is("counterexample") {
-            Verdict::Counterexample
-        } else if self.reachable.iter().any(|decided| decided.is("unreachable")) {
-            Verdict::Unreachable
-        } else if self.safety.is("safe")
-            && self.reachable.iter().all(|decided| decided.is("reachable"))
-        {
-            Verdict::Safe
-        } else {
-            Verdict::Inconclusive
+        self.progress.set("checking the certificates");
+        let clock: u64 = safety.findings.clock;
+        let (safety, reachable) = self.certify(safety, reachable)?;
+        let resumed = recorders.iter().find_map(Recorder::resumed);
+        let investigation = Investigation { safety, reachable, warnings, resumed, clock, argument };
+        if investigation.stopped().is_none() {
+            recorders.into_iter().for_each(Recorder::finish);
         }
+        Ok(investigation)
     }
 
-    /// Every certificate, those of the safety claim first.
-    pub fn certificates(&self) -> Vec<Accepted> {
-        [&self.safety]
-            .into_iter()
-            .chain(&self.reachable)
-            .flat_map(|decided| decided.accepted.clone())
-            .collect()
-    }
-}
-
-/// One claim, searched and not yet checked.
-struct Searched {
-    question: ModelQuestion,
-    task: Task,
-    findings: Findings,
-}
-
-/// Decides the safety claim and, if it holds, each `reachable`.
-pub fn investigate(inquiry: &Inquiry) -> Result<Investigation, Error> {
-    let Inquiry { model, selection, .. } = inquiry;
-    let mut recorders: Vec<Recorder> = Vec::new();
-    let safety = inquiry.search(
-        selection.goal(model),
-        walk::Goal::Violation(selection.safety.clone()),
-        None,
-        &mut recorders,
-    )?;
-    let safe = safety.findings.timeline.is_none() && safety.findings.stopped.is_none();
-    let absence = safety.findings.absence.as_ref().filter(|_| safe);
-    let (clock, argument) = (safety.findings.clock, absence.map(|absence| absence.bytes.clone()));
-    let mut claims: Vec<Searched> = vec![safety];
-    for &property in selection.reachable.iter().filter(|_| safe) {
-        let goal = Goal::Reach(model.properties[property].name.clone());
-        let passed = claims[0].findings.witnesses.iter().find(|witness| witness.0 == property);
-        let timeline: Option<Vec<Event>> = passed.map(|witness| witness.1.clone());
-        claims.push(inquiry.search(
-            goal,
-            walk::Goal::Witness(property),
-            timeline,
-            &mut recorders,
-        )?);
-    }
-    let mut settles: Option<bool> = None;
-    if safe
-        && selection
-            .safety
-            .iter()
-            .any(|&property| model.properties[property].kind == PropertyKind::Settled)
-    {
-        // This is only advice, so it comes last and may not take much longer than the proof did.
-        let patience = Some(2 * clock + search::SECOND);
-        let settings = Settings { engine: Engine::Portfolio, patience, ..inquiry.settings.clone() };
-        let task = Task { goal: Some(walk::Goal::Settled), ..claims[0].task.clone() };
-        settles = Some(
-            search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some(),
-        );
-    }
-    inquiry.progress.set("checking the certificates");
-    let mut decided = certify(claims, inquiry.certifier)?.into_iter();
-    let (Some(safety), reachable) = (decided.next(), decided.collect::<Vec<Decided>>()) else {
-        unreachable!("the safety claim is always searched");
-    };
-    let resumed = recorders.iter().find_map(Recorder::resumed);
-    if [&safety].into_iter().chain(&reachable).all(|decided| decided.stopped.is_none()) {
-        recorders.into_iter().for_each(Recorder::finish);
-    }
-    Ok(Investigation { safety, reachable, settles, resumed, clock, argument })
-}
-
-impl Inquiry<'_> {
+    /// Searches for `goal`, going on from its journal, whose recorder it adds to `recorders`.
     fn search(
         &self,
-        goal: Goal,
-        target: walk::Goal,
-        timeline: Option<Vec<Event>>,
-        recorders: &mut Vec<Recorder>,
-    ) -> Result<Searched, Error> {
-        let (model, prefix) = (self.model, self.prefix.to_vec());
-        let max_events =
-            model.bounds.events.map(|events| events.saturating_sub(prefix.len() as u64));
-        let task = Task {
-            subject: model.subject.clone(),
-            prefix: prefix.clone(),
-            goal: Some(target),
-            max_events,
-        };
-        let question = ModelQuestion { subject: model.subject.clone(), after: prefix, goal };
-        if self.prefix.is_empty() && Cluster::initial(model)?.is_err() {
-            let findings = Findings { timeline: Some(Vec::new()), ..Findings::default() };
-            return Ok(Searched { question, task, findings });
+        goal: &Goal,
+        hints: Hints,
+        recorders: &mut Vec<Recorder<'a>>,
+    ) -> Result<ClaimSearch, Error> {
+        let Self { model, prefix, .. } = *self;
+        let mut claim = ClaimSearch::new(model, goal, prefix)?;
+        if prefix.is_empty() && Cluster::initial(model)?.is_err() {
+            // An `on start` fails, so the timeline with no events is a counterexample.
+            claim.findings.timeline = Some(Vec::new());
+            return Ok(claim);
         }
-        let aim = Aim::new(model, &question.goal)?;
-        timeline_rule::start(model, &aim, self.prefix)?;
-        let journal = self.journal.map(|open| open(Question::Model(question.clone()).id()));
-        let mut recorder = Recorder::new(&question, &task, journal, &self.progress);
-        let mut known = recorder.recover(&self.settings.limits);
-        known.add(timeline, None);
-        let witnesses: Vec<usize> =
-            self.selection.reachable.iter().copied().filter(|_| aim.safety).collect();
-        let resume = known.absence.clone().map(Into::into);
+        // The engines take it for granted that the prefix is legal.
+        timeline_rule::start(model, &goal.aim(), prefix)?;
+
+        let id = Question::Model(claim.question.clone()).id();
+        let journal = self.journals.map(|journals| journals.open(id));
+        let mut recorder = Recorder::new(&claim, journal, self.progress);
+        let mut known: Findings = recorder.recover(&self.settings.limits);
+        known.add(hints.timeline, None);
         let settings = Settings {
-            journal: self.journal.is_some(),
-            resume,
-            witnesses,
+            journal: self.journals.is_some(),
+            resume: known.absence.clone().map(Into::into),
+            witnesses: hints.asked_next,
             ..self.settings.clone()
         };
-        let mut findings = search::search(&task, known, &settings, &mut recorder)?;
-        recorder.keep(&findings)?;
-        if let Some(events) = &mut findings.timeline {
-            *events = timeline::readable(model, &aim, self.prefix, events);
-        }
+        claim.findings = search::search(&claim.task, known, &settings, &mut recorder)?;
+        recorder.keep(&claim.findings)?;
         recorders.push(recorder);
-        Ok(Searched { question, task, findings })
+        if let Some(events) = &mut claim.findings.timeline {
+            *events = readable(model, goal, prefix, events);
+        }
+        Ok(claim)
+    }
+
+    fn asks_about_settled_states(&self, violation: &Goal) -> bool {
+        let kind = |&property: &usize| self.model.properties[property].kind;
+        violation.properties().iter().map(kind).any(|kind| kind == PropertyKind::Settled)
+    }
+
+    /// This only decides a warning, so it may not take much longer than the proof of safety did.
+    fn finds_settled_state(&self, safety: &ClaimSearch) -> Result<bool, Error> {
+        let patience = Some(2 * safety.findings.clock + search::SECOND);
+        let settings = Settings { engine: Engine::Portfolio, patience, ..self.settings.clone() };
+        let task = Task { goal: Some(Goal::Settled), ..safety.task.clone() };
+        Ok(search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some())
+    }
+
+    /// Has the checker verify, in one run, all that was found.
+    fn certify(
+        &self,
+        safety: ClaimSearch,
+        reachable: Vec<ClaimSearch>,
+    ) -> Result<(Decided, Vec<Decided>), Error> {
+        let claims = std::iter::once(&safety).chain(&reachable);
+        let drafts: Vec<Draft> = claims.flat_map(ClaimSearch::drafts).collect();
+        let (accepted, halted) = match self.verifier.certify(&drafts) {
+            Ok(accepted) => (accepted, None),
+            Err(Error::Stopped(reason)) => (self.counterexample_alone(&drafts)?, Some(reason)),
+            Err(error) => return Err(error),
+        };
+        let decide = |claim: ClaimSearch| decided(claim, &accepted, halted.as_deref());
+        Ok((decide(safety), reachable.into_iter().map(decide).collect()))
+    }
+
+    /// A counterexample stands without the proof that it is minimal, which the checker could not finish.
+    fn counterexample_alone(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
+        match drafts {
+            [first, _] if matches!(first.answer, Answer::Counterexample(_)) => {
+                Ok(vec![self.verifier.certify_one(first)?])
+            }
+            _ => Ok(Vec::new()),
+        }
     }
 }
 
-/// The certificate that `events`, after the prefix, end in what `question` looks for.
-pub fn timeline_draft(question: &ModelQuestion, events: &[Event]) -> Draft {
-    let length = (question.after.len() + events.len()) as u64;
-    let answer = match question.goal {
-        Goal::Safety(_) => Answer::Counterexample(length),
-        Goal::Reach(_) => Answer::Reachable(length),
-    };
-    Draft {
-        question: Question::Model(question.clone()),
-        answer,
-        sections: vec![(Kind::Timeline, codec::encode(&events))],
+/// The witness of `goal` that an earlier search passed on its way, if it did.
+fn passed(earlier: &Findings, goal: &Goal) -> Option<Vec<Event>> {
+    let mut witnesses = earlier.witnesses.iter();
+    let (_, events) = witnesses.find(|(property, _)| *goal == Goal::Witness(*property))?;
+    Some(events.clone())
+}
+
+/// What became of `claim`, given all that the checker accepted and why it `halted`, if it did.
+fn decided(claim: ClaimSearch, accepted: &[Accepted], halted: Option<&str>) -> Decided {
+    let ClaimSearch { question, findings, .. } = claim;
+    let mut decided = Decided::open(question);
+    let id: String = decided.claim();
+    decided.accepted = accepted.iter().filter(|each| each.claim == id).cloned().collect();
+    decided.stopped = halted.map(String::from).or(findings.stopped);
+    // A timeline that the checker has not accepted is not shown.
+    if let (Some(events), false) = (findings.timeline, decided.accepted.is_empty()) {
+        decided.timeline = Some([&decided.question.after[..], &events].concat());
     }
-}
-
-/// The certificate of `absence`, unless it is a part of a proof of unreachability, which says nothing.
-pub(super) fn absence_draft(
-    question: &ModelQuestion,
-    max_events: Option<u64>,
-    absence: &Absence,
-) -> Option<Draft> {
-    let whole = absence.depth >= max_events.map_or(Depth::Every, Depth::UpTo);
-    let answer = match question.goal {
-        Goal::Safety(_) if whole => Answer::Safe,
-        Goal::Safety(_) => Answer::NoneShorter(question.after.len() as u64 + absence.depth.next()),
-        Goal::Reach(_) if whole => Answer::Unreachable,
-        Goal::Reach(_) => return None,
-    };
-    Some(Draft {
-        question: Question::Model(question.clone()),
-        answer,
-        sections: vec![(Kind::Argument, absence.bytes.clone())],
-    })
-}
-
-impl Searched {
-    fn drafts(&self) -> Vec<Draft> {
-        let Self { question, task, findings } = self;
-        let mut drafts: Vec<Draft> = Vec::from_iter(
-            findings.timeline.as_ref().map(|events| timeline_draft(question, events)),
-        );
-        let safety = matches!(question.goal, Goal::Safety(_));
-        if safety
-            && !question.after.is_empty()
-            && findings.timeline.as_ref().is_some_and(Vec::is_empty)
-        {
-            let answer = Answer::NoneShorter(question.after.len() as u64);
-            drafts.push(Draft {
-                question: Question::Model(question.clone()),
-                answer,
-                sections: Vec::new(),
-            });
-        }
-        drafts.extend(
-            findings
-                .absence
-                .as_ref()
-                .and_then(|absence| absence_draft(question, task.max_events, absence)),
-        );
-        drafts
-    }
-}
-
-/// Has one checker process verify all that was found.
-fn certify(claims: Vec<Searched>, certifier: &Certifier) -> Result<Vec<Decided>, Error> {
-    let drafts: Vec<Vec<Draft>> = claims.iter().map(Searched::drafts).collect();
-    let answers: Vec<Vec<Answer>> =
-        drafts.iter().map(|drafts| drafts.iter().map(|draft| draft.answer).collect()).collect();
-    let all: Vec<Draft> = drafts.into_iter().flatten().collect();
-    let (mut accepted, halted) = match certifier.certify(&all) {
-        Ok(accepted) => (accepted.into_iter(), None),
-        Err(Error::Stopped(reason)) => {
-            // A counterexample stands without the proof that the checker could not finish.
-            let quick =
-                &all[..usize::from(matches!(answers[0][..], [Answer::Counterexample(_), _]))];
-            let accepted = if quick.is_empty() { Vec::new() } else { certifier.certify(quick)? };
-            (accepted.into_iter(), Some(reason))
-        }
-        Err(error) => return Err(error),
-    };
-    let decide = |(Searched { question, findings, .. }, answers): (Searched, Vec<Answer>)| {
-        let accepted: Vec<Accepted> = accepted.by_ref().take(answers.len()).collect();
-        let proved_depth = answers[..accepted.len()].iter().find_map(|answer| match answer {
-            Answer::NoneShorter(length) => Some(length - 1),
-            _ => None,
-        });
-        let timeline = findings
-            .timeline
-            .filter(|_| !accepted.is_empty())
-            .map(|events| [&question.after[..], &events].concat());
-        Decided {
-            question,
-            timeline,
-            proved_depth,
-            stopped: halted.clone().or(findings.stopped),
-            accepted,
-        }
-    };
-    Ok(claims.into_iter().zip(answers).map(decide).collect())
+    decided
 }

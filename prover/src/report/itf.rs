@@ -16,7 +16,7 @@ use crate::model::timeline::state::Owner;
 use crate::walk::show;
 
 /// The initial state, and then one for each event.
-pub fn itf(replay: &Replay, description: &str) -> Result<Json, Error> {
+pub fn trace(replay: &Replay, description: &str) -> Result<Json, Error> {
     let mut states: Vec<Map<String, Json>> = Vec::new();
     for index in 0..=replay.events.len() {
         let mut state: Map<String, Json> = fields(replay, replay.state(index));

@@ -2,12 +2,13 @@
 
 use std::fmt::Write as _;
 
-use super::narration::Explanation;
+use super::narration;
+use crate::model::timeline::Explanation;
 use crate::model::timeline::phrase::{lane_names, verb};
 use crate::walk::EventKind;
 
 /// A lane for each node or strand, and an arrow or a note for each event.
-pub fn mermaid(explanation: &Explanation) -> String {
+pub fn diagram(explanation: &Explanation) -> String {
     let replay = &explanation.replay;
     let lanes = lane_names(replay.model);
     let all = format!("n0,n{}", lanes.len().saturating_sub(1));
@@ -35,7 +36,7 @@ pub fn mermaid(explanation: &Explanation) -> String {
         }
     }
     for evaluation in explanation.evaluations.iter().filter(|_| !lanes.is_empty()) {
-        let verb: &str = if explanation.is_witness(evaluation) { "reached" } else { "violated" };
+        let verb: &str = narration::fate(evaluation);
         let _ = writeln!(text, "    Note over {all}: {} is {verb}", plain(&evaluation.property));
     }
     text

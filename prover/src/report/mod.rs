@@ -1,15 +1,20 @@
-//! Results for people and for other programs.
+//! Results for people and for other programs: text, JSON, HTML, ITF and Mermaid, the notation of
+//! timelines, and advice. Everything here returns its text; only `cli` prints.
 
 pub(crate) mod advice;
-pub(crate) mod case;
 pub mod export;
+pub(crate) mod formula;
 pub(crate) mod html;
+pub(crate) mod input;
 pub(crate) mod investigation;
 pub(crate) mod itf;
+pub(crate) mod json;
+pub(crate) mod logic_claim;
 pub(crate) mod mermaid;
+pub(crate) mod model_claim;
 pub(crate) mod narration;
 pub(crate) mod notation;
-mod places;
+pub(crate) mod outcome;
+pub(crate) mod places;
+pub(crate) mod text;
 pub(crate) mod verified;
-
-pub use places::Places;

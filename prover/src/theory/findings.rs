@@ -15,8 +15,8 @@ use super::solve::{Outcome, Visit, valuation_section};
 use super::sweep::{End, sweep};
 use super::{Countermodel, PropertyResult, Report, Status, Task};
 use crate::Error;
+use crate::base::progress::Progress;
 use crate::certify::{Accepted, Bundle, Draft, Journal};
-use crate::cli::progress::Progress;
 
 /// The checker's word on one draft.
 pub(crate) struct Stamp {
@@ -29,7 +29,7 @@ impl From<&Accepted> for Stamp {
     fn from(accepted: &Accepted) -> Self {
         let certificate =
             Certificate { name: accepted.path.display().to_string(), bytes: Vec::new() };
-        Self { word: accepted.verdict.clone(), minimal: accepted.minimal, certificate }
+        Self { word: accepted.answer.word().into(), minimal: accepted.minimal, certificate }
     }
 }
 
@@ -72,7 +72,7 @@ impl Findings {
     pub fn of(
         task: &Task,
         journal: Option<&mut Journal>,
-        progress: &Progress,
+        progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let started = Instant::now();
         let (visits, end) = sweep(task, journal, progress)?;

@@ -113,7 +113,7 @@ pub fn search(theory: &Theory, bounds: &Bounds, options: &Options) -> Result<Rep
 
 fn decide(task: &Task) -> Result<Report, Error> {
     on_big_stack(|| {
-        let findings = Findings::of(task, None, &Default::default())?;
+        let findings = Findings::of(task, None, &crate::base::progress::Silent)?;
         let stamps = Stamp::from_kernel(findings.drafts(), &task.limits);
         findings.conclude(stamps)
     })

@@ -10,8 +10,8 @@ use murphy_checker::semantics::theory::{Frame, each_frame};
 use super::solve::{Outcome, Solver, Visit};
 use super::{Task, threads};
 use crate::Error;
+use crate::base::progress::Progress;
 use crate::certify::Journal;
-use crate::cli::progress::Progress;
 
 /// Every worker starts before it is known how many frames there are.
 const MAX_WORKERS: usize = 256;
@@ -78,7 +78,7 @@ impl Ledger<'_> {
 pub(super) fn sweep(
     task: &Task,
     journal: Option<&mut Journal>,
-    progress: &Progress,
+    progress: &dyn Progress,
 ) -> Result<(Vec<Visit>, End), Error> {
     let solver = Solver::new(task, journal.as_ref().map_or(&[], |journal| journal.records()));
     let ledger =

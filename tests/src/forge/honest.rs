@@ -2,14 +2,14 @@
 
 use murphy::base::watch::Watch;
 use murphy::certify::Draft;
-use murphy::model::timeline_draft;
-use murphy::search::{self, Depth, Engine, Findings, Settings, Task};
-use murphy::walk;
+use murphy::model::ClaimSearch;
+use murphy::search::{self, Engine, Findings, Settings};
+use murphy::walk::Goal;
 use murphy_checker::{Error, Limits, Verdict};
 use murphy_formats::container::Kind;
-use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question};
+use murphy_formats::manifest::{Answer, ModelQuestion, Question};
 
-use super::oracle::Loaded;
+use super::questions::load;
 
 /// The default limits, with this many threads.
 pub fn limits(jobs: usize) -> Limits {
@@ -39,33 +39,12 @@ pub fn absence_draft(question: &ModelQuestion, answer: Answer, bytes: Vec<u8>) -
 /// Searches, and gives the timeline's certificate and the argument's, as far as there are any,
 /// with the reason if the question is not settled.
 pub fn prove(question: &ModelQuestion, settings: &Settings) -> (Vec<Draft>, Option<String>) {
-    let Loaded { model, properties, safety } = Loaded::new(question).expect("it is well formed");
-    let done = question.after.len() as u64;
-    let task = Task {
-        subject: question.subject.clone(),
-        prefix: question.after.clone(),
-        goal: Some(if safety {
-            walk::Goal::Violation(properties)
-        } else {
-            walk::Goal::Witness(properties[0])
-        }),
-        max_events: model.bounds.events.map(|events| events - done),
-    };
-    let Findings { timeline, absence, stopped, .. } =
-        match search::search(&task, Findings::default(), settings, &mut ()) {
-            Ok(findings) => findings,
-            Err(error) => return (Vec::new(), Some(format!("a bug: {error}"))),
-        };
-    let mut drafts = Vec::from_iter(timeline.map(|events| timeline_draft(question, &events)));
-    if let Some(absence) = absence {
-        let whole: bool = absence.depth >= task.max_events.map_or(Depth::Every, Depth::UpTo);
-        let answer = match question.goal {
-            Goal::Safety(_) if whole => Answer::Safe,
-            Goal::Safety(_) => Answer::NoneShorter(done + absence.depth.next()),
-            Goal::Reach(_) if whole => Answer::Unreachable,
-            Goal::Reach(_) => return (drafts, stopped),
-        };
-        drafts.push(absence_draft(question, answer, absence.bytes));
+    let model = load(&question.subject);
+    let goal = Goal::from_stored(&model, &question.goal).expect("it is well formed");
+    let mut claim = ClaimSearch::new(&model, &goal, &question.after).expect("it is well formed");
+    match search::search(&claim.task, Findings::default(), settings, &mut ()) {
+        Ok(findings) => claim.findings = findings,
+        Err(error) => return (Vec::new(), Some(format!("a bug: {error}"))),
     }
-    (drafts, stopped)
+    (claim.drafts(), claim.findings.stopped)
 }

@@ -38,9 +38,9 @@ fn a_certificate_gets_its_name_only_once_it_is_accepted() {
 
     let accepted = certifier.certify(&[assigning(2, true), assigning(1, true)]).unwrap();
     let id = assigning(2, true).question.id().to_string();
-    assert_eq!((&accepted[0].claim, accepted[0].verdict.as_str()), (&id, "satisfiable"));
+    assert_eq!((&accepted[0].claim, accepted[0].answer.word()), (&id, "satisfiable"));
     assert_eq!(accepted[0].path, sandbox.path(&format!("out/satisfiable-{}.wcert", &id[..16])));
-    assert_eq!(accepted[0].facts[0], ("variables".into(), vec!["2".into()]));
+    assert_eq!(accepted[0].facts.iter().next(), Some(("variables", &["2".to_owned()][..])));
     let package = certifier.package(&accepted, "a report\x1b[0m\n").unwrap();
     assert_eq!(package, accepted[0].path.with_extension("wpk"));
     sandbox.run("murphy-check out").exits(0).says("OK: 4 accepted");

@@ -370,10 +370,9 @@ fn list_takes_templates_any_file_name_and_either_notation() {
         .says("(forall v. TF(echo(v))) | (forall v. B(echo(v)))");
     sandbox.write("voting.txt", corpus("voting"));
     sandbox.run("murphy list voting.txt").exits(0).says("theory Voting");
-    for (locale, ascii) in [("en_GB.ISO-8859-1", true), ("en_GB.UTF-8", false)] {
-        let ran = Ran::of(sandbox.command("murphy list corpus/voting.md").env("LC_ALL", locale));
-        assert_eq!(ran.exits(0).says("theory Voting").stdout.is_ascii(), ascii);
-    }
+    let ran =
+        Ran::of(sandbox.command("murphy list corpus/voting.md").env("LC_ALL", "C.ISO-8859-1"));
+    assert!(!ran.exits(0).says("theory Voting").stdout.is_ascii());
 }
 
 #[test]

@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 use super::{file_name, limited, options, stamps};
 use crate::Error;
 use crate::base::files;
+use crate::base::progress::{Progress as _, Silent};
 use crate::certify::{Accepted, Certifier, Draft};
 use crate::cli::options::Job;
 use crate::cli::output;
-use crate::cli::progress::Progress;
+use crate::cli::status_line::StatusLine;
+use crate::report::outcome::Outcome;
 use crate::theory::tour::{Scenario, scenarios};
 use crate::theory::{self, Findings, Options, PropertyResult, Report, Status};
 
@@ -31,7 +33,7 @@ pub(in crate::cli) struct Demo {
     job: Job,
 }
 
-pub(in crate::cli) fn demo(arguments: &Demo) -> Result<u8, Error> {
+pub(in crate::cli) fn demo(arguments: &Demo) -> Result<Outcome, Error> {
     let job: &Job = &arguments.job;
     let mut scenarios: Vec<Scenario> = scenarios();
     scenarios.retain(|scenario| !arguments.search_only || scenario.search.is_some());
@@ -77,7 +79,11 @@ pub(in crate::cli) fn demo(arguments: &Demo) -> Result<u8, Error> {
     let json = json!({"schema": "murphy-demo-v1", "ok": surprises == 0, "scenarios": entries});
     output::report(&text, &json, job.json.as_deref())?;
     let undecided: bool = reports.iter().any(|report| report.status() == Status::Unknown);
-    Ok(if undecided { 3 } else { u8::from(surprises > 0) })
+    Ok(match surprises {
+        _ if undecided => Outcome::Inconclusive,
+        0 => Outcome::Success,
+        _ => Outcome::Violated,
+    })
 }
 
 fn run(
@@ -85,13 +91,13 @@ fn run(
     job: &Job,
     certifier: &Certifier,
 ) -> Result<(Vec<Report>, Vec<Accepted>), Error> {
-    let progress = Progress::start("solving");
+    let progress = StatusLine::start("solving");
     // The scenarios share the threads, so each has one.
     let options = Options { jobs: 1, ..options(job) };
     let findings = theory::in_parallel(scenarios.len(), job.limits().jobs, |index| {
         progress.set(scenarios[index].key);
         let task = limited(scenarios[index].task(&options)?, job);
-        Findings::of(&task, None, &Progress::default())
+        Findings::of(&task, None, &Silent)
     });
     let findings: Vec<Findings> = findings.into_iter().collect::<Result<_, _>>()?;
     progress.set("verifying the certificates");

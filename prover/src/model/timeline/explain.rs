@@ -3,7 +3,7 @@
 
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, Truth, Value};
+use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, Truth, Value};
 use murphy_formats::mph::{self, Expr, File, Form, Item, Name, Operator, Pattern};
 
 use super::inspect::inspect;
@@ -20,14 +20,23 @@ const MOST_EVALUATIONS: usize = 200;
 pub struct Evaluation {
     /// The property's name.
     pub property: String,
+    /// Its kind. `NoFailure` counts as an invariant.
+    pub kind: PropertyKind,
     /// The place of the property, or of the statement that failed.
     pub at: usize,
     /// Its text, on one line.
     pub source: String,
     /// The place and the cause, if a step or the evaluation failed.
-    pub failure: Option<(usize, String)>,
+    pub failure: Option<Failure>,
     /// The values involved.
     pub values: Vec<Observation>,
+}
+
+impl Evaluation {
+    /// Whether it is of a `reachable`, rather than of a violation.
+    pub fn is_witness(&self) -> bool {
+        self.kind == PropertyKind::Reachable
+    }
 }
 
 /// An expression and its value.
@@ -47,15 +56,15 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
     let (model, source) = (replay.model, &replay.model.subject.source);
     let file: File = mph::parse(source).map_err(|error| Error::Invalid(error.locate(source)))?;
     let properties = file.items.iter().filter_map(|item| match item {
-        Item::Property(_, name, body) if names.contains(&name.text) => Some((name, body)),
+        Item::Property(kind, name, body) if names.contains(&name.text) => Some((*kind, name, body)),
         _ => None,
     });
     let mut evaluations: Vec<Evaluation> = Vec::new();
-    for (name, body) in properties {
+    for (kind, name, body) in properties {
         let position = model.properties.iter().position(|property| property.name == name.text);
         let failure =
             match position.map(|position| replay.end().holds(model, position)).transpose()? {
-                Some(Truth::Failed(failure)) => Some((failure.span.start, failure.message)),
+                Some(Truth::Failed(failure)) => Some(failure),
                 _ => None,
             };
         let mut probe =
@@ -63,6 +72,7 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
         probe.descend(body, &Scope::new());
         evaluations.push(Evaluation {
             property: name.text.clone(),
+            kind,
             at: name.at,
             source: excerpt(model, body.at, body.end),
             failure,
@@ -85,9 +95,10 @@ fn failed_step(
     }
     Evaluation {
         property: NO_FAILURE.into(),
+        kind: PropertyKind::Invariant,
         at: failure.span.start,
         source: excerpt(replay.model, failure.span.start, failure.span.end),
-        failure: Some((failure.span.start, failure.message.clone())),
+        failure: Some(failure.clone()),
         values,
     }
 }

@@ -5,7 +5,6 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::cells::Aim;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::Model;
@@ -13,11 +12,12 @@ use murphy_formats::timeline::Event;
 
 use super::earliest::earliest;
 use super::replay::{Replay, ReplayedEvent};
-use crate::walk::EventKind;
+use crate::walk::{EventKind, Goal};
 
 /// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
 /// only if the kernel finds that the same properties are met.
-pub fn readable(model: &Model, aim: &Aim, prefix: &[Event], events: &[Event]) -> Vec<Event> {
+pub fn readable(model: &Model, goal: &Goal, prefix: &[Event], events: &[Event]) -> Vec<Event> {
+    let aim = &goal.aim();
     let met = |events: &[Event]| timeline_rule::witness(model, aim, prefix, events).ok();
     let mut events: Vec<Event> = events.to_vec();
     // A timeline that is not legal is the checker's to refuse.

@@ -8,7 +8,7 @@ use murphy_formats::timeline::Event;
 use super::phrase::Phrase;
 use super::state::{self, Change, Owner};
 use crate::Error;
-use crate::walk::{self, EventKind, show};
+use crate::walk::{self, EventKind, Goal, show};
 
 /// One event, and what it did.
 #[derive(Clone, Debug)]
@@ -96,6 +96,19 @@ impl<'m> Replay<'m> {
     /// The events.
     pub fn timeline(&self) -> Vec<Event> {
         self.events.iter().map(|replayed| replayed.event.clone()).collect()
+    }
+
+    /// The names of the `reachable`s among `goals` that are true at the end.
+    pub fn reached(&self, goals: &[Goal]) -> Result<Vec<String>, Error> {
+        let mut names: Vec<String> = Vec::new();
+        for goal in goals {
+            if let Goal::Witness(property) = *goal
+                && goal.is_met(self.model, self.end())?
+            {
+                names.push(self.model.properties[property].name.clone());
+            }
+        }
+        Ok(names)
     }
 
     /// Whether the event at this position is a failed step.

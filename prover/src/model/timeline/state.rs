@@ -65,7 +65,8 @@ pub fn timers<'a>(model: &Model, node: u32, state: &'a [Value]) -> Vec<(String, 
 }
 
 /// A field, or a part of one, that an event changed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Change {
     /// Such as `Replica[0].balance[1]`.
     pub place: String,

@@ -82,7 +82,7 @@ fn most_varied(variety: &Variety) -> Option<String> {
 
 fn remedies(model: &Model, investigation: &Investigation) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
-    if let (Some(depth), false) = (investigation.safety.proved_depth, model.strands) {
+    if let (Some(depth), false) = (investigation.safety.proved_depth(), model.strands) {
         lines.push(format!(
             "try `--bound events={depth}` for a verdict on the depth that was proved"
         ));

@@ -10,14 +10,15 @@ mod sites;
 mod survey;
 
 use murphy_checker::cells::Aim;
+use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Network, PropertyKind, RoleId};
 use murphy_formats::mph;
 
 use crate::model::timeline::excerpt;
-use crate::model::{Investigation, Verdict};
-use crate::report::Places;
+use crate::model::{Investigation, Status};
+use crate::report::places::Places;
 use crate::search::SECOND;
 use sites::{Entry, Sites};
 use survey::Survey;
@@ -29,8 +30,8 @@ const INCONCLUSIVE_ALLOWANCE: u64 = SECOND / 50;
 
 /// Advice on an investigation, sentence by sentence.
 pub fn advise(model: &Model, investigation: &Investigation, places: Places) -> Vec<String> {
-    let is_inconclusive: bool = investigation.verdict() == Verdict::Inconclusive;
-    let is_pass: bool = investigation.safety.is("safe") && !model.strands;
+    let is_inconclusive: bool = investigation.status() == Status::Inconclusive;
+    let is_pass: bool = investigation.safety.status() == Status::Safe && !model.strands;
     let question = &investigation.safety.question;
     let prepared = (is_inconclusive || is_pass).then(|| {
         let aim: Aim = Aim::new(model, &question.goal).ok()?;
@@ -44,10 +45,9 @@ pub fn advise(model: &Model, investigation: &Investigation, places: Places) -> V
     if is_pass {
         let mut survey = Survey::new(model, &sites, &start, depth);
         survey.settle(ALLOWANCE + investigation.clock / 10, investigation.argument.as_deref());
-        let lifted = investigation.safety.accepted.iter().flat_map(|accepted| &accepted.facts);
-        let is_uncapped = lifted
-            .filter(|fact| fact.0 == "any_value")
-            .any(|fact| fact.1.iter().any(|name| name == "messages"));
+        let accepted = investigation.safety.accepted.iter();
+        let mut lifted = accepted.flat_map(|accepted| accepted.facts.on(Topic::AnyValue));
+        let is_uncapped: bool = lifted.any(|bound| bound == "messages");
         advice.extend(never_run(&survey, places, !question.after.is_empty()));
         advice.extend(cuts(&survey, places, is_uncapped));
         advice.extend(idle_budgets(&survey, &aim, is_uncapped));

@@ -6,7 +6,7 @@ use std::fmt;
 use murphy_formats::text::escape;
 use serde_json::Value;
 
-use super::Text;
+use super::text::Text;
 use crate::theory::Countermodel;
 
 /// Each atom, with its value at each point.

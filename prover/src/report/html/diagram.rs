@@ -9,10 +9,11 @@ use murphy_checker::semantics::cluster::{InFlight, Partition};
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::ids::PartId;
 
-use super::Text;
+use super::text::Text;
+use crate::model::timeline::Explanation;
 use crate::model::timeline::phrase::{lane_names, lanes, verb};
 use crate::model::timeline::{Replay, ReplayedEvent};
-use crate::report::narration::Explanation;
+use crate::report::narration;
 use crate::walk::EventKind;
 
 const ROW: i64 = 42;
@@ -88,13 +89,9 @@ pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Resul
         diagram.write_event(page, step, replayed, spot)?;
     }
     for (step, evaluation) in (last + 1..).zip(&explanation.evaluations) {
-        let (class, verb) = if explanation.is_witness(evaluation) {
-            ("reached", "reached")
-        } else {
-            ("violated", "violated")
-        };
-        diagram.write_band(page, step, class, "")?;
-        diagram.write_caption(page, step, &format!("{} is {verb}", evaluation.property))?;
+        let fate: &str = narration::fate(evaluation);
+        diagram.write_band(page, step, fate, "")?;
+        diagram.write_caption(page, step, &format!("{} is {fate}", evaluation.property))?;
     }
     writeln!(page, "</svg>")
 }

@@ -7,16 +7,15 @@ use murphy_checker::semantics::mph::{Model, Value};
 use murphy_formats::ids::PartId;
 use serde_json::json;
 
-use super::Text;
+use super::text::Text;
 use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::{lane_name, side};
 use crate::model::timeline::state::timers;
-use crate::report::Places;
-use crate::report::narration::Explanation;
+use crate::report::narration;
+use crate::report::places::Places;
 use crate::walk::show;
 
-pub fn write(page: &mut fmt::Formatter, explanation: &Explanation, places: Places) -> fmt::Result {
-    let replay: &Replay = &explanation.replay;
+pub fn write(page: &mut fmt::Formatter, replay: &Replay, places: Places) -> fmt::Result {
     let last: usize = replay.events.len();
     writeln!(page, r#"<div class="stepper card"><div class="controls">"#)?;
     for (action, label) in
@@ -28,10 +27,10 @@ pub fn write(page: &mut fmt::Formatter, explanation: &Explanation, places: Place
         page,
         r#"<input type="range" min="0" max="{last}" value="0" aria-label="Event"><output></output></div>"#
     )?;
-    write_event(page, "The initial state", &explanation.opening())?;
+    write_event(page, "The initial state", &narration::opening(replay))?;
     for (position, replayed) in replay.events.iter().enumerate() {
         let heading = format!("{}. {}", position + 1, replayed.phrase.display(replay.model));
-        write_event(page, &heading, &explanation.details(position, places))?;
+        write_event(page, &heading, &narration::effects(replay, position, places))?;
     }
     writeln!(page, r#"<div class="state">"#)?;
     write_state(page, replay)?;

@@ -12,11 +12,11 @@ use super::resolve::{Refusal, Resolver};
 use super::written::{self, event_lines, parse};
 use crate::Error;
 use crate::base::files;
+use crate::base::words::counted;
 use crate::certify::{self, Bundle};
 use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::Phrase;
-use crate::report::Places;
-use crate::report::verified;
+use crate::report::places::Places;
 use crate::walk::sample::space_of;
 
 /// A timeline that was run up to its end, or up to its first violation.
@@ -65,6 +65,22 @@ impl<'a> Reader<'a> {
         self.lines(&lines, |position| {
             format!("{origin}:{}:{}: ", found[position].0, found[position].1)
         })
+    }
+
+    /// The events of the timeline in a file, if a search can go on from its end.
+    pub fn prefix(&self, path: &Path) -> Result<Vec<Event>, Error> {
+        let Reading { replay, violated, unread } = self.file(path)?;
+        let ends_in_failure: bool = replay.failure.is_some() && !replay.events.is_empty();
+        if unread > 0 || ends_in_failure {
+            return Err(Error::Invalid(format!(
+                "{}: the timeline violates {} after {}, and nothing can follow that; \
+                 `murphy replay` shows it",
+                path.display(),
+                violated.join(", "),
+                counted(replay.events.len() as u64, "event")
+            )));
+        }
+        Ok(replay.timeline())
     }
 
     /// Runs the schedule that some material stands for.
@@ -147,9 +163,7 @@ impl<'a> Reader<'a> {
 /// an edited model, where the same numbers could mean other events.
 fn certified_lines(path: &Path, like: &Model) -> Result<Option<Vec<String>>, Error> {
     for draft in certify::read(path)? {
-        if let (Question::Model(question), Some(events)) =
-            (&draft.question, verified::timeline_of(&draft)?)
-        {
+        if let (Question::Model(question), Some(events)) = (&draft.question, draft.timeline()?) {
             let model = Model::load(&question.subject, &like.limits)?;
             let replay = Replay::of(&model, &events)?;
             let line = |phrase: &Phrase| phrase.display(&model).to_string();

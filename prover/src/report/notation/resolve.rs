@@ -10,7 +10,7 @@ use crate::Error;
 use crate::model::timeline::outline::{complete, outlines};
 use crate::model::timeline::phrase::{Phrase, lane_name, lanes, name_of};
 use crate::model::timeline::step_of;
-use crate::report::Places;
+use crate::report::places::Places;
 use crate::walk::{self, EventKind, Key, Kinds};
 
 /// The most events that an error lists.

@@ -8,6 +8,8 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use murphy_formats::text::escape;
 
+use crate::base::progress::Progress;
+
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -17,7 +19,7 @@ static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
 /// A handle on a status line, which any thread may update. The line goes when the last clone is
 /// dropped. The default shows nothing.
 #[derive(Clone, Debug, Default)]
-pub struct Progress(Option<Arc<Status>>);
+pub struct StatusLine(Option<Arc<Status>>);
 
 #[derive(Debug)]
 struct Status {
@@ -28,7 +30,7 @@ struct Status {
     shown: AtomicBool,
 }
 
-impl Progress {
+impl StatusLine {
     /// Starts the clock. If standard error is a terminal, `text` appears there after a second.
     pub fn start(text: &str) -> Self {
         if !std::io::stderr().is_terminal() {
@@ -41,21 +43,18 @@ impl Progress {
         let _ = std::thread::Builder::new().spawn(move || draw_until_dropped(&weak));
         Self(Some(status))
     }
+}
 
-    /// Replaces the text.
-    pub fn set(&self, text: &str) {
+impl Progress for StatusLine {
+    fn set(&self, text: &str) {
         if let Some(status) = &self.0 {
             text.clone_into(&mut lock(&status.text));
             status.drawn.store(false, Ordering::Relaxed);
         }
     }
 
-    /// Replaces the text if the last one has been drawn. Otherwise it costs one load, so a hot loop
-    /// may call it.
-    pub fn update(&self, text: impl FnOnce() -> String) {
-        if self.0.as_ref().is_some_and(|status| status.drawn.load(Ordering::Relaxed)) {
-            self.set(&text());
-        }
+    fn wants_update(&self) -> bool {
+        self.0.as_ref().is_some_and(|status| status.drawn.load(Ordering::Relaxed))
     }
 }
 
@@ -98,13 +97,9 @@ fn draw_until_dropped(status: &Weak<Status>) {
 }
 
 fn spinner(elapsed: Duration) -> ProgressBar {
-    let plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    let template = if plain {
-        "{spinner} {elapsed} {wide_msg}"
-    } else {
-        "{spinner:.cyan} {elapsed:.dim} {wide_msg}"
-    };
-    let style = ProgressStyle::with_template(template).expect("both templates are valid");
+    // indicatif leaves the colours out where the terminal or `NO_COLOR` says so.
+    let style = ProgressStyle::with_template("{spinner:.cyan} {elapsed:.dim} {wide_msg}");
+    let style = style.expect("the template is valid");
     let bar = ProgressBar::new_spinner().with_style(style);
     bar.with_elapsed(elapsed).with_finish(ProgressFinish::AndClear)
 }

@@ -1,0 +1,107 @@
+//! Whether a model gives what one of its expectations says.
+
+use murphy_authoring::expectation::Outcome as Expected;
+use murphy_checker::claims::scope::Topic;
+use murphy_formats::manifest::Goal;
+
+use super::options::Job;
+use crate::Error;
+use crate::base::progress::Progress;
+use crate::model::{Count, Investigation, Session, Status};
+use crate::report::outcome::Outcome;
+
+/// What became of an expectation.
+pub(super) struct Judgement {
+    pub outcome: Outcome,
+    /// The result in the words of an expectation, or else why there is none.
+    pub found: String,
+}
+
+impl Judgement {
+    fn met_if(is_met: bool, found: String) -> Self {
+        Self { outcome: if is_met { Outcome::Success } else { Outcome::Violated }, found }
+    }
+
+    fn inconclusive(why: String) -> Self {
+        Self { outcome: Outcome::Inconclusive, found: why }
+    }
+}
+
+/// Counts or checks, as `expected` needs, and compares.
+pub(super) fn judge(
+    expected: &Expected,
+    session: &Session,
+    job: &Job,
+    progress: &dyn Progress,
+) -> Result<Judgement, Error> {
+    if let Expected::States(wanted) | Expected::Schedules(wanted) = expected {
+        return Ok(match session.count()? {
+            Count::States(count) => Judgement::met_if(count == *wanted, format!("{count} states")),
+            Count::Schedules(count) => {
+                Judgement::met_if(count == *wanted, format!("{count} schedules"))
+            }
+        });
+    }
+    let investigation: Investigation = session.check(None, &job.verifier(), None, progress)?;
+    let is_safe: bool = investigation.safety.status() == Status::Safe;
+    Ok(match investigation.status() {
+        Status::Counterexample => judge_counterexample(expected, &investigation),
+        Status::Safe => Judgement::met_if(*expected == Expected::Safe, "safe".into()),
+        Status::Unreachable => judge_unreachable(expected, &investigation),
+        Status::Inconclusive if is_safe && matches!(expected, Expected::Counterexample(..)) => {
+            Judgement::met_if(false, "no counterexample".into())
+        }
+        Status::Inconclusive | Status::Reachable => {
+            Judgement::inconclusive(why_stopped(&investigation).into())
+        }
+    })
+}
+
+fn why_stopped(investigation: &Investigation) -> &str {
+    investigation.stopped().unwrap_or("nothing was proved")
+}
+
+fn judge_counterexample(expected: &Expected, investigation: &Investigation) -> Judgement {
+    let safety = &investigation.safety;
+    let violated: &[String] = safety.accepted[0].facts.on(Topic::Violated);
+    let length = safety.timeline.as_ref().map_or(0, Vec::len) as u64;
+    let events: &str = if length == 1 { "event" } else { "events" };
+    let found = format!("a counterexample of {length} {events} violating {}", violated.join(", "));
+    let Expected::Counterexample(wanted_length, wanted_names) = expected else {
+        return Judgement::met_if(false, found);
+    };
+    let violates_those: bool = wanted_names.iter().all(|name| violated.contains(name));
+    // Until it is proved the shortest, another may be shorter and violate something else.
+    let another_matters: bool = match *wanted_length {
+        Some(wanted) => wanted <= length,
+        None => !violates_those,
+    };
+    if another_matters && !safety.is_minimal() {
+        let why: &str = why_stopped(investigation);
+        return Judgement::inconclusive(format!("{found}, perhaps not the shortest: {why}"));
+    }
+    Judgement::met_if(violates_those && wanted_length.is_none_or(|wanted| wanted == length), found)
+}
+
+fn judge_unreachable(expected: &Expected, investigation: &Investigation) -> Judgement {
+    let unreached: Vec<&str> = reachables_that_are(Status::Unreachable, investigation);
+    let reached: Vec<&str> = reachables_that_are(Status::Reachable, investigation);
+    let found = format!("unreachable {}", unreached.join(", "));
+    let Expected::Unreachable(names) = expected else { return Judgement::met_if(false, found) };
+    if names.iter().all(|name| unreached.contains(&name.as_str())) {
+        Judgement::met_if(true, found)
+    } else if names.iter().any(|name| reached.contains(&name.as_str())) {
+        Judgement::met_if(false, found)
+    } else {
+        Judgement::inconclusive(why_stopped(investigation).into())
+    }
+}
+
+fn reachables_that_are(status: Status, investigation: &Investigation) -> Vec<&str> {
+    let claims = investigation.reachable.iter().filter(|claim| claim.status() == status);
+    let names = claims.filter_map(|claim| match &claim.question.goal {
+        Goal::Reach(name) => Some(name.as_str()),
+        Goal::Safety(_) => None,
+    });
+    names.collect()
+}

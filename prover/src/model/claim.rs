@@ -1,0 +1,107 @@
+//! One claim about a model: the search for it, and the certificates for what that finds.
+
+use murphy_checker::semantics::mph::Model;
+use murphy_formats::container::SectionKind;
+use murphy_formats::manifest::{self, Answer, ModelQuestion, Question};
+use murphy_formats::timeline::Event;
+
+use crate::certify::Draft;
+use crate::search::{Absence, Depth, Findings, Task};
+use crate::walk::Goal;
+use crate::{Error, encode};
+
+/// A claim, and what the search for it has come by. None of that is checked yet.
+pub struct ClaimSearch {
+    /// The question, as its certificates state it.
+    pub question: ModelQuestion,
+    /// The same, as the engines take it.
+    pub task: Task,
+    /// What they found.
+    pub findings: Findings,
+}
+
+impl ClaimSearch {
+    /// The search for `goal` among the timelines that begin with `prefix`, before it has begun.
+    pub fn new(model: &Model, goal: &Goal, prefix: &[Event]) -> Result<Self, Error> {
+        let task = Task {
+            subject: model.subject.clone(),
+            prefix: prefix.to_vec(),
+            goal: Some(goal.clone()),
+            max_events: model.bounds.events.map(|most| most.saturating_sub(prefix.len() as u64)),
+        };
+        Ok(Self {
+            question: question_of(model, goal, prefix)?,
+            task,
+            findings: Findings::default(),
+        })
+    }
+
+    /// The certificates for the findings, the timeline's first.
+    pub fn drafts(&self) -> Vec<Draft> {
+        let Self { question, task, findings } = self;
+        let mut drafts: Vec<Draft> = Vec::new();
+        if let Some(events) = &findings.timeline {
+            drafts.push(timeline_draft(question, events));
+            // No timeline that begins with the prefix is shorter than it, which takes no evidence.
+            let is_safety: bool = matches!(question.goal, manifest::Goal::Safety(_));
+            if is_safety && events.is_empty() && !question.after.is_empty() {
+                let answer = Answer::NoneShorter(question.after.len() as u64);
+                drafts.push(draft(question, answer, Vec::new()));
+            }
+        }
+        if let Some(absence) = &findings.absence {
+            drafts.extend(absence_draft(question, task.max_events, absence));
+        }
+        drafts
+    }
+}
+
+/// The question whether a timeline that begins with `prefix` meets `goal`.
+pub(super) fn question_of(
+    model: &Model,
+    goal: &Goal,
+    prefix: &[Event],
+) -> Result<ModelQuestion, Error> {
+    let Some(goal) = goal.stored(model) else {
+        return Err(Error::Invalid("no certificate can state this goal".into()));
+    };
+    Ok(ModelQuestion { subject: model.subject.clone(), after: prefix.to_vec(), goal })
+}
+
+fn draft(question: &ModelQuestion, answer: Answer, sections: Vec<(SectionKind, Vec<u8>)>) -> Draft {
+    Draft { question: Question::Model(question.clone()), answer, sections }
+}
+
+/// The certificate that `events`, after the prefix, end in what `question` looks for.
+pub fn timeline_draft(question: &ModelQuestion, events: &[Event]) -> Draft {
+    let length = (question.after.len() + events.len()) as u64;
+    let answer = match question.goal {
+        manifest::Goal::Safety(_) => Answer::Counterexample(length),
+        manifest::Goal::Reach(_) => Answer::Reachable(length),
+    };
+    draft(question, answer, vec![(SectionKind::Timeline, encode::timeline(events))])
+}
+
+/// The certificate of `absence`. There is none for a `reachable` that is only out of reach up to
+/// some depth, since that says nothing.
+pub(super) fn absence_draft(
+    question: &ModelQuestion,
+    max_events: Option<u64>,
+    absence: &Absence,
+) -> Option<Draft> {
+    let is_whole: bool = absence.depth >= whole_depth(max_events);
+    let answer = match question.goal {
+        manifest::Goal::Safety(_) if is_whole => Answer::Safe,
+        manifest::Goal::Safety(_) => {
+            Answer::NoneShorter(question.after.len() as u64 + absence.depth.next())
+        }
+        manifest::Goal::Reach(_) if is_whole => Answer::Unreachable,
+        manifest::Goal::Reach(_) => return None,
+    };
+    Some(draft(question, answer, vec![(SectionKind::Argument, absence.bytes.clone())]))
+}
+
+/// The depth that covers every timeline of at most `max_events` after the prefix.
+pub(super) fn whole_depth(max_events: Option<u64>) -> Depth {
+    max_events.map_or(Depth::Every, Depth::UpTo)
+}

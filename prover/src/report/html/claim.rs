@@ -1,0 +1,121 @@
+//! One claim on a page: its result, its scope, and its timeline or countermodel.
+
+use std::fmt;
+
+use super::text::Text;
+use super::{countermodel, diagram, stepper};
+use crate::base::words::grouped;
+use crate::model::timeline::Evaluation;
+use crate::report::logic_claim::LogicClaim;
+use crate::report::model_claim::ModelClaim;
+use crate::report::narration;
+use crate::report::outcome::Outcome;
+use crate::report::places::Places;
+
+/// The colour of a result.
+#[derive(Clone, Copy)]
+pub enum Tone {
+    Good,
+    Bad,
+    Open,
+}
+
+impl From<Outcome> for Tone {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Success => Self::Good,
+            Outcome::Inconclusive => Self::Open,
+            Outcome::Violated | Outcome::Invalid | Outcome::Refuted => Self::Bad,
+        }
+    }
+}
+
+impl Tone {
+    /// One timeline that violates nothing proves nothing, so it is not green.
+    pub fn of_model(claim: &ModelClaim) -> Self {
+        claim.status.map_or(Self::Open, |status| Outcome::from(status).into())
+    }
+
+    /// Its class in the style sheet.
+    pub fn class(self) -> &'static str {
+        match self {
+            Self::Good => "good",
+            Self::Bad => "bad",
+            Self::Open => "open",
+        }
+    }
+}
+
+pub fn write_model(page: &mut fmt::Formatter, claim: &ModelClaim, places: Places) -> fmt::Result {
+    write_result(page, Tone::of_model(claim), &claim.headline, &claim.meaning.join(" "))?;
+    let mut facts: Vec<(&str, String)> = claim.heading();
+    // The title stands above.
+    facts.retain(|(label, _)| !matches!(*label, "Protocol" | "Model"));
+    let Some(explanation) = &claim.explanation else { return write_facts(page, &facts) };
+    match explanation.schedule() {
+        Some(schedule) => {
+            facts.push(("Choices", format!("{:?}", schedule.choices())));
+            facts.push(("Material", format!("{:?}", schedule.material())));
+        }
+        None => facts.push(("Faults used", narration::faults(&explanation.replay))),
+    }
+    writeln!(page, r#"<div class="columns">"#)?;
+    write_facts(page, &facts)?;
+    writeln!(page, "<div>")?;
+    for evaluation in &explanation.evaluations {
+        write_evaluation(page, evaluation, places)?;
+    }
+    writeln!(page, "</div>")?;
+    writeln!(page, r#"</div><div class="columns timeline"><div class="diagram">"#)?;
+    diagram::write(page, explanation)?;
+    writeln!(page, "</div>")?;
+    stepper::write(page, &explanation.replay, places)?;
+    writeln!(page, "</div>")
+}
+
+pub fn write_logic(page: &mut fmt::Formatter, claim: &LogicClaim) -> fmt::Result {
+    write_result(page, claim.outcome().into(), &claim.headline(), &claim.meaning())?;
+    write_facts(page, &claim.heading())?;
+    match &claim.countermodel {
+        Some(found) => countermodel::write(page, found),
+        None => Ok(()),
+    }
+}
+
+fn write_result(
+    page: &mut fmt::Formatter,
+    tone: Tone,
+    headline: &str,
+    meaning: &str,
+) -> fmt::Result {
+    let class: &str = tone.class();
+    writeln!(page, r#"<p class="result {class}"><b>{}</b> {}</p>"#, Text(headline), Text(meaning))
+}
+
+fn write_facts(page: &mut fmt::Formatter, facts: &[(impl AsRef<str>, String)]) -> fmt::Result {
+    writeln!(page, "<dl>")?;
+    for (label, text) in facts {
+        writeln!(page, "<dt>{}</dt><dd>{}</dd>", Text(label.as_ref()), Text(text))?;
+    }
+    writeln!(page, "</dl>")
+}
+
+fn write_evaluation(
+    page: &mut fmt::Formatter,
+    evaluation: &Evaluation,
+    places: Places,
+) -> fmt::Result {
+    let headline: String = narration::headline(evaluation, places);
+    write!(page, r#"<section class="card"><h2>{}</h2>"#, Text(&headline))?;
+    writeln!(page, "<pre>{}</pre><table>", Text(&evaluation.source))?;
+    for observed in &evaluation.values {
+        let value: String = grouped(&observed.value);
+        writeln!(
+            page,
+            "<tr><th>{}</th><td>{}</td></tr>",
+            Text(&observed.expression),
+            Text(&value)
+        )?;
+    }
+    writeln!(page, "</table></section>")
+}

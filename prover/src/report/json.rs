@@ -1,0 +1,176 @@
+//! Reports for programs.
+
+use std::path::Path;
+
+use murphy_checker::claims::scope::Topic;
+use murphy_checker::semantics::mph::Model;
+use serde_json::{Value, json};
+
+use super::input::ReportInput;
+use super::investigation::InvestigationReport;
+use super::logic_claim::LogicClaim;
+use super::model_claim::ModelClaim;
+use super::places::Places;
+use crate::certify::Accepted;
+use crate::model::Decided;
+use crate::model::timeline::phrase::{lane_name, verb};
+use crate::model::timeline::{Evaluation, Explanation, ReplayedEvent};
+use crate::walk::{EventKind, show};
+
+/// The `schema` of reports on models and formulas.
+pub const SCHEMA: &str = "murphy-report-v1";
+
+/// The report on an investigation.
+pub fn investigation(report: &InvestigationReport) -> Value {
+    let investigation = report.investigation;
+    let certificates = investigation.claims().flat_map(|claim| &claim.accepted);
+    let reachable = report.reachable.iter().zip(&investigation.reachable);
+    let resumed = investigation.resumed.as_ref();
+    let resumed = resumed.map(|it| json!({ "job": it.job, "proved_depth": it.proved_depth }));
+
+    let mut json: Value = model_claim(&report.safety, report.places);
+    json["schema"] = SCHEMA.into();
+    json["verdict"] = investigation.status().word().into();
+    json["certificates"] = paths(certificates);
+    json["package"] = json!(report.package.as_deref().map(path));
+    json["reachable"] = reachable.map(|(claim, decided)| reachable_claim(claim, decided)).collect();
+    json["proved_depth"] = json!(investigation.safety.proved_depth());
+    json["reason"] = json!(investigation.stopped());
+    json["resumed"] = json!(resumed);
+    json["warnings"] = warnings(report).into();
+    json["advice"] = json!(report.advice);
+    json
+}
+
+/// The report on the gravest claim, with every claim's under `claims`.
+pub fn claims(input: ReportInput, certificates: &[&Path]) -> Value {
+    let models = input.models.iter().map(|claim| model_claim(claim, input.places(claim)));
+    let claims: Vec<Value> = models.chain(input.logic.iter().map(logic_claim)).collect();
+    let gravest = input.outcome();
+    let position = input.outcomes().position(|outcome| outcome == gravest);
+    let mut json: Value = position.map(|position| claims[position].clone()).unwrap_or_default();
+    json["schema"] = SCHEMA.into();
+    json["certificates"] = certificates.iter().copied().map(path).collect();
+    json["claims"] = claims.into();
+    json
+}
+
+fn path(path: &Path) -> String {
+    path.display().to_string()
+}
+
+/// The files of some certificates.
+pub fn paths<'a>(certificates: impl IntoIterator<Item = &'a Accepted>) -> Value {
+    certificates.into_iter().map(|accepted| path(&accepted.path)).collect()
+}
+
+/// The static checker's warnings without their excerpts, and then the search's.
+fn warnings(report: &InvestigationReport) -> Vec<String> {
+    let rendered: Vec<String> = report.diagnostics.render(false);
+    let headings = rendered.iter().filter_map(|text| text.lines().next()).map(String::from);
+    headings.chain(report.investigation.warnings.iter().map(ToString::to_string)).collect()
+}
+
+fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
+    json!({
+        "property": claim.facts.on(Topic::Properties).first(),
+        "verdict": claim.word(),
+        "claim": claim.id,
+        "length": decided.timeline.as_ref().map(Vec::len),
+        "certificates": paths(&decided.accepted),
+        "reason": decided.stopped,
+    })
+}
+
+fn model_claim(claim: &ModelClaim, places: Places) -> Value {
+    let facts = &claim.facts;
+    let mut json = json!({
+        "verdict": claim.word(),
+        "claim": claim.id,
+        "model": claim.model.title,
+        "overrides": facts.on(Topic::Overrides),
+        "properties": facts.on(Topic::Properties),
+        "left_out": facts.on(Topic::LeftOut),
+        "network": facts.on(Topic::Network).first(),
+        "bounds": bounds(facts.on(Topic::Bounds)),
+        "any_value": claim.lifted_bounds(),
+    });
+    if let Some(minimal) = claim.minimal {
+        json["minimal"] = minimal.into();
+        json["violated"] = facts.on(Topic::Violated).into();
+    }
+    if let Some(explanation) = &claim.explanation {
+        add_timeline(&mut json, explanation, places);
+    }
+    json
+}
+
+/// The checker's `name=limit` as an object. A limit is a number or `unlimited`.
+fn bounds(listed: &[String]) -> Value {
+    let limit = |text: &str| text.parse::<u64>().map_or(json!(text), Value::from);
+    let pairs = listed.iter().filter_map(|bound| bound.split_once('='));
+    pairs.map(|(name, text)| (name, limit(text))).collect()
+}
+
+fn logic_claim(claim: &LogicClaim) -> Value {
+    json!({
+        "verdict": claim.word(),
+        "claim": claim.accepted.claim,
+        "minimal": claim.accepted.minimal,
+        "facts": claim.accepted.facts.iter().collect::<Value>(),
+        "countermodel": claim.countermodel.as_ref().map(|countermodel| countermodel.json()),
+    })
+}
+
+fn add_timeline(json: &mut Value, explanation: &Explanation, places: Places) {
+    let Explanation { replay, evaluations } = explanation;
+    let numbered = (1..).zip(&replay.events);
+    json["length"] = replay.events.len().into();
+    json["timeline"] = numbered.map(|(number, it)| event(replay.model, number, it)).collect();
+    json["explanations"] = evaluations.iter().map(|it| evaluation(it, places)).collect();
+    if let Some(schedule) = explanation.schedule() {
+        json["choices"] = schedule.choices().into();
+        json["material"] = schedule.material().into();
+    } else if !replay.model.strands {
+        json["faults"] = replay.faults().into_iter().collect();
+    }
+}
+
+fn evaluation(evaluation: &Evaluation, places: Places) -> Value {
+    let failure = evaluation.failure.as_ref();
+    let failure =
+        failure.map(|it| json!({ "place": places.of(it.span.start), "cause": it.message }));
+    let values = evaluation.values.iter();
+    let values = values.map(|it| json!({ "expression": it.expression, "value": it.value }));
+    json!({
+        "property": evaluation.property,
+        "place": places.of(evaluation.at),
+        "source": evaluation.source,
+        "failure": failure,
+        "values": values.collect::<Value>(),
+    })
+}
+
+fn event(model: &Model, number: usize, replayed: &ReplayedEvent) -> Value {
+    let ReplayedEvent { event, phrase, changes, sent, emitted, .. } = replayed;
+    let changes = changes.iter().map(
+        |change| json!({ "field": change.place, "before": change.before, "after": change.after }),
+    );
+    let sent = sent.iter().map(|sent| {
+        let recipient: String = lane_name(model, sent.message.recipient.0);
+        json!({ "id": sent.id, "message": show::message(model, &sent.message), "to": recipient })
+    });
+    json!({
+        "number": number,
+        "kind": verb(phrase.kind),
+        "text": phrase.display(model).to_string(),
+        "node": phrase.at.map(|lane| lane_name(model, lane)),
+        "sender": phrase.from.map(|lane| lane_name(model, lane)),
+        "message": phrase.id,
+        "choices": event.choices(),
+        "crashes": phrase.crashing || phrase.kind == EventKind::Crash,
+        "changes": changes.collect::<Value>(),
+        "sent": sent.collect::<Value>(),
+        "emitted": emitted,
+    })
+}

@@ -1,0 +1,250 @@
+//! One claim about a model, in the words that every kind of report uses.
+
+use murphy_checker::claims::scope::Topic;
+use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::mph::{Budget, Model, PropertyKind};
+use murphy_formats::manifest::{Goal, ModelQuestion};
+use murphy_formats::text::escape;
+
+use super::outcome::Outcome;
+use crate::Error;
+use crate::base::words::counted;
+use crate::certify::Facts;
+use crate::model::timeline::{Explanation, Replay};
+use crate::model::{Decided, Status};
+
+/// A claim, its result and its timeline. What the checker has said is taken from the checker.
+pub struct ModelClaim<'m> {
+    pub model: &'m Model,
+    /// The claim id. A written timeline that violates nothing claims nothing, and has none.
+    pub id: Option<String>,
+    /// The result, which such a timeline lacks too.
+    pub status: Option<Status>,
+    /// Whether the counterexample is minimal, if there is one.
+    pub minimal: Option<bool>,
+    /// What the claim is about.
+    pub facts: Facts,
+    /// The result, as a headline.
+    pub headline: String,
+    /// What the result does and does not mean, sentence by sentence.
+    pub meaning: Vec<String>,
+    /// The timeline, if there is one.
+    pub explanation: Option<Explanation<'m>>,
+}
+
+impl<'m> ModelClaim<'m> {
+    /// What became of a claim.
+    pub fn new(model: &'m Model, decided: &Decided) -> Result<Self, Error> {
+        let mut claim = Self::brief(model, decided);
+        if let Some(events) = &decided.timeline {
+            let met = [claim.facts.on(Topic::Violated), claim.facts.on(Topic::Reached)].concat();
+            claim.explanation = Some(Explanation::new(Replay::of(model, events)?, &met)?);
+        }
+        Ok(claim)
+    }
+
+    /// The same, without replaying the timeline.
+    pub fn brief(model: &'m Model, decided: &Decided) -> Self {
+        let status: Status = decided.status();
+        let facts: Facts = match decided.accepted.first() {
+            Some(accepted) => accepted.facts.clone(),
+            None => asked(model, &decided.question),
+        };
+        Self {
+            model,
+            id: Some(decided.claim()),
+            status: Some(status),
+            minimal: (status == Status::Counterexample).then(|| decided.is_minimal()),
+            headline: headline(model, decided).into(),
+            meaning: meaning(model, decided, &facts),
+            facts,
+            explanation: None,
+        }
+    }
+
+    /// A claim whose certificates were given, not searched for.
+    pub fn given(model: &'m Model, decided: &Decided) -> Result<Self, Error> {
+        let mut claim = Self::new(model, decided)?;
+        if claim.minimal == Some(false) && decided.proved_depth().is_none() {
+            claim.headline = "VERIFIED COUNTEREXAMPLE".into();
+            claim.meaning = vec!["Nothing here shows that no shorter one exists.".into()];
+        }
+        Ok(claim)
+    }
+
+    /// A timeline that violates nothing, at whose end the named `reachable`s are true.
+    pub fn clean(
+        replay: Replay<'m>,
+        question: &ModelQuestion,
+        reached: &[String],
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            model: replay.model,
+            id: None,
+            status: None,
+            minimal: None,
+            facts: asked(replay.model, question),
+            headline: "NO VIOLATION IN THIS ONE TIMELINE".into(),
+            meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
+            explanation: Some(Explanation::new(replay, reached)?),
+        })
+    }
+
+    /// The result, as one word for programs.
+    pub fn word(&self) -> &'static str {
+        self.status.map_or("replayed", Status::word)
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        self.status.map_or(Outcome::Success, Outcome::from)
+    }
+
+    /// The bounds at any value of which the claim is proved.
+    pub fn lifted_bounds(&self) -> &[String] {
+        self.status.map_or(&[], |status| lifted_bounds(status, &self.facts))
+    }
+
+    /// The model, the claim and its scope, as labelled lines.
+    pub fn heading(&self) -> Vec<(&'static str, String)> {
+        let model: &Model = self.model;
+        let (kind, members) =
+            if model.strands { ("Model", "Strands") } else { ("Protocol", "Nodes") };
+        let listed = |topic: Topic| self.facts.on(topic).join(", ");
+        let lines = [
+            (kind, model.title.clone()),
+            ("Claim", self.id.clone().unwrap_or_default()),
+            ("Overrides", listed(Topic::Overrides)),
+            ("Properties", listed(Topic::Properties)),
+            ("Left out", listed(Topic::LeftOut)),
+            (members, roles(model).join(", ")),
+            ("Network", listed(Topic::Network)),
+            ("Bounds", listed(Topic::Bounds)),
+        ];
+        let filled = lines.into_iter().filter(|(_, text)| !text.is_empty());
+        filled.map(|(label, text)| (label, escape(&text))).collect()
+    }
+}
+
+/// Each role that has members, such as `3 Replica` or `Client`.
+fn roles(model: &Model) -> Vec<String> {
+    let mut roles: Vec<String> = Vec::new();
+    for role in model.roles.iter().filter(|role| !role.numbers.is_empty() && !role.name.is_empty())
+    {
+        let count = if role.indexed { format!("{} ", role.numbers.len()) } else { String::new() };
+        roles.push(count + &role.name);
+    }
+    roles
+}
+
+fn lifted_bounds(status: Status, facts: &Facts) -> &[String] {
+    match status {
+        Status::Safe | Status::Unreachable => facts.on(Topic::AnyValue),
+        Status::Counterexample | Status::Reachable | Status::Inconclusive => &[],
+    }
+}
+
+fn headline(model: &Model, decided: &Decided) -> &'static str {
+    match decided.status() {
+        Status::Counterexample if decided.is_minimal() => "VERIFIED MINIMAL COUNTEREXAMPLE",
+        Status::Counterexample => "VERIFIED COUNTEREXAMPLE, SHORTEST KNOWN",
+        Status::Safe if model.strands => "VERIFIED SAFE",
+        Status::Safe => "VERIFIED SAFE WITHIN THE BOUNDS",
+        Status::Reachable => "VERIFIED REACHABLE",
+        Status::Unreachable => "VERIFIED UNREACHABLE",
+        Status::Inconclusive => "INCONCLUSIVE",
+    }
+}
+
+fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
+    let (unit, within) = if model.strands { ("step", "") } else { ("event", " within the bounds") };
+    let events = |count: usize| counted(count as u64, unit);
+    let timeline: String = match decided.question.after.len() {
+        0 => "timeline".into(),
+        prefix => format!("timeline that begins with the given {}", events(prefix)),
+    };
+    let proved: String = match decided.proved_depth() {
+        Some(depth) => {
+            let depth: String = counted(depth, unit);
+            format!("Proved so far: no {timeline} violates a property within {depth}.")
+        }
+        None => "No depth has been proved.".into(),
+    };
+    let name: String = facts.on(Topic::Properties).join(", ");
+    let mut meaning: Vec<String> = match decided.status() {
+        Status::Counterexample if decided.is_minimal() => {
+            vec![format!("No shorter {timeline} violates any of the properties{within}.")]
+        }
+        Status::Counterexample => {
+            vec!["It is the shortest known: a shorter one may exist.".into(), proved]
+        }
+        Status::Safe => vec![format!("No {timeline} violates any of the properties{within}.")],
+        Status::Reachable => {
+            let length: String = events(decided.timeline.as_ref().map_or(0, Vec::len));
+            vec![format!("{name} is reached in {length}.")]
+        }
+        Status::Unreachable => {
+            vec![format!("{name} is unreachable: no {timeline} makes it true{within}.")]
+        }
+        Status::Inconclusive => match decided.question.goal {
+            Goal::Safety(_) => vec![proved, "A longer timeline may still violate one.".into()],
+            Goal::Reach(_) => {
+                vec![format!(
+                    "{name} is undecided: it was neither reached nor proved out of reach."
+                )]
+            }
+        },
+    };
+    let lifted: &[String] = lifted_bounds(decided.status(), facts);
+    if !lifted.is_empty() {
+        meaning.push(format!("The proof holds at any value of: {}.", lifted.join(", ")));
+    }
+    meaning
+}
+
+/// What was asked, as the checker would list it, for when the checker has accepted nothing.
+fn asked(model: &Model, question: &ModelQuestion) -> Facts {
+    let network: String = format!("{:?}", model.network).to_lowercase();
+    let mut facts = Facts::default();
+    facts.add(Topic::Overrides.label(), overrides(question, &network));
+    match &question.goal {
+        Goal::Reach(name) => facts.add(Topic::Properties.label(), vec![name.clone()]),
+        Goal::Safety(names) => {
+            let safety = model.properties.iter().filter(|it| it.kind != PropertyKind::Reachable);
+            let left_out = safety.map(|it| it.name.clone()).filter(|name| !names.contains(name));
+            facts.add(Topic::Properties.label(), [&names[..], &[NO_FAILURE.into()]].concat());
+            facts.add(Topic::LeftOut.label(), left_out.collect());
+        }
+    }
+    if !model.strands {
+        facts.add(Topic::Network.label(), vec![network]);
+        facts.add(Topic::Bounds.label(), bounds(model));
+    }
+    facts
+}
+
+fn overrides(ModelQuestion { subject, after, .. }: &ModelQuestion, network: &str) -> Vec<String> {
+    let constants = subject.constants.iter().map(|(name, value)| format!("{name}={value}"));
+    let bounds = subject.bounds.iter().map(|(name, value)| format!("bound {name}={value}"));
+    let mut overrides: Vec<String> = constants.chain(bounds).collect();
+    if subject.network.is_some() {
+        overrides.push(format!("network {network}"));
+    }
+    if !after.is_empty() {
+        overrides.push(format!("after a fixed prefix of {} events", after.len()));
+    }
+    overrides
+}
+
+fn bounds(Model { bounds, .. }: &Model) -> Vec<String> {
+    let shown = |name: &str, limit: Option<u64>| match limit {
+        Some(limit) => format!("{name}={limit}"),
+        None => format!("{name}=unlimited"),
+    };
+    let mut all: Vec<String> = vec![shown("events", bounds.events)];
+    for budget in Budget::ALL {
+        all.push(shown(budget.name(), bounds.budgets[budget].map(u64::from)));
+    }
+    all.push(shown("messages", bounds.messages.map(u64::from)));
+    all.push(shown("time", Some(bounds.time.into())));
+    all
+}

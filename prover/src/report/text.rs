@@ -1,0 +1,151 @@
+//! Reports for a terminal.
+
+use std::path::Path;
+
+use murphy_formats::text::escape;
+
+use super::input::ReportInput;
+use super::investigation::InvestigationReport;
+use super::logic_claim::LogicClaim;
+use super::model_claim::ModelClaim;
+use super::narration;
+use super::places::Places;
+use crate::base::words::{counted, grouped};
+use crate::model::Resumed;
+use crate::model::timeline::{Evaluation, Explanation};
+
+/// An expression longer than this does not widen the column of values.
+const WIDEST_COLUMN: usize = 44;
+/// The width of the line between two claims.
+const RULE_WIDTH: usize = 76;
+
+/// The report on an investigation.
+pub fn investigation(report: &InvestigationReport) -> String {
+    let investigation = report.investigation;
+    let mut text: String = findings(report, report.places, investigation.stopped());
+    text += &section("Advice (unverified)", report.advice.iter().map(|line| format!("- {line}")));
+    let certificates = investigation.claims().flat_map(|claim| &claim.accepted);
+    text += &files("Certificates", certificates.map(|accepted| accepted.path.as_path()));
+    text += &files("Replay package", report.package.as_deref());
+    if let Some(Resumed { job, proved_depth }) = &investigation.resumed {
+        text += &format!("\nResumed job {}", escape(job));
+        if let Some(depth) = *proved_depth {
+            text += &format!(", which had proved {}", counted(depth, "event"));
+        }
+        text += ".\n";
+    }
+    text
+}
+
+/// The report for a package. It holds nothing about this run, so its bytes are reproducible.
+pub fn archived(report: &InvestigationReport) -> String {
+    findings(report, Places { file: None, ..report.places }, None)
+}
+
+/// One claim after another.
+pub fn claims(input: ReportInput) -> String {
+    let models = input.models.iter().map(|claim| model_claim(claim, input.places(claim)));
+    let texts: Vec<String> = models.chain(input.logic.iter().map(logic_claim)).collect();
+    texts.join(&format!("\n{}\n\n", "-".repeat(RULE_WIDTH)))
+}
+
+/// A list of files under a title, or nothing if there are none.
+pub fn files<'a>(title: &str, paths: impl IntoIterator<Item = &'a Path>) -> String {
+    section(title, paths.into_iter().map(|path| path.display().to_string()))
+}
+
+fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
+    let body: String = lines.map(|line| format!("  {}\n", escape(&line))).collect();
+    if body.is_empty() { body } else { format!("\n{title}:\n{body}") }
+}
+
+fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>) -> String {
+    let InvestigationReport { investigation, safety, reachable, .. } = report;
+    let mut meaning: Vec<String> = safety.meaning.clone();
+    meaning.extend(reachable.iter().filter_map(|claim| claim.meaning.first().cloned()));
+    if let Some(reason) = stopped {
+        meaning.push(format!("Stopped: {}.", escape(reason)));
+    }
+    let mut text = format!("MURPHY INVESTIGATION {:.16}\n\n", investigation.safety.claim());
+    text += &heading(&safety.heading());
+    text += &result(report.headline(), &meaning);
+    for warning in &investigation.warnings {
+        text += &format!("\nWARNING: {warning}.\n");
+    }
+    if let Some(explanation) = &safety.explanation {
+        text += &timeline(explanation, places);
+    }
+    text
+}
+
+fn model_claim(claim: &ModelClaim, places: Places) -> String {
+    let mut text: String = heading(&claim.heading()) + &result(&claim.headline, &claim.meaning);
+    if let Some(explanation) = &claim.explanation {
+        text += &timeline(explanation, places);
+    }
+    text
+}
+
+fn logic_claim(claim: &LogicClaim) -> String {
+    let mut text: String =
+        heading(&claim.heading()) + &result(&claim.headline(), &[claim.meaning()]);
+    if let Some(countermodel) = &claim.countermodel {
+        text += &format!("\n{countermodel}");
+    }
+    text
+}
+
+fn heading(lines: &[(impl AsRef<str>, String)]) -> String {
+    let line = |label: &str, text: &str| format!("{:11} {text}\n", format!("{label}:"));
+    lines.iter().map(|(label, text)| line(label.as_ref(), text)).collect()
+}
+
+fn result(headline: &str, meaning: &[String]) -> String {
+    let sentences: String = meaning.iter().map(|sentence| format!("  {sentence}\n")).collect();
+    format!("\nRESULT: {headline}\n{sentences}")
+}
+
+/// The numbered events, why the last state matters, and the faults or the schedule.
+fn timeline(explanation: &Explanation, places: Places) -> String {
+    let mut text: String = events(explanation, places);
+    for evaluation in &explanation.evaluations {
+        text += &format!("\n{}\n", narration::headline(evaluation, places));
+        text += &format!("  {}\n", escape(&evaluation.source));
+        text += &values(evaluation);
+    }
+    if let Some(schedule) = explanation.schedule() {
+        text += &format!("\nChoices:  {:?}\n", schedule.choices());
+        text += &format!("Material: {:?}\n", schedule.material());
+    } else if !explanation.replay.model.strands {
+        text += &format!("\nFaults used: {}\n", narration::faults(&explanation.replay));
+    }
+    text
+}
+
+fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
+    let unit: &str = if replay.model.strands { "step" } else { "event" };
+    let mut text = format!("\nTimeline: {}\n\n", counted(replay.events.len() as u64, unit));
+    let width: usize = replay.events.len().to_string().len() + 2;
+    let detail = |line: &String| format!("{:width$}    | {line}\n", "");
+    text.extend(narration::opening(replay).iter().map(detail));
+    for (position, event) in replay.events.iter().enumerate() {
+        text += &format!("{:width$}. {}\n", position + 1, event.phrase.display(replay.model));
+        text.extend(narration::effects(replay, position, places).iter().map(detail));
+    }
+    format!("{}\n", text.trim_end())
+}
+
+/// The table of a property's sub-expressions and their values.
+fn values(Evaluation { values, .. }: &Evaluation) -> String {
+    if values.is_empty() {
+        return String::new();
+    }
+    let widths = values.iter().map(|observed| observed.expression.len());
+    let width: usize = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
+    let mut text = String::from("  where\n");
+    for observed in values {
+        let expression: String = escape(&observed.expression);
+        text += &format!("    {expression:width$}  is  {}\n", grouped(&observed.value));
+    }
+    text
+}

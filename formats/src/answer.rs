@@ -6,7 +6,7 @@ use std::str::FromStr;
 use bincode::{Decode, Encode};
 
 /// What a certificate answers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub enum Answer {
     /// No timeline within the bounds violates the properties.
     Safe,
@@ -58,21 +58,25 @@ impl Answer {
         self.kind().word()
     }
 
-    /// The length of a timeline or the position of a frame, if the answer has either.
+    /// The length of a timeline, if the answer has one.
+    pub fn length(self) -> Option<u64> {
+        let (Self::Counterexample(length) | Self::NoneShorter(length) | Self::Reachable(length)) =
+            self
+        else {
+            return None;
+        };
+        Some(length)
+    }
+
+    /// The position of a frame, if the answer has one.
+    pub fn frame(self) -> Option<u64> {
+        let (Self::Countermodel(frame) | Self::NoEarlierFrame(frame)) = self else { return None };
+        Some(frame)
+    }
+
+    /// Its length or its frame, if it has either.
     pub fn number(self) -> Option<u64> {
-        match self {
-            Self::Counterexample(length) | Self::NoneShorter(length) | Self::Reachable(length) => {
-                Some(length)
-            }
-            Self::Countermodel(frame) | Self::NoEarlierFrame(frame) => Some(frame),
-            Self::Safe
-            | Self::Unreachable
-            | Self::Satisfiable
-            | Self::Unsatisfiable
-            | Self::Holds
-            | Self::Inconsistent
-            | Self::Consistent => None,
-        }
+        self.length().or(self.frame())
     }
 
     /// What the answer means, in a few words.

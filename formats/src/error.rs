@@ -12,6 +12,8 @@ pub enum Error {
     Limit(String),
     /// A file could not be read.
     Unreadable(String),
+    /// The claim is in a logic that this build leaves out. That says nothing about the claim.
+    Unsupported(String),
 }
 
 /// A value, or by default an [`Error`].
@@ -19,8 +21,12 @@ pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Rejected(reason) | Self::Limit(reason) | Self::Unreadable(reason)) = self;
-        f.write_str(reason)
+        match self {
+            Self::Rejected(reason)
+            | Self::Limit(reason)
+            | Self::Unreadable(reason)
+            | Self::Unsupported(reason) => f.write_str(reason),
+        }
     }
 }
 
@@ -53,6 +59,13 @@ macro_rules! require {
 /// Stops with a limit if `count` of `what`, a `usize` or a `u64`, is more than `limit`.
 #[inline]
 pub fn within(count: impl TryInto<u64>, limit: u64, what: &str) -> Result {
-    let exceeded = || Error::Limit(format!("the limit of {limit} {what} was exceeded"));
-    if count.try_into().is_ok_and(|count| count <= limit) { Ok(()) } else { Err(exceeded()) }
+    match count.try_into() {
+        Ok(count) if count <= limit => Ok(()),
+        _ => Err(exceeded(limit, what)),
+    }
+}
+
+#[cold]
+fn exceeded(limit: u64, what: &str) -> Error {
+    Error::Limit(format!("the limit of {limit} {what} was exceeded"))
 }

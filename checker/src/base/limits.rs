@@ -1,6 +1,22 @@
 //! How much the checker is willing to do.
 
-/// Limits on size and work. Past one the checker stops with [`Error::Limit`](crate::Error::Limit).
+use murphy_formats::{Result, within};
+
+/// Limits on size and work. Past one the checker stops with [`Error::Limit`](crate::Error::Limit),
+/// which says nothing about the claim.
+///
+/// The defaults suit the largest proofs, so a hostile file can take a long time to reach them.
+/// Lower them for a stranger's file:
+///
+/// ```
+/// use murphy_checker::{Error, Limits, verify};
+///
+/// # let certificate = std::fs::read("../certificates/queues.bounded-safe-2cac0eb0d6a3638c.wcert")?;
+/// let mut limits = Limits::default();
+/// limits.work = 100;
+/// assert!(matches!(verify(&certificate, &limits), Err(Error::Limit(_))));
+/// # Ok::<(), std::io::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Limits {
@@ -17,7 +33,7 @@ pub struct Limits {
     pub total_work: u64,
     /// The most contexts in a fixed point whose body is not monotone.
     pub mu_contexts: u64,
-    /// The number of threads.
+    /// How many checks may run side by side.
     pub jobs: usize,
 }
 
@@ -36,6 +52,11 @@ impl Default for Limits {
 }
 
 impl Limits {
+    /// Stops with a limit if a file of this length is too large.
+    pub(crate) fn allow_file(&self, bytes: impl TryInto<u64>) -> Result {
+        within(bytes, self.file_bytes, "bytes in a file (--max-file-bytes)")
+    }
+
     /// Each limit but `jobs`, with the flag of `murphy-check` that sets it.
     #[doc(hidden)]
     pub fn flags(&mut self) -> Vec<(&'static str, &mut u64)> {

@@ -3,14 +3,19 @@
 pub mod formula;
 pub mod scope;
 
+use std::io::Read;
+
 use murphy_formats::container::Section;
-use murphy_formats::manifest::{Claim, Question, SEMANTICS};
-use murphy_formats::{Result, require};
+use murphy_formats::manifest::{Claim, Digest, Question, SEMANTICS};
+use murphy_formats::{Result, require, text};
 
 use crate::rules::lrat::refute;
 use crate::semantics::theory;
 use crate::{Limits, cells};
 use scope::Scope;
+
+/// The Cargo features of the logics that are built in.
+pub const LOGICS_BUILT_IN: &[&str] = &["models", "theories", "formulas"];
 
 /// Verifies one claim against its evidence.
 pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
@@ -20,4 +25,20 @@ pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Sc
         Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }
+}
+
+/// Verifies that an LRAT proof refutes a DIMACS formula, with no certificate around them.
+pub(crate) fn verify_refutation(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result {
+    formula::check_files(cnf, proof, limits)
+}
+
+/// The hash by which a question names the formula, model or theory that has this text.
+pub(crate) fn source_hash(source: &str) -> Digest {
+    formula_hash(source.as_bytes())
+        .unwrap_or_else(|| Digest::of(text::normalise(source).as_bytes()))
+}
+
+/// The hash by which a question names the formula in these bytes, if they are DIMACS.
+pub(crate) fn formula_hash(bytes: &[u8]) -> Option<Digest> {
+    formula::hash(bytes).ok()
 }

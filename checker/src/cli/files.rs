@@ -1,46 +1,77 @@
 //! Finding and reading the files to check, and writing a report.
 
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::hash::{BuildHasher as _, RandomState};
+use std::io::{self, Read as _, Write as _};
+use std::path::{Path, PathBuf};
 
-use super::*;
+use murphy_formats::{Error, Result};
+
+use crate::base::limits::Limits;
 
 /// `path` itself, or if it is a folder, every `.wcert` and `.wpk` under it, in order of name. Each
-/// comes with the reason that it cannot be checked, if there is one.
+/// comes with the reason that it cannot be checked, if there is one. The list is never empty.
 pub fn find(path: &Path) -> Vec<(PathBuf, Result)> {
+    if !path.is_dir() {
+        return vec![(path.into(), Ok(()))];
+    }
     let mut found: Vec<(PathBuf, Result)> = Vec::new();
-    let mut entered: BTreeSet<PathBuf> = BTreeSet::new();
-    let mut waiting: BTreeSet<PathBuf> = BTreeSet::from([path.into()]);
-    while let Some(next) = waiting.pop_first() {
-        let ending = next.extension().unwrap_or_default().to_ascii_lowercase();
-        let mut enter = || -> io::Result<()> {
-            // A link can lead back to a folder that was already entered.
-            if entered.insert(next.canonicalize()?) {
-                for entry in fs::read_dir(&next)? {
-                    waiting.insert(entry?.path());
-                }
-            }
-            Ok(())
-        };
+    let mut search =
+        FolderSearch { waiting: BTreeSet::from([path.into()]), entered: BTreeSet::new() };
+    while let Some(next) = search.waiting.pop_first() {
         if next.is_dir() {
-            found.extend(enter().err().map(|error| (next, Err(error.into()))));
-        } else if next == path || (ending == "wcert" || ending == "wpk") && next.is_file() {
-            found.push((next, Ok(())));
-        } else if ending == "wcert" || ending == "wpk" {
-            found.push((next, Err(Error::Unreadable("it is not a regular file".into()))));
+            if let Err(error) = search.enter(&next) {
+                found.push((next, Err(error.into())));
+            }
+        } else if has_our_extension(&next) {
+            // Opening a pipe that merely lies in a folder could wait for ever.
+            let usable =
+                if next.is_file() { Ok(()) } else { unreadable("it is not a regular file") };
+            found.push((next, usable));
         }
     }
     if found.is_empty() {
-        found.push((path.into(), Err(Error::Unreadable("it holds no certificate".into()))));
+        found.push((path.into(), unreadable("it holds no certificate")));
     }
     found
 }
 
-/// The bytes of a file, if there are at most `most`. It may be a pipe, which has no length.
-pub(super) fn read(path: &Path, most: u64) -> Result<Vec<u8>> {
+struct FolderSearch {
+    waiting: BTreeSet<PathBuf>,
+    /// A link can lead back to a folder that was already entered.
+    entered: BTreeSet<PathBuf>,
+}
+
+impl FolderSearch {
+    fn enter(&mut self, folder: &Path) -> io::Result<()> {
+        let is_new = self.entered.insert(folder.canonicalize()?);
+        if is_new {
+            for entry in fs::read_dir(folder)? {
+                self.waiting.insert(entry?.path());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn has_our_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("wcert") || extension.eq_ignore_ascii_case("wpk")
+}
+
+fn unreadable(why: &str) -> Result {
+    Err(Error::Unreadable(why.into()))
+}
+
+/// The bytes of a file, if the limit allows that many.
+pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
+    limits.allow_file(fs::metadata(path)?.len())?;
+    // A pipe has no length, so one byte more than the limit is asked for.
     let mut bytes: Vec<u8> = Vec::new();
-    within(fs::metadata(path)?.len(), most, FILE_BYTES)?;
-    File::open(path)?.take(most.saturating_add(1)).read_to_end(&mut bytes)?;
-    within(bytes.len(), most, FILE_BYTES).map(|()| bytes)
+    File::open(path)?.take(limits.file_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+    limits.allow_file(bytes.len())?;
+    Ok(bytes)
 }
 
 /// Leaves at `path` either what was there or all of `text`, however the process ends. A link, a
@@ -49,7 +80,13 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
     if path.symlink_metadata().is_ok_and(|there| !there.is_file()) {
         return fs::write(path, text);
     }
-    let staged = path.with_file_name(format!(".murphy-{:x}.tmp", RandomState::new().hash_one(0)));
+    let random = RandomState::new().hash_one(0);
+    let staged = path.with_file_name(format!(".murphy-{random:x}.tmp"));
     let written = File::create_new(&staged)?.write_all(text.as_bytes());
-    written.and_then(|()| fs::rename(&staged, path)).inspect_err(|_| drop(fs::remove_file(&staged)))
+    let moved = written.and_then(|()| fs::rename(&staged, path));
+    if moved.is_err() {
+        // The first error is the one to tell.
+        let _ = fs::remove_file(&staged);
+    }
+    moved
 }

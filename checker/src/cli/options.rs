@@ -1,68 +1,130 @@
 //! The command line. `help.txt` describes it.
 
-use super::gate::{Expectation, expectation};
-use super::*;
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::iter::Peekable;
+use std::path::{Path, PathBuf};
+
+use super::Fatal;
+use crate::base::limits::Limits;
+use crate::demands::Expectation;
+
+/// More jobs than this are taken as this many.
+const MOST_JOBS: u64 = 1024;
 
 #[derive(Default)]
-pub(super) struct Options {
+pub struct Options {
     pub paths: Vec<PathBuf>,
-    /// The hash of the source that `--model` names.
-    pub model: Option<String>,
+    pub model: Option<PathBuf>,
     pub claims: Vec<String>,
-    pub expect: Option<Expectation>,
+    pub expectation: Option<Expectation>,
     pub cnf: Option<PathBuf>,
     pub lrat: Option<PathBuf>,
-    pub json: Option<PathBuf>,
+    pub json: Option<Json>,
     pub brief: bool,
     pub limits: Limits,
-    /// Text to print instead of checking anything.
-    pub about: Option<&'static str>,
+    pub about: Option<About>,
 }
 
-pub(super) fn parse(arguments: Vec<OsString>) -> Result<Options, String> {
+/// Where the JSON report goes.
+pub enum Json {
+    StandardOutput,
+    File(PathBuf),
+}
+
+/// What to print instead of checking anything.
+#[derive(Clone, Copy)]
+pub enum About {
+    Help,
+    Version,
+}
+
+type Arguments = Peekable<std::vec::IntoIter<OsString>>;
+
+pub fn parse(arguments: Vec<OsString>) -> Result<Options, Fatal> {
     let mut options = Options::default();
     let mut seen: BTreeSet<String> = BTreeSet::new();
-    let mut arguments = arguments.into_iter().peekable();
-    while let Some(argument) = arguments.next() {
+    let mut rest: Arguments = arguments.into_iter().peekable();
+    while let Some(argument) = rest.next() {
         let Some(text) = argument.to_str().filter(|text| text.starts_with('-')) else {
             options.paths.push(argument.into());
             continue;
         };
-        let (flag, attached) = text.split_once('=').map_or((text, None), |(f, v)| (f, Some(v)));
+        let flag = Flag::new(text, &mut rest);
         // A later flag must not silently undo what an earlier one demanded.
-        if flag != "--claim" && !seen.insert(flag.into()) {
-            return Err(format!("{flag} is given twice"));
+        let is_new = seen.insert(flag.name.into());
+        if !is_new && flag.name != "--claim" {
+            return Err(Fatal(format!("{} is given twice", flag.name)));
         }
-        // `--json a.wcert` must check that file, not overwrite it.
-        let is_json = |next: &OsString| next == "-" || next.to_string_lossy().ends_with(".json");
-        let mut value = || {
-            let next = || arguments.next_if(|next| flag != "--json" || is_json(next));
-            attached.map(OsString::from).or_else(next).ok_or(format!("{flag} needs a value"))
-        };
-        let number = |value: OsString| {
-            let number = value.to_str().and_then(|text| text.parse::<u64>().ok());
-            number.filter(|&number| number > 0).ok_or(format!("{flag} needs a positive integer"))
-        };
-        let is_bare: bool = attached.is_none();
-        match flag {
-            "--model" => options.model = Some(source_hash(value()?.as_ref())?),
-            "--claim" => options.claims.push(value()?.to_string_lossy().to_lowercase()),
-            "--expect" => options.expect = Some(expectation(&value()?.to_string_lossy())?),
-            "--cnf" => options.cnf = Some(value()?.into()),
-            "--lrat" => options.lrat = Some(value()?.into()),
-            "--json" => options.json = Some(value().unwrap_or("-".into()).into()),
-            "--jobs" => options.limits.jobs = number(value()?)?.min(1024) as usize,
-            "-q" | "--quiet" | "--brief" if is_bare => options.brief = true,
-            "-h" | "--help" if is_bare => options.about = Some(include_str!("help.txt")),
-            "-V" | "--version" if is_bare => options.about = Some(VERSION),
-            "--" if is_bare => options.paths.extend(arguments.by_ref().map(PathBuf::from)),
-            _ => match options.limits.flags().into_iter().find(|(name, _)| *name == flag) {
-                Some((_, limit)) => *limit = number(value()?)?,
-                None => return Err(format!("unknown option {text}; see --help")),
-            },
-        }
+        options.set(flag)?;
     }
     Ok(options)
 }
 
-const VERSION: &str = concat!("murphy-check ", env!("CARGO_PKG_VERSION"), "\n");
+impl Options {
+    fn set(&mut self, flag: Flag) -> Result<(), Fatal> {
+        let is_bare = flag.attached.is_none();
+        match flag.name {
+            "--model" => self.model = Some(flag.value()?.into()),
+            "--claim" => self.claims.push(flag.value()?.to_string_lossy().into()),
+            "--expect" => self.expectation = Some(flag.expectation()?),
+            "--cnf" => self.cnf = Some(flag.value()?.into()),
+            "--lrat" => self.lrat = Some(flag.value()?.into()),
+            "--json" => self.json = Some(flag.json()),
+            "--jobs" => self.limits.jobs = flag.number()?.min(MOST_JOBS) as usize,
+            "-q" | "--quiet" | "--brief" if is_bare => self.brief = true,
+            "-h" | "--help" if is_bare => self.about = Some(About::Help),
+            "-V" | "--version" if is_bare => self.about = Some(About::Version),
+            "--" if is_bare => self.paths.extend(flag.rest.map(PathBuf::from)),
+            other => match self.limits.flags().into_iter().find(|&(name, _)| name == other) {
+                Some((_, limit)) => *limit = flag.number()?,
+                None => return Err(Fatal(format!("unknown option {}; see --help", flag.text))),
+            },
+        }
+        Ok(())
+    }
+}
+
+/// An argument that starts with `-`. Its value is attached with `=`, or else is the next argument.
+struct Flag<'a> {
+    text: &'a str,
+    name: &'a str,
+    attached: Option<&'a str>,
+    rest: &'a mut Arguments,
+}
+
+impl<'a> Flag<'a> {
+    fn new(text: &'a str, rest: &'a mut Arguments) -> Self {
+        match text.split_once('=') {
+            Some((name, value)) => Self { text, name, attached: Some(value), rest },
+            None => Self { text, name: text, attached: None, rest },
+        }
+    }
+
+    fn value(self) -> Result<OsString, Fatal> {
+        let value = self.attached.map(OsString::from).or_else(|| self.rest.next());
+        value.ok_or_else(|| Fatal(format!("{} needs a value", self.name)))
+    }
+
+    fn number(self) -> Result<u64, Fatal> {
+        let name = self.name;
+        match self.value()?.to_string_lossy().parse() {
+            Ok(number @ 1..) => Ok(number),
+            _ => Err(Fatal(format!("{name} needs a positive integer"))),
+        }
+    }
+
+    fn expectation(self) -> Result<Expectation, Fatal> {
+        let expectation = self.value()?.to_string_lossy().parse();
+        expectation.map_err(|_| Fatal("--expect needs a verdict that --help lists".into()))
+    }
+
+    /// The value is optional, and `--json a.wcert` must check that file, not overwrite it.
+    fn json(self) -> Json {
+        let is_value = |next: &OsString| next == "-" || next.to_string_lossy().ends_with(".json");
+        match self.attached.map(OsString::from).or_else(|| self.rest.next_if(is_value)) {
+            Some(path) if Path::new(&path) != "-" => Json::File(path.into()),
+            _ => Json::StandardOutput,
+        }
+    }
+}

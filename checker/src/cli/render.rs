@@ -3,74 +3,117 @@
 //! A line starts with words of our own, and whatever comes from a file or its name is escaped. So
 //! no file can forge a line or reach the terminal.
 
-use super::{text::escape, *};
-use crate::claims::scope::Fact;
+use murphy_formats::text::escape;
 
-pub(super) fn text(lines: &[Line], brief: bool) -> String {
-    let mut text = String::new();
-    for Line { file, reports, result } in lines {
-        let place = if file.is_empty() { String::new() } else { format!(" [{file}]") };
-        let line: String = match result {
-            Ok(verdict) => format!("ACCEPTED {verdict}{place}"),
-            Err(error) => format!("{}{place}: {error}", status(error).1.to_uppercase()),
-        };
-        text += &(escape(&line) + "\n");
-        if let Some(verdict) = result.as_ref().ok().filter(|v| !brief && !v.claim.is_empty()) {
-            text += &format!("  claim: {}\n  source sha256: {}\n", verdict.claim, verdict.source);
-            for Fact { topic, items } in verdict.scope.facts() {
-                let label = topic.label();
-                let items = if items.is_empty() { "none".into() } else { items.join(", ") };
-                text += &format!("  {}: {}\n", label.replace('_', " "), escape(&items));
-            }
-            text.extend(reports.map(|n| format!("  reports in the package, unverified: {n}\n")));
+use super::report::{Line, Report, Status};
+use crate::claims::scope::Fact;
+use crate::verdict::Verdict;
+
+/// The name of the JSON's shape. Keys are only ever added to it.
+const SCHEMA: &str = "murphy-check-v1";
+
+pub fn text(report: &Report, brief: bool) -> String {
+    let mut rows: Vec<String> = Vec::new();
+    for line in &report.lines {
+        rows.push(headline(line));
+        if let Ok(verdict) = &line.result
+            && !brief
+        {
+            rows.extend(details(verdict, line.reports));
         }
     }
-    let accepted = lines.iter().filter(|line| line.result.is_ok()).count();
-    let ending = if accepted == lines.len() { "OK" } else { "FAILED" };
-    text + &format!("{ending}: {accepted} accepted, {} not\n", lines.len() - accepted)
+    rows.push(summary(report));
+    rows.iter().map(|row| escape(row) + "\n").collect()
 }
 
-pub(super) fn json(lines: &[Line]) -> String {
-    let results = list(lines, |Line { file, result, .. }| {
-        let (word, fields) = match result {
-            Ok(verdict) => ("accepted", fields(verdict)),
-            Err(error) => (status(error).1, format!("\"reason\": {}", quote(&error.to_string()))),
-        };
-        format!("\n  {{\"file\": {}, \"status\": \"{word}\", {fields}}}", quote(file))
-    });
-    let ok = lines.iter().all(|line| line.result.is_ok());
-    format!("{{\"schema\": \"murphy-check-v1\", \"ok\": {ok}, \"results\": [{results}\n]}}\n")
-}
-
-fn fields(Verdict { claim, source, answer, scope, minimal }: &Verdict) -> String {
-    let (word, number, _) = answer.parts();
-    let number = number.map_or("null".into(), |number| number.to_string());
-    let strings = |items: &[String]| list(items, |item| quote(item));
-    let facts = list(scope.facts(), |Fact { topic, items }| {
-        format!("\"{}\": [{}]", topic.label(), strings(items))
-    });
-    format!(r#""verdict": "{word}", "number": {number}, "minimal": {minimal}, "claim": "{claim}""#)
-        + &format!(r#", "source": "{source}", "altered": {}, "facts": {{{facts}}}"#, scope.altered)
-}
-
-/// An error's exit code and word. The lowest code of a run is the run's.
-pub(super) fn status(error: &Error) -> (u8, &'static str) {
-    match error {
-        Error::Unreadable(_) => (2, "error"),
-        Error::Limit(_) => (3, "limit"),
-        _ => (1, "rejected"),
+fn headline(line: &Line) -> String {
+    let status = line.status().word().to_uppercase();
+    let place = if line.file.is_empty() { String::new() } else { format!(" [{}]", line.file) };
+    match &line.result {
+        Ok(verdict) => format!("{status} {verdict}{place}"),
+        Err(error) => format!("{status}{place}: {error}"),
     }
 }
 
-fn list<T>(items: &[T], show: impl Fn(&T) -> String) -> String {
-    items.iter().map(show).collect::<Vec<String>>().join(", ")
+fn details(verdict: &Verdict, reports: Option<usize>) -> Vec<String> {
+    // A refutation that was streamed has no claim id, hash or scope.
+    if verdict.claim().is_empty() {
+        return Vec::new();
+    }
+    let mut rows = vec![
+        format!("  claim: {}", verdict.claim()),
+        format!("  source sha256: {}", verdict.source_hash()),
+    ];
+    for Fact { topic, items } in verdict.scope().facts() {
+        let items = if items.is_empty() { "none".into() } else { items.join(", ") };
+        rows.push(format!("  {}: {items}", topic.label().replace('_', " ")));
+    }
+    if let Some(count) = reports {
+        rows.push(format!("  reports in the package, unverified: {count}"));
+    }
+    rows
+}
+
+fn summary(report: &Report) -> String {
+    let accepted = report.lines.iter().filter(|line| line.result.is_ok()).count();
+    let refused = report.lines.iter().filter(|line| line.result.is_err()).count();
+    let ending = if report.status() == Status::Accepted { "OK" } else { "FAILED" };
+    format!("{ending}: {accepted} accepted, {refused} not")
+}
+
+pub fn json(report: &Report) -> String {
+    let results: Vec<String> =
+        report.lines.iter().map(|line| format!("\n  {}", result(line))).collect();
+    let whole = object([
+        ("schema", string(SCHEMA)),
+        ("ok", (report.status() == Status::Accepted).to_string()),
+        ("results", format!("[{}\n]", results.join(", "))),
+    ]);
+    whole + "\n"
+}
+
+fn result(line: &Line) -> String {
+    let mut members = vec![("file", string(&line.file)), ("status", string(line.status().word()))];
+    match &line.result {
+        Ok(verdict) => {
+            let number = verdict.length().or(verdict.frame());
+            let facts = verdict.scope().facts().iter();
+            members.extend([
+                ("verdict", string(verdict.word())),
+                ("number", number.map_or("null".into(), |number| number.to_string())),
+                ("minimal", verdict.is_minimal().to_string()),
+                ("claim", string(verdict.claim())),
+                ("source", string(verdict.source_hash())),
+                ("altered", verdict.is_altered().to_string()),
+                ("facts", object(facts.map(|fact| (fact.topic.label(), strings(&fact.items))))),
+            ]);
+        }
+        Err(error) => members.push(("reason", string(&error.to_string()))),
+    }
+    object(members)
+}
+
+/// A JSON object, from keys and from values that are JSON already.
+fn object(members: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    let members: Vec<String> =
+        members.into_iter().map(|(key, value)| format!("{}: {value}", string(key))).collect();
+    format!("{{{}}}", members.join(", "))
+}
+
+/// A JSON array of strings.
+fn strings(items: &[String]) -> String {
+    let items: Vec<String> = items.iter().map(|item| string(item)).collect();
+    format!("[{}]", items.join(", "))
 }
 
 /// A JSON string, in printable ASCII.
-fn quote(text: &str) -> String {
-    let unit = |unit: u16| match u8::try_from(unit) {
-        Ok(byte @ b' '..=b'~') if byte != b'"' && byte != b'\\' => char::from(byte).into(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    format!("\"{}\"", text.encode_utf16().map(unit).collect::<String>())
+fn string(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for unit in text.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') if byte != b'"' && byte != b'\\' => quoted.push(byte.into()),
+            _ => quoted.push_str(&format!("\\u{unit:04x}")),
+        }
+    }
+    quoted + "\""
 }

@@ -1,0 +1,100 @@
+//! Reading what the command line names, and handing it to the library.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use murphy_formats::Result;
+
+use super::options::Options;
+use super::report::{Line, Report};
+use super::{Fatal, files};
+use crate::base::limits::Limits;
+use crate::demands::Demands;
+use crate::verdict::Verdict;
+use crate::verdict::files::{Entry, Member, verify_each};
+
+/// Files are read until this many bytes are held, and are then checked together.
+const BATCH_BYTES: usize = 1 << 30;
+
+/// A file's name, and its bytes or the reason that it could not be read.
+struct Input {
+    name: String,
+    bytes: Result<Vec<u8>>,
+}
+
+pub fn run(options: &Options) -> Result<Report, Fatal> {
+    let Options { paths, cnf, lrat, model, limits, .. } = options;
+    let demands = demands(options)?;
+    let lines = match (paths.as_slice(), cnf, lrat) {
+        ([_, ..], None, None) => check_certificates(paths, limits),
+        ([], Some(cnf), Some(proof)) if model.is_none() => {
+            vec![check_refutation(cnf, proof, limits)?]
+        }
+        _ => return Err(Fatal("give certificates, or only --cnf and --lrat; see --help".into())),
+    };
+    Ok(Report::new(lines, &demands))
+}
+
+fn demands(options: &Options) -> Result<Demands, Fatal> {
+    let mut demands = Demands::new();
+    if let Some(path) = &options.model {
+        let bytes = fs::read(path).map_err(|error| Fatal::at(path, error))?;
+        demands = demands.source_bytes(&bytes).map_err(|error| Fatal::at(path, error))?;
+    }
+    for id in &options.claims {
+        demands = demands.claim(id);
+    }
+    if let Some(expectation) = options.expectation {
+        demands = demands.expect(expectation);
+    }
+    Ok(demands)
+}
+
+fn check_refutation(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, Fatal> {
+    let open = |path: &Path| File::open(path).map_err(|error| Fatal::at(path, error));
+    let result = Verdict::of_refutation(open(cnf)?, open(proof)?, limits);
+    Ok(Line { file: cnf.display().to_string(), reports: None, result })
+}
+
+fn check_certificates(paths: &[PathBuf], limits: &Limits) -> Vec<Line> {
+    let found = paths.iter().flat_map(|path| files::find(path));
+    let mut inputs = found.map(|(path, usable)| Input {
+        name: path.display().to_string(),
+        bytes: usable.and_then(|()| files::read(&path, limits)),
+    });
+    let mut lines: Vec<Line> = Vec::new();
+    while let Some(batch) = next_batch(&mut inputs) {
+        lines.extend(check_batch(&batch, limits));
+    }
+    lines
+}
+
+fn next_batch(inputs: impl Iterator<Item = Input>) -> Option<Vec<Input>> {
+    let mut batch: Vec<Input> = Vec::new();
+    let mut held: usize = 0;
+    for input in inputs {
+        held = held.saturating_add(input.bytes.as_ref().map_or(0, Vec::len));
+        batch.push(input);
+        if held >= BATCH_BYTES {
+            break;
+        }
+    }
+    if batch.is_empty() { None } else { Some(batch) }
+}
+
+fn check_batch(batch: &[Input], limits: &Limits) -> Vec<Line> {
+    let contents: Vec<Result<&[u8]>> =
+        batch.iter().map(|input| input.bytes.as_deref().map_err(Clone::clone)).collect();
+    let mut lines: Vec<Line> = Vec::new();
+    for (input, entries) in batch.iter().zip(verify_each(&contents, limits)) {
+        for Entry { member, result } in entries {
+            lines.push(match member {
+                Some(Member { name, reports }) => {
+                    Line { file: format!("{}/{name}", input.name), reports: Some(reports), result }
+                }
+                None => Line { file: input.name.clone(), reports: None, result },
+            });
+        }
+    }
+    lines
+}

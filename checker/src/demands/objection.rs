@@ -1,0 +1,127 @@
+//! Why true verdicts do not meet the demands.
+
+use std::fmt;
+
+use super::Expectation;
+use crate::verdict::Verdict;
+
+/// Why verdicts, though true, do not meet the [`Demands`](super::Demands).
+///
+/// It is displayed as the sentence that `murphy-check` prints, which names that program's flags and
+/// may hold text from a certificate.
+#[derive(Clone, Debug)]
+pub struct Objection {
+    reason: Reason,
+    unwanted: Option<Box<Unwanted>>,
+}
+
+/// The verdict that is objected to.
+#[derive(Clone, Debug)]
+struct Unwanted {
+    position: usize,
+    verdict: Verdict,
+}
+
+impl Objection {
+    pub(super) fn to_verdict(position: usize, verdict: &Verdict, reason: Reason) -> Self {
+        Self { reason, unwanted: Some(Box::new(Unwanted { position, verdict: verdict.clone() })) }
+    }
+
+    pub(super) fn to_all(reason: Reason) -> Self {
+        Self { reason, unwanted: None }
+    }
+
+    /// What is wrong.
+    pub fn reason(&self) -> &Reason {
+        &self.reason
+    }
+
+    /// The position, from 0, of the verdict that is not wanted. There is none if the objection is
+    /// that a verdict is missing.
+    pub fn position(&self) -> Option<usize> {
+        self.unwanted.as_ref().map(|unwanted| unwanted.position)
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.unwanted {
+            Some(unwanted) => write!(f, "{}; it shows {}", self.reason, unwanted.verdict),
+            None => write!(f, "{}", self.reason),
+        }
+    }
+}
+
+impl std::error::Error for Objection {}
+
+/// The reason for an [`Objection`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The verdict is about another source.
+    #[non_exhaustive]
+    OtherSource {
+        /// The hash of the source that is demanded.
+        demanded: String,
+        /// The verdict's [source hash](Verdict::source_hash).
+        found: String,
+    },
+    /// The verdict is about the source, but [is altered](Verdict::is_altered).
+    Altered,
+    /// The verdict is a pass, but no verdict decides another property of its source.
+    #[non_exhaustive]
+    Undecided {
+        /// The name of the first such property.
+        property: String,
+    },
+    /// The verdict is about the frames of a search, whose sizes only a claim id can fix.
+    FramesNotFixed,
+    /// The verdict answers a claim that is not demanded.
+    #[non_exhaustive]
+    OtherClaim {
+        /// The verdict's claim id.
+        found: String,
+    },
+    /// The verdict says otherwise than was expected.
+    #[non_exhaustive]
+    Unexpected {
+        /// What was expected.
+        expected: Expectation,
+    },
+    /// No verdict has a claim id that is demanded.
+    #[non_exhaustive]
+    MissingClaim {
+        /// That claim id.
+        id: String,
+    },
+    /// No verdict shows what was expected.
+    #[non_exhaustive]
+    MissingAnswer {
+        /// What was expected.
+        expected: Expectation,
+    },
+    /// There is no verdict at all.
+    NoVerdict,
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::OtherSource { .. } => f.write_str("it is about another source than --model"),
+            Self::Altered => f.write_str("it overrides --model or leaves a property out"),
+            Self::Undecided { property } => {
+                write!(f, "no certificate decides the property {property} of --model")
+            }
+            Self::FramesNotFixed => f.write_str(
+                "it is about a search's frames, which --model does not fix; add --claim",
+            ),
+            Self::OtherClaim { found } => {
+                write!(f, "its claim id is {found}, which is not --claim")
+            }
+            Self::Unexpected { expected } => write!(f, "{expected} was expected"),
+            Self::MissingClaim { id } => write!(f, "no file establishes `{id}`"),
+            Self::MissingAnswer { expected } => write!(f, "no file establishes `{expected}`"),
+            Self::NoVerdict => f.write_str("there is no verdict"),
+        }
+    }
+}

@@ -1,24 +1,38 @@
 //! An absence argument about a model, as a certificate stores it: a head, a chart, and the bulk of
 //! the evidence, which its rule reads as it goes.
 
+use std::fmt;
 use std::ops::Range;
 
 use bincode::{Decode, Encode};
 
+use crate::ids::PartId;
 use crate::varint::Reader;
-use crate::{Error, Result, codec};
+use crate::{Result, codec, define_id, reject};
 
-/// One small integer of a state. Messages are named by their numbers in the chart.
+define_id! {
+    /// The number of a message in the chart. All copies of a message share it, so it is not what a
+    /// timeline names one copy by.
+    #[derive(Encode, Decode)]
+    pub struct MessageId;
+}
+
+/// One small integer of a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub enum Cell {
     /// The number of a node's state or, after the last node, of all the monitors' state.
-    Part(u32),
+    Part(PartId),
     /// How many copies of a message are in flight.
-    Copies(u32),
+    Copies(MessageId),
     /// 1 once a message has been in flight.
-    Seen(u32),
-    /// The number of the contents of the FIFO queue from a sender to a recipient.
-    Queue(u32, u32),
+    Seen(MessageId),
+    /// The number of the contents of a FIFO queue.
+    Queue {
+        /// The node that adds to its tail.
+        sender: PartId,
+        /// The node that takes from its head.
+        recipient: PartId,
+    },
     /// How much is used of the budget at this position.
     Budget(u8),
     /// The clock.
@@ -31,13 +45,30 @@ pub enum Cell {
     Events,
 }
 
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Part(part) => write!(f, "Part({part})"),
+            Self::Copies(message) => write!(f, "Copies({message})"),
+            Self::Seen(message) => write!(f, "Seen({message})"),
+            Self::Queue { sender, recipient } => write!(f, "Queue({sender}, {recipient})"),
+            Self::Budget(_) | Self::Clock | Self::Flight | Self::Cut | Self::Events => {
+                write!(f, "{self:?}")
+            }
+        }
+    }
+}
+
 /// Which rule reads the bulk, and what else it needs.
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Rule {
     /// The bulk is a decision diagram, with one set or one for each depth.
     Sets,
-    /// The bulk is a tree of refutations, for values below these sizes, one for each cell.
-    Unrolled(Vec<u32>),
+    /// The bulk is a tree of refutations.
+    Unrolled {
+        /// For each cell, how many values the formula gives it.
+        sizes: Vec<u32>,
+    },
 }
 
 /// Everything but the chart and the bulk.
@@ -51,17 +82,17 @@ pub struct Head {
     pub lossless: bool,
     /// The cells that are tracked, in order. All others are ignored.
     pub cells: Vec<Cell>,
-    /// The contents of queues, as message numbers, from number 1 on. Number 0 is the empty queue.
-    pub queues: Vec<Vec<u32>>,
+    /// The contents of queues, from number 1 on. Number 0 is the empty queue.
+    pub queues: Vec<Vec<MessageId>>,
     /// The split trees in preorder: whether each of their nodes is evaluated, or else forbidden.
     pub splits: Vec<bool>,
 }
 
 /// The chart entries of some states of one part, each with some stimuli, state by state.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Run {
+pub struct EntryBlock {
     /// A node or the monitors.
-    pub part: u32,
+    pub part: PartId,
     /// The states' numbers.
     pub states: Range<u32>,
     /// The stimuli's numbers.
@@ -74,7 +105,7 @@ pub struct Argument<'a> {
     /// The relaxation and the split trees.
     pub head: Head,
     /// The chart's entries, in the order to run them.
-    pub chart: Vec<Run>,
+    pub chart: Vec<EntryBlock>,
     /// The rule's own evidence.
     pub bulk: &'a [u8],
 }
@@ -84,19 +115,23 @@ impl<'a> Argument<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader(bytes);
         let head = codec::decode(reader.block()?, "argument")?;
-        let mut runs = Reader(reader.block()?);
-        let mut chart: Vec<Run> = Vec::new();
-        while !runs.0.is_empty() {
-            let part = runs.u32()?;
-            chart.push(Run { part, states: range(&mut runs)?, stimuli: range(&mut runs)? });
+        let mut blocks = Reader(reader.block()?);
+        let mut chart = Vec::new();
+        while !blocks.0.is_empty() {
+            let part = PartId(blocks.u32()?);
+            let states = read_range(&mut blocks)?;
+            let stimuli = read_range(&mut blocks)?;
+            chart.push(EntryBlock { part, states, stimuli });
         }
         Ok(Self { head, chart, bulk: reader.0 })
     }
 }
 
 /// A first number, and how many follow it.
-fn range(reader: &mut Reader) -> Result<Range<u32>> {
-    let (first, more) = (reader.u32()?, reader.u32()?);
-    let end = u32::try_from(u64::from(first) + u64::from(more) + 1);
-    Ok(first..end.map_err(|_| Error::Rejected("a run of the chart exceeds 32 bits".into()))?)
+fn read_range(reader: &mut Reader) -> Result<Range<u32>> {
+    let (first, further) = (reader.u32()?, reader.u32()?);
+    match first.checked_add(further).and_then(|last| last.checked_add(1)) {
+        Some(end) => Ok(first..end),
+        None => reject!("a block of the chart's entries exceeds 32 bits"),
+    }
 }

@@ -12,9 +12,34 @@ pub trait Id: Copy + Eq + Ord + std::hash::Hash {
     /// The thing's position in its table.
     fn index(self) -> usize;
 
+    /// The id after this one.
+    #[inline]
+    fn next(self) -> Self {
+        Self::at(self.index().strict_add(1))
+    }
+
+    /// The id before this one, which must not be the first.
+    #[inline]
+    fn previous(self) -> Self {
+        Self::at(self.index().strict_sub(1))
+    }
+
     /// The ids of a table of `count` things, in order.
     fn below(count: usize) -> impl DoubleEndedIterator<Item = Self> + ExactSizeIterator + Clone {
         (0..count).map(Self::at)
+    }
+}
+
+/// A plain number, for a table whose numbers mean nothing outside one function or type.
+impl Id for u32 {
+    #[inline]
+    fn at(position: usize) -> Self {
+        Self::try_from(position).expect("the limits keep tables within 32 bits")
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        self as usize
     }
 }
 
@@ -29,7 +54,7 @@ macro_rules! define_id {
         impl $crate::ids::Id for $name {
             #[inline]
             fn at(position: usize) -> Self {
-                Self(u32::try_from(position).expect("the limits keep tables within 32 bits"))
+                Self(<u32 as $crate::ids::Id>::at(position))
             }
 
             #[inline]

@@ -9,9 +9,10 @@ use murphy_checker::cells::chart::Chart;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
 use murphy_checker::{Error, Limits, verify};
-use murphy_formats::argument::Run;
+use murphy_formats::argument::EntryBlock;
 use murphy_formats::container::{Container, Kind};
 use murphy_formats::dimacs::put_clause;
+use murphy_formats::ids::PartId;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
 use murphy_formats::theory::TheoryQuestion;
 use murphy_formats::timeline::Event;
@@ -81,7 +82,7 @@ fn a_small_write_to_a_large_value_is_charged_in_a_chart() {
         let limits = limits(|limits| limits.work = 5_000_000);
         let model = Model::load(&subject(&items), &limits)?;
         let mut chart = Chart::new(&model, Cluster::initial(&model)?.unwrap(), &limits);
-        chart.run(&Run { part: 0, states: 0..1, stimuli: 0..1 })
+        chart.run(&EntryBlock { part: PartId(0), states: 0..1, stimuli: 0..1 })
     };
     assert_eq!(chart(2), Ok(()));
     assert_limit(chart(100));

@@ -8,7 +8,7 @@ use murphy::certify::Draft;
 use murphy::model::{Count, count_with};
 use murphy::search::{Engine, Findings, SECOND, Task, search};
 use murphy::walk::Kinds;
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::{Cluster, InFlight};
 use murphy_checker::semantics::mph::Budget;
@@ -136,20 +136,22 @@ fn counts_agree_with_brute_force() {
 /// The cells of a cluster state, read from their definitions.
 fn cells_of(liar: &Liar, cluster: &Cluster) -> State {
     let (chart, mut state) = (&liar.chart, State::new());
-    for (part, slots) in (0..).zip(&cluster.parts) {
-        let values: Vec<u32> = slots.iter().map(|slot| chart.values.find(slot).unwrap()).collect();
-        state
-            .insert(Cell::Part(part), chart.parts[part as usize].states.find(&values[..]).unwrap());
+    for (part, slots) in cluster.parts.with_ids() {
+        let values: Vec<_> = slots.iter().map(|slot| chart.values.find(slot).unwrap()).collect();
+        state.insert(Cell::Part(part), chart.parts[part].states.find(&values[..]).unwrap().0);
     }
-    let mut queues = BTreeMap::<Cell, Vec<u32>>::new();
+    let mut queues = BTreeMap::<Cell, Vec<_>>::new();
     for InFlight { message, .. } in &cluster.flight {
         let number = chart.messages.find(message).unwrap();
         for cell in [Cell::Copies(number), Cell::Seen(number), Cell::Flight] {
             *state.entry(cell).or_default() += 1;
         }
-        queues.entry(Cell::Queue(message.sender.0, message.recipient.0)).or_default().push(number);
+        queues
+            .entry(Cell::Queue { sender: message.sender, recipient: message.recipient })
+            .or_default()
+            .push(number);
     }
-    let number = |content| liar.system.queues.find(content).unwrap_or(u32::MAX);
+    let number = |content| liar.system.queues.find(content).map_or(u32::MAX, |id| id.0);
     state.extend(queues.iter().map(|(cell, content)| (*cell, number(content))));
     state.extend((0..).map(Cell::Budget).zip(cluster.used.values()));
     state.extend([(Cell::Clock, cluster.now), (Cell::Cut, cluster.partition.is_some().into())]);
@@ -162,7 +164,7 @@ fn the_exact_cell_system_has_the_states_of_the_cluster_at_each_depth() {
     let mut compared = 0;
     for seed in seeds(40) {
         let question = questions::random(seed).swap_remove(0);
-        let (model, aim) = (load(&question.subject), Aim { properties: vec![], safety: false });
+        let (model, aim) = (load(&question.subject), Sought::witness(vec![]));
         let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
         let mut cluster = Layers::new(&model, start.clone(), Kinds::NO_PARTITIONS);
         let mut cells = Liar::new(&model, &aim, start, Tracking::exact(&model), Lie::None);

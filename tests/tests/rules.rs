@@ -7,10 +7,11 @@ use murphy::certify::Draft;
 use murphy::model::timeline_draft;
 use murphy::search::{Engine, SECOND};
 use murphy_checker::Error;
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::mph::Network;
-use murphy_formats::argument::{Cell, Rule, Run};
+use murphy_formats::argument::{Cell, EntryBlock, MessageId, Rule};
+use murphy_formats::ids::PartId;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
 use murphy_tests::forge::Dice;
@@ -71,7 +72,7 @@ fn argue(
     write: impl Fn(&Liar, &mut Dice) -> Vec<u8>,
 ) -> Draft {
     let model = load(&question.subject);
-    let aim = Aim::new(&model, &question.goal).unwrap();
+    let aim = Sought::new(&model, &question.goal).unwrap();
     let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
     let mut liar = Liar::new(&model, &aim, start, Tracking::exact(&model), lie);
     (0..depth).for_each(|_| liar.deepen());
@@ -155,7 +156,7 @@ fn a_timeline_must_be_legal_and_end_as_claimed() {
     let good = timeline_draft(&broken, &[GO, DELIVER]);
     accepts(&good);
     accepts(&timeline_draft(&failing, &[GO]));
-    refuses(&answering(&good, Answer::Counterexample(1)), "has another length");
+    refuses(&answering(&good, Answer::Counterexample(1)), "has length 2, and the claim says 1");
     refuses(
         &relabelled(&good, &bounded(broken.clone(), "events", "1")),
         "longer than the `events`",
@@ -178,12 +179,14 @@ fn a_chart_names_only_what_is_numbered_and_each_entry_once() {
     let draft = sets(&relay(""), 3, Lie::None);
     for (part, states, stimuli, reason) in [
         (3, 0..1, 0..1, "part 3, which does not exist"),
-        (1, 0..1, 2..3, "an unnumbered stimulus"),
-        (0, 4..5, 0..1, "an unnumbered state"),
-        (0, 0..1, 0..1, "repeats an entry"),
+        (1, 0..1, 2..3, "stimulus 2 of part 1 before it is numbered"),
+        (0, 4..5, 0..1, "state 4 of part 0 before it is numbered"),
+        (0, 0..1, 0..1, "repeats the entry of part 0, state 0 and stimulus 0"),
     ] {
         refuses(
-            &edited(&draft, |evidence| evidence.chart.push(Run { part, states, stimuli })),
+            &edited(&draft, |evidence| {
+                evidence.chart.push(EntryBlock { part: PartId(part), states, stimuli })
+            }),
             reason,
         );
     }
@@ -196,7 +199,7 @@ fn a_run_may_use_the_states_and_stimuli_that_it_numbers() {
             action Go when !sent { sent = true; send M(0) to self; } }";
     let question = &about(&Subject { source: source.into(), ..Subject::default() }, &[])[0];
     let merged = |evidence: &mut Evidence| {
-        evidence.chart = vec![Run { part: 0, states: 0..2, stimuli: 0..2 }]
+        evidence.chart = vec![EntryBlock { part: PartId(0), states: 0..2, stimuli: 0..2 }]
     };
     accepts(&edited(&sets(question, 3, Lie::None), merged));
 }
@@ -205,15 +208,15 @@ fn a_run_may_use_the_states_and_stimuli_that_it_numbers() {
 fn only_sound_relaxations_are_allowed() {
     use Network::{Fifo, Persistent, Unordered};
     for (network, lossless, cell) in [
-        (Unordered, false, Cell::Part(3)),
-        (Unordered, false, Cell::Copies(1)),
-        (Unordered, false, Cell::Seen(1)),
-        (Persistent, false, Cell::Copies(0)),
+        (Unordered, false, Cell::Part(PartId(3))),
+        (Unordered, false, Cell::Copies(MessageId(1))),
+        (Unordered, false, Cell::Seen(MessageId(1))),
+        (Persistent, false, Cell::Copies(MessageId(0))),
         (Persistent, false, Cell::Flight),
-        (Persistent, false, Cell::Queue(0, 1)),
-        (Unordered, false, Cell::Queue(0, 1)),
-        (Fifo, false, Cell::Queue(0, 2)),
-        (Fifo, true, Cell::Queue(0, 1)),
+        (Persistent, false, Cell::Queue { sender: PartId(0), recipient: PartId(1) }),
+        (Unordered, false, Cell::Queue { sender: PartId(0), recipient: PartId(1) }),
+        (Fifo, false, Cell::Queue { sender: PartId(0), recipient: PartId(2) }),
+        (Fifo, true, Cell::Queue { sender: PartId(0), recipient: PartId(1) }),
         (Unordered, true, Cell::Flight),
         // Timers are unlimited, so the cluster does not count them.
         (Unordered, false, Cell::Budget(5)),
@@ -223,14 +226,23 @@ fn only_sound_relaxations_are_allowed() {
             evidence.head.lossless = lossless;
             evidence.head.cells.insert(0, cell);
         });
-        refuses(&forged, &format!("may not track the cell {cell:?}"));
+        refuses(&forged, &format!("may not track the cell {cell}"));
     }
     let draft = sets(&on(Fifo), 3, Lie::None);
     refuses(&edited(&draft, |e| e.head.cells.push(Cell::Clock)), "repeats the cell Clock");
-    refuses(&edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Part(2))), "ignores part 2");
-    refuses(&edited(&draft, |e| e.head.queues.push(vec![1])), "holds no such message");
-    refuses(&edited(&draft, |e| e.head.queues.push(vec![0])), "repeats a queue");
-    refuses(&edited(&draft, |e| e.head.queues.push(vec![])), "repeats a queue");
+    refuses(
+        &edited(&draft, |e| e.head.cells.retain(|&c| c != Cell::Part(PartId(2)))),
+        "ignores part 2",
+    );
+    refuses(
+        &edited(&draft, |e| e.head.queues.push(vec![MessageId(1)])),
+        "holds a message that is not numbered",
+    );
+    refuses(
+        &edited(&draft, |e| e.head.queues.push(vec![MessageId(0)])),
+        "repeats an earlier one, or is empty",
+    );
+    refuses(&edited(&draft, |e| e.head.queues.push(vec![])), "repeats an earlier one, or is empty");
 }
 
 #[test]
@@ -238,50 +250,56 @@ fn a_diagram_has_one_encoding() {
     let draft = sets(&relay(""), 0, Lie::None);
     let with = |numbers: &[u64]| {
         edited(&draft, |evidence| {
-            evidence.head.cells =
-                vec![Cell::Clock, Cell::Flight, Cell::Part(0), Cell::Part(1), Cell::Part(2)];
+            evidence.head.cells = vec![
+                Cell::Clock,
+                Cell::Flight,
+                Cell::Part(PartId(0)),
+                Cell::Part(PartId(1)),
+                Cell::Part(PartId(2)),
+            ];
             evidence.bulk = varints(numbers);
         })
     };
     // The clock is 0 or 1, and beside each so is the number in flight.
     accepts(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 2]));
-    refuses(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1]), "repeats a node");
-    refuses(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 3]), "unknown node");
-    refuses(&with(&[0, 0, 0, 1, 1, 0, 0, 0, 1, 2]), "leads to an earlier cell");
-    refuses(&with(&[0, 5, 0, 1, 1]), "unknown cell");
+    refuses(
+        &with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1]),
+        "of the diagram repeats an earlier one",
+    );
+    refuses(&with(&[0, 0, 1, 0, 0, 0, 1, 0, 1, 0, 1, 0, 3]), "names no vertex");
+    refuses(&with(&[0, 0, 0, 1, 1, 0, 0, 0, 1, 2]), "leads back to level");
+    refuses(&with(&[0, 5, 0, 1, 1]), "level 5, which has no cell");
     refuses(&with(&[0, 2, 1, 0, 1, 0, 1]), "unknown value");
     refuses(&with(&[0, 0, 0, 0, 1]), "only an edge for 0");
     refuses(&with(&[0, 0, 1, 0, 1]), "ends before a number");
     refuses(&with(&[0, 0, 0, 1, 1]), "lacks the initial state");
-    refuses(&with(&[]), "not those of depth 0");
+    refuses(&with(&[]), "must be layer 0");
 }
 
 #[test]
 fn sets_must_hold_every_successor_and_meet_no_box() {
     let draft = sets(&relay(""), 2, Lie::None);
-    refuses(&answering(&draft, Answer::NoneShorter(2)), "not those of depth 1");
-    refuses(&answering(&draft, Answer::Safe), "not those of depth 3");
-    refuses(&edited(&draft, |evidence| evidence.head.closed = true), "not those of depth 0");
+    refuses(&answering(&draft, Answer::NoneShorter(2)), "must be layer 1");
+    refuses(&answering(&draft, Answer::Safe), "must be layer 3");
+    refuses(&edited(&draft, |evidence| evidence.head.closed = true), "must be layer 0");
     let unclosed = edited(&sets(&relay(""), 0, Lie::None), |evidence| evidence.head.closed = true);
-    refuses(&unclosed, "has a failing or uncharted step");
-    refuses(&argue(&relay(""), 3, Lie::None, |liar, dice| liar.sets(true, dice)), "a layer has");
+    refuses(&unclosed, "the chart lacks");
+    refuses(&argue(&relay(""), 3, Lie::None, |liar, dice| liar.sets(true, dice)), "layer 0");
     accepts(&argue(&relay(""), 7, Lie::None, |liar, dice| liar.sets(true, dice)));
 
-    for (constant, reason) in [
-        ("LIMIT=1", "meets a property's box"),
-        ("FAILS=2", "has a failing or uncharted step"),
-        ("WATCHED=2", "has a failing or uncharted step"),
-    ] {
+    for (constant, reason) in
+        [("LIMIT=1", "meets a box of the property"), ("FAILS=2", " fails"), ("WATCHED=2", " fails")]
+    {
         accepts(&sets(&relay(constant), 1, Lie::None));
         refuses(&sets(&relay(constant), 2, Lie::None), reason);
     }
-    refuses(&sets(&relay("LIMIT=1"), 2, Lie::HideStates), "has a move that leaves");
+    refuses(&sets(&relay("LIMIT=1"), 2, Lie::HideStates), "leads from layer");
     for part in [1, 2] {
-        refuses(&sets(&relay(""), 2, Lie::OmitPart(part)), "has a failing or uncharted step");
+        refuses(&sets(&relay(""), 2, Lie::OmitPart(part)), "the chart lacks");
     }
     for budget in ["drops", "duplicates"] {
         let question = bounded(relay(""), budget, "1");
-        refuses(&sets(&question, 2, Lie::OmitFaults), "has a move that leaves");
+        refuses(&sets(&question, 2, Lie::OmitFaults), "leads from layer");
     }
 }
 
@@ -290,7 +308,10 @@ fn split_trees_are_read_to_their_end_and_no_further() {
     let draft = sets(&relay(""), 3, Lie::None);
     refuses(&edited(&draft, |evidence| _ = evidence.head.splits.pop()), "cut short");
     refuses(&edited(&draft, |evidence| evidence.head.splits.push(true)), "nodes left over");
-    refuses(&edited(&draft, |evidence| evidence.head.splits = vec![false; 2]), "property's box");
+    refuses(
+        &edited(&draft, |evidence| evidence.head.splits = vec![false; 2]),
+        "meets a box of the property",
+    );
 }
 
 #[test]
@@ -301,7 +322,10 @@ fn an_instance_that_is_true_after_one_that_fails_is_no_witness() {
     let draft = states(&question);
     assert_eq!(draft.answer, Answer::Unreachable);
     assert_eq!(Evidence::of(&draft).unwrap().head.splits, [false, true]);
-    refuses(&edited(&draft, |evidence| evidence.head.splits = vec![true; 3]), "property's box");
+    refuses(
+        &edited(&draft, |evidence| evidence.head.splits = vec![true; 3]),
+        "meets a box of the property",
+    );
 }
 
 #[test]
@@ -309,10 +333,7 @@ fn one_set_with_counted_events_covers_its_depth_and_no_more() {
     let draft = states(&relay(""));
     assert_eq!(Evidence::of(&draft).unwrap().head.cells.last(), Some(&Cell::Events));
     refuses(&edited(&draft, |e| e.head.closed = true), "may not track the cell Events");
-    refuses(
-        &relabelled(&draft, &bounded(relay(""), "events", "4")),
-        "has a failing or uncharted step",
-    );
+    refuses(&relabelled(&draft, &bounded(relay(""), "events", "4")), "the chart lacks");
     // A state may be listed with fewer events than reach it, though never with more.
     let with_events = |from: u32, to: u32| {
         edited(&draft, |evidence| {
@@ -327,8 +348,8 @@ fn one_set_with_counted_events_covers_its_depth_and_no_more() {
         node A { stable n: int = 0; action Up { n += 1; } action Down { n -= 1; } }";
     let returning = about(&Subject { source: source.into(), ..Subject::default() }, &[]).remove(0);
     accepts(&states(&returning));
-    refuses(&with_events(2, 1), "has a move that leaves");
-    refuses(&with_events(2, 3), "has a move that leaves");
+    refuses(&with_events(2, 1), "leads from layer");
+    refuses(&with_events(2, 3), "leads from layer");
     // A step that fails after three events is beyond the depth, and one that fails after two is not.
     let failing = |at: u32| {
         let source = format!(
@@ -339,7 +360,7 @@ fn one_set_with_counted_events_covers_its_depth_and_no_more() {
     };
     let late = states(&failing(3));
     accepts(&late);
-    refuses(&relabelled(&late, &failing(2)), "has a failing or uncharted step");
+    refuses(&relabelled(&late, &failing(2)), " fails");
 }
 
 #[test]
@@ -375,13 +396,13 @@ fn an_unrolling_covers_the_boxes_and_the_values_out_of_range() {
     let draft = unrolled(&relay(""), 3, 0);
     let resized = |edit: fn(&mut Vec<u32>)| {
         edited(&draft, |evidence| match &mut evidence.head.rule {
-            Rule::Unrolled(sizes) => edit(sizes),
+            Rule::Unrolled { sizes } => edit(sizes),
             _ => unreachable!(),
         })
     };
-    refuses(&resized(|sizes| sizes.push(1)), "one size for each cell");
-    refuses(&resized(|sizes| sizes[0] = 0), "too small for the start, or too large");
-    refuses(&resized(|sizes| sizes[0] += 1), "too small for the start, or too large");
+    refuses(&resized(|sizes| sizes.push(1)), "sizes for");
+    refuses(&resized(|sizes| sizes[0] = 0), "level 0 is too small for the start");
+    refuses(&resized(|sizes| sizes[0] += 1), "level 0 is too large");
 
     // Whatever the refutation, it cannot be valid if the formula has a model.
     let is_satisfiable = |draft: &Draft| {

@@ -27,6 +27,17 @@ impl<I: Id, T> IdVec<I, T> {
         self.items.get(id.index())
     }
 
+    /// The item with this id, once default items have been added up to it.
+    pub fn grow_to(&mut self, id: I) -> &mut T
+    where
+        T: Default,
+    {
+        if id.index() >= self.items.len() {
+            self.items.resize_with(id.index().strict_add(1), T::default);
+        }
+        &mut self[id]
+    }
+
     /// Every id, in order.
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + Clone + use<I, T> {
         I::below(self.items.len())

@@ -19,6 +19,11 @@ pub const ITEM_BYTES: usize = 32;
 /// However high the limit on items, this one keeps the numbers of things within 31 bits.
 const MOST_ITEMS: u64 = 1 << 28;
 
+/// The sum of some costs. One that is too large to count is past every limit.
+pub fn total(costs: impl IntoIterator<Item = usize>) -> usize {
+    costs.into_iter().fold(0, usize::saturating_add)
+}
+
 /// The work and the memory that one stage of a check has used.
 #[derive(Clone, Debug, Default)]
 pub struct Meter {
@@ -53,10 +58,16 @@ impl Meter {
         within(self.work.get(), self.max_work, "units of work (--max-work)")
     }
 
+    /// Counts memory that is kept, and leaves it to the next [`hold`](Self::hold) to check the total.
+    #[inline]
+    pub fn count_bytes(&self, bytes: usize) {
+        self.bytes.set(self.bytes.get().saturating_add(bytes));
+    }
+
     /// Counts memory that is kept, and checks the total.
     #[inline]
     pub fn hold(&self, bytes: usize) -> Result {
-        self.bytes.set(self.bytes.get().saturating_add(bytes));
+        self.count_bytes(bytes);
         self.borrow(0)
     }
 

@@ -1,119 +1,230 @@
 //! From the chart to the moves, and to the boxes that forbid a step.
 //!
-//! In a state of the cell system, each enabled event of the model is one of three things: it is
-//! charted and leads to a state, and then it is a move; it is charted and fails, and then the state
-//! is in a failure box; or its entry or the monitors' is missing, and then the state is in an
-//! uncharted box. So from a state in none of these boxes, the moves cover every event.
+//! In a state of the cell system, each enabled step of a node is one of three things:
+//!
+//! 1. It is charted and leads to a state. Then it is a move, unless the relaxation omits it.
+//! 2. It is charted, and it or the monitors fail. Then the state is in a *failure box*.
+//! 3. Its entry or the monitors' is missing. Then the state is in an *uncharted box*.
+//!
+//! These are the *step boxes*. From a state in none of them, the moves cover every event. A failed
+//! step leads to no state, so it has no box when a witness is sought.
 
-use super::*;
+use murphy_formats::Result;
+use murphy_formats::argument::{Cell, MessageId};
+use murphy_formats::ids::PartId;
 
-/// What a move, or the step that a box forbids, stands for.
+use super::chart::{Chart, EmissionId, Label, LabelId, StimulusId};
+use super::effects::{Effect, Fault, effects, guards};
+use super::relation::{Constraint, Move, Named, Pair, Relation, StateBox, UNBOUNDED};
+use super::sought::Sought;
+use super::system::System;
+use super::{costs, describe};
+use crate::base::id_vec::IdVec;
+use crate::base::meter::Meter;
+
+/// The events that a move or a failure box stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
     /// The steps that have this label.
-    Step(u32),
+    Step(LabelId),
     /// An event that runs no code.
     Fault(Fault),
 }
 
-/// A cell system's moves, and the boxes that are forbidden wherever a step may follow.
-#[derive(Default)]
-pub struct Moves {
-    /// The moves.
-    pub moves: Vec<(Origin, Move)>,
-    /// The enabled steps that fail, or whose monitors do. They matter only to safety.
-    pub failures: Vec<(Origin, Move)>,
-    /// The steps that may be enabled and are not charted.
-    pub uncharted: Vec<Move>,
+/// The missing entries that an uncharted box stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// Those of a node, for one stimulus.
+    Node {
+        /// The node.
+        node: PartId,
+        /// The message that it would take, unless the stimulus is its own moves.
+        takes: Option<MessageId>,
+    },
+    /// Those of the monitors, for one emission.
+    Monitors {
+        /// The label of the steps that emit it.
+        after: LabelId,
+    },
 }
 
-/// For each label, the states of its part with their next states.
-type Tables = Vec<Vec<(u32, u32)>>;
+/// A cell system's moves and its step boxes.
+#[derive(Default)]
+pub struct Moves {
+    /// The moves: the steps by label, and then the faults.
+    pub moves: Vec<Named<Origin>>,
+    /// The failure boxes.
+    pub failures: Vec<Named<Origin>>,
+    /// The uncharted boxes.
+    pub uncharted: Vec<Named<Gap>>,
+}
 
 impl Moves {
-    /// The same as `new`, if the limits allow what it takes beyond the chart: a pair for each entry
-    /// that is missing, the monitors' table for each label that emits, and a move for each tick.
-    pub(crate) fn charged(chart: &Chart, system: &System, aim: &Aim) -> Result<Self> {
-        let mut meter = Meter::new(&chart.model.limits);
-        let emitting = chart.labels.items().iter().filter(|label| label.emits.is_some()).count();
-        for part in 0..=chart.monitors() {
-            let copies = if part == chart.monitors() { emitting } else { 0 };
-            meter
-                .hold(8 * chart.states(part) as usize * (chart.stimuli(part) as usize + copies))?;
+    /// The moves and step boxes of paths with at most `depth` moves, if the limits allow them.
+    pub(crate) fn within(
+        chart: &Chart,
+        system: &System,
+        sought: &Sought,
+        depth: Option<u64>,
+    ) -> Result<Self> {
+        Meter::new(&chart.model.limits).hold(costs::moves_bytes(chart))?;
+        let mut all = Self::new(chart, system, sought);
+        if let Some(level) = system.cells.find(&Cell::Events) {
+            let bound = depth.and_then(|depth| i64::try_from(depth).ok()).unwrap_or(UNBOUNDED);
+            all.constrain_each(&Constraint { level, relation: Relation::count_below(bound) });
         }
-        meter.hold(8 * ITEM * chart.model.bounds.time as usize)?;
-        Ok(Self::new(chart, system, aim))
+        Ok(all)
     }
 
-    /// The moves and boxes of `chart` in `system`.
-    pub fn new(chart: &Chart, system: &System, aim: &Aim) -> Self {
-        let mut all = Self::default();
-        let mut tables: Tables = vec![Vec::new(); chart.labels.items().len()];
-        (0..chart.monitors()).for_each(|node| all.read_node(chart, system, node, &mut tables));
-        for (number, pairs) in (0..).zip(tables).filter(|(_, pairs)| !pairs.is_empty()) {
-            all.add_label(chart, system, number, pairs);
+    /// The moves and step boxes of `chart` in `system`. They do not touch `Events`.
+    pub fn new(chart: &Chart, system: &System, sought: &Sought) -> Self {
+        let pairs = vec![Vec::new(); chart.labels.len()].into();
+        let mut builder = Builder { chart, system, pairs, found: Self::default() };
+        for node in chart.nodes() {
+            builder.read_node(node);
         }
-        for fault in Fault::all(0..chart.messages.items().len() as u32, chart.model.bounds.time) {
-            let relations: Option<Move> = system.fault(chart, fault);
-            all.moves.extend(relations.map(|relations| (Origin::Fault(fault), relations)));
+        for label in chart.labels.ids() {
+            builder.add_label(label);
         }
-        all.failures.retain(|_| aim.safety);
-        all
+        for fault in Fault::all(chart.messages.ids(), chart.model.bounds.time) {
+            builder.add_fault(fault);
+        }
+        if !sought.is_violation() {
+            builder.found.failures.clear();
+        }
+        builder.found
     }
 
-    /// The failure boxes and the uncharted boxes.
-    pub fn step_boxes(&self) -> Vec<&Move> {
-        self.failures.iter().map(|(_, relations)| relations).chain(&self.uncharted).collect()
+    /// The moves, without their names.
+    pub fn relations(&self) -> Vec<&Move> {
+        self.moves.iter().map(|named| &named.relations).collect()
     }
 
-    /// Adds a node's steps to the tables of their labels, and forbids the entries that it lacks.
-    fn read_node(&mut self, chart: &Chart, system: &System, node: u32, tables: &mut Tables) {
-        let mut lacking: Vec<Vec<u32>> = vec![Vec::new(); chart.stimuli(node) as usize];
-        for state in 0..chart.states(node) {
-            for (stimulus, lacking) in (0..).zip(&mut lacking) {
-                let Some(outcomes) = chart.entry(node, state, stimulus) else {
-                    lacking.push(state);
+    /// The failure boxes, and then the uncharted boxes.
+    pub fn step_boxes(&self) -> Vec<&StateBox> {
+        let failures = self.failures.iter().map(|named| &named.relations);
+        failures.chain(self.uncharted.iter().map(|named| &named.relations)).collect()
+    }
+
+    /// What is wrong with a state in the box at this position of [`step_boxes`](Self::step_boxes).
+    pub(crate) fn describe_step_box(&self, chart: &Chart, position: usize) -> String {
+        match position.checked_sub(self.failures.len()) {
+            None => format!("{} fails", describe::origin(chart, self.failures[position].name)),
+            Some(position) => {
+                format!("the chart lacks {}", describe::gap(chart, self.uncharted[position].name))
+            }
+        }
+    }
+
+    /// Adds to each move and box a constraint on a cell that none of them touches.
+    fn constrain_each(&mut self, constraint: &Constraint) {
+        let events = self.moves.iter_mut().chain(&mut self.failures);
+        let gaps = self.uncharted.iter_mut().map(|named| &mut named.relations);
+        for relations in events.map(|named| &mut named.relations).chain(gaps) {
+            let position = relations.partition_point(|other| other.level < constraint.level);
+            relations.insert(position, constraint.clone());
+        }
+    }
+}
+
+struct Builder<'a> {
+    chart: &'a Chart<'a>,
+    system: &'a System,
+    /// For each label, the states of its node that have it, with their next states.
+    pairs: IdVec<LabelId, Vec<Pair>>,
+    found: Moves,
+}
+
+impl Builder<'_> {
+    /// Files each transition of `node` under its label, and forbids the entries that it lacks.
+    fn read_node(&mut self, node: PartId) {
+        let (chart, system) = (self.chart, self.system);
+        let mut lacking: IdVec<StimulusId, Vec<u32>> =
+            chart.stimuli(node).map(|_| Vec::new()).collect();
+        for state in chart.states(node) {
+            for stimulus in lacking.ids() {
+                let Some(transitions) = chart.entry(node, state, stimulus) else {
+                    lacking[stimulus].push(state.0);
                     continue;
                 };
-                for outcome in outcomes.iter().filter(|&&step| !system.omits(chart, state, step)) {
-                    tables[outcome.label as usize].push((state, outcome.next));
+                for &transition in transitions {
+                    if !system.omits(chart, state, transition) {
+                        let pair = Pair { value: state.0, next: transition.next.0 };
+                        self.pairs[transition.label].push(pair);
+                    }
                 }
             }
         }
-        for (stimulus, states) in (0..).zip(lacking).filter(|(_, states)| !states.is_empty()) {
-            let label = Label { takes: chart.message(node, stimulus), ..Label::default() };
-            let own = (Cell::Part(node), Relation::among(&states));
-            self.uncharted.push(system.event(guards(chart, &label).into_iter().chain([own])));
+        for (stimulus, states) in lacking.with_ids().filter(|(_, states)| !states.is_empty()) {
+            let takes = chart.message(node, stimulus);
+            let in_states = Effect { cell: Cell::Part(node), relation: Relation::among(states) };
+            let relations = self.step_box([in_states], &Label { takes, ..Label::default() });
+            self.found.uncharted.push(Named { name: Gap::Node { node, takes }, relations });
         }
     }
 
-    fn add_label(&mut self, chart: &Chart, system: &System, number: u32, mut own: Vec<(u32, u32)>) {
-        let (label, origin) = (&chart.labels[number], Origin::Step(number));
-        own.sort_unstable();
-        own.dedup();
-        let mut parts = vec![(Cell::Part(label.part), Relation::Pairs(own))];
-        if label.fails {
-            let relations = system.event([parts, guards(chart, label)].concat());
-            return self.failures.push((origin, relations));
+    /// Adds the move and the boxes of the steps that have one label, if any node's do.
+    fn add_label(&mut self, id: LabelId) {
+        let mut pairs = std::mem::take(&mut self.pairs[id]);
+        if pairs.is_empty() {
+            return;
         }
-        if let Some(emission) = label.emits {
-            let (mut pairs, mut failing, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
-            for state in 0..chart.states(chart.monitors()) {
-                match chart.entry(chart.monitors(), state, emission) {
-                    None => lacking.push(state),
-                    Some([seen]) if chart.labels[seen.label].fails => failing.push(state),
-                    Some(seen) => pairs.extend(seen.iter().map(|seen| (state, seen.next))),
+        pairs.sort_unstable();
+        pairs.dedup();
+        let (label, name) = (&self.chart.labels[id], Origin::Step(id));
+        let on_node = Effect { cell: Cell::Part(label.part), relation: Relation::Pairs(pairs) };
+        if label.fails {
+            let relations = self.step_box([on_node], label);
+            self.found.failures.push(Named { name, relations });
+            return;
+        }
+        let on_monitors = label.emits.map(|emission| self.watch(id, &on_node, emission));
+        let on_parts = [on_node].into_iter().chain(on_monitors);
+        let relations = self.system.keep(on_parts.chain(effects(self.chart, label)));
+        self.found.moves.push(Named { name, relations });
+    }
+
+    /// What the steps with label `id` do to the monitors. It forbids those steps in the monitors'
+    /// states that fail on `emission`, or lack its entry. The monitors make no choices, so an entry
+    /// of theirs has at most one transition, and the pairs are ascending.
+    fn watch(&mut self, id: LabelId, on_node: &Effect, emission: EmissionId) -> Effect {
+        let (chart, monitors) = (self.chart, self.chart.monitors());
+        let (mut pairs, mut failing, mut lacking) = (Vec::new(), Vec::new(), Vec::new());
+        for state in chart.states(monitors) {
+            let Some(transitions) = chart.entry(monitors, state, emission.into()) else {
+                lacking.push(state.0);
+                continue;
+            };
+            for transition in transitions {
+                if chart.labels[transition.label].fails {
+                    failing.push(state.0);
+                } else {
+                    pairs.push(Pair { value: state.0, next: transition.next.0 });
                 }
             }
-            let monitors = Cell::Part(chart.monitors());
-            let forbid = |states: &[u32]| {
-                let watched = vec![(monitors, Relation::among(states))];
-                system.event([parts.clone(), watched, guards(chart, label)].concat())
-            };
-            self.failures.extend((!failing.is_empty()).then(|| (origin, forbid(&failing))));
-            self.uncharted.extend((!lacking.is_empty()).then(|| forbid(&lacking)));
-            parts.push((monitors, Relation::Pairs(pairs)));
         }
-        self.moves.push((origin, system.event(parts.into_iter().chain(effects(chart, label)))));
+        let cell = Cell::Part(monitors);
+        let on_parts =
+            |states| [on_node.clone(), Effect { cell, relation: Relation::among(states) }];
+        if !failing.is_empty() {
+            let relations = self.step_box(on_parts(&failing), &chart.labels[id]);
+            self.found.failures.push(Named { name: Origin::Step(id), relations });
+        }
+        if !lacking.is_empty() {
+            let relations = self.step_box(on_parts(&lacking), &chart.labels[id]);
+            self.found.uncharted.push(Named { name: Gap::Monitors { after: id }, relations });
+        }
+        Effect { cell, relation: Relation::Pairs(pairs) }
+    }
+
+    fn add_fault(&mut self, fault: Fault) {
+        if let Some(relations) = self.system.fault(self.chart, fault) {
+            self.found.moves.push(Named { name: Origin::Fault(fault), relations });
+        }
+    }
+
+    /// The states in which the parts are as `on_parts` requires, and a step with `label` can begin.
+    fn step_box(&self, on_parts: impl IntoIterator<Item = Effect>, label: &Label) -> StateBox {
+        self.system.keep(on_parts.into_iter().chain(guards(self.chart, label)))
     }
 }

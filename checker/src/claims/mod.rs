@@ -1,6 +1,7 @@
 //! For each logic, which rule establishes which answer.
 
 pub mod formula;
+pub mod model;
 pub mod scope;
 
 use std::io::Read;
@@ -9,9 +10,9 @@ use murphy_formats::container::Section;
 use murphy_formats::manifest::{Claim, Digest, Question, SEMANTICS};
 use murphy_formats::{Result, require, text};
 
+use crate::Limits;
 use crate::rules::lrat::refute;
 use crate::semantics::theory;
-use crate::{Limits, cells};
 use scope::Scope;
 
 /// The Cargo features of the logics that are built in.
@@ -21,7 +22,7 @@ pub const LOGICS_BUILT_IN: &[&str] = &["models", "theories", "formulas"];
 pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
-        Question::Model(question) => cells::verify(question, claim.answer, sections, limits),
+        Question::Model(question) => model::verify(question, claim.answer, sections, limits),
         Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use murphy_formats::argument::{Argument, Run};
+use murphy_formats::argument::{Argument, EntryBlock};
 use murphy_formats::{codec, varint};
 
 /// The bytes of an `Argument` section.
 pub fn argument(argument: &Argument) -> Vec<u8> {
     let mut chart: Vec<u8> = Vec::new();
-    for Run { part, states, stimuli } in &argument.chart {
+    for EntryBlock { part, states, stimuli } in &argument.chart {
         let more = |range: &Range<u32>| range.end - range.start - 1;
-        for number in [*part, states.start, more(states), stimuli.start, more(stimuli)] {
+        for number in [part.0, states.start, more(states), stimuli.start, more(stimuli)] {
             varint::put(&mut chart, number.into());
         }
     }

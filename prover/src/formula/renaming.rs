@@ -5,7 +5,7 @@ use murphy_checker::base::intern::Numbering;
 /// Keeps the variables of an ordinary formula, and numbers any others after them.
 pub struct Renaming {
     kept: i32,
-    others: Numbering<i32>,
+    others: Numbering<u32, i32>,
 }
 
 impl Renaming {

@@ -8,8 +8,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_checker::cells::system::{Move, Queues};
-use murphy_checker::cells::{Aim, split};
+use murphy_checker::cells::relation::{Move, Queues};
+use murphy_checker::cells::sought::Sought;
+use murphy_checker::cells::split;
 
 use super::Encoding;
 use super::builder::{Builder, Gate, Lookup, Qubit, Register, Sink};
@@ -235,14 +236,15 @@ impl<'a> Circuit<'a> {
 /// Boxes that hold exactly the charted states that violate a property.
 fn boxes(encoding: &Encoding, properties: &[usize]) -> Result<Vec<Move>, Error> {
     let unrolling = &encoding.unrolling;
-    let aim = Aim { properties: properties.to_vec(), safety: true };
+    let aim = Sought::violation(properties.to_vec());
     let mut nodes: u64 = 0;
-    Ok(split::boxes(&unrolling.chart, &unrolling.system, &aim, &mut |_| {
+    let boxes = split::boxes(&unrolling.chart, &unrolling.system, &aim, &mut |_| {
         nodes += 1;
         if nodes.is_multiple_of(WATCH_NODES) {
             let stop = |reason: Error| murphy_checker::Error::Limit(reason.to_string());
             unrolling.watch.check().map_err(stop)?;
         }
         Ok(true)
-    })?)
+    })?;
+    Ok(boxes.into_iter().map(|named| named.relations).collect())
 }

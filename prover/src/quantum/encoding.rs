@@ -6,6 +6,7 @@
 
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Budget, Model, Trigger};
+use murphy_formats::argument::MessageId;
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Choices, Event};
 
@@ -107,7 +108,7 @@ impl<'m> Encoding<'m> {
             let mut copies = cluster
                 .flight
                 .iter()
-                .filter(|InFlight { message: other, .. }| *other == messages[message]);
+                .filter(|InFlight { message: other, .. }| *other == messages[MessageId(message)]);
             copies.nth(copy as usize).map(|InFlight { id, .. }| *id)
         };
         Ok(match letter {
@@ -124,7 +125,7 @@ impl<'m> Encoding<'m> {
                     return Ok(None);
                 }
                 let event = Event::Deliver { message: id, choices: Choices::new() };
-                let trigger = Trigger::Deliver(messages[message].clone());
+                let trigger = Trigger::Deliver(messages[MessageId(message)].clone());
                 self.ranked(cluster, node, vec![(trigger, event)], rank)?
             }
             Letter::Step { node, takes: None, rank } => {

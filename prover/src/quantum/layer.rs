@@ -6,16 +6,18 @@
 
 use std::collections::BTreeMap;
 
-use murphy_checker::cells::chart::{Chart, Label};
-use murphy_checker::cells::system::{
-    Fault, Move, Queues, Relation, System, effects, guards, queue_of,
-};
+use murphy_checker::cells::chart::{Chart, ClockSpan, Label, LabelId, StateId, StimulusId};
+use murphy_checker::cells::effects::{Effect, Fault, effects, guards, queue_of};
+use murphy_checker::cells::relation::{Constraint, Level, Move, Pair, Queues, Relation};
+use murphy_checker::cells::system::System;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model, Network};
-use murphy_formats::argument::{Cell, Run};
+use murphy_formats::argument::{Cell, EntryBlock, MessageId};
+use murphy_formats::ids::PartId;
 
 use crate::Error;
 use crate::base::watch::Watch;
+use crate::search::stimulus_of;
 
 /// What a table costs beyond its pairs, in pairs.
 const TABLE_SIZE: u64 = 8;
@@ -56,13 +58,17 @@ impl Values {
     ) -> Result<Option<Vec<Table>>, Error> {
         let mut tables: Vec<Table> = Vec::new();
         let mut next: Vec<u32> = Vec::new();
-        for (cell, relation) in relations {
-            let values: &[u32] = self.of(*cell);
+        for Constraint { level: cell, relation } in relations {
+            let values: &[u32] = self.of(cell.0);
             let mut pairs: Vec<(u32, u32)> = Vec::new();
             if let Relation::Pairs(all) = relation {
-                pairs.extend(all.iter().filter(|pair| values.binary_search(&pair.0).is_ok()));
+                pairs.extend(
+                    all.iter()
+                        .filter(|pair| values.binary_search(&pair.value).is_ok())
+                        .map(|pair| (pair.value, pair.next)),
+                );
             } else {
-                let choice = if matches!(relation, Relation::Replace(..)) { choice } else { 0 };
+                let choice = if matches!(relation, Relation::Replace { .. }) { choice } else { 0 };
                 for &value in values {
                     next.clear();
                     relation.image(value, queues, &mut next)?;
@@ -72,7 +78,7 @@ impl Values {
             if pairs.is_empty() {
                 return Ok(None);
             }
-            let table = Table { cell: *cell, pairs };
+            let table = Table { cell: cell.0, pairs };
             if table.pairs.len() < values.len() || table.changes() {
                 tables.push(table);
             }
@@ -138,7 +144,9 @@ impl<'m> Unrolling<'m> {
         let limited =
             |budget: &Budget| model.bounds.budgets[*budget].is_some_and(|bound| bound > 0);
         let budgets = Budget::ALL.into_iter().filter(limited);
-        let cells = (0..=chart.monitors())
+        let cells = chart
+            .parts
+            .ids()
             .map(Cell::Part)
             .chain([Cell::Clock])
             .chain(budgets.map(|budget| Cell::Budget(budget as u8)))
@@ -149,7 +157,7 @@ impl<'m> Unrolling<'m> {
         let (layers, values, letters) = Default::default();
         let mut unrolling = Self { chart, system, layers, values, size: 0, watch, letters };
         unrolling.track_messages();
-        let initial: Vec<u32> = unrolling.system.initial(&unrolling.chart);
+        let initial: Vec<u32> = unrolling.system.initial(&unrolling.chart).to_vec();
         unrolling.values.push(Values(initial.into_iter().map(|value| vec![value]).collect()));
         unrolling
     }
@@ -163,7 +171,7 @@ impl<'m> Unrolling<'m> {
         for ((letter, label, now), pairs) in steps {
             self.add_step(&before, letter, label, now, pairs)?;
         }
-        for fault in Fault::all(0..messages, self.chart.model.bounds.time) {
+        for fault in Fault::all((0..messages).map(MessageId), self.chart.model.bounds.time) {
             self.add_fault(&before, fault)?;
         }
         let layer: Layer = std::mem::take(&mut self.letters).into_iter().collect();
@@ -180,9 +188,9 @@ impl<'m> Unrolling<'m> {
     fn track_messages(&mut self) {
         for message in 0..self.chart.messages.items().len() as u32 {
             self.system.cells.number(match self.chart.model.network {
-                Network::Unordered => Cell::Copies(message),
-                Network::Fifo => queue_of(&self.chart, message),
-                Network::Persistent => Cell::Seen(message),
+                Network::Unordered => Cell::Copies(MessageId(message)),
+                Network::Fifo => queue_of(&self.chart, MessageId(message)),
+                Network::Persistent => Cell::Seen(MessageId(message)),
             });
         }
     }
@@ -200,43 +208,50 @@ impl<'m> Unrolling<'m> {
     }
 
     fn chart_entry(&mut self, part: u32, state: u32, stimulus: u32) -> Result<(), Error> {
-        if self.chart.entry(part, state, stimulus).is_none() {
+        if self.chart.entry(PartId(part), StateId(state), StimulusId(stimulus)).is_none() {
             let (states, stimuli) = (state..state + 1, stimulus..stimulus + 1);
-            self.chart.run(&Run { part, states, stimuli })?;
+            self.chart.run(&EntryBlock { part: PartId(part), states, stimuli })?;
         }
         self.charge(1)
     }
 
     /// Charts each node's possible states with its own moves and the messages that may reach it.
     fn chart_steps(&mut self, before: &Values) -> Result<Steps, Error> {
-        let mut stimuli: Vec<(u32, u32)> = (0..self.chart.monitors()).map(|at| (at, 0)).collect();
+        let mut stimuli: Vec<(u32, u32)> = (0..self.chart.monitors().0).map(|at| (at, 0)).collect();
         for (message, envelope) in (0..).zip(self.chart.messages.items()) {
-            let label = Label { takes: Some(message), ..Label::default() };
+            let label = Label { takes: Some(MessageId(message)), ..Label::default() };
             let needs: Move = self.system.keep(guards(&self.chart, &label));
             if before.tabulate(&needs, 0, &mut self.system.queues)?.is_some() {
-                stimuli.push((envelope.recipient.0, self.chart.stimulus_of[message as usize]));
+                stimuli
+                    .push((envelope.recipient.0, stimulus_of(&self.chart, MessageId(message)).0));
             }
         }
         // The parts come first among the cells, and then the clock.
-        let clock: &[u32] = before.of(self.chart.monitors() + 1);
+        let clock: &[u32] = before.of(self.chart.monitors().0 + 1);
         let each_time: Vec<Option<u32>> = clock.iter().copied().map(Some).collect();
         let mut steps = Steps::new();
         for (node, stimulus) in stimuli {
-            let takes: Option<u32> = self.chart.message(node, stimulus);
+            let takes: Option<u32> =
+                self.chart.message(PartId(node), StimulusId(stimulus)).map(|id| id.0);
             for &state in before.of(node) {
                 self.chart_entry(node, state, stimulus)?;
-                let outcomes = self.chart.entry(node, state, stimulus).unwrap_or_default();
-                let span = |label: u32| self.chart.labels[label].clock;
-                let timed: bool = outcomes.iter().any(|outcome| span(outcome.label).is_some());
+                let outcomes = self
+                    .chart
+                    .entry(PartId(node), StateId(state), StimulusId(stimulus))
+                    .unwrap_or_default();
+                let span = |label: u32| self.chart.labels[LabelId(label)].clock;
+                let timed: bool = outcomes.iter().any(|outcome| span(outcome.label.0).is_some());
                 let times: &[Option<u32>] = if timed { &each_time } else { &[None] };
                 for &now in times {
                     let due = outcomes.iter().filter(|outcome| {
-                        let both = span(outcome.label).zip(now);
-                        both.is_none_or(|((first, last), now)| (first..=last).contains(&now))
+                        let both = span(outcome.label.0).zip(now);
+                        both.is_none_or(|(ClockSpan { first, last }, now)| {
+                            (first..=last).contains(&now)
+                        })
                     });
                     for (rank, outcome) in (0..).zip(due) {
-                        let key = (Letter::Step { node, takes, rank }, outcome.label, now);
-                        steps.entry(key).or_default().push((state, outcome.next));
+                        let key = (Letter::Step { node, takes, rank }, outcome.label.0, now);
+                        steps.entry(key).or_default().push((state, outcome.next.0));
                     }
                 }
                 self.charge((times.len() * outcomes.len()) as u64)?;
@@ -253,24 +268,26 @@ impl<'m> Unrolling<'m> {
         now: Option<u32>,
         pairs: Vec<(u32, u32)>,
     ) -> Result<(), Error> {
-        let clock: Option<(u32, u32)> = now.map(|now| (now, now));
-        let label = Label { clock, ..self.chart.labels[label].clone() };
-        let own = (Cell::Part(label.part), Relation::Pairs(pairs));
-        let mut variants: Vec<(bool, Option<(Cell, Relation)>)> = vec![(label.fails, None)];
+        let clock = now.map(|now| ClockSpan { first: now, last: now });
+        let pairs = pairs.into_iter().map(|(value, next)| Pair { value, next }).collect();
+        let label = Label { clock, ..self.chart.labels[LabelId(label)].clone() };
+        let own = Effect { cell: Cell::Part(label.part), relation: Relation::Pairs(pairs) };
+        let mut variants: Vec<(bool, Option<Effect>)> = vec![(label.fails, None)];
         if let Some(emission) = label.emits {
-            let monitors: u32 = self.chart.monitors();
-            let (mut passing, mut failing): (Vec<(u32, u32)>, Vec<u32>) = Default::default();
+            let monitors: u32 = self.chart.monitors().0;
+            let (mut passing, mut failing): (Vec<Pair>, Vec<u32>) = Default::default();
             for &state in before.of(monitors) {
-                self.chart_entry(monitors, state, emission)?;
-                match self.chart.entry(monitors, state, emission) {
+                self.chart_entry(monitors, state, emission.0)?;
+                match self.chart.entry(PartId(monitors), StateId(state), StimulusId(emission.0)) {
                     Some([seen]) if self.chart.labels[seen.label].fails => failing.push(state),
-                    Some([seen]) => passing.push((state, seen.next)),
+                    Some([seen]) => passing.push(Pair { value: state, next: seen.next.0 }),
                     _ => {}
                 }
             }
+            let cell = Cell::Part(PartId(monitors));
             variants = vec![
-                (false, Some((Cell::Part(monitors), Relation::Pairs(passing)))),
-                (true, Some((Cell::Part(monitors), Relation::among(&failing)))),
+                (false, Some(Effect { cell, relation: Relation::Pairs(passing) })),
+                (true, Some(Effect { cell, relation: Relation::among(&failing) })),
             ];
         }
         for (fails, watched) in variants {
@@ -285,12 +302,13 @@ impl<'m> Unrolling<'m> {
 
     fn add_fault(&mut self, before: &Values, fault: Fault) -> Result<(), Error> {
         let Some(relations) = self.system.fault(&self.chart, fault) else { return Ok(()) };
-        let in_queue: bool =
-            relations.iter().any(|(_, relation)| matches!(relation, Relation::Replace(..)));
+        let in_queue: bool = relations
+            .iter()
+            .any(|Constraint { relation, .. }| matches!(relation, Relation::Replace { .. }));
         for copy in 0.. {
             let letter: Letter = match fault {
-                Fault::Drop(message) => Letter::Drop { message, copy },
-                Fault::Duplicate(message) => Letter::Duplicate { message, copy },
+                Fault::Drop(message) => Letter::Drop { message: message.0, copy },
+                Fault::Duplicate(message) => Letter::Duplicate { message: message.0, copy },
                 Fault::Advance(ticks) => Letter::Advance { ticks },
                 Fault::Heal => break,
             };
@@ -314,8 +332,8 @@ impl<'m> Unrolling<'m> {
             return self.charge(1).map(|()| false);
         };
         // A pair of a queue's table may have numbered new contents too.
-        let weight = |table: &Table| match self.system.cells[table.cell] {
-            Cell::Queue(..) => TABLE_SIZE,
+        let weight = |table: &Table| match self.system.cells[Level(table.cell)] {
+            Cell::Queue { .. } => TABLE_SIZE,
             _ => 1,
         };
         let sizes =

@@ -13,7 +13,9 @@ mod portfolio;
 mod problem;
 
 use murphy_checker::Limits;
+use murphy_checker::cells::chart::{Chart, StimulusId};
 use murphy_checker::semantics::mph::Model;
+use murphy_formats::argument::MessageId;
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
@@ -190,4 +192,10 @@ pub fn search(
 ) -> Result<Findings, Error> {
     let model = Model::load(&task.subject, &settings.limits)?;
     race::run(task, schedule::entrants(settings.engine, &model, task), known, settings, observer)
+}
+
+/// The stimulus that `message` is to its recipient.
+pub fn stimulus_of(chart: &Chart, message: MessageId) -> StimulusId {
+    let inbox = &chart.parts[chart.messages[message].recipient].inbox;
+    StimulusId(inbox.partition_point(|&other| other <= message) as u32)
 }

@@ -1,9 +1,9 @@
 //! The clausal obligations of a certificate about a model.
 
 use murphy_checker::Limits;
-use murphy_checker::cells;
-use murphy_checker::cells::{Aim, Case};
-use murphy_checker::rules::unrolled;
+use murphy_checker::cells::sought::Sought;
+use murphy_checker::claims::model::Timelines;
+use murphy_checker::rules::unrolled::{self, Leaves};
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::{Argument, Rule};
 use murphy_formats::container::{Kind, Section};
@@ -24,22 +24,19 @@ pub fn obligations(
     let mut found: Vec<Obligation> = Vec::new();
     let [(Kind::Argument, bytes)] = sections else { return Ok(found) };
     let argument = Argument::parse(bytes)?;
-    if !matches!(argument.head.rule, Rule::Unrolled(_)) {
-        return Ok(found);
-    }
+    let Rule::Unrolled { sizes } = &argument.head.rule else { return Ok(found) };
     let model = Model::load(&question.subject, limits)?;
-    let aim = Aim::new(&model, &question.goal)?;
+    let aim = Sought::new(&model, &question.goal)?;
     let last = if let Answer::NoneShorter(length) = answer {
         length.checked_sub(1)
     } else {
         model.bounds.events
     };
-    let depth = last.and_then(|last| last.checked_sub(question.after.len() as u64));
-    let (chart, system) = cells::prepare(&model, &aim, &question.after, &argument, depth)?;
-    let case = Case { chart: &chart, system: &system, aim: &aim, argument: &argument };
-    unrolled::each_leaf(case, &mut |clauses, proof| {
-        found.push((clauses.to_vec(), proof.to_vec()));
-        Ok(())
-    })?;
+    let timelines = Timelines { model: &model, sought: &aim, prefix: &question.after };
+    let formula = unrolled::formula_of(&timelines.problem(&argument, last)?, sizes)?;
+    let mut leaves = Leaves::new(formula, argument.bulk);
+    while let Some(leaf) = leaves.next_leaf()? {
+        found.push((leaf.clauses.to_vec(), leaf.proof.to_vec()));
+    }
     Ok(found)
 }

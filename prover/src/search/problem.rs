@@ -1,10 +1,11 @@
 //! What an engine looks for, in the terms of its own copy of the model.
 
 use murphy_checker::Error;
-use murphy_checker::cells::Aim;
 use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::relation::Move;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split::{self, Guide};
-use murphy_checker::cells::system::{Move, System};
+use murphy_checker::cells::system::System;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
@@ -22,7 +23,7 @@ pub struct Problem<'m> {
     /// What is looked for; with nothing, the states are counted.
     pub goal: Option<Goal>,
     /// The same for the kernel, which has no word for a settled state as such.
-    pub aim: Aim,
+    pub aim: Sought,
     /// The state at the end of the prefix.
     pub start: Cluster,
     /// The most events after that.
@@ -42,11 +43,9 @@ impl<'m> Problem<'m> {
     /// The problem of `task`, whose model is `model`.
     pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
         let aim = match &task.goal {
-            Some(Goal::Violation(properties)) => {
-                Aim { properties: properties.clone(), safety: true }
-            }
-            Some(Goal::Witness(property)) => Aim { properties: vec![*property], safety: false },
-            Some(Goal::Settled) | None => Aim { properties: Vec::new(), safety: false },
+            Some(Goal::Violation(properties)) => Sought::violation(properties.clone()),
+            Some(Goal::Witness(property)) => Sought::witness(vec![*property]),
+            Some(Goal::Settled) | None => Sought::witness(Vec::new()),
         };
         let start = timeline_rule::start(model, &aim, &task.prefix)?;
         Ok(Self { model, goal: task.goal.clone(), aim, start, max_events: task.max_events })
@@ -54,8 +53,7 @@ impl<'m> Problem<'m> {
 
     /// The problem that looks from the same start for a witness of a `reachable`.
     pub fn witness(&self, property: usize) -> Self {
-        let (goal, aim) =
-            (Some(Goal::Witness(property)), Aim { properties: vec![property], safety: false });
+        let (goal, aim) = (Some(Goal::Witness(property)), Sought::witness(vec![property]));
         Self { goal, aim, start: self.start.clone(), ..*self }
     }
 
@@ -90,6 +88,9 @@ impl<'m> Problem<'m> {
             split::boxes(chart, system, &self.aim, &mut |region| {
                 guide(region).inspect(|&evaluate| splits.push(evaluate))
             })?
+            .into_iter()
+            .map(|named| named.relations)
+            .collect()
         };
         Ok(Boxes { boxes, splits })
     }

@@ -1,6 +1,6 @@
 //! What a search looks for.
 
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
@@ -43,7 +43,7 @@ impl Goal {
 
     /// The goal that a certificate about `model` stores.
     pub fn from_stored(model: &Model, stored: &manifest::Goal) -> Result<Self, Error> {
-        let properties = Aim::new(model, stored)?.properties;
+        let properties = Sought::new(model, stored)?.properties;
         Ok(match stored {
             manifest::Goal::Safety(_) => Self::Violation(properties),
             manifest::Goal::Reach(_) => Self::Witness(properties[0]),
@@ -77,8 +77,13 @@ impl Goal {
     }
 
     /// The form that the checker's functions take. For `Settled` it asks about nothing.
-    pub fn aim(&self) -> Aim {
-        Aim { properties: self.properties().to_vec(), safety: self.is_violation() }
+    pub fn aim(&self) -> Sought {
+        let properties = self.properties().to_vec();
+        if self.is_violation() {
+            Sought::violation(properties)
+        } else {
+            Sought::witness(properties)
+        }
     }
 
     /// Whether `cluster` is a state that it looks for.

@@ -65,7 +65,7 @@ pub fn attempt(arguments: &str, expected: &str) -> Attempt {
 
 fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
     let is_network =
-        |cell: &Cell| matches!(cell, Cell::Copies(_) | Cell::Seen(_) | Cell::Queue(..));
+        |cell: &Cell| matches!(cell, Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. });
     let sections = Container::parse(certificate).unwrap().sections.into_iter();
     let arguments = sections.filter(|(kind, _)| *kind == Kind::Argument);
     let heads = arguments.map(|(_, bytes)| Argument::parse(bytes).unwrap().head);
@@ -83,7 +83,7 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
             }
             Rule::Sets if head.cells.iter().any(is_network) => Proof::Sets,
             Rule::Sets => Proof::PerNode,
-            Rule::Unrolled(_) => Proof::Unrolled,
+            Rule::Unrolled { .. } => Proof::Unrolled,
         })
         .collect()
 }

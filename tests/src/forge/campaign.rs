@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use murphy::certify::Draft;
 use murphy::search::{Engine, SECOND};
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::{Error, Limits};
 use murphy_formats::manifest::{Answer, Digest, ModelQuestion, Question};
@@ -104,7 +104,7 @@ impl Campaign {
     /// An argument for the weakest claim that is false or, if there is none, for the strongest.
     fn lie(&mut self, question: &ModelQuestion, dice: &mut Dice) -> Option<(&'static str, Draft)> {
         let (model, done) = (questions::load(&question.subject), question.after.len() as u64);
-        let aim = Aim::new(&model, &question.goal).unwrap();
+        let aim = Sought::new(&model, &question.goal).unwrap();
         let (kind, lie) = match dice.random_range(0..9) {
             0 | 1 => ("sets without the bad states", Lie::HideStates),
             2 => ("sets without some moves", Lie::OmitSteps(dice.random_range(3..20))),
@@ -120,7 +120,7 @@ impl Campaign {
         let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
         let mut liar = Liar::new(&model, &aim, start, tracking, lie);
         let last: Option<u64> = match self.fact(question) {
-            Fact::Shortest(length) if aim.safety => {
+            Fact::Shortest(length) if aim.is_violation() => {
                 Some(length.saturating_sub(dice.random_range(0..4) / 3))
             }
             _ => model.bounds.events,
@@ -134,7 +134,7 @@ impl Campaign {
             length += 1;
         }
         let whole: bool = liar.is_closed() || Some(length) == model.bounds.events;
-        let answer = match (aim.safety, whole) {
+        let answer = match (aim.is_violation(), whole) {
             (true, true) => Answer::Safe,
             (true, false) => Answer::NoneShorter(length + 1),
             (false, true) => Answer::Unreachable,

@@ -2,8 +2,9 @@
 
 use murphy::certify::Draft;
 use murphy::encode;
-use murphy_checker::rules::sets::diagram::{NodeId, TERMINAL};
-use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
+use murphy_formats::ids::PartId;
+
+use murphy_formats::argument::{Argument, Cell, EntryBlock, Head, MessageId, Rule};
 use murphy_formats::codec;
 use murphy_formats::container::Kind;
 use murphy_formats::manifest::Answer;
@@ -13,7 +14,7 @@ use rand::Rng;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
 
 use super::Dice;
-use super::graph::Graph;
+use super::graph::{Graph, NodeId, TERMINAL};
 
 /// An argument that owns its bulk.
 #[derive(Clone, Debug)]
@@ -21,7 +22,7 @@ pub struct Evidence {
     /// The head.
     pub head: Head,
     /// The chart's runs.
-    pub chart: Vec<Run>,
+    pub chart: Vec<EntryBlock>,
     /// The rule's bytes.
     pub bulk: Vec<u8>,
 }
@@ -126,7 +127,7 @@ impl Edit {
                 edit(&mut graph, dice)?;
                 evidence.bulk = graph.reduced().to_bytes();
             }
-            (Self::Refutation(edit), Rule::Unrolled(_)) => {
+            (Self::Refutation(edit), Rule::Unrolled { .. }) => {
                 let (mut tree, mut path) = (Reader(&evidence.bulk), Vec::<u64>::new());
                 while path.last() != Some(&0) {
                     path.push(tree.u64().ok()?);
@@ -222,9 +223,9 @@ fn change_answer(draft: &mut Draft, dice: &mut Dice) -> Option<()> {
 }
 
 fn change_run(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
-    let Run { part, states, stimuli } = evidence.chart.choose_mut(dice)?;
+    let EntryBlock { part, states, stimuli } = evidence.chart.choose_mut(dice)?;
     let mut numbers =
-        [part, &mut states.start, &mut states.end, &mut stimuli.start, &mut stimuli.end];
+        [&mut part.0, &mut states.start, &mut states.end, &mut stimuli.start, &mut stimuli.end];
     nudge(*numbers.choose_mut(dice)?, dice)?;
     (states.start < states.end && stimuli.start < stimuli.end).then_some(())
 }
@@ -232,9 +233,13 @@ fn change_run(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
 fn change_cell(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
     let cell: &mut Cell = evidence.head.cells.choose_mut(dice)?;
     let (small, other): (u32, u32) = (dice.random_range(0..7), dice.random_range(0..3));
-    let counts = [Cell::Copies(small), Cell::Seen(small), Cell::Queue(small / 2, other)];
+    let counts = [
+        Cell::Copies(MessageId(small)),
+        Cell::Seen(MessageId(small)),
+        Cell::Queue { sender: PartId(small / 2), recipient: PartId(other) },
+    ];
     let others = [
-        Cell::Part(small),
+        Cell::Part(PartId(small)),
         Cell::Budget(small as u8),
         Cell::Clock,
         Cell::Flight,
@@ -250,12 +255,12 @@ fn change_cell(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
 }
 
 fn change_queue(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
-    let queues: &mut Vec<Vec<u32>> = &mut evidence.head.queues;
+    let queues: &mut Vec<Vec<MessageId>> = &mut evidence.head.queues;
     match dice.random_range(0..4) {
         0 => remove(queues, dice),
         1 => disorder(queues, dice),
         2 => remove(queues.choose_mut(dice)?, dice),
-        _ => nudge(queues.choose_mut(dice)?.choose_mut(dice)?, dice),
+        _ => nudge(&mut queues.choose_mut(dice)?.choose_mut(dice)?.0, dice),
     }
 }
 
@@ -283,13 +288,13 @@ fn change_flag(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
 }
 
 fn change_size(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
-    let Rule::Unrolled(sizes) = &mut evidence.head.rule else { return None };
+    let Rule::Unrolled { sizes } = &mut evidence.head.rule else { return None };
     if dice.random_ratio(1, 8) { remove(sizes, dice) } else { nudge(sizes.choose_mut(dice)?, dice) }
 }
 
 /// Changes the variable at the root, or puts a new root above one or two copies of the tree.
 fn change_cube(evidence: &mut Evidence, dice: &mut Dice) -> Option<()> {
-    let Rule::Unrolled(_) = evidence.head.rule else { return None };
+    let Rule::Unrolled { .. } = evidence.head.rule else { return None };
     let mut tree = Reader(&evidence.bulk);
     let below: Vec<u8> = match tree.u64().ok()? {
         0 => evidence.bulk.repeat(dice.random_range(1..=2)),

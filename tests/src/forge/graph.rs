@@ -2,8 +2,17 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::rules::sets::diagram::{Diagram, EMPTY, Edge, NodeId, TERMINAL};
+use murphy_checker::rules::sets::diagram::Diagram;
 use murphy_formats::varint;
+
+/// The position of a node.
+pub type NodeId = u32;
+/// A value, and the node that it leads to.
+pub type Edge = (u32, NodeId);
+/// The set with no state.
+pub const EMPTY: NodeId = 0;
+/// The set whose one state has 0 in every remaining cell.
+pub const TERMINAL: NodeId = 1;
 
 /// A node's level and edges.
 pub type Node = (u32, Vec<Edge>);
@@ -32,12 +41,14 @@ impl Graph {
 
     /// Reads the bulk of a `sets` argument over this many cells.
     pub fn parse(bytes: &[u8], cells: usize) -> Option<Self> {
-        let diagram = Diagram::parse(bytes, &vec![u32::MAX; cells]).ok()?;
+        let diagram = Diagram::parse(bytes, &vec![u32::MAX; cells].into()).ok()?;
         let mut graph = Self::new();
-        let nodes = 2..=*diagram.roots.iter().max()?;
-        graph.nodes.extend(nodes.map(|node| (diagram.level(node), diagram.edges(node).to_vec())));
-        graph.roots = diagram.roots;
-        Some(graph)
+        for vertex in diagram.inner_vertices() {
+            let edges = diagram.edges(vertex).iter().map(|edge| (edge.value, edge.child.0));
+            graph.nodes.push((diagram.level(vertex).0, edges.collect()));
+        }
+        graph.roots = diagram.roots.iter().map(|root| root.0).collect();
+        (!graph.roots.is_empty()).then_some(graph)
     }
 
     fn add_states(&mut self, states: &[Vec<u32>], level: usize) -> NodeId {

@@ -7,15 +7,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use murphy::encode;
 use murphy::sat::{self, Effort, Solved};
-use murphy_checker::cells::Aim;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
+use murphy_checker::cells::effects::{Fault, queue_of};
 use murphy_checker::cells::moves::{Moves, Origin};
+use murphy_checker::cells::relation::{Constraint, Move};
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split;
-use murphy_checker::cells::system::{Fault, Move, System, queue_of};
+use murphy_checker::cells::system::System;
 use murphy_checker::rules::unrolled::Unrolling;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model, Network};
-use murphy_formats::argument::{Argument, Cell, Head, Rule, Run};
+use murphy_formats::argument::{Argument, Cell, EntryBlock, Head, MessageId, Rule};
 use murphy_formats::varint;
 use rand::Rng;
 use rand::seq::SliceRandom;
@@ -85,7 +87,7 @@ impl Tracking {
         Self { lossless, others, messages }
     }
 
-    fn of_message(&self, chart: &Chart, message: u32) -> impl Iterator<Item = Cell> + use<> {
+    fn of_message(&self, chart: &Chart, message: MessageId) -> impl Iterator<Item = Cell> + use<> {
         let tracked = self.messages[chart.messages[message].kind.0 as usize % self.messages.len()];
         let cells = [Cell::Copies(message), Cell::Seen(message), queue_of(chart, message)];
         cells.into_iter().zip(tracked).filter_map(|(cell, tracked)| tracked.then_some(cell))
@@ -100,10 +102,10 @@ pub struct Liar<'m> {
     pub system: System,
     /// The states that are first reached at each depth.
     pub layers: Vec<Vec<State>>,
-    aim: &'m Aim,
+    aim: &'m Sought,
     tracking: Tracking,
     lie: Lie,
-    runs: Vec<Run>,
+    runs: Vec<EntryBlock>,
     seen: BTreeSet<State>,
 }
 
@@ -111,7 +113,7 @@ impl<'m> Liar<'m> {
     /// A search that has only the layer of depth 0.
     pub fn new(
         model: &'m Model,
-        aim: &'m Aim,
+        aim: &'m Sought,
         start: Cluster,
         tracking: Tracking,
         lie: Lie,
@@ -122,7 +124,7 @@ impl<'m> Liar<'m> {
         let (layers, runs, seen) = Default::default();
         let mut liar = Self { chart, system, layers, aim, tracking, lie, runs, seen };
         liar.track();
-        let initial: Vec<u32> = liar.system.initial(&liar.chart);
+        let initial: Vec<u32> = liar.system.initial(&liar.chart).to_vec();
         let cells = liar.system.cells.items().iter().copied().zip(initial);
         liar.layers.push(vec![cells.filter(|cell| cell.1 != 0).collect()]);
         liar.seen.extend(liar.layers[0].clone());
@@ -146,16 +148,17 @@ impl<'m> Liar<'m> {
         self.track();
         let moves = Moves::new(&self.chart, &self.system, self.aim);
         let is_kept = |origin: &Origin| match (self.lie, *origin) {
-            (Lie::OmitSteps(period), Origin::Step(label)) => label % period != period / 2,
+            (Lie::OmitSteps(period), Origin::Step(label)) => label.0 % period != period / 2,
             (Lie::OmitFaults, Origin::Fault(fault)) => fault == Fault::Advance(1),
             _ => true,
         };
-        let kept = moves.moves.iter().filter(|pair| is_kept(&pair.0)).map(|pair| &pair.1);
+        let kept =
+            moves.moves.iter().filter(|pair| is_kept(&pair.name)).map(|pair| &pair.relations);
         let kept: Vec<&Move> = kept.collect();
         let mut hidden: Vec<Move> = Vec::new();
         if self.lie == Lie::HideStates {
             hidden = self.boxes().0;
-            hidden.extend(moves.failures.iter().map(|pair| pair.1.clone()));
+            hidden.extend(moves.failures.iter().map(|pair| pair.relations.clone()));
         }
         let mut layer: Vec<State> = Vec::new();
         for (state, relations) in last.iter().flat_map(|state| kept.iter().map(move |m| (state, m)))
@@ -174,33 +177,33 @@ impl<'m> Liar<'m> {
 
     /// Adds the cells of all that is charted.
     fn track(&mut self) {
-        let messages = 0..self.chart.messages.items().len() as u32;
+        let messages = self.chart.messages.ids();
         let messages = messages.flat_map(|message| self.tracking.of_message(&self.chart, message));
-        let parts = (0..=self.chart.monitors()).map(Cell::Part);
+        let parts = self.chart.parts.ids().map(Cell::Part);
         for cell in parts.chain(self.tracking.others.iter().copied()).chain(messages) {
             self.system.cells.number(cell);
         }
     }
 
     fn chart_for(&mut self, state: &State) {
-        for part in 0..=self.chart.monitors() {
+        for part in self.chart.parts.ids() {
             let own: u32 = state.get(&Cell::Part(part)).copied().unwrap_or(0);
             let mut stimulus: u32 = 0;
-            while stimulus < self.chart.stimuli(part) {
-                let is_offered = |message: u32| {
+            while stimulus < self.chart.stimulus_count(part) {
+                let is_offered = |message: MessageId| {
                     self.tracking
                         .of_message(&self.chart, message)
                         .all(|cell| state.contains_key(&cell))
                 };
                 let omitted: bool = match self.lie {
                     Lie::OmitEntries(period) => (7 * own + stimulus) % period == 1,
-                    lie => lie == Lie::OmitPart(part),
+                    lie => lie == Lie::OmitPart(part.0),
                 };
-                if self.chart.message(part, stimulus).is_none_or(is_offered)
-                    && self.chart.entry(part, own, stimulus).is_none()
+                if self.chart.message(part, StimulusId(stimulus)).is_none_or(is_offered)
+                    && self.chart.entry(part, StateId(own), StimulusId(stimulus)).is_none()
                     && !omitted
                 {
-                    self.runs.push(Run {
+                    self.runs.push(EntryBlock {
                         part,
                         states: own..own + 1,
                         stimuli: stimulus..stimulus + 1,
@@ -215,7 +218,7 @@ impl<'m> Liar<'m> {
     /// The states that a move leads to.
     fn fire(&mut self, state: &State, relations: &Move) -> Vec<State> {
         let mut changes: Vec<(Cell, Vec<u32>)> = Vec::new();
-        for (position, relation) in relations {
+        for Constraint { level: position, relation } in relations {
             let (cell, mut next) = (self.system.cells[*position], Vec::new());
             let value: u32 = state.get(&cell).copied().unwrap_or(0);
             relation.image(value, &mut self.system.queues, &mut next).unwrap();
@@ -245,7 +248,7 @@ impl<'m> Liar<'m> {
             splits.push(true);
             Ok(true)
         });
-        (boxes.unwrap(), splits)
+        (boxes.unwrap().into_iter().map(|named| named.relations).collect(), splits)
     }
 
     fn section(&self, rule: Rule, closed: bool, cells: Vec<Cell>, bulk: &[u8]) -> Vec<u8> {
@@ -278,7 +281,12 @@ impl<'m> Liar<'m> {
 
     /// An `unrolled` argument with this bulk.
     pub fn unrolled_with(&self, bulk: &[u8]) -> Vec<u8> {
-        self.section(Rule::Unrolled(self.sizes()), false, self.system.cells.items().to_vec(), bulk)
+        self.section(
+            Rule::Unrolled { sizes: self.sizes() },
+            false,
+            self.system.cells.items().to_vec(),
+            bulk,
+        )
     }
 
     /// An `unrolled` argument for the depth reached, with a tree that is `height` deep. Where a leaf

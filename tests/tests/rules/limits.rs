@@ -43,12 +43,12 @@ impl Attack {
     fn new(items: &str, states: u32) -> Self {
         let source = format!("protocol \"attack\";\n{items}");
         let question = about(&Subject { source, ..Subject::default() }, &[]).swap_remove(0);
-        let parts = (0..=load(&question.subject).nodes.len() as u32).map(Cell::Part);
+        let parts = (0..=load(&question.subject).nodes.len() as u32).map(PartId).map(Cell::Part);
         let (cells, queues, splits) =
             (parts.chain([Cell::Clock]).collect(), Vec::new(), Vec::new());
         let head = Head { rule: Rule::Sets, closed: true, lossless: false, cells, queues, splits };
-        let chart = Vec::from_iter((states > 0).then_some(Run {
-            part: 0,
+        let chart = Vec::from_iter((states > 0).then_some(EntryBlock {
+            part: PartId(0),
             states: 0..states,
             stimuli: 0..1,
         }));
@@ -84,8 +84,8 @@ fn long_queue(length: u32) -> Attack {
         node A {{ on start {{ for i in 0..{length} {{ send M(i % 2) to self; }} }} on M(_) {{ assume false; }} }}"
     );
     Attack::new(&items, 1).with(|evidence| {
-        evidence.head.cells.push(Cell::Queue(0, 0));
-        evidence.head.queues.push((0..length).map(|at| at % 2).collect());
+        evidence.head.cells.push(Cell::Queue { sender: PartId(0), recipient: PartId(0) });
+        evidence.head.queues.push((0..length).map(|at| MessageId(at % 2)).collect());
         evidence.chart[0].stimuli.end = 3;
         evidence.bulk = vec![0, 3, 0, 1, 1];
     })
@@ -98,7 +98,7 @@ fn deep_diagram(cells: u32) -> Attack {
         node A {{ on start {{ for i in 0..{cells} {{ send M(i) to self; }} }} on M(_) {{ }} }}"
     );
     Attack::new(&items, 1).with(|evidence| {
-        evidence.head.cells.extend((0..cells).rev().map(Cell::Seen));
+        evidence.head.cells.extend((0..cells).rev().map(MessageId).map(Cell::Seen));
         evidence.bulk =
             [vec![0, 3, 0, 1], [0, 0, 0, 1].repeat(cells as usize - 1), vec![1]].concat();
     })
@@ -113,14 +113,15 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
         "node R[2] { stable n: int = 0; on start { arm T; } idle timer T { n += 1; arm T; } }
         settled Any: R[0].n >= 0;";
     let regions = Attack::new(resting, 4_000).with(|evidence| {
-        evidence.chart.push(Run { part: 1, ..evidence.chart[0].clone() });
+        evidence.chart.push(EntryBlock { part: PartId(1), ..evidence.chart[0].clone() });
         evidence.head.splits = [vec![true], vec![false; 4_001]].concat();
     });
     let every_tick = Attack::new("node A { } bounds { time: 6000 }", 1)
         .with(|evidence| evidence.bulk = [varints(&[0, 2, 6_000]), [0, 1].repeat(6_001)].concat());
     let unrolling = |events: &str, clock: u32| {
         Attack::new(&format!("node A {{ }} bounds {{ events: {events} }}"), 1).with(|evidence| {
-            (evidence.head.rule, evidence.head.closed) = (Rule::Unrolled(vec![1, 1, clock]), false);
+            (evidence.head.rule, evidence.head.closed) =
+                (Rule::Unrolled { sizes: vec![1, 1, clock] }, false);
         })
     };
     let arguments = [
@@ -186,7 +187,7 @@ fn no_small_certificate_outruns_the_limits() {
     }
     assert!(faults.is_empty(), "{faults:#?}");
     // The deepest diagram that is allowed fits the stack. It is here so as not to disturb the peaks.
-    refuses(&deep_diagram(99_997).draft(), "has a failing or uncharted step");
+    refuses(&deep_diagram(99_997).draft(), "the chart lacks");
     let deeper = verify(&deep_diagram(99_998).draft(), &super::limits(1));
     assert!(matches!(deeper, Err(Error::Limit(reason)) if reason.contains("cells in a diagram")));
 }

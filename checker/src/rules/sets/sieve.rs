@@ -1,73 +1,207 @@
 //! Which moves a set of states cannot enable, for 64 moves at a time.
 //!
-//! A move that is enabled in no state of a set leads nowhere from it, so the `sets` rule need not
-//! follow it there. The sieve may keep a move that is not enabled. It drops one only if, on every
-//! path, a cell has a value that the move does not admit.
+//! A move that is enabled in no state of a set leads nowhere from it, so the walk need not follow it
+//! there. The sieve may keep a move that is not enabled, which only costs time.
+//!
+//! **What it promises.** If [`Sieve::at`] or [`Sieve::along`] drops a move at some level, then each
+//! state there has a cell, *at that level or a later one*, whose value the move does not admit. It
+//! never drops a move for the sake of an earlier cell. The walk's memo depends on that.
+//!
+//! **Why that holds.** A move is dropped in three ways: the set is empty; an edge has a value that is
+//! not among those listed for the move at that level; or a path skips a cell, which is therefore 0,
+//! where the move does not admit 0. A vertex keeps every move that any of its edges keeps.
 
-use super::diagram::{Diagram, EMPTY, Edge, NodeId};
-use crate::cells::*;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Not, RangeInclusive};
+
+use murphy_formats::Result;
+use murphy_formats::ids::Id;
+
+use super::costs;
+use super::diagram::{Diagram, Edge, Vertex};
+use crate::base::id_vec::IdVec;
+use crate::base::meter::Meter;
+use crate::cells::relation::{Level, Move, Queues, Relation};
 
 /// How many moves one sieve holds: one for each bit of a mask.
-pub const BATCH: usize = 64;
+pub const BATCH: usize = u64::BITS as usize;
 
-/// For each node of a diagram, the mask of the moves that it may enable.
+/// The values of a count are listed only if they are all below this.
+const FEW_VALUES: i64 = 64;
+
+/// Some of the moves of a batch.
+#[derive(Clone, Copy, Default)]
+pub struct Mask(u64);
+
+impl Mask {
+    pub const NONE: Self = Self(0);
+    const ALL: Self = Self(u64::MAX);
+
+    /// The move at this position of the batch.
+    pub fn only(position: usize) -> Self {
+        Self(1u64.strict_shl(position as u32))
+    }
+
+    /// Whether some move is in both.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitOrAssign for Mask {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+impl Not for Mask {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// What a vertex may enable, as far as the cells from its own level on go.
+#[derive(Clone, Copy)]
+struct Kept {
+    /// Its level, which is copied here to save a look into the diagram.
+    level: Level,
+    moves: Mask,
+}
+
+/// What the moves admit at one level.
+#[derive(Clone, Default)]
+struct Admitted {
+    /// The moves whose values are listed. The others may admit any.
+    listed: Mask,
+    /// By value, the listed moves that admit it.
+    by_value: IdVec<u32, Mask>,
+}
+
+/// For each vertex of a diagram, the moves of one batch that it may enable.
 #[derive(Default)]
 pub struct Sieve {
-    /// By node, its level and its mask. That speaks of the cells from its level on.
-    nodes: Vec<(u32, u64)>,
-    /// By level, the moves whose first cell that may not be 0 is an earlier one.
-    passed: Vec<u64>,
-    /// By level, the moves whose values there are listed; and by value, those that admit it.
-    listed: Vec<(u64, Vec<u64>)>,
+    kept: IdVec<Vertex, Kept>,
+    admitted: IdVec<Level, Admitted>,
+    /// By level, the moves whose first cell that may not be 0 comes before it.
+    nonzero_before: IdVec<Level, Mask>,
 }
 
 impl Sieve {
-    /// The sieve of `moves`. Children are numbered before their parents, so one pass fills it.
-    pub fn new(
-        diagram: &Diagram,
-        moves: &[&Move],
-        queues: &[Vec<u32>],
-        meter: &mut Meter,
-    ) -> Result<Self> {
-        let bottom: u32 = diagram.level(EMPTY);
-        let (nodes, passed) = (vec![(bottom, 0), (bottom, !0)], vec![0; bottom as usize + 1]);
-        let mut sieve = Self { nodes, passed, listed: vec![(0, Vec::new()); bottom as usize] };
+    /// The sieve of at most [`BATCH`] moves. `queues` must number all that the diagram names.
+    pub fn new(diagram: &Diagram, moves: &[&Move], queues: &Queues, meter: &Meter) -> Result<Self> {
+        let bottom = diagram.bottom();
+        let empty = Kept { level: bottom, moves: Mask::NONE };
+        let terminal = Kept { level: bottom, moves: Mask::ALL };
+        let mut sieve = Self {
+            kept: vec![empty, terminal].into(),
+            admitted: vec![Admitted::default(); bottom.index()].into(),
+            nonzero_before: vec![Mask::NONE; bottom.next().index()].into(),
+        };
         for (position, relations) in moves.iter().enumerate() {
-            for (level, relation) in relations.iter() {
-                let Some(values) = relation.domain(queues) else { continue };
-                let (listing, by_value) = &mut sieve.listed[*level as usize];
-                *listing |= 1 << position;
-                by_value.resize(by_value.len().max(values.last().map_or(0, |last| last + 1)), 0);
-                values.into_iter().for_each(|value| by_value[value] |= 1 << position);
-                meter.spend((by_value.len() + queues.len()) / 8)?;
-            }
-            if let Some((level, _)) = relations.iter().find(|(_, relation)| relation.bars_zero()) {
-                sieve.passed[*level as usize + 1..]
-                    .iter_mut()
-                    .for_each(|mask| *mask |= 1 << position);
-            }
+            sieve.add_move(Mask::only(position), relations, queues, meter)?;
         }
-        let touched = || moves.iter().copied().flatten().map(|(level, _)| *level);
-        let span = touched().min().unwrap_or(0)..=touched().max().unwrap_or(0);
-        for node in 2..diagram.count() {
-            let (level, edges) = (diagram.level(node), diagram.edges(node));
-            let add = |mask: u64, &edge: &Edge| mask | sieve.along(level, edge);
-            let mask: u64 = if span.contains(&level) { edges.iter().fold(0, add) } else { !0 };
-            sieve.nodes.push((level, mask));
+        let touched = touched_levels(moves);
+        for vertex in diagram.inner_vertices() {
+            let level = diagram.level(vertex);
+            // Outside these levels it is quicker to keep every move than to look at the edges.
+            let moves = if touched.contains(&level) {
+                let edges = diagram.edges(vertex).iter();
+                edges.fold(Mask::NONE, |moves, &edge| moves | sieve.along(level, edge))
+            } else {
+                Mask::ALL
+            };
+            sieve.kept.push(Kept { level, moves });
         }
-        meter.spend(4 * bottom as usize + diagram.size() / 4).map(|()| sieve)
+        meter.spend(costs::sieve_work(bottom.index(), diagram.size()))?;
+        Ok(sieve)
     }
 
-    /// The moves that `node` may enable, as far as the cells from `level` on go. Those that it skips
-    /// are 0.
-    pub fn at(&self, node: NodeId, level: u32) -> u64 {
-        let (own, mask) = self.nodes[node as usize];
-        mask & !(self.passed[own as usize] ^ self.passed[level as usize])
+    fn add_move(&mut self, bit: Mask, relations: &Move, queues: &Queues, meter: &Meter) -> Result {
+        for constraint in relations {
+            let Some(values) = admitted_values(&constraint.relation, queues) else { continue };
+            let admitted = &mut self.admitted[constraint.level];
+            admitted.listed |= bit;
+            for value in values {
+                *admitted.by_value.grow_to(value) |= bit;
+            }
+            meter.spend(costs::listing_work(admitted.by_value.len(), queues.len()))?;
+        }
+        if let Some(first) = relations.iter().find(|constraint| bars_zero(&constraint.relation)) {
+            for moves in self.nonzero_before.iter_mut().skip(first.level.next().index()) {
+                *moves |= bit;
+            }
+        }
+        Ok(())
     }
 
-    /// The moves that an edge at `level` may enable.
-    pub fn along(&self, level: u32, (value, child): Edge) -> u64 {
-        let (listing, by_value) = &self.listed[level as usize];
-        (!listing | by_value.get(value as usize).unwrap_or(&0)) & self.at(child, level + 1)
+    /// The moves that `vertex` may enable, as far as the cells from `level` on go. That level is no
+    /// later than its own.
+    #[inline]
+    pub fn at(&self, vertex: Vertex, level: Level) -> Mask {
+        let kept = self.kept[vertex];
+        let need_a_skipped_cell = self.nonzero_before[kept.level] & !self.nonzero_before[level];
+        kept.moves & !need_a_skipped_cell
+    }
+
+    /// The moves that an edge at `level` may enable, as far as the cells from there on go.
+    #[inline]
+    pub fn along(&self, level: Level, edge: Edge) -> Mask {
+        let Admitted { listed, by_value } = &self.admitted[level];
+        let admit_value = !*listed | by_value.get(edge.value).copied().unwrap_or(Mask::NONE);
+        admit_value & self.at(edge.child, level.next())
+    }
+}
+
+/// From the first level that any of `moves` touches to the last.
+fn touched_levels(moves: &[&Move]) -> RangeInclusive<Level> {
+    let levels = moves.iter().copied().flatten().map(|constraint| constraint.level);
+    levels.clone().min().unwrap_or_default()..=levels.max().unwrap_or_default()
+}
+
+/// All the values that `relation` admits, if they are easy to list. Of a queue's, it gives those
+/// that `queues` numbers.
+fn admitted_values(relation: &Relation, queues: &Queues) -> Option<Vec<u32>> {
+    match *relation {
+        Relation::Pairs(ref pairs) => Some(pairs.iter().map(|pair| pair.value).collect()),
+        Relation::Add { least, most, .. } if most < FEW_VALUES => {
+            Some((least..=most).map(|value| value as u32).collect())
+        }
+        Relation::Pass { takes: Some(head), .. } => {
+            let with_head = queues.ids().filter(|&id| queues[id].first() == Some(&head));
+            Some(with_head.map(|id| id.0).collect())
+        }
+        Relation::Add { .. }
+        | Relation::Mark { .. }
+        | Relation::Pass { .. }
+        | Relation::Replace { .. } => None,
+    }
+}
+
+/// Whether `relation` takes something from its cell, and so is sure not to admit 0.
+fn bars_zero(relation: &Relation) -> bool {
+    match *relation {
+        Relation::Pairs(_) => false,
+        Relation::Add { least, .. } => least > 0,
+        Relation::Mark { least } => least > 0,
+        Relation::Pass { takes, .. } => takes.is_some(),
+        Relation::Replace { .. } => true,
     }
 }

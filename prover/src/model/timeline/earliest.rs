@@ -3,7 +3,7 @@
 //! Which of many equally short timelines an engine finds is an accident. The one to show is the one
 //! that a person would have written: the first request rather than the third, replica 1 before 4.
 
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
@@ -20,7 +20,7 @@ const MOST_EVENTS: usize = 2_000;
 
 /// The first timeline, in the order of ids and offers, whose events after the first `prefix` have
 /// the kinds and names of the replay's and which ends alike; if a short search finds it.
-pub fn earliest(replay: &Replay, aim: &Aim, prefix: usize) -> Option<Vec<Event>> {
+pub fn earliest(replay: &Replay, aim: &Sought, prefix: usize) -> Option<Vec<Event>> {
     let wanted = match replay.failure {
         Some(_) => None,
         None => Some(timeline_rule::met(replay.model, aim, replay.end()).ok()?),
@@ -44,7 +44,7 @@ pub fn earliest(replay: &Replay, aim: &Aim, prefix: usize) -> Option<Vec<Event>>
 
 struct Attempt<'a> {
     replay: &'a Replay<'a>,
-    aim: &'a Aim,
+    aim: &'a Sought,
     /// The properties to meet at the end, or none if the last step is to fail.
     wanted: &'a Option<Vec<usize>>,
     /// Whether each event stays at its node, rather than within its role.
@@ -60,7 +60,7 @@ impl Attempt<'_> {
             return Ok(self.wanted.as_ref()
                 == Some(&timeline_rule::met(self.replay.model, self.aim, cluster)?));
         };
-        if self.aim.safety && !timeline_rule::met(model, self.aim, cluster)?.is_empty() {
+        if self.aim.is_violation() && !timeline_rule::met(model, self.aim, cluster)?.is_empty() {
             return Ok(false);
         }
         for event in self.alike(cluster, replayed)? {

@@ -9,7 +9,7 @@ mod growth;
 mod sites;
 mod survey;
 
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
@@ -34,7 +34,7 @@ pub fn advise(model: &Model, investigation: &Investigation, places: Places) -> V
     let is_pass: bool = investigation.safety.status() == Status::Safe && !model.strands;
     let question = &investigation.safety.question;
     let prepared = (is_inconclusive || is_pass).then(|| {
-        let aim: Aim = Aim::new(model, &question.goal).ok()?;
+        let aim: Sought = Sought::new(model, &question.goal).ok()?;
         let start: Cluster = timeline_rule::start(model, &aim, &question.after).ok()?;
         Some((Sites::new(model, &mph::parse(&model.subject.source).ok()?), aim, start))
     });
@@ -102,7 +102,7 @@ fn cuts(survey: &Survey, places: Places, is_uncapped: bool) -> Vec<String> {
     lines
 }
 
-fn idle_budgets(survey: &Survey, aim: &Aim, is_uncapped: bool) -> Vec<String> {
+fn idle_budgets(survey: &Survey, aim: &Sought, is_uncapped: bool) -> Vec<String> {
     let (model, bounds) = (survey.model, &survey.model.bounds);
     let limit = |budget: Budget| bounds.budgets[budget];
     let may_run = |is_kind: fn(Entry) -> bool| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{
     Budget, Compound, Emission, End, GroupKind, Model, Network, Step, Trigger, Value,
@@ -279,7 +279,7 @@ impl<'a> Survey<'a> {
         for run in &argument.chart {
             for state in run.states.clone() {
                 self.charge(2 * ENTRY_WORK * run.stimuli.len() as u64)?;
-                chart.run(&murphy_formats::argument::Run {
+                chart.run(&murphy_formats::argument::EntryBlock {
                     states: state..state + 1,
                     ..run.clone()
                 })?;
@@ -287,24 +287,28 @@ impl<'a> Survey<'a> {
         }
         let mut open: BTreeSet<SiteId> = self.open().collect();
         for label in chart.labels.items().iter().filter(|label| label.part < chart.monitors()) {
-            let role: u32 = model.nodes[PartId(label.part)].role.0;
+            let role: u32 = model.nodes[PartId(label.part.0)].role.0;
             let taken =
                 label.takes.map(|message| (role, Entry::Handler(chart.messages[message].kind.0)));
             let emitted = label
                 .emits
                 .into_iter()
-                .flat_map(|emission| watchers(model, &chart.emissions[emission].2));
+                .flat_map(|emission| watchers(model, &chart.emissions[emission].list));
             for id in taken.into_iter().chain(emitted) {
                 open.remove(&id);
             }
         }
-        for node in 0..chart.monitors() {
+        for node in 0..chart.monitors().0 {
             let role: u32 = model.nodes[PartId(node)].role.0;
-            for state in
-                (0..chart.states(node)).filter(|&state| chart.entry(node, state, 0).is_some())
+            for state in (0..chart.state_count(PartId(node)))
+                .filter(|&state| chart.entry(PartId(node), StateId(state), StimulusId(0)).is_some())
             {
                 if open.iter().any(|id| id.0 == role && !matches!(id.1, Entry::Handler(_))) {
-                    self.strike_own_moves(node, &chart.slots(node, state), &mut open)?;
+                    self.strike_own_moves(
+                        node,
+                        &chart.slots(PartId(node), StateId(state)),
+                        &mut open,
+                    )?;
                 }
             }
         }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::effects::Fault;
 use murphy_checker::cells::moves::Origin;
-use murphy_checker::cells::system::Fault;
 use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::{Budget, Network};
+use murphy_formats::argument::MessageId;
 use murphy_formats::ids::PartId;
 
 use super::path::{Hop, same_link};
@@ -21,7 +22,7 @@ pub fn omissions(chart: &Chart, path: &[Hop], settled: bool) -> Vec<Omission> {
         .flight
         .iter()
         .filter_map(|InFlight { message, .. }| chart.messages.find(message));
-    let flight: Vec<u32> = numbers.collect();
+    let flight: Vec<u32> = numbers.map(|message| message.0).collect();
     let mut tally = Tally {
         chart,
         seen: flight.iter().copied().collect(),
@@ -37,7 +38,7 @@ pub fn omissions(chart: &Chart, path: &[Hop], settled: bool) -> Vec<Omission> {
         flight
             .iter()
             .filter(|_| settled)
-            .map(|&message| Omission::Unsettled(chart.messages[message].kind.0)),
+            .map(|&message| Omission::Unsettled(chart.messages[MessageId(message)].kind.0)),
     );
     found.reverse();
     found.sort_by_key(|omission| match omission {
@@ -65,23 +66,23 @@ impl Tally<'_> {
         match hop.origin {
             Origin::Step(label) => {
                 let label = &self.chart.labels[label];
-                label.takes.into_iter().for_each(|message| self.deliver(message));
+                label.takes.into_iter().for_each(|message| self.deliver(message.0));
                 let crash = label.crashes.then_some(Budget::Crashes);
                 label.charges.into_iter().chain(crash).for_each(|budget| self.charge(budget));
                 if hop.next.is_some() {
-                    self.flight.extend(&label.sends);
-                    self.seen.extend(&label.sends);
+                    self.flight.extend(label.sends.iter().map(|sent| sent.0));
+                    self.seen.extend(label.sends.iter().map(|sent| sent.0));
                 }
             }
             Origin::Fault(Fault::Drop(message)) => {
                 self.charge(Budget::Drops);
-                self.find(message, hop.next).map(|position| self.flight.remove(position));
+                self.find(message.0, hop.next).map(|position| self.flight.remove(position));
             }
             Origin::Fault(Fault::Duplicate(message)) => {
                 self.charge(Budget::Duplicates);
-                self.find(message, hop.next)
+                self.find(message.0, hop.next)
                     .into_iter()
-                    .for_each(|position| self.flight.insert(position, message));
+                    .for_each(|position| self.flight.insert(position, message.0));
             }
             Origin::Fault(_) => {}
         }
@@ -93,7 +94,7 @@ impl Tally<'_> {
     fn find(&mut self, message: u32, copy: Option<u32>) -> Option<usize> {
         let copies = (0..self.flight.len()).filter(|&position| self.flight[position] == message);
         let position = copies.take(copy.unwrap_or(0) as usize + 1).last();
-        let kind = self.chart.messages[message].kind;
+        let kind = self.chart.messages[MessageId(message)].kind;
         let omission = if self.seen.contains(&message) {
             Omission::Reused(kind.0)
         } else {
@@ -108,10 +109,10 @@ impl Tally<'_> {
         let Some(position) = position.filter(|_| chart.model.network != Network::Persistent) else {
             return;
         };
-        let envelope = &chart.messages[message];
+        let envelope = &chart.messages[MessageId(message)];
         let ahead = self.flight[..position]
             .iter()
-            .any(|&other| same_link(&chart.messages[other], envelope));
+            .any(|&other| same_link(&chart.messages[MessageId(other)], envelope));
         if ahead && chart.model.network == Network::Fifo {
             let role = |node: u32| chart.model.nodes[PartId(node)].role;
             self.found

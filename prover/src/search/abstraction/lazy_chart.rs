@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use murphy_checker::Limits;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::argument::{Argument, Head, Rule, Run};
+use murphy_formats::argument::{Argument, EntryBlock, Head, Rule};
+use murphy_formats::ids::PartId;
 
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 use crate::search::{Absence, Depth};
@@ -19,7 +20,7 @@ pub const ENTRY_WORK: u64 = 30;
 pub struct LazyChart<'m> {
     /// The chart.
     pub chart: Chart<'m>,
-    runs: Vec<Run>,
+    runs: Vec<EntryBlock>,
     /// This many runs are part of a [`Header`], and so may not be extended.
     sealed: usize,
     entries: u64,
@@ -52,8 +53,11 @@ impl<'m> LazyChart<'m> {
 
     /// Roughly how much memory the chart holds.
     pub fn bytes(&self) -> usize {
-        let states: u32 = (0..=self.chart.monitors()).map(|part| self.chart.states(part)).sum();
-        self.entries as usize * 20 + states as usize * 200 + self.runs.len() * size_of::<Run>()
+        let states: u32 =
+            (0..=self.chart.monitors().0).map(|part| self.chart.state_count(PartId(part))).sum();
+        self.entries as usize * 20
+            + states as usize * 200
+            + self.runs.len() * size_of::<EntryBlock>()
     }
 
     /// Runs those of the entries that have not been run.
@@ -66,10 +70,19 @@ impl<'m> LazyChart<'m> {
     ) -> Result<(), Halt> {
         let mut first = stimuli.start;
         while first < stimuli.end {
-            let charted = |&stimulus: &u32| self.chart.entry(part, state, stimulus).is_some();
+            let charted = |&stimulus: &u32| {
+                self.chart.entry(PartId(part), StateId(state), StimulusId(stimulus)).is_some()
+            };
             let end = (first..stimuli.end).find(charted).unwrap_or(stimuli.end);
             if first < end {
-                self.run(Run { part, states: state..state + 1, stimuli: first..end }, lane)?;
+                self.run(
+                    EntryBlock {
+                        part: PartId(part),
+                        states: state..state + 1,
+                        stimuli: first..end,
+                    },
+                    lane,
+                )?;
             }
             first = end + 1;
         }
@@ -77,7 +90,7 @@ impl<'m> LazyChart<'m> {
     }
 
     /// Runs entries none of which has been run.
-    pub fn run(&mut self, run: Run, lane: &EngineHandle) -> Result<(), Halt> {
+    pub fn run(&mut self, run: EntryBlock, lane: &EngineHandle) -> Result<(), Halt> {
         self.chart.run(&run)?;
         let entries = run.states.len() as u64 * run.stimuli.len() as u64;
         self.entries += entries;
@@ -101,12 +114,15 @@ impl<'m> LazyChart<'m> {
     /// whether there was nothing to run, in which case the chart is closed. It stops early, and may
     /// be called again, once there are more than `most` entries.
     pub fn sweep(&mut self, most: u64, lane: &EngineHandle) -> Result<bool, Halt> {
-        let size = |chart: &Chart, part: u32| (chart.states(part), chart.stimuli(part));
+        let size = |chart: &Chart, part: u32| {
+            (chart.state_count(PartId(part)), chart.stimulus_count(PartId(part)))
+        };
         let monitors = self.chart.monitors();
-        let sizes: Vec<(u32, u32)> = (0..=monitors).map(|part| size(&self.chart, part)).collect();
+        let sizes: Vec<(u32, u32)> = (0..=monitors.0).map(|part| size(&self.chart, part)).collect();
         let closed = sizes == self.swept;
         for (part, before) in (0..).zip(sizes) {
-            let (states, stimuli) = if part == monitors { size(&self.chart, part) } else { before };
+            let (states, stimuli) =
+                if part == monitors.0 { size(&self.chart, part) } else { before };
             let (old_states, old_stimuli) = self.swept[part as usize];
             for state in if stimuli > old_stimuli { 0 } else { old_states }..states {
                 if self.entries > most {

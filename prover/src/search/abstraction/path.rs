@@ -2,8 +2,9 @@
 
 use murphy_checker::base::intern::Numbering;
 use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::effects::{Fault, queue_of};
 use murphy_checker::cells::moves::Origin;
-use murphy_checker::cells::system::{Fault, Move, Queues, queue_of};
+use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Queues};
 use murphy_checker::semantics::mph::Message;
 use murphy_formats::argument::Cell;
 
@@ -21,21 +22,21 @@ impl Hop {
     /// The move `origin`, from the state `before` to the state `after`.
     pub fn between(
         chart: &Chart,
-        cells: &Numbering<Cell>,
+        cells: &Numbering<Level, Cell>,
         queues: &Queues,
         origin: Origin,
         [before, after]: [&[u32]; 2],
     ) -> Self {
-        let position = |cell: Cell| cells.find(&cell).map(|position| position as usize);
+        let position = |cell: Cell| cells.find(&cell).map(|position| position.0 as usize);
         let next = match origin {
             Origin::Step(label) => {
                 position(Cell::Part(chart.labels[label].part)).map(|at| after[at])
             }
             Origin::Fault(Fault::Drop(message) | Fault::Duplicate(message)) => {
                 position(queue_of(chart, message)).map(|at| {
-                    let same = queues[before[at]]
+                    let same = queues[QueueId(before[at])]
                         .iter()
-                        .zip(&queues[after[at]])
+                        .zip(&queues[QueueId(after[at])])
                         .take_while(|(a, b)| a == b);
                     let copies = same.filter(|pair| *pair.0 == message).count() as u32;
                     copies
@@ -50,9 +51,9 @@ impl Hop {
 
 /// Whether a move is enabled in `state`, which is to say that `state` is in it as a box.
 pub fn is_enabled(relations: &Move, state: &[u32], queues: &mut Queues) -> bool {
-    relations.iter().all(|(level, relation)| {
+    relations.iter().all(|Constraint { level, relation }| {
         let mut next: Vec<u32> = Vec::new();
-        relation.image(state[*level as usize], queues, &mut next).is_ok() && !next.is_empty()
+        relation.image(state[level.0 as usize], queues, &mut next).is_ok() && !next.is_empty()
     })
 }
 

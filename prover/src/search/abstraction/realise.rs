@@ -1,11 +1,12 @@
 //! From a path to a timeline, by running it on the cluster semantics.
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::{Chart, Label};
+use murphy_checker::cells::chart::{Chart, Label, StateId};
+use murphy_checker::cells::effects::Fault;
 use murphy_checker::cells::moves::Origin;
-use murphy_checker::cells::system::Fault;
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Budget, End, Model, Network, Step, Trigger};
+use murphy_formats::argument::MessageId;
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
@@ -54,7 +55,7 @@ impl Walker<'_> {
         }
         self.met = match self.cluster.apply(self.chart.model, &event)? {
             Applied::Done => self.problem.is_met(&self.cluster)?,
-            Applied::Failed(_) if self.problem.aim.safety => true,
+            Applied::Failed(_) if self.problem.aim.is_violation() => true,
             _ => return Ok(false),
         };
         self.events.push(event);
@@ -64,7 +65,9 @@ impl Walker<'_> {
     fn positions(&self, message: u32) -> Vec<usize> {
         let flight = self.cluster.flight.iter().enumerate();
         flight
-            .filter(|(_, InFlight { message: other, .. })| *other == self.chart.messages[message])
+            .filter(|(_, InFlight { message: other, .. })| {
+                *other == self.chart.messages[MessageId(message)]
+            })
             .map(|pair| pair.0)
             .collect()
     }
@@ -76,9 +79,9 @@ impl Walker<'_> {
                 return self.apply(Event::AdvanceTime { ticks });
             }
             Origin::Fault(Fault::Heal) => return self.apply(Event::Heal),
-            Origin::Fault(Fault::Drop(message)) => (message, |message| Event::Drop { message }),
+            Origin::Fault(Fault::Drop(message)) => (message.0, |message| Event::Drop { message }),
             Origin::Fault(Fault::Duplicate(message)) => {
-                (message, |message| Event::Duplicate { message })
+                (message.0, |message| Event::Duplicate { message })
             }
         };
         let positions = self.positions(message);
@@ -92,19 +95,19 @@ impl Walker<'_> {
     fn step(&mut self, label: &Label, next: Option<u32>, rest: &[Hop]) -> Result<bool, Error> {
         let mut id: u64 = 0;
         if let Some(message) = label.takes {
-            let Some(found) = self.make_deliverable(message, rest)? else { return Ok(false) };
+            let Some(found) = self.make_deliverable(message.0, rest)? else { return Ok(false) };
             id = found;
         }
         let (model, node, now) = (self.chart.model, label.part, self.cluster.now);
-        let slots = self.cluster.parts[PartId(node)].clone();
+        let slots = self.cluster.parts[PartId(node.0)].clone();
         let triggers: Vec<Trigger> = match label.takes {
             Some(message) => vec![Trigger::Deliver(self.chart.messages[message].clone())],
-            None => model.own_triggers(PartId(node), &slots, now)?.value,
+            None => model.own_triggers(PartId(node.0), &slots, now)?.value,
         };
         let mut events: Vec<Event> = Vec::new();
         for trigger in &triggers {
             model.each_step(
-                PartId(node),
+                PartId(node.0),
                 &slots,
                 trigger,
                 now,
@@ -115,7 +118,7 @@ impl Walker<'_> {
                             Trigger::Deliver(_) => {
                                 Event::Deliver { message: id, choices: Vec::new() }
                             }
-                            own => own_event(node, own),
+                            own => own_event(node.0, own),
                         };
                         events.push(with_choices(&event, choices));
                     }
@@ -139,16 +142,16 @@ impl Walker<'_> {
             Trigger::Timer { .. } => Some(Budget::Timers),
             _ => None,
         };
-        let slots = step.state.as_deref().unwrap_or(&self.cluster.parts[PartId(label.part)]);
+        let slots = step.state.as_deref().unwrap_or(&self.cluster.parts[PartId(label.part.0)]);
         let crashes = matches!(trigger, Trigger::Crash) || matches!(step.end, End::Crashed { .. });
-        let emits = label.emits.map_or(&[][..], |emission| &chart.emissions[emission].2);
+        let emits = label.emits.map_or(&[][..], |emission| &chart.emissions[emission].list);
         charges == label.charges
             && match step.end {
                 End::Failed(_) => label.fails,
                 End::Done | End::Crashed { .. } => {
                     !label.fails
                         && crashes == label.crashes
-                        && next.is_none_or(|next| chart.slots(label.part, next) == slots)
+                        && next.is_none_or(|next| chart.slots(label.part, StateId(next)) == slots)
                         && step
                             .sends
                             .iter()
@@ -188,9 +191,11 @@ impl Walker<'_> {
     /// Whether `rest` uses `message` before it sends it.
     fn is_needed_again(&self, message: u32, rest: &[Hop]) -> bool {
         let mention = |hop: &Hop| match hop.origin {
-            Origin::Step(label) if self.chart.labels[label].takes == Some(message) => Some(true),
+            Origin::Step(label) if self.chart.labels[label].takes == Some(MessageId(message)) => {
+                Some(true)
+            }
             Origin::Step(label) => {
-                self.chart.labels[label].sends.contains(&message).then_some(false)
+                self.chart.labels[label].sends.contains(&MessageId(message)).then_some(false)
             }
             Origin::Fault(_) => None,
         };

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use murphy_checker::base::intern::Numbering;
 use murphy_checker::cells::chart::Chart;
-use murphy_checker::cells::system::{Queues, System, queue_of};
+use murphy_checker::cells::effects::queue_of;
+use murphy_checker::cells::relation::{Level, Queues};
+use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::{Budget, Model};
-use murphy_formats::argument::Cell;
+use murphy_formats::argument::{Cell, MessageId};
 use murphy_formats::ids::PartId;
 use murphy_formats::mph::Network;
 
@@ -132,7 +134,9 @@ impl Relaxation {
             let omission = match cell {
                 Cell::Seen(message) => Omission::Unsent(chart.messages[message].kind.0),
                 Cell::Copies(message) => Omission::Reused(chart.messages[message].kind.0),
-                Cell::Queue(from, to) => Omission::Overtaken(role(from).0, role(to).0),
+                Cell::Queue { sender: from, recipient: to } => {
+                    Omission::Overtaken(role(from.0).0, role(to.0).0)
+                }
                 Cell::Budget(budget) => Omission::Overspent(Budget::ALL[usize::from(budget)]),
                 Cell::Flight => Omission::Crowded,
                 Cell::Part(_) | Cell::Clock | Cell::Cut | Cell::Events => continue,
@@ -154,15 +158,15 @@ impl Relaxation {
 
     /// The cell that tracks `message`, if any does.
     pub fn cell_of(&self, chart: &Chart, message: u32) -> Option<Cell> {
-        let envelope = &chart.messages[message];
+        let envelope = &chart.messages[MessageId(message)];
         let role = |node: u32| chart.model.nodes[PartId(node)].role;
         if self.links.contains(&(role(envelope.sender.0).0, role(envelope.recipient.0).0)) {
-            return Some(queue_of(chart, message));
+            return Some(queue_of(chart, MessageId(message)));
         }
         match self.tracking(envelope.kind.0) {
             Tracking::Ignored => None,
-            Tracking::Sticky => Some(Cell::Seen(message)),
-            Tracking::Counted => Some(Cell::Copies(message)),
+            Tracking::Sticky => Some(Cell::Seen(MessageId(message))),
+            Tracking::Counted => Some(Cell::Copies(MessageId(message))),
         }
     }
 
@@ -171,7 +175,9 @@ impl Relaxation {
         let budgets =
             self.budgets.iter().filter(|&&budget| !(self.lossless && budget == Budget::Drops));
         let messages = 0..chart.messages.items().len() as u32;
-        let cells = (0..=chart.monitors())
+        let cells = chart
+            .parts
+            .ids()
             .map(Cell::Part)
             .chain([Cell::Clock])
             .chain(chart.start.partition.as_ref().map(|_| Cell::Cut))
@@ -180,13 +186,13 @@ impl Relaxation {
             .chain(messages.filter_map(|message| self.cell_of(chart, message)));
         let mut queues = Queues::default();
         queues.number(Vec::new());
-        System { lossless: self.lossless, cells: numbered(cells), queues, depth: None }
+        System { lossless: self.lossless, cells: numbered(cells), queues }
     }
 }
 
 /// `cells`, without repeats, by position.
-pub fn numbered(cells: impl IntoIterator<Item = Cell>) -> Numbering<Cell> {
-    let mut numbering: Numbering<Cell> = Numbering::default();
+pub fn numbered(cells: impl IntoIterator<Item = Cell>) -> Numbering<Level, Cell> {
+    let mut numbering: Numbering<Level, Cell> = Numbering::default();
     for cell in cells {
         numbering.number(cell);
     }

@@ -4,10 +4,9 @@
 //! cell is at its level before anything above uses it. Nodes that are closed tend to be part of the
 //! final diagram, so it builds far fewer than a search depth by depth.
 
+use murphy_checker::cells::relation::{QueueId, Queues};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-
-use murphy_checker::cells::system::Queues;
 
 use super::relation::{DONE, ForkId, NONE, Relations};
 use super::store::{BOTTOM, EMPTY, NodeId, Store};
@@ -281,7 +280,8 @@ impl<'a> Images<'a> {
     #[inline]
     fn guard_ceiling(&mut self, level: u32, value: u32) -> Result<(), Halt> {
         let (ceiling, is_queue) = self.ceilings[level as usize];
-        self.overflowed = ceiling < if is_queue { self.queues[value].len() as u32 } else { value };
+        self.overflowed =
+            ceiling < if is_queue { self.queues[QueueId(value)].len() as u32 } else { value };
         if self.overflowed { Err(Halt::GaveUp(String::new())) } else { Ok(()) }
     }
 

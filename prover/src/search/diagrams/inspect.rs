@@ -1,6 +1,6 @@
 //! Questions about a set that build nothing: its size, its lightest state, a state's predecessors.
 
-use murphy_checker::cells::system::{Move, Queues, Relation};
+use murphy_checker::cells::relation::{Constraint, Move, QueueId, Queues, Relation};
 use num_bigint::BigUint;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,15 +96,15 @@ impl Store {
         queues: &Queues,
     ) -> Vec<Vec<u32>> {
         let mut options: Vec<(u32, Vec<u32>)> = Vec::new();
-        for (level, relation) in relations {
-            let mut values: Vec<u32> = origins(relation, state[*level as usize], queues);
+        for Constraint { level, relation } in relations {
+            let mut values: Vec<u32> = origins(relation, state[level.0 as usize], queues);
             self.work +=
                 if let Relation::Pairs(pairs) = relation { 2 + pairs.len() as u64 / 16 } else { 2 };
             if values.is_empty() {
                 return Vec::new();
             }
             values.sort_unstable();
-            options.push((*level, values));
+            options.push((level.0, values));
         }
         let mut search = Search {
             store: self,
@@ -121,26 +121,28 @@ impl Store {
 fn origins(relation: &Relation, value: u32, queues: &Queues) -> Vec<u32> {
     match relation {
         Relation::Pairs(pairs) => {
-            pairs.iter().filter(|pair| pair.1 == value).map(|pair| pair.0).collect()
+            pairs.iter().filter(|pair| pair.next == value).map(|pair| pair.value).collect()
         }
-        Relation::Shift(low, high, by) => {
+        Relation::Add { least: low, most: high, amount: by } => {
             let before = i64::from(value) - by;
             u32::try_from(before).into_iter().filter(|_| (*low..=*high).contains(&before)).collect()
         }
-        Relation::Mark(low) => (*low..=1).filter(|_| value == 1).collect(),
-        Relation::Pass(head, added) => {
-            let rest = queues[value].strip_suffix(added.as_slice());
+        Relation::Mark { least: low } => (*low..=1).filter(|_| value == 1).collect(),
+        Relation::Pass { takes: head, sends: added } => {
+            let rest = queues[QueueId(value)].strip_suffix(added.as_slice());
             rest.and_then(|rest| queues.find(&[head.as_slice(), rest].concat()))
+                .map(|id| id.0)
                 .into_iter()
                 .collect()
         }
-        Relation::Replace(message, copies) => {
-            let (content, replacement) = (&queues[value], vec![*message; *copies]);
+        Relation::Replace { message, copies } => {
+            let (content, replacement) =
+                (&queues[QueueId(value)], vec![*message; usize::from(*copies)]);
             let before = |position: usize| {
                 let rest = content[position..].strip_prefix(replacement.as_slice())?;
                 queues.find(&[&content[..position], &[*message], rest].concat())
             };
-            (0..=content.len()).filter_map(before).collect()
+            (0..=content.len()).filter_map(before).map(|id| id.0).collect()
         }
     }
 }

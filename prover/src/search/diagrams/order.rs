@@ -59,11 +59,13 @@ impl Order {
         };
         let mut cells: Vec<Cell> = system.cells.items().to_vec();
         cells.sort_by_cached_key(|&cell| match cell {
-            Cell::Part(node) if node < chart.monitors() => (false, Some(place(node)), None),
-            Cell::Copies(message) | Cell::Seen(message) => {
-                link(chart.messages[message].sender.0, chart.messages[message].recipient.0, message)
-            }
-            Cell::Queue(from, to) => link(from, to, 0),
+            Cell::Part(node) if node < chart.monitors() => (false, Some(place(node.0)), None),
+            Cell::Copies(message) | Cell::Seen(message) => link(
+                chart.messages[message].sender.0,
+                chart.messages[message].recipient.0,
+                message.0,
+            ),
+            Cell::Queue { sender: from, recipient: to } => link(from.0, to.0, 0),
             // Any node's moves may touch these. At the bottom they leave the top of each move local.
             _ => (true, None, None),
         });

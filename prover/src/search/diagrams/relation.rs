@@ -2,7 +2,7 @@
 //! for all of them.
 
 use murphy_checker::Error;
-use murphy_checker::cells::system::{Move, Queues, Relation};
+use murphy_checker::cells::relation::{Constraint, Move, Pair, QueueId, Queues, Relation};
 use rustc_hash::FxHashMap;
 
 use super::store::BOTTOM;
@@ -80,13 +80,13 @@ impl Relations {
         let mut all: Vec<u32> = Vec::new();
         for relations_of_move in moves {
             let mut rest: u32 = 0;
-            for (level, relation) in relations_of_move.iter().rev() {
+            for Constraint { level, relation } in relations_of_move.iter().rev() {
                 let number =
-                    *relations.entry((*level, relation)).or_insert(builder.relations.len() as u32);
+                    *relations.entry((level.0, relation)).or_insert(builder.relations.len() as u32);
                 if number as usize == builder.relations.len() {
                     builder.relations.push(read(relation, mode));
                 }
-                let tail: Tail = (*level, number, rest);
+                let tail: Tail = (level.0, number, rest);
                 rest = *tails.entry(tail).or_insert_with(|| {
                     builder.tails.push(tail);
                     builder.tails.len() as u32 - 1
@@ -162,8 +162,10 @@ impl Relations {
         for (relation, rest) in &fork.branches {
             match relation {
                 // Asking for the image would number contents that nothing reaches.
-                Relation::Pass(head, _) if self.guard => {
-                    next.extend(queues[value].starts_with(head.as_slice()).then_some(value));
+                Relation::Pass { takes: head, .. } if self.guard => {
+                    next.extend(
+                        queues[QueueId(value)].starts_with(head.as_slice()).then_some(value),
+                    );
                 }
                 _ => relation.image(value, queues, &mut next)?,
             }
@@ -183,7 +185,9 @@ impl Relations {
         let mut all: Vec<(u32, bool, u32, ForkId)> = Vec::new();
         for (relation, rest) in &fork.branches {
             let Relation::Pairs(pairs) = relation else { return };
-            all.extend(pairs.iter().map(|&(value, next)| (value, next != value, next, *rest)));
+            all.extend(
+                pairs.iter().map(|&Pair { value, next }| (value, next != value, next, *rest)),
+            );
         }
         all.sort_unstable();
         let rows = || all.chunk_by(|a, b| a.0 == b.0);
@@ -204,7 +208,12 @@ impl Relations {
 /// `relation` as `mode` reads it. Of a guard that is no table, the next value is ignored later.
 fn read(relation: &Relation, mode: Mode) -> Relation {
     let (Mode::Guard, Relation::Pairs(pairs)) = (mode, relation) else { return relation.clone() };
-    Relation::Pairs(pairs.chunk_by(|a, b| a.0 == b.0).map(|from| (from[0].0, from[0].0)).collect())
+    Relation::Pairs(
+        pairs
+            .chunk_by(|a, b| a.value == b.value)
+            .map(|from| Pair { value: from[0].value, next: from[0].value })
+            .collect(),
+    )
 }
 
 impl Builder {

@@ -1,6 +1,13 @@
 //! The nodes of the diagrams: an arena, a unique table, a bounded cache of results, and collection.
 
-pub use murphy_checker::rules::sets::diagram::{EMPTY, Edge, NodeId, TERMINAL};
+/// The position of a node.
+pub type NodeId = u32;
+/// A value, and the node that it leads to.
+pub type Edge = (u32, NodeId);
+/// The set with no state.
+pub const EMPTY: NodeId = 0;
+/// The set whose one state has 0 in every remaining cell.
+pub const TERMINAL: NodeId = 1;
 
 /// The level of the two constants, after every cell's.
 pub const BOTTOM: u32 = u32::MAX;

@@ -41,12 +41,12 @@ impl Store {
     /// The sets of `diagram`, whose levels are the store's.
     pub fn import(&mut self, diagram: &Diagram) -> Vec<NodeId> {
         let mut nodes: Vec<NodeId> = vec![EMPTY, TERMINAL];
-        for node in 2..=diagram.roots.iter().copied().max().unwrap_or(TERMINAL) {
+        for node in diagram.inner_vertices() {
             let edges =
-                diagram.edges(node).iter().map(|&(value, child)| (value, nodes[child as usize]));
-            nodes.push(self.node(diagram.level(node), edges));
+                diagram.edges(node).iter().map(|edge| (edge.value, nodes[edge.child.0 as usize]));
+            nodes.push(self.node(diagram.level(node).0, edges));
         }
-        diagram.roots.iter().map(|&root| nodes[root as usize]).collect()
+        diagram.roots.iter().map(|&root| nodes[root.0 as usize]).collect()
     }
 }
 

@@ -3,6 +3,7 @@
 //! Where nothing depends on an empty network or on order, it leaves out drops and deliveries that
 //! change nothing, and starts again with them if the `messages` cap turns out to matter.
 
+use murphy_checker::cells::chart::LabelId;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::Rule;
@@ -55,7 +56,7 @@ impl<'a> Breadth<'a> {
             space: Space::new(
                 &table.chart,
                 relaxation.system(&table.chart),
-                context.problem.aim.safety,
+                context.problem.aim.is_violation(),
             ),
             table,
             relaxation,
@@ -200,7 +201,7 @@ impl<'a> Breadth<'a> {
     /// Reports a path to `state`, which is in the last layer, and then the step that fails there.
     fn conclude(&mut self, state: State, failure: Option<u32>) -> Result<(), Halt> {
         let mut path: Vec<Hop> = self.path_to(state, self.layers.len() - 1)?;
-        path.extend(failure.map(|label| Hop { origin: Origin::Step(label), next: None }));
+        path.extend(failure.map(|label| Hop { origin: Origin::Step(LabelId(label)), next: None }));
         self.context.problem.report(&self.table.chart, &path, self.context.lane).map(drop)
     }
 

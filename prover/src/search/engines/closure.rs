@@ -4,6 +4,7 @@
 //! a proof at every depth and for every budget: a diagram of width one.
 
 use murphy_formats::argument::Rule;
+use murphy_formats::ids::PartId;
 
 use super::{Context, Engine};
 use crate::search::abstraction::lazy_chart::LazyChart;
@@ -35,8 +36,9 @@ impl Engine for Closure<'_> {
             let closed = self.table.close(most, lane)?;
             let chart = &self.table.chart;
             let mut system = Relaxation::coarsest().system(chart);
-            system.cells = numbered((0..=chart.monitors()).map(Cell::Part));
-            let fails = problem.aim.safety && chart.labels.items().iter().any(|label| label.fails);
+            system.cells = numbered(chart.parts.ids().map(Cell::Part));
+            let fails =
+                problem.aim.is_violation() && chart.labels.items().iter().any(|label| label.fails);
             let boxes =
                 problem.exact_boxes(chart, &system, self.table.entries() + 100_000, lane)?;
             let Some(boxes) = boxes.filter(|boxes| boxes.boxes.is_empty() && !fails) else {
@@ -45,8 +47,9 @@ impl Engine for Closure<'_> {
                 ));
             };
             if closed {
-                let largest: Vec<u32> =
-                    (0..=chart.monitors()).map(|part| chart.states(part) - 1).collect();
+                let largest: Vec<u32> = (0..=chart.monitors().0)
+                    .map(|part| chart.state_count(PartId(part)) - 1)
+                    .collect();
                 let mut store = Store::new(0);
                 let product = store.product(&largest);
                 let header = self.table.header(Depth::Every, Rule::Sets, &system, boxes.splits);

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use murphy_checker::cells::system::{Queues, System};
+use murphy_checker::cells::chart::StimulusId;
+use murphy_checker::cells::relation::{Level, QueueId, Queues};
+use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 use murphy_formats::manifest::Subject;
 use rustc_hash::FxHashMap;
 
@@ -92,9 +95,9 @@ pub fn chart(
     let nodes = store.top_down(set);
     let rows: FxHashMap<NodeId, usize> = nodes.iter().copied().chain([TERMINAL]).zip(0..).collect();
     let messages = table.chart.messages.items().len();
-    let offered = |level: u32, value: u32| match system.cells[level] {
+    let offered = |level: u32, value: u32| match system.cells[Level(level)] {
         Cell::Copies(message) | Cell::Seen(message) => (value > 0).then_some(message),
-        Cell::Queue(..) => queues[value].first().copied(),
+        Cell::Queue { .. } => queues[QueueId(value)].first().copied(),
         _ => None,
     };
     // For each node, the messages on some path from it, and on some path to it.
@@ -102,23 +105,27 @@ pub fn chart(
     for (row, &node) in nodes.iter().enumerate().rev() {
         for &(value, child) in store.edges(node) {
             below.join(row, rows[&child]);
-            below.set(row, offered(store.level(node), value));
+            below.set(row, offered(store.level(node), value).map(|id| id.0));
         }
         lane.spend(store.edges(node).len() as u64 * (4 + below.width as u64 / 2))?;
     }
-    let (parts, monitors) = (0..=table.chart.monitors(), table.chart.monitors());
-    let mut beside: Vec<Bits> =
-        parts.clone().map(|part| Bits::new(table.chart.states(part) as usize, messages)).collect();
-    let mut present: Vec<Vec<bool>> =
-        parts.clone().map(|part| vec![false; table.chart.states(part) as usize]).collect();
+    let (parts, monitors) = (0..=table.chart.monitors().0, table.chart.monitors());
+    let mut beside: Vec<Bits> = parts
+        .clone()
+        .map(|part| Bits::new(table.chart.state_count(PartId(part)) as usize, messages))
+        .collect();
+    let mut present: Vec<Vec<bool>> = parts
+        .clone()
+        .map(|part| vec![false; table.chart.state_count(PartId(part)) as usize])
+        .collect();
     for (row, &node) in nodes.iter().enumerate() {
         for &(value, child) in store.edges(node) {
             above.join(rows[&child], row);
-            above.set(rows[&child], offered(store.level(node), value));
-            if let Cell::Part(part) = system.cells[store.level(node)] {
-                present[part as usize][value as usize] = true;
-                beside[part as usize].join_from(value as usize, above.row(row));
-                beside[part as usize].join_from(value as usize, below.row(rows[&child]));
+            above.set(rows[&child], offered(store.level(node), value).map(|id| id.0));
+            if let Cell::Part(part) = system.cells[Level(store.level(node))] {
+                present[part.0 as usize][value as usize] = true;
+                beside[part.0 as usize].join_from(value as usize, above.row(row));
+                beside[part.0 as usize].join_from(value as usize, below.row(rows[&child]));
             }
         }
     }
@@ -127,12 +134,15 @@ pub fn chart(
         present[0] = true;
         beside.join_from(0, below.row(rows[&set]));
         for state in (0..present.len()).filter(|&state| present[state]) {
-            let stimuli = table.chart.stimuli(part);
+            let stimuli = table.chart.stimulus_count(PartId(part));
             lane.spend(stimuli.into())?;
             for stimulus in 0..stimuli {
-                let message =
-                    if part == monitors { None } else { table.chart.message(part, stimulus) };
-                if message.is_none_or(|message| beside.has(state, message)) {
+                let message = if part == monitors.0 {
+                    None
+                } else {
+                    table.chart.message(PartId(part), StimulusId(stimulus))
+                };
+                if message.is_none_or(|message| beside.has(state, message.0)) {
                     table.ensure(part, state as u32, stimulus..stimulus + 1, lane)?;
                 }
             }

@@ -73,7 +73,7 @@ impl<'a> Saturation<'a> {
     fn saturate(&mut self, set: NodeId) -> Result<NodeId, Halt> {
         let ceiling = |cell: &Cell| match cell {
             Cell::Copies(_) => (self.ceiling, false),
-            Cell::Queue(..) => (self.ceiling, true),
+            Cell::Queue { .. } => (self.ceiling, true),
             _ => (u32::MAX, false),
         };
         self.symbolic.images.ceilings =

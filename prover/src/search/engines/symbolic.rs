@@ -2,11 +2,13 @@
 //! and boxes as relations.
 
 use murphy_checker::Error;
+use murphy_checker::cells::chart::{StateId, StimulusId};
 use murphy_checker::cells::moves::{Moves, Origin};
-use murphy_checker::cells::system::{Move, System};
+use murphy_checker::cells::relation::{Move, Named};
+use murphy_checker::cells::system::System;
 use murphy_checker::rules::sets::diagram::Diagram;
-use murphy_checker::rules::sets::largest_values;
 use murphy_formats::argument::{Argument, Cell, Rule};
+use murphy_formats::ids::PartId;
 
 use super::widening::Spent;
 use super::{Context, demand};
@@ -122,7 +124,7 @@ impl<'a> Symbolic<'a> {
         }
         let mut table = self.context.table();
         argument.chart.iter().try_for_each(|run| table.run(run.clone(), lane))?;
-        let recorded = System::new(&table.chart, &argument.head, None)?;
+        let recorded = System::new(&table.chart, &argument.head)?;
         let base = if self.is_closed() { Relaxation::coarsest() } else { Relaxation::sticky() };
         let relaxation = base.covering(&table.chart, &recorded);
         let mut system = relaxation.system(&table.chart);
@@ -132,7 +134,7 @@ impl<'a> Symbolic<'a> {
         {
             return Ok(false);
         }
-        let diagram = Diagram::parse(argument.bulk, &largest_values(&table.chart, &recorded))?;
+        let diagram = Diagram::parse(argument.bulk, &recorded.largest_values(&table.chart))?;
         (self.table, self.relaxation) = (table, relaxation);
         self.images.clear(recorded.queues);
         self.rebuild()?;
@@ -142,7 +144,7 @@ impl<'a> Symbolic<'a> {
 
     pub fn initial(&mut self) -> Vec<u32> {
         std::mem::swap(&mut self.system.queues, &mut self.images.queues);
-        let mut initial: Vec<u32> = self.system.initial(&self.table.chart);
+        let mut initial: Vec<u32> = self.system.initial(&self.table.chart).to_vec();
         std::mem::swap(&mut self.system.queues, &mut self.images.queues);
         self.spent.iter().for_each(|spent| spent.mark_initial(&mut initial));
         initial
@@ -156,8 +158,12 @@ impl<'a> Symbolic<'a> {
         let old = std::mem::replace(&mut self.system, system);
         self.images.reset(self.system.cells.items().len());
         if old.cells.items() != self.system.cells.items() && !self.images.kept.is_empty() {
-            let levels: Vec<Option<u32>> =
-                old.cells.items().iter().map(|cell| self.system.cells.find(cell)).collect();
+            let levels: Vec<Option<u32>> = old
+                .cells
+                .items()
+                .iter()
+                .map(|cell| self.system.cells.find(cell).map(|level| level.0))
+                .collect();
             self.images.collect(|level| levels[level as usize].unwrap_or(level));
         }
         self.moves = Moves::new(chart, &self.system, &problem.aim);
@@ -172,8 +178,10 @@ impl<'a> Symbolic<'a> {
         self.exact_boxes = None;
         self.images.other_bytes =
             2 * self.table.bytes() + self.unclosed.as_ref().map_or(0, LazyChart::bytes);
-        let cells: u64 = (0..=chart.monitors())
-            .map(|part| u64::from(chart.states(part) * chart.stimuli(part)))
+        let cells: u64 = (0..=chart.monitors().0)
+            .map(|part| {
+                u64::from(chart.state_count(PartId(part)) * chart.stimulus_count(PartId(part)))
+            })
             .sum();
         lane.spend(cells / 2 + 4 * self.table.entries() + 150 * self.moves.moves.len() as u64)
     }
@@ -206,7 +214,7 @@ impl<'a> Symbolic<'a> {
     pub fn forward(&mut self, idle: bool) -> Result<Relations, Halt> {
         let (moves, nothing) = (std::mem::take(&mut self.moves.moves), Move::new());
         let relations = self.relations(
-            moves.iter().map(|pair| &pair.1).chain(idle.then_some(&nothing)),
+            moves.iter().map(|pair| &pair.relations).chain(idle.then_some(&nothing)),
             Mode::Forward,
         );
         self.moves.moves = moves;
@@ -242,7 +250,7 @@ impl<'a> Symbolic<'a> {
         let boxes = problem.boxes(chart, system, &mut |region| {
             let mut wanted: Vec<(u32, &[u32])> = region
                 .iter()
-                .filter_map(|(cell, values)| Some((system.cells.find(cell)?, &values[..])))
+                .filter_map(|(cell, values)| Some((system.cells.find(cell)?.0, &values[..])))
                 .collect();
             wanted.sort_unstable();
             let meets = store.meets(parts, &wanted);
@@ -262,7 +270,7 @@ impl<'a> Symbolic<'a> {
 
     /// The boxes of the failing steps.
     pub fn failure_boxes(&self) -> Vec<Move> {
-        self.moves.failures.iter().map(|pair| pair.1.clone()).collect()
+        self.moves.failures.iter().map(|pair| pair.relations.clone()).collect()
     }
 
     /// The step that fails in `state`, if one does.
@@ -271,8 +279,8 @@ impl<'a> Symbolic<'a> {
             .moves
             .failures
             .iter()
-            .find(|pair| is_enabled(&pair.1, state, &mut self.images.queues));
-        failure.map(|&(origin, _)| Hop { origin, next: None })
+            .find(|pair| is_enabled(&pair.relations, state, &mut self.images.queues));
+        failure.map(|&Named { name: origin, .. }| Hop { origin, next: None })
     }
 
     /// A state of `set`, which is kept, in which a step fails.
@@ -296,19 +304,20 @@ impl<'a> Symbolic<'a> {
     pub fn distances(&self) -> Vec<Vec<u32>> {
         let chart = &self.table.chart;
         let of_part = |part: u32| {
-            let mut distances: Vec<u32> = vec![u32::MAX; chart.states(part) as usize];
+            let mut distances: Vec<u32> = vec![u32::MAX; chart.state_count(PartId(part)) as usize];
             let mut queue = std::collections::VecDeque::from([(0u32, 0u32)]);
             while let Some((state, distance)) = queue.pop_front() {
                 if distances[state as usize] == u32::MAX {
                     distances[state as usize] = distance;
-                    let outcomes = (0..chart.stimuli(part))
-                        .filter_map(|stimulus| chart.entry(part, state, stimulus));
-                    queue.extend(outcomes.flatten().map(|outcome| (outcome.next, distance + 1)));
+                    let outcomes = (0..chart.stimulus_count(PartId(part))).filter_map(|stimulus| {
+                        chart.entry(PartId(part), StateId(state), StimulusId(stimulus))
+                    });
+                    queue.extend(outcomes.flatten().map(|outcome| (outcome.next.0, distance + 1)));
                 }
             }
             distances
         };
-        (0..=chart.monitors()).map(of_part).collect()
+        (0..=chart.monitors().0).map(of_part).collect()
     }
 
     /// A guess at how far `state` is from the initial one.
@@ -330,7 +339,7 @@ impl<'a> Symbolic<'a> {
     ) -> Result<Vec<(Origin, Vec<u32>)>, Halt> {
         let mut found: Vec<(Origin, Vec<u32>)> = Vec::new();
         let Images { store, queues, .. } = &mut self.images;
-        for (origin, relations) in &self.moves.moves {
+        for Named { name: origin, relations } in &self.moves.moves {
             let states = store.predecessors(set, state, relations, queues).into_iter();
             found.extend(states.filter(|other| other != state).map(|other| (*origin, other)));
         }
@@ -361,8 +370,13 @@ impl<'a> Symbolic<'a> {
         // When this runs may depend on the clock, so it must leave the search's own store as it is.
         let mut store = Store::new(self.context.settings.store_bytes / 4);
         let then = numbered(header.head.cells.iter().copied());
-        let levels: Vec<u32> =
-            self.system.cells.items().iter().map(|cell| then.find(cell).unwrap_or(0)).collect();
+        let levels: Vec<u32> = self
+            .system
+            .cells
+            .items()
+            .iter()
+            .map(|cell| then.find(cell).map_or(0, |level| level.0))
+            .collect();
         let mut layers = store.copy(&self.images.store, layers, &levels);
         if let Some(spent) = &self.spent {
             let marked = spent.marked(levels.len());
@@ -374,9 +388,9 @@ impl<'a> Symbolic<'a> {
 
 fn weight(cell: Cell, value: u32, distances: &[Vec<u32>]) -> u64 {
     match cell {
-        Cell::Part(part) => 8 * u64::from(distances[part as usize][value as usize]),
+        Cell::Part(part) => 8 * u64::from(distances[part.0 as usize][value as usize]),
         Cell::Budget(_) => 8 * u64::from(value),
-        Cell::Queue(..) => value.min(1).into(),
+        Cell::Queue { .. } => value.min(1).into(),
         _ => value.into(),
     }
 }

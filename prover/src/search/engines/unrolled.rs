@@ -1,8 +1,8 @@
 //! SAT unrolling: the checker's own formula for a depth, given to the solver.
 
 use murphy_checker::cells::moves::Moves;
-use murphy_checker::cells::system::{Move, System};
-use murphy_checker::rules::sets::largest_values;
+use murphy_checker::cells::relation::{Constraint, Move, Named};
+use murphy_checker::cells::system::System;
 use murphy_checker::rules::unrolled::Unrolling;
 use murphy_formats::argument::{Cell, Rule};
 use murphy_formats::varint;
@@ -39,6 +39,56 @@ enum Shown {
     Escape(Vec<Vec<u32>>),
 }
 
+/// Where a path stands among the variables of an unrolling. The format fixes their order.
+#[derive(Default)]
+struct Layout {
+    /// By depth and cell, the variable for its having the value 0. Those of its other values follow.
+    values: Vec<Vec<i32>>,
+    /// By step, the variable for taking the first move. Those of the other moves follow.
+    taken: Vec<i32>,
+    /// How many variables are placed.
+    variables: usize,
+}
+
+impl Layout {
+    fn new(
+        formula: &Unrolling,
+        sizes: &[u32],
+        moves: usize,
+        properties: usize,
+        depth: u64,
+    ) -> Self {
+        // The last clause has a variable for each step box and each property box.
+        let boxes =
+            formula.clauses.iter().rev().skip(1).take_while(|&&literal| literal != 0).count();
+        let mut layout = Self::default();
+        layout.add_state(sizes);
+        for step in 1..=depth {
+            if step == depth {
+                layout.variables += boxes - properties;
+            }
+            let taken = layout.add_one_of(moves);
+            layout.taken.push(taken);
+            layout.add_state(sizes);
+            // Each cell has a variable for its being changed.
+            layout.variables += sizes.len();
+        }
+        layout
+    }
+
+    fn add_state(&mut self, sizes: &[u32]) {
+        let values = sizes.iter().map(|&size| self.add_one_of(size as usize)).collect();
+        self.values.push(values);
+    }
+
+    /// The first variable of a choice among `count` things, each of which takes two.
+    fn add_one_of(&mut self, count: usize) -> i32 {
+        let first = self.variables + 1;
+        self.variables += 2 * count;
+        first as i32
+    }
+}
+
 impl<'a> Unrolled<'a> {
     pub fn new(context: Context<'a>) -> Self {
         let problem = context.problem;
@@ -58,7 +108,7 @@ impl<'a> Unrolled<'a> {
         let chart = &self.table.chart;
         self.system =
             System { queues: self.system.queues.clone(), ..self.relaxation.system(chart) };
-        let initial: Vec<u32> = self.system.initial(chart);
+        let initial: Vec<u32> = self.system.initial(chart).to_vec();
         let Some(boxes) = problem.exact_boxes(chart, &self.system, 1 << 20, lane)? else {
             return Err(Halt::GaveUp("the properties have too many cases to unroll".into()));
         };
@@ -93,7 +143,7 @@ impl<'a> Unrolled<'a> {
                 bulk.extend(proof);
                 let header = self.table.header(
                     Depth::UpTo(depth),
-                    Rule::Unrolled(sizes),
+                    Rule::Unrolled { sizes },
                     &self.system,
                     boxes.splits,
                 );
@@ -101,7 +151,7 @@ impl<'a> Unrolled<'a> {
                 lane.proved(header.depth, || self.proved.clone()).map(|()| true)
             }
             Solved::Satisfiable(values) => {
-                let shown = self.read(&formula, &values, &sizes, &boxes.boxes)?;
+                let shown = self.read(&formula, &values, &sizes, &boxes.boxes, depth)?;
                 self.learn(shown).map(|()| false)
             }
             Solved::OutOfDecisions => Err(Halt::GaveUp("the solver ran out of decisions".into())),
@@ -110,8 +160,12 @@ impl<'a> Unrolled<'a> {
 
     fn sizes(&self, initial: &[u32]) -> Vec<u32> {
         let bounds = &self.context.problem.model.bounds;
-        let cells =
-            self.system.cells.items().iter().zip(largest_values(&self.table.chart, &self.system));
+        let cells = self
+            .system
+            .cells
+            .items()
+            .iter()
+            .zip(self.system.largest_values(&self.table.chart).to_vec());
         let largest = cells.map(|(cell, largest)| match cell {
             Cell::Copies(_) => self.copies,
             Cell::Flight => self.flight.min(bounds.messages.unwrap_or(u32::MAX)),
@@ -132,6 +186,7 @@ impl<'a> Unrolled<'a> {
         values: &[bool],
         sizes: &[u32],
         boxes: &[Move],
+        depth: u64,
     ) -> Result<Shown, Halt> {
         let chosen = |first: i32, count: usize| {
             values.iter().skip(first as usize).take(count).position(|&value| value)
@@ -143,22 +198,26 @@ impl<'a> Unrolled<'a> {
                 .map(|(&zero, &size)| chosen(zero, size as usize).unwrap_or(0) as u32)
                 .collect()
         };
-        let states: Vec<Vec<u32>> = formula.values.iter().map(state).collect();
+
         let (chart, mut queues) = (&self.table.chart, self.system.queues.clone());
         let Moves { moves, failures, .. } =
             Moves::new(chart, &self.system, &self.context.problem.aim);
+        let layout = Layout::new(formula, sizes, moves.len(), boxes.len(), depth);
+        let states: Vec<Vec<u32>> = layout.values.iter().map(state).collect();
         let mut path: Vec<Hop> = Vec::new();
         for (depth, state) in states.iter().enumerate() {
             let mut is_in = |relations: &Move| is_enabled(relations, state, &mut queues);
             if boxes.iter().any(&mut is_in) {
                 return Ok(Shown::Path(path));
             }
-            let Some(&first) = formula.taken.get(depth) else { break };
-            if let Some(&(origin, _)) = failures.iter().find(|failure| is_in(&failure.1)) {
+            let Some(&first) = layout.taken.get(depth) else { break };
+            if let Some(&Named { name: origin, .. }) =
+                failures.iter().find(|failure| is_in(&failure.relations))
+            {
                 path.push(Hop { origin, next: None });
                 return Ok(Shown::Path(path));
             }
-            let origin = chosen(first, moves.len()).map(|taken| moves[taken].0);
+            let origin = chosen(first, moves.len()).map(|taken| moves[taken].name);
             path.extend(origin.map(|origin| {
                 Hop::between(
                     chart,
@@ -184,14 +243,14 @@ impl<'a> Unrolled<'a> {
             Shown::Escape(states) => {
                 let moves = Moves::new(chart, &self.system, &problem.aim).moves;
                 let System { cells, queues, .. } = &mut self.system;
-                for (state, (_, relations)) in
+                for (state, Named { relations, .. }) in
                     states.iter().flat_map(|state| moves.iter().map(move |pair| (state, pair)))
                 {
                     // Asking whether a move is enabled numbers the queues' contents that it leads to.
                     if is_enabled(relations, state, queues) {
-                        for (level, relation) in relations {
+                        for Constraint { level, relation } in relations {
                             let mut next: Vec<u32> = Vec::new();
-                            relation.image(state[*level as usize], queues, &mut next)?;
+                            relation.image(state[level.0 as usize], queues, &mut next)?;
                             match cells[*level] {
                                 Cell::Copies(_) => self.copies = self.copies.max(next[0]),
                                 Cell::Flight if next[0] > self.flight => self.flight = 2 * next[0],

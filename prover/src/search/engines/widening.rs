@@ -8,10 +8,12 @@
 
 use std::collections::BTreeMap;
 
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
 use murphy_checker::cells::moves::Origin;
-use murphy_checker::cells::system::{Move, Relation, System};
+use murphy_checker::cells::relation::{Constraint, Level, Named, Pair, Relation};
+use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 
 use crate::search::diagrams::order::Order;
 
@@ -22,7 +24,7 @@ impl Spent {
     /// The spent messages of a closed chart, among those that `order` puts beside their recipients.
     /// Marking any other would tie together cells that stand far apart.
     pub fn new(chart: &Chart, system: &System, order: Order) -> Self {
-        Self((0..chart.monitors()).map(|node| spent_at(chart, system, order, node)).collect())
+        Self((0..chart.monitors().0).map(|node| spent_at(chart, system, order, node)).collect())
     }
 
     /// Whether no message is ever spent.
@@ -50,37 +52,46 @@ impl Spent {
         &self,
         chart: &Chart,
         system: &System,
-        moves: Vec<(Origin, Move)>,
-    ) -> Vec<(Origin, Move)> {
-        let mut widened: Vec<(Origin, Move)> = Vec::new();
-        for (origin, mut relations) in moves {
+        moves: Vec<Named<Origin>>,
+    ) -> Vec<Named<Origin>> {
+        let mut widened: Vec<Named<Origin>> = Vec::new();
+        for Named { name: origin, mut relations } in moves {
             let node = if let Origin::Step(label) = origin {
                 Some(chart.labels[label].part)
             } else {
                 None
             };
             let own = node.and_then(|node| Some((node, system.cells.find(&Cell::Part(node))?)));
-            let table = relations
-                .iter_mut()
-                .find(|(position, _)| own.is_some_and(|own| own.1 == *position));
-            let (Some((node, position)), Some((_, Relation::Pairs(pairs)))) = (own, table) else {
-                widened.push((origin, relations));
+            let table = relations.iter_mut().find(|Constraint { level: position, .. }| {
+                own.is_some_and(|own| own.1 == *position)
+            });
+            let (Some((node, position)), Some(Constraint { relation: Relation::Pairs(pairs), .. })) =
+                (own, table)
+            else {
+                widened.push(Named { name: origin, relations });
                 continue;
             };
-            let spent = &self.0[node as usize];
-            let mut groups: BTreeMap<Vec<u32>, Vec<(u32, u32)>> = BTreeMap::new();
-            for (state, next) in std::mem::take(pairs) {
+            let spent = &self.0[node.0 as usize];
+            let mut groups: BTreeMap<Vec<u32>, Vec<Pair>> = BTreeMap::new();
+            for Pair { value: state, next } in std::mem::take(pairs) {
                 let newly = spent[next as usize]
                     .iter()
                     .filter(|cell| spent[state as usize].binary_search(cell).is_err());
-                groups.entry(newly.copied().collect()).or_default().push((state, next));
+                groups
+                    .entry(newly.copied().collect())
+                    .or_default()
+                    .push(Pair { value: state, next });
             }
             for (newly, pairs) in groups {
-                let marks = newly.into_iter().map(|cell| (cell, Relation::Mark(0)));
+                let marks = newly.into_iter().map(|cell| Constraint {
+                    level: Level(cell),
+                    relation: Relation::Mark { least: 0 },
+                });
                 let all = marks
                     .chain(relations.iter().cloned())
-                    .chain([(position, Relation::Pairs(pairs))]);
-                widened.push((origin, all.fold(BTreeMap::new(), insert).into_iter().collect()));
+                    .chain([Constraint { level: position, relation: Relation::Pairs(pairs) }]);
+                let relations = all.fold(BTreeMap::new(), insert).into_values().collect();
+                widened.push(Named { name: origin, relations });
             }
         }
         widened
@@ -89,20 +100,23 @@ impl Spent {
 
 /// Of two relations for one cell, the later counts.
 fn insert(
-    mut relations: BTreeMap<u32, Relation>,
-    (cell, relation): (u32, Relation),
-) -> BTreeMap<u32, Relation> {
-    relations.insert(cell, relation);
+    mut relations: BTreeMap<Level, Constraint>,
+    constraint: Constraint,
+) -> BTreeMap<Level, Constraint> {
+    relations.insert(constraint.level, constraint);
     relations
 }
 
 fn spent_at(chart: &Chart, system: &System, order: Order, node: u32) -> Vec<Vec<u32>> {
-    let states = chart.states(node) as usize;
+    let states = chart.state_count(PartId(node)) as usize;
     let steps = |state: usize, stimulus: u32| {
-        let outcomes = chart.entry(node, state as u32, stimulus).unwrap_or_default().iter();
+        let outcomes = chart
+            .entry(PartId(node), StateId(state as u32), StimulusId(stimulus))
+            .unwrap_or_default()
+            .iter();
         outcomes.filter(move |outcome| {
             let label = &chart.labels[outcome.label];
-            outcome.next as usize != state
+            outcome.next.0 as usize != state
                 || label.fails
                 || label.emits.is_some()
                 || !label.sends.is_empty()
@@ -110,13 +124,15 @@ fn spent_at(chart: &Chart, system: &System, order: Order, node: u32) -> Vec<Vec<
     };
     let mut predecessors: Vec<Vec<u32>> = vec![Vec::new(); states];
     for state in 0..states {
-        for outcome in (0..chart.stimuli(node)).flat_map(|stimulus| steps(state, stimulus)) {
-            predecessors[outcome.next as usize].push(state as u32);
+        for outcome in
+            (0..chart.stimulus_count(PartId(node))).flat_map(|stimulus| steps(state, stimulus))
+        {
+            predecessors[outcome.next.0 as usize].push(state as u32);
         }
     }
     predecessors.iter_mut().for_each(Vec::dedup);
     let mut spent: Vec<Vec<u32>> = vec![Vec::new(); states];
-    for (stimulus, &message) in (1..).zip(&chart.parts[node as usize].inbox) {
+    for (stimulus, &message) in (1..).zip(&chart.parts[PartId(node)].inbox) {
         let beside = order.owner(chart.model, chart.messages[message].sender.0, node) == node;
         let Some(position) = system.cells.find(&Cell::Seen(message)).filter(|_| beside) else {
             continue;
@@ -131,7 +147,7 @@ fn spent_at(chart: &Chart, system: &System, order: Order, node: u32) -> Vec<Vec<
                 earlier.filter(|&&earlier| !std::mem::replace(&mut live[earlier as usize], true)),
             );
         }
-        spent.iter_mut().zip(live).filter(|pair| !pair.1).for_each(|pair| pair.0.push(position));
+        spent.iter_mut().zip(live).filter(|pair| !pair.1).for_each(|pair| pair.0.push(position.0));
     }
     spent.iter_mut().for_each(|cells| cells.sort_unstable());
     spent

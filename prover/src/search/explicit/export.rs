@@ -4,8 +4,10 @@
 //! the same tuples, or the same but for one part, and the diagram holds those once.
 
 use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::relation::Level;
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 
 use super::network::Setting;
 use super::{Space, State};
@@ -25,7 +27,7 @@ pub fn export(
 ) -> (System, Vec<u8>) {
     let mut cells: Vec<Cell> = space.system().cells.items().to_vec();
     cells.sort_by_key(|cell| match cell {
-        Cell::Copies(_) | Cell::Seen(_) | Cell::Queue(..) => 0,
+        Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. } => 0,
         Cell::Part(_) => 2,
         _ => 1,
     });
@@ -46,11 +48,13 @@ pub fn export(
         let values = order.iter().map(|&tuple| space.tuples.rows[tuple][part as usize]);
         (first_part + part, values.collect())
     };
-    let varying = (0..=chart.monitors()).filter(|&part| chart.states(part) > 1);
+    let varying = (0..=chart.monitors().0).filter(|&part| chart.state_count(PartId(part)) > 1);
     let columns: Vec<(u32, Vec<u32>)> = varying.map(column).collect();
     let mut builder = Builder { store, leaves, edges: Vec::new() };
 
-    let level = |position: u32| system.cells.find(&space.system().cells[position]).unwrap_or(0);
+    let level = |position: u32| {
+        system.cells.find(&space.system().cells[Level(position)]).map_or(0, |level| level.0)
+    };
     let levels: Vec<u32> = (0..bottom).map(level).collect();
     let mut tops: Vec<(Vec<Setting>, NodeId)> = Vec::new();
     each_group(space, layers, &order, |number, members| {

@@ -37,7 +37,7 @@ impl<'a> Guide<'a> {
         let last: usize = self.around.len() - 1;
         let outer: &mut Frame = &mut self.around[last];
         let position =
-            |cell: &Cell| if let Cell::Part(part) = cell { *part as usize } else { self.clock };
+            |cell: &Cell| if let Cell::Part(part) = cell { part.0 as usize } else { self.clock };
         let narrower =
             region.iter().filter(|&(cell, values)| outer.region.get(cell) != Some(values));
         let narrower: Vec<(usize, &Vec<u32>)> =

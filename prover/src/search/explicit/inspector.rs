@@ -7,10 +7,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId};
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Truth};
+use murphy_formats::ids::PartId;
 
 use super::guide::Guide;
 use super::rows::Rows;
@@ -52,9 +53,9 @@ impl Inspector {
             now = space.surroundings.prospects.now;
             settled &= space.surroundings.prospects.quiet;
         }
-        for node in 0..if settled { chart.monitors() } else { 0 } {
+        for node in 0..if settled { chart.monitors().0 } else { 0 } {
             let own: u32 = space.tuples.rows[tuple][node as usize];
-            settled = settled && split::rests(chart, node, own, now)?.0;
+            settled = settled && split::rests(chart, PartId(node), StateId(own), now)?.value;
         }
         if !settled && now == 0 {
             self.cleared.resize(space.tuples.rows.count() as usize, false);
@@ -77,7 +78,7 @@ impl Inspector {
         now: u32,
         settled: bool,
     ) -> Result<bool, Error> {
-        let slots = |part: u32| &chart.parts[part as usize].states[tuple[part as usize]];
+        let slots = |part: u32| &chart.parts[PartId(part)].states[StateId(tuple[part as usize])];
         let mut class: Vec<u32> = Vec::with_capacity(tuple.len() + 2);
         class.extend([now, settled.into()]);
         self.views.resize(tuple.len(), Vec::new());
@@ -85,7 +86,7 @@ impl Inspector {
             views.resize(views.len().max(own as usize + 1), 0);
             if views[own as usize] == 0 {
                 let read = self.read.range((part, 0)..(part + 1, 0));
-                let content: Vec<u32> = read.map(|at| slots(part)[at.1 as usize]).collect();
+                let content: Vec<u32> = read.map(|at| slots(part)[at.1 as usize].0).collect();
                 views[own as usize] = 1 + self.contents.number(&content);
             }
             class.push(views[own as usize]);
@@ -126,7 +127,7 @@ impl Inspector {
         let mut guide =
             Guide::new(self.samples.iter().map(Vec::as_slice).collect(), chart.parts.len());
         // An instance may be true where an earlier one fails, so then the property is taken whole.
-        let mut whole: bool = self.has_failed && !problem.aim.safety;
+        let mut whole: bool = self.has_failed && !problem.aim.is_violation();
         let boxes = problem.boxes(chart, system, &mut |region| {
             Ok(!std::mem::take(&mut whole) && guide.is_met(region))
         });

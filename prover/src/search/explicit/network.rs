@@ -4,10 +4,12 @@
 //! which messages may be in flight.
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::Chart;
-use murphy_checker::cells::system::{Fault, Move, Relation, System, effects, guards};
+use murphy_checker::cells::chart::{Chart, LabelId};
+use murphy_checker::cells::effects::{Fault, effects, guards};
+use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Relation};
+use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Budget;
-use murphy_formats::argument::Cell;
+use murphy_formats::argument::{Cell, MessageId};
 
 use super::fetch_list;
 use super::rows::Rows;
@@ -75,7 +77,7 @@ pub struct NetworkState {
 impl NetworkState {
     /// Only the initial ones, which are not current yet.
     pub fn new(chart: &Chart, mut system: System) -> Self {
-        let initial = (0..).zip(system.initial(chart)).filter(|setting| setting.1 != 0);
+        let initial = (0..).zip(system.initial(chart).to_vec()).filter(|setting| setting.1 != 0);
         let mut rows: Rows<Setting> = Rows::default();
         rows.number(&initial.collect::<Vec<Setting>>());
         Self {
@@ -138,18 +140,22 @@ impl NetworkState {
     /// What can be known of the current surroundings before any step is tried. It is never nothing.
     fn describe(&mut self, chart: &Chart) -> Result<Vec<Note>, Error> {
         let (system, settings) = (&self.system, &self.rows[self.current]);
-        let value =
-            |cell: Cell| settings.iter().find(|at| system.cells[at.0] == cell).map(|at| at.1);
+        let value = |cell: Cell| {
+            settings.iter().find(|at| system.cells[Level(at.0)] == cell).map(|at| at.1)
+        };
         let now: u32 = value(Cell::Clock).unwrap_or(0);
         let mut notes: Vec<Note> = Vec::with_capacity(2 * settings.len() + 2);
-        let is_busy: bool = settings.iter().any(|at| system.is_quiet_at_zero(system.cells[at.0]));
+        let is_busy: bool =
+            settings.iter().any(|at| system.is_quiet_at_zero(system.cells[Level(at.0)]));
         notes.extend((now > 0 || !is_busy).then_some(Note::Clock(now)));
         notes.extend(is_busy.then_some(Note::Busy));
         notes.extend(value(Cell::Flight).map(Note::Flight));
         notes.extend(
-            settings.iter().filter_map(|at| messages(system, at).first().copied().map(Note::Offer)),
+            settings
+                .iter()
+                .filter_map(|at| messages(system, at).first().map(|id| Note::Offer(id.0))),
         );
-        let mut flight: Vec<u32> = Vec::new();
+        let mut flight: Vec<MessageId> = Vec::new();
         if [Budget::Drops, Budget::Duplicates].map(|budget| chart.model.bounds.budgets[budget])
             != [Some(0); 2]
         {
@@ -171,7 +177,7 @@ impl NetworkState {
 
     /// Whether a step with `label` can begin in the current surroundings.
     pub fn allows(&mut self, chart: &Chart, label: u32) -> Result<bool, Error> {
-        let relations: Move = self.system.keep(guards(chart, &chart.labels[label]));
+        let relations: Move = self.system.keep(guards(chart, &chart.labels[LabelId(label)]));
         self.change(&relations, 0)
     }
 
@@ -212,10 +218,10 @@ impl NetworkState {
         self.applied += 1;
         self.settings.clear();
         let mut rest: &[Setting] = &self.rows[self.current];
-        for &(position, ref relation) in relations {
+        for &Constraint { level: position, ref relation } in relations {
             let mut value: u32 = 0;
-            while let Some(&setting) = rest.first().filter(|setting| setting.0 <= position) {
-                if setting.0 < position {
+            while let Some(&setting) = rest.first().filter(|setting| setting.0 <= position.0) {
+                if setting.0 < position.0 {
                     self.settings.push(setting)
                 } else {
                     value = setting.1
@@ -224,10 +230,10 @@ impl NetworkState {
             }
             self.images.clear();
             relation.image(value, &mut self.system.queues, &mut self.images)?;
-            let branches = matches!(relation, Relation::Replace(..));
+            let branches = matches!(relation, Relation::Replace { .. });
             let chosen: usize = if branches { std::mem::take(&mut way) } else { 0 };
             let Some(&next) = self.images.get(chosen) else { return Ok(false) };
-            self.settings.extend((next != 0).then_some((position, next)));
+            self.settings.extend((next != 0).then_some((position.0, next)));
         }
         self.settings.extend_from_slice(rest);
         Ok(way == 0)
@@ -235,10 +241,10 @@ impl NetworkState {
 }
 
 /// The messages that a setting shows to be in flight; of a queue, the head first.
-fn messages<'a>(system: &'a System, &(position, value): &Setting) -> &'a [u32] {
-    match &system.cells[position] {
+fn messages<'a>(system: &'a System, &(position, value): &Setting) -> &'a [MessageId] {
+    match &system.cells[Level(position)] {
         Cell::Copies(message) | Cell::Seen(message) => std::slice::from_ref(message),
-        Cell::Queue(..) => &system.queues[value],
+        Cell::Queue { .. } => &system.queues[QueueId(value)],
         _ => &[],
     }
 }

@@ -1,7 +1,9 @@
 //! The values of all parts together, and the steps that each such tuple has in the chart.
 
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
 use murphy_checker::cells::system::System;
+use murphy_formats::argument::MessageId;
+use murphy_formats::ids::PartId;
 use rustc_hash::FxHashMap;
 
 use super::rows::Rows;
@@ -79,11 +81,13 @@ impl NodeStates {
         self.parts.copy_from_slice(&self.rows[tuple]);
         self.found.clear();
         match cause.checked_sub(1) {
-            None => (0..chart.monitors())
+            None => (0..chart.monitors().0)
                 .try_for_each(|node| self.read(chart, system, [tuple, cause, node, 0]))?,
             Some(message) => {
-                let (node, stimulus) =
-                    (chart.messages[message].recipient, chart.stimulus_of[message as usize]);
+                let (node, stimulus) = (
+                    chart.messages[MessageId(message)].recipient,
+                    crate::search::stimulus_of(chart, MessageId(message)).0,
+                );
                 self.read(chart, system, [tuple, cause, node.0, stimulus])?;
             }
         }
@@ -105,31 +109,33 @@ impl NodeStates {
         system: &System,
         [tuple, cause, node, stimulus]: [u32; 4],
     ) -> Result<(), Obstacle> {
-        let monitors: u32 = chart.monitors();
+        let monitors: u32 = chart.monitors().0;
         let entry = |part: u32, state: u32, stimulus: u32| {
-            chart.entry(part, state, stimulus).ok_or(Obstacle::Uncharted(part, state, stimulus))
+            chart
+                .entry(PartId(part), StateId(state), StimulusId(stimulus))
+                .ok_or(Obstacle::Uncharted(part, state, stimulus))
         };
         let before @ (own, watching) = (self.parts[node as usize], self.parts[monitors as usize]);
         for &outcome in entry(node, own, stimulus)? {
             let label = &chart.labels[outcome.label];
             let (fails, watched) = match label
                 .emits
-                .map(|emission| entry(monitors, watching, emission))
+                .map(|emission| entry(monitors, watching, emission.0))
                 .transpose()?
             {
-                None if system.omits(chart, own, outcome) => continue,
+                None if system.omits(chart, StateId(own), outcome) => continue,
                 None => (label.fails, watching),
                 Some([]) => continue,
-                Some([seen, ..]) => (chart.labels[seen.label].fails, seen.next),
+                Some([seen, ..]) => (chart.labels[seen.label].fails, seen.next.0),
             };
             let mut next: u32 = if fails { FAILS } else { tuple };
-            if !fails && (outcome.next, watched) != before {
+            if !fails && (outcome.next.0, watched) != before {
                 (self.parts[node as usize], self.parts[monitors as usize]) =
-                    (outcome.next, watched);
+                    (outcome.next.0, watched);
                 next = self.number();
                 (self.parts[node as usize], self.parts[monitors as usize]) = before;
             }
-            self.found.push(Step { cause, label: outcome.label, next });
+            self.found.push(Step { cause, label: outcome.label.0, next });
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
 //! The successors of one state, read straight from the chart.
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, LabelId};
 use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::relation::Level;
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
 
@@ -78,7 +79,8 @@ impl Space {
 
     /// How many copies of messages are in flight in `state`, where they are counted.
     fn copies(&self, state: State) -> u32 {
-        let counted = |position: u32| matches!(self.system().cells[position], Cell::Copies(_));
+        let counted =
+            |position: u32| matches!(self.system().cells[Level(position)], Cell::Copies(_));
         let settings = self.surroundings.rows[state.surroundings()].iter();
         settings.filter(|setting| counted(setting.0)).map(|setting| setting.1).sum()
     }
@@ -99,7 +101,7 @@ impl Space {
     pub fn values(&self, state: State) -> Vec<u32> {
         let tuple: &[u32] = &self.tuples.rows[state.tuple()];
         let value =
-            |cell: &Cell| if let Cell::Part(part) = cell { tuple[*part as usize] } else { 0 };
+            |cell: &Cell| if let Cell::Part(part) = cell { tuple[part.0 as usize] } else { 0 };
         let mut values: Vec<u32> = self.system().cells.items().iter().map(value).collect();
         for &(position, value) in &self.surroundings.rows[state.surroundings()] {
             values[position as usize] = value;
@@ -146,7 +148,7 @@ impl Space {
                 } else if step.label != NOTHING
                     && let Some(around) = surroundings.after(chart, step.label)?
                 {
-                    visit(Origin::Step(step.label), State::new(around, step.next));
+                    visit(Origin::Step(LabelId(step.label)), State::new(around, step.next));
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The target for `.mph` files, and the random timelines that it and the whole checker's run.
 
 use murphy_checker::Error;
-use murphy_checker::cells::Aim;
+use murphy_checker::cells::sought::Sought;
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Model, Trigger};
 use murphy_formats::ids::PartId;
@@ -33,13 +33,15 @@ pub fn challenge(question: &ModelQuestion, answer: Answer) {
         _ => return,
     };
     let model = Model::load(&question.subject, &super::limits()).expect("it was accepted");
-    let aim = Aim::new(&model, &question.goal).expect("it was accepted");
+    let aim = Sought::new(&model, &question.goal).expect("it was accepted");
     for seed in 0..3 {
         // Reaching a limit refutes nothing.
         let _ = walk(&model, depth, seed, |cluster| {
             let met: bool = match cluster {
-                None => aim.safety,
-                Some(state) if aim.safety => !state.violated(&model, &aim.properties)?.is_empty(),
+                None => aim.is_violation(),
+                Some(state) if aim.is_violation() => {
+                    !state.violated(&model, &aim.properties)?.is_empty()
+                }
                 Some(state) => aim.is_met_by(&state.holds(&model, aim.properties[0])?),
             };
             assert!(!met, "timeline {seed} refutes the accepted answer `{answer}`");

@@ -1,0 +1,58 @@
+//! Labels: what a step means to everything outside its own part.
+
+use murphy_formats::argument::MessageId;
+use murphy_formats::define_id;
+use murphy_formats::ids::PartId;
+
+use crate::semantics::mph::{Budget, Emission};
+
+define_id! {
+    /// The number of a [`Label`].
+    pub struct LabelId;
+}
+
+define_id! {
+    /// The number of what one step has [`Emitted`].
+    pub struct EmissionId;
+}
+
+/// All that a step needs and does outside its own part. Steps with equal labels form one move.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Label {
+    /// The node, or the monitors.
+    pub part: PartId,
+    /// The message that it consumes.
+    pub takes: Option<MessageId>,
+    /// When it can happen, unless that is at any time.
+    pub clock: Option<ClockSpan>,
+    /// The budget of a restart or a timer.
+    pub charges: Option<Budget>,
+    /// Whether it uses a crash.
+    pub crashes: bool,
+    /// The messages that it sends, in order.
+    pub sends: Vec<MessageId>,
+    /// What it shows the monitors, if anything.
+    pub emits: Option<EmissionId>,
+    /// Whether it fails, and so leads to no state.
+    pub fails: bool,
+}
+
+/// Some consecutive values of the clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ClockSpan {
+    /// The first of them.
+    pub first: u32,
+    /// The last of them.
+    pub last: u32,
+}
+
+/// All that the monitors see of one step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Emitted {
+    /// The node that takes it.
+    pub node: PartId,
+    /// The clock.
+    pub now: u32,
+    /// What it emits, in order.
+    pub list: Vec<Emission>,
+}

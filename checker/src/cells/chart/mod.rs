@@ -1,0 +1,243 @@
+//! The chart: a table of what the handlers do.
+//!
+//! A handler sees only its own node, so what a node does depends only on its state, a stimulus and
+//! the clock. The certificate says which (part, state, stimulus) *entries* to run. The checker runs
+//! them, and numbers each value, state, message, emission and label as it first appears. So the
+//! evidence holds no values, and an entry cannot be wrong. It can only be missing, and then it
+//! becomes a box: see [`moves`](super::moves).
+//!
+//! For example, take a node that counts each `Ping` and answers with a `Pong`:
+//!
+//! | State | Stimulus | Transitions |
+//! |---|---|---|
+//! | 0, where `count` is 0 | 0, its own moves | none |
+//! | 0 | 1, the `Ping` | to state 1, with the label "takes the `Ping`, sends a `Pong`" |
+//! | 1, where `count` is 1 | 1 | to state 2, with the same label |
+
+mod entry;
+mod label;
+
+use std::rc::Rc;
+
+use murphy_formats::argument::{EntryBlock, MessageId};
+use murphy_formats::ids::{Id, PartId};
+use murphy_formats::{Result, define_id, require};
+
+use self::entry::Entry;
+pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId};
+use super::costs;
+use crate::Limits;
+use crate::base::id_vec::IdVec;
+use crate::base::intern::Numbering;
+use crate::base::meter::Meter;
+use crate::semantics::cluster::Cluster;
+use crate::semantics::mph::{Message, Model, Value};
+
+define_id! {
+    /// The number of a slot's value, in one table for all parts.
+    pub struct ValueId;
+}
+
+define_id! {
+    /// The number of a state within its part, which is the value of that part's cell.
+    pub struct StateId;
+}
+
+impl StateId {
+    /// The state that a part has at the start.
+    pub const START: Self = Self(0);
+}
+
+define_id! {
+    /// What a part reacts to. A node's stimulus 0 is its own moves: every crash, restart, timer and
+    /// action. Stimulus i + 1 is the i-th message addressed to it. The monitors' stimuli are the
+    /// emissions.
+    pub struct StimulusId;
+}
+
+impl From<EmissionId> for StimulusId {
+    fn from(emission: EmissionId) -> Self {
+        Self(emission.0)
+    }
+}
+
+define_id! {
+    /// The number of an entry, in the order in which they were run.
+    struct EntryId;
+}
+
+/// Number 0 is kept for the entries that have not been run.
+const MISSING: EntryId = EntryId(0);
+
+/// One enabled step of an entry.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transition {
+    /// What it needs and does outside its part.
+    pub label: LabelId,
+    /// The part's next state. A step that fails keeps its state.
+    pub next: StateId,
+}
+
+/// A node, or all the monitors together.
+#[derive(Clone, Default)]
+pub struct Part {
+    /// Each state, as the values of its slots.
+    pub states: Numbering<StateId, Rc<[ValueId]>>,
+    /// The messages addressed to it, ascending.
+    pub inbox: Vec<MessageId>,
+    /// The entries. Those beyond the end of either list are missing.
+    entries: IdVec<StateId, IdVec<StimulusId, EntryId>>,
+}
+
+/// The entries that have been run, and all that they have numbered.
+#[derive(Clone)]
+pub struct Chart<'m> {
+    /// The model.
+    pub model: &'m Model,
+    /// The state that timelines start from.
+    pub start: Cluster,
+    /// The nodes, and then the monitors.
+    pub parts: IdVec<PartId, Part>,
+    /// The values of slots.
+    pub values: Numbering<ValueId, Value>,
+    /// The messages.
+    pub messages: Numbering<MessageId, Message>,
+    /// What steps emit.
+    pub emissions: Numbering<EmissionId, Emitted>,
+    /// The labels.
+    pub labels: Numbering<LabelId, Label>,
+    /// The transitions of all entries, one entry after another.
+    transitions: Vec<Transition>,
+    /// Where each entry's transitions end, and so where those of the next begin.
+    ends: IdVec<EntryId, u32>,
+    meter: Meter,
+}
+
+impl<'m> Chart<'m> {
+    /// A chart without entries, in which the states and messages of `start` are numbered.
+    pub fn new(model: &'m Model, start: Cluster, limits: &Limits) -> Self {
+        let mut chart = Self {
+            model,
+            start: start.clone(),
+            parts: IdVec::default(),
+            values: Numbering::default(),
+            messages: Numbering::default(),
+            emissions: Numbering::default(),
+            labels: Numbering::default(),
+            transitions: Vec::new(),
+            ends: vec![0].into(),
+            meter: Meter::new(limits),
+        };
+        for slots in start.parts.iter() {
+            let mut part = Part::default();
+            part.states
+                .number(slots.iter().map(|slot| chart.values.number(slot.clone())).collect());
+            chart.parts.push(part);
+        }
+        for in_flight in start.flight {
+            chart.number_message(in_flight.message);
+        }
+        chart
+    }
+
+    /// The parts that are nodes.
+    pub fn nodes(&self) -> impl Iterator<Item = PartId> + Clone + use<> {
+        PartId::below(self.model.nodes.len())
+    }
+
+    /// The monitors' part, which is the last.
+    pub fn monitors(&self) -> PartId {
+        self.model.monitor_part()
+    }
+
+    /// How many states of `part` are numbered. There is at least one.
+    pub fn state_count(&self, part: PartId) -> u32 {
+        self.parts[part].states.len() as u32
+    }
+
+    /// How many stimuli of `part` are numbered.
+    pub fn stimulus_count(&self, part: PartId) -> u32 {
+        if part == self.monitors() {
+            self.emissions.len() as u32
+        } else {
+            (self.parts[part].inbox.len() as u32).strict_add(1)
+        }
+    }
+
+    /// The states of `part` that are numbered now.
+    pub fn states(&self, part: PartId) -> impl Iterator<Item = StateId> + Clone + use<> {
+        (0..self.state_count(part)).map(StateId)
+    }
+
+    /// The stimuli of `part` that are numbered now.
+    pub fn stimuli(&self, part: PartId) -> impl Iterator<Item = StimulusId> + Clone + use<> {
+        (0..self.stimulus_count(part)).map(StimulusId)
+    }
+
+    /// The slots of a numbered state.
+    pub fn slots(&self, part: PartId, state: StateId) -> Vec<Value> {
+        self.parts[part].states[state].iter().map(|&value| self.values[value].clone()).collect()
+    }
+
+    /// The message that is a node's `stimulus`, unless that is its own moves.
+    pub fn message(&self, node: PartId, stimulus: StimulusId) -> Option<MessageId> {
+        self.parts[node].inbox.get(stimulus.index().checked_sub(1)?).copied()
+    }
+
+    /// The messages that are in flight at the start, in the order of their queues.
+    pub fn messages_at_start(&self) -> impl Iterator<Item = MessageId> {
+        self.start.flight.iter().map(|in_flight| {
+            self.messages.find(&in_flight.message).expect("a new chart numbers these messages")
+        })
+    }
+
+    /// An entry's transitions, if it has been run.
+    #[inline]
+    pub fn entry(
+        &self,
+        part: PartId,
+        state: StateId,
+        stimulus: StimulusId,
+    ) -> Option<&[Transition]> {
+        let entry = *self.parts[part].entries.get(state)?.get(stimulus)?;
+        if entry == MISSING {
+            return None;
+        }
+        Some(&self.transitions[self.ends[entry.previous()] as usize..self.ends[entry] as usize])
+    }
+
+    /// Runs a block of entries, state by state. Each state and stimulus must be numbered when its
+    /// turn comes, and no entry may have been run before.
+    pub fn run(&mut self, block: &EntryBlock) -> Result {
+        let part = block.part;
+        require!(part <= self.monitors(), "the chart names part {part}, which does not exist");
+        for state in block.states.clone().map(StateId) {
+            require!(
+                self.parts[part].states.has(state),
+                "the chart names state {state} of part {part} before it is numbered"
+            );
+            let slots = self.slots(part, state);
+            for stimulus in block.stimuli.clone().map(StimulusId) {
+                require!(
+                    stimulus.0 < self.stimulus_count(part),
+                    "the chart names stimulus {stimulus} of part {part} before it is numbered"
+                );
+                require!(
+                    self.entry(part, state, stimulus).is_none(),
+                    "the chart repeats the entry of part {part}, state {state} and stimulus {stimulus}"
+                );
+                self.add_transitions(&Entry { part, state, stimulus, slots: &slots })?;
+                self.close_entry(part, state, stimulus)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes an entry of the transitions that were added since the last one.
+    fn close_entry(&mut self, part: PartId, state: StateId, stimulus: StimulusId) -> Result {
+        let row = self.parts[part].entries.grow_to(state);
+        self.meter.hold(costs::entry_bytes(stimulus.next().index().saturating_sub(row.len())))?;
+        *row.grow_to(stimulus) = self.ends.add(self.transitions.len() as u32);
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! Regions: sets of states that are given cell by cell.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use murphy_formats::Result;
+use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
+
+use crate::base::id_vec::IdVec;
+use crate::base::intern::Numbering;
+use crate::base::meter::Meter;
+use crate::cells::chart::{Chart, StateId};
+use crate::cells::costs;
+use crate::cells::effects::Effect;
+use crate::cells::relation::{Relation, StateBox};
+use crate::cells::system::System;
+use crate::semantics::mph::Timed;
+
+/// For some of the parts and the clock, the values that their cells may have, ascending. All other
+/// cells may have any.
+pub type Region = BTreeMap<Cell, Vec<u32>>;
+
+/// The box of `region` or, if `settled`, of those of its states in which the network is quiet.
+pub fn forbid(system: &System, region: &Region, settled: bool) -> StateBox {
+    let within = |(&cell, values): (_, &Vec<_>)| Effect { cell, relation: Relation::among(values) };
+    let mut effects: Vec<Effect> = region.iter().map(within).collect();
+    if settled {
+        let quiet = system.cells.items().iter().filter(|&&cell| system.is_quiet_at_zero(cell));
+        effects.extend(quiet.map(|&cell| Effect { cell, relation: Relation::must_be(0) }));
+    }
+    system.keep(effects)
+}
+
+/// The regions in which every node is at rest: one, or one for each clock value if that matters.
+pub fn at_rest(chart: &Chart) -> Result<Vec<Region>> {
+    let meter = Meter::new(&chart.model.limits);
+    let mut regions = Vec::new();
+    for now in 0..=chart.model.bounds.time {
+        let Timed { value: mut region, read_clock } = at_rest_when(chart, now)?;
+        // If nothing reads the clock at time 0, then nothing does at any time.
+        if now == 0 && !read_clock {
+            return Ok(vec![region]);
+        }
+        region.insert(Cell::Clock, vec![now]);
+        meter.hold(costs::region_bytes(&region))?;
+        regions.push(region);
+    }
+    Ok(regions)
+}
+
+/// The states of each node that are at rest at time `now`.
+fn at_rest_when(chart: &Chart, now: u32) -> Result<Timed<Region>> {
+    let mut found = Timed { value: Region::new(), read_clock: false };
+    for node in chart.nodes() {
+        let resting = found.value.entry(Cell::Part(node)).or_default();
+        for state in chart.states(node) {
+            let rests = rests(chart, node, state, now)?;
+            found.read_clock |= rests.read_clock;
+            if rests.value {
+                resting.push(state.0);
+            }
+        }
+    }
+    Ok(found)
+}
+
+/// Whether a numbered state of a node is at rest at time `now`.
+pub fn rests(chart: &Chart, node: PartId, state: StateId, now: u32) -> Result<Timed<bool>> {
+    let slots = chart.slots(node, state);
+    chart.model.meter.spend(costs::rest_work(&slots))?;
+    chart.model.at_rest(node, &slots, now)
+}
+
+/// The same states in fewer regions. No two of `regions` may overlap. The order of the result is
+/// part of the certificate format.
+pub fn merge(regions: Vec<Region>) -> Vec<Region> {
+    let cells: BTreeSet<Cell> = regions.iter().flat_map(Region::keys).copied().collect();
+    cells.into_iter().rev().fold(regions, merge_along)
+}
+
+/// Joins the regions that differ only in their values of `cell`. Those that leave it free come first.
+fn merge_along(regions: Vec<Region>, cell: Cell) -> Vec<Region> {
+    let mut merged = Vec::new();
+    let mut remainders: Numbering<u32, Region> = Numbering::default();
+    let mut joined: IdVec<u32, Vec<u32>> = IdVec::default();
+    for mut region in regions {
+        match region.remove(&cell) {
+            Some(values) => joined.grow_to(remainders.number(region)).extend(values),
+            None => merged.push(region),
+        }
+    }
+    for (mut region, mut values) in remainders.items().iter().cloned().zip(joined.drain(..)) {
+        values.sort_unstable();
+        region.insert(cell, values);
+        merged.push(region);
+    }
+    merged
+}

@@ -8,8 +8,10 @@
 //! nothing, so an auditor may skip every charge and every `costs` module.
 
 use std::cell::Cell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use murphy_formats::{Result, within};
+use murphy_formats::{Error, Result, within};
 
 use crate::Limits;
 
@@ -24,6 +26,21 @@ pub fn total(costs: impl IntoIterator<Item = usize>) -> usize {
     costs.into_iter().fold(0, usize::saturating_add)
 }
 
+/// Lets another thread end the work that a [`Meter`] counts. Its clones are the same flag.
+#[derive(Clone, Debug, Default)]
+pub struct StopFlag(Arc<AtomicBool>);
+
+impl StopFlag {
+    /// Makes the next charge for work a limit, on each meter that has this flag.
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_raised(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
 /// The work and the memory that one stage of a check has used.
 #[derive(Clone, Debug, Default)]
 pub struct Meter {
@@ -31,12 +48,25 @@ pub struct Meter {
     bytes: Cell<usize>,
     max_work: u64,
     max_items: u64,
+    stop: Option<StopFlag>,
+    /// Work below this needs no closer look. It is 0 if there is a flag to look at.
+    unchecked_work: u64,
 }
 
 impl Meter {
     /// A meter on which nothing is used.
     pub fn new(limits: &Limits) -> Self {
-        Self { max_work: limits.work, max_items: limits.items.min(MOST_ITEMS), ..Self::default() }
+        Self {
+            max_work: limits.work,
+            max_items: limits.items.min(MOST_ITEMS),
+            unchecked_work: limits.work,
+            ..Self::default()
+        }
+    }
+
+    /// The same, but it also ends the work once `flag` is raised.
+    pub fn stoppable(limits: &Limits, flag: &StopFlag) -> Self {
+        Self { stop: Some(flag.clone()), unchecked_work: 0, ..Self::new(limits) }
     }
 
     /// The units of work so far.
@@ -55,6 +85,15 @@ impl Meter {
     #[inline]
     pub fn spend(&self, work: usize) -> Result {
         self.count(work);
+        if self.work.get() < self.unchecked_work { Ok(()) } else { self.check_work() }
+    }
+
+    #[cold]
+    #[inline]
+    fn check_work(&self) -> Result {
+        if self.stop.as_ref().is_some_and(StopFlag::is_raised) {
+            return Err(Error::Limit("the work was stopped".into()));
+        }
         within(self.work.get(), self.max_work, "units of work (--max-work)")
     }
 

@@ -3,6 +3,7 @@
 pub mod formula;
 pub mod model;
 pub mod scope;
+pub mod theory;
 
 use std::io::Read;
 
@@ -11,8 +12,6 @@ use murphy_formats::manifest::{Claim, Digest, Question, SEMANTICS};
 use murphy_formats::{Result, require, text};
 
 use crate::Limits;
-use crate::rules::lrat::refute;
-use crate::semantics::theory;
 use scope::Scope;
 
 /// The Cargo features of the logics that are built in.
@@ -23,7 +22,7 @@ pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Sc
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
         Question::Model(question) => model::verify(question, claim.answer, sections, limits),
-        Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits, refute),
+        Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits),
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
     }
 }

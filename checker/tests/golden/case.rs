@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use murphy_checker::claims::formula;
-use murphy_checker::semantics::theory::{Interpreter, Meter, each_frame};
+use murphy_checker::rules::frames;
+use murphy_checker::semantics::theory::{Allowance, FramedTheory};
 use murphy_checker::{Error, Limits, Verdict, verify};
 use murphy_formats::codec;
 use murphy_formats::manifest::Digest;
@@ -56,14 +57,17 @@ impl Case {
     /// How many frames the question has, and a hash of them and of the axioms' clauses in each.
     fn clauses(&self, limits: &Limits) -> Result<String, Error> {
         let question: TheoryQuestion = self.axioms();
-        let (theory, meter) = (question.theory("source")?, Meter::new(limits));
+        let (theory, allowance) = (question.theory("source")?, Allowance::new(limits));
         let mut frames: Vec<(Vec<u8>, Vec<i32>)> = Vec::new();
-        each_frame(&theory, question.class, &meter, &mut |frame| {
-            let encode = || Interpreter::new(&theory, &frame, &meter)?.encode_axioms();
-            let encoder = (!theory.axioms.is_empty()).then(encode).transpose()?;
-            frames.push((frame.to_bytes(), encoder.map_or(Vec::new(), |it| it.circuit.clauses)));
-            Ok(true)
-        })?;
+        for frame in frames::frames(&theory, question.class, &allowance)? {
+            let frame = frame?;
+            let mut clauses = Vec::new();
+            if !theory.axioms.is_empty() {
+                let framed = FramedTheory::new(&theory, &frame, &allowance)?;
+                clauses.extend(frames::axiom_clauses(&framed)?.clauses());
+            }
+            frames.push((frame.to_bytes(), clauses));
+        }
         let hash: String = Digest::of(&codec::encode(&frames)).to_string();
         Ok(format!("frames: {}, hash: {hash:.16}", frames.len()))
     }

@@ -21,8 +21,8 @@ impl Variable {
     }
 }
 
-/// A variable by its number, or its negation by minus that number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A variable by its number, or its negation by minus that number. They are ordered as numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Literal(pub i32);
 
 impl Literal {

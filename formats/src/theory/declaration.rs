@@ -1,130 +1,183 @@
-//! From statements to a theory. Names are gathered first, so declarations come in any order.
+//! From statements to a theory. Statements may come in any order, so they are read twice: first
+//! for the names that they declare, and then for what uses those names.
 
-use super::formula::{Declared::*, Names};
-use super::{token::spelled, *};
-use crate::{Error, reject, require};
+use std::collections::{BTreeMap, BTreeSet};
 
-impl TheoryQuestion {
-    /// The theory asked about, after the drops and replacements. `file` names the source in errors.
-    pub fn theory(&self, file: &str) -> Result<Theory, Error> {
-        let Self { source, dropped, replaced, .. } = self;
-        let in_source = |error: SourceError| error.to_error(&format!("{file}:"), source);
-        let statements: Vec<Vec<Token>> = token::statements(source).map_err(in_source)?;
-        let cursors: Vec<Cursor> = statements.iter().map(|it| Cursor::new(source, it)).collect();
-        let (mut theory, names) = declare(&cursors).map_err(in_source)?;
-        define(&cursors, &mut theory, &names).map_err(in_source)?;
-        require!(dropped.is_sorted_by(|a, b| a < b), "the dropped axioms are out of order");
-        require!(replaced.is_sorted_by(|a, b| a.0 < b.0), "the replaced axioms are out of order");
-        let find = |theory: &Theory, label: &str, verb: &str| -> Result<usize, Error> {
-            let found: Option<usize> = theory.axioms.iter().position(|axiom| axiom.0 == label);
-            found.map_or_else(|| reject!("{file}: there is no axiom {label:?} to {verb}"), Ok)
-        };
-        for label in dropped {
-            theory.axioms.remove(find(&theory, label, "drop")?);
-        }
-        for (label, text) in replaced {
-            let index: usize = find(&theory, label, "replace")?;
-            let in_text = |it: SourceError| it.to_error(&format!("replacement of {label}:"), text);
-            let tokens = require_plain(text).and_then(|()| token::tokens(text, 0, 0));
-            let formula = tokens.and_then(|tokens| names.formula(Cursor::new(text, &tokens), &[]));
-            theory.axioms[index].1 = formula.map_err(in_text)?;
-        }
-        Ok(theory)
+use super::formula::{Declared, Macro, Vocabulary};
+use super::name::{any_name, misnamed, names_in_parentheses, new_name};
+use super::name::{number, require_end, spelled_name};
+use super::tree::{LabelledFormula, Predicate, PredicateId, Theory, ValueId};
+use crate::cursor::{Cursor, Parsed, Token};
+use crate::ids::Id;
+use crate::text::SourceError;
+
+/// The theory, and the names that a replacement for one of its axioms may use.
+pub(super) fn read_theory<'a>(statements: &[Cursor<'a>]) -> Parsed<(Theory, Vocabulary<'a>)> {
+    let mut builder = TheoryBuilder::default();
+    for &statement in statements {
+        builder.declare(statement)?;
     }
+    for &statement in statements {
+        builder.define(statement)?;
+    }
+    Ok((builder.theory, builder.vocabulary))
 }
 
-/// Reads what does not depend on other statements.
-fn declare<'a>(statements: &[Cursor<'a>]) -> Parsed<(Theory, Names<'a>)> {
-    let (mut theory, mut names) = (Theory::default(), Names::default());
-    let mut seen: BTreeSet<&str> = BTreeSet::new();
-    let name = |cursor: &mut Cursor| spelled(cursor.any_name()?);
-    for mut cursor in statements.iter().copied() {
-        let keyword: Token = cursor.next;
+#[derive(Default)]
+struct TheoryBuilder<'a> {
+    theory: Theory,
+    vocabulary: Vocabulary<'a>,
+    /// The keywords so far that may stand only once.
+    keywords: BTreeSet<&'a str>,
+    /// The labels of the axioms and properties so far.
+    labels: BTreeSet<&'a str>,
+}
+
+impl<'a> TheoryBuilder<'a> {
+    /// The first reading of a statement.
+    fn declare(&mut self, mut cursor: Cursor<'a>) -> Parsed<()> {
+        let keyword = cursor.next;
         match cursor.take() {
-            "axiom" | "property" => continue,
-            "let" | "predicate" if names.declared.contains_key(cursor.peek(0)) => {
-                return cursor.misnamed(cursor.next, "is already a predicate or macro");
-            }
-            "let" => {
-                let (name, parameters) = (cursor.new_name()?, cursor.names(Cursor::new_name)?);
-                cursor.expect(":")?;
-                names.declared.insert(name.text, Macro(parameters, cursor));
-                continue;
-            }
-            "predicate" => {
-                let (name, arity) = (cursor.before(Cursor::new_name, "/")?, cursor.number(0)?);
-                names.declared.insert(name.text, Predicate(theory.predicates.len(), arity));
-                theory.predicates.push((name.text.into(), arity));
-            }
-            once if !seen.insert(once) => return cursor.misnamed(keyword, "is declared twice"),
+            "axiom" | "property" => Ok(()),
+            "let" => self.declare_macro(cursor),
+            "predicate" => self.declare_predicate(cursor),
+            _ => self.declare_once(keyword, cursor),
+        }
+    }
+
+    fn declare_macro(&mut self, mut cursor: Cursor<'a>) -> Parsed<()> {
+        let name = self.undeclared_name(&mut cursor)?;
+        let parameters = names_in_parentheses(&mut cursor, new_name)?;
+        cursor.expect(":")?;
+        let definition = Macro { parameters, body: cursor };
+        self.vocabulary.declared.insert(name, Declared::Macro(definition));
+        Ok(())
+    }
+
+    fn declare_predicate(&mut self, mut cursor: Cursor<'a>) -> Parsed<()> {
+        let name = self.undeclared_name(&mut cursor)?;
+        cursor.expect("/")?;
+        let arity = number(&mut cursor, 0)?;
+        let id = PredicateId::at(self.theory.predicates.len());
+        self.vocabulary.declared.insert(name, Declared::Predicate { id, arity });
+        self.theory.predicates.push(Predicate { name: name.into(), arity });
+        require_end(&cursor)
+    }
+
+    fn undeclared_name(&self, cursor: &mut Cursor<'a>) -> Parsed<&'a str> {
+        let name = new_name(cursor)?;
+        if self.vocabulary.declared.contains_key(name.text) {
+            return Err(misnamed(cursor, name, "is already a predicate or macro"));
+        }
+        Ok(name.text)
+    }
+
+    /// The theory's name, or a part of its frame.
+    fn declare_once(&mut self, keyword: Token<'a>, mut cursor: Cursor<'a>) -> Parsed<()> {
+        if !self.keywords.insert(keyword.text) {
+            return Err(misnamed(&cursor, keyword, "is declared twice"));
+        }
+        let theory = &mut self.theory;
+        match keyword.text {
             "theory" => theory.name = Some(name(&mut cursor)?),
-            "stages" => theory.stages = cursor.number(1)?,
-            "time" => theory.stutter = cursor.keyword("finite stutter")? == "stutter",
-            "points" => theory.points = list(&mut cursor, &name)?,
-            "values" => theory.values = list(&mut cursor, &name)?,
-            _ => continue,
+            "stages" => theory.stages = number(&mut cursor, 1)?,
+            "time" => theory.stutter = is_stutter(&mut cursor)?,
+            "points" => theory.points = distinct_items(&mut cursor, name)?,
+            "values" => {
+                theory.values = distinct_items(&mut cursor, name)?;
+                let ids = ValueId::below(theory.values.len());
+                self.vocabulary.values = theory.values.iter().cloned().zip(ids).collect();
+            }
+            // The quorums name points, so they wait for the second reading.
+            _ => return Ok(()),
         }
-        cursor.end_statement()?;
+        require_end(&cursor)
     }
-    names.values = theory.values.iter().cloned().zip(0..).collect();
-    Ok((theory, names))
-}
 
-/// Reads the formulas and the quorums, now that every name is known.
-fn define(statements: &[Cursor], theory: &mut Theory, names: &Names) -> Parsed<()> {
-    let mut labels: BTreeSet<&str> = BTreeSet::new();
-    for mut cursor in statements.iter().copied() {
-        let keyword: Token = cursor.next;
+    /// The second reading of a statement.
+    fn define(&mut self, mut cursor: Cursor<'a>) -> Parsed<()> {
+        let keyword = cursor.next;
         match cursor.take() {
-            kind @ ("axiom" | "property") => {
-                let label: Token = cursor.take_if(cursor.at_word(), "a label")?;
-                if !labels.insert(label.text) {
-                    return cursor.misnamed(label, "is already a label");
-                }
-                cursor.expect(":")?;
-                let all = if kind == "axiom" { &mut theory.axioms } else { &mut theory.properties };
-                all.push((label.text.into(), names.formula(cursor, &[])?));
+            "axiom" => {
+                let axiom = self.labelled_formula(cursor)?;
+                self.theory.axioms.push(axiom);
             }
-            "let" if let Macro(parameters, body) = &names.declared[cursor.peek(0)] => {
-                names.formula(*body, parameters)?;
+            "property" => {
+                let property = self.labelled_formula(cursor)?;
+                self.theory.properties.push(property);
             }
-            "quorums" if theory.points.is_empty() => {
-                return cursor.misnamed(keyword, "needs a `points` declaration");
-            }
-            "quorums" => {
-                let points = theory.points.iter().cloned().zip(0..).collect();
-                theory.quorums = list(&mut cursor, &|cursor| set(cursor, &points))?;
-                cursor.end_statement()?;
-            }
+            "let" => self.vocabulary.check_macro(cursor.peek(0))?,
+            "quorums" => self.define_quorums(keyword, cursor)?,
             _ => {}
         }
+        Ok(())
     }
-    Ok(())
+
+    fn labelled_formula(&mut self, mut cursor: Cursor<'a>) -> Parsed<LabelledFormula> {
+        let label = cursor.take_if(cursor.at_word(), "a label")?;
+        if !self.labels.insert(label.text) {
+            return Err(misnamed(&cursor, label, "is already a label"));
+        }
+        cursor.expect(":")?;
+        let formula = self.vocabulary.read_formula(cursor)?;
+        Ok(LabelledFormula { label: label.text.into(), formula })
+    }
+
+    fn define_quorums(&mut self, keyword: Token, mut cursor: Cursor) -> Parsed<()> {
+        if self.theory.points.is_empty() {
+            return Err(misnamed(&cursor, keyword, "needs a `points` declaration"));
+        }
+        let numbered = self.theory.points.iter().enumerate();
+        let points = numbered.map(|(index, name)| (name.as_str(), index)).collect();
+        self.theory.quorums = distinct_items(&mut cursor, |cursor| set_of_points(cursor, &points))?;
+        require_end(&cursor)
+    }
+}
+
+fn name(cursor: &mut Cursor) -> Parsed<String> {
+    spelled_name(any_name(cursor)?)
+}
+
+fn is_stutter(cursor: &mut Cursor) -> Parsed<bool> {
+    if cursor.eat("stutter") {
+        Ok(true)
+    } else if cursor.eat("finite") {
+        Ok(false)
+    } else {
+        cursor.expected("one of `finite`, `stutter`")
+    }
 }
 
 /// `{point, …}`, as ascending indices.
-fn set(cursor: &mut Cursor, points: &BTreeMap<String, usize>) -> Parsed<Vec<usize>> {
+fn set_of_points(cursor: &mut Cursor, points: &BTreeMap<&str, usize>) -> Parsed<Vec<usize>> {
     cursor.expect("{")?;
-    let mut members: Vec<usize> = list(cursor, &|cursor| {
-        let point: Token = cursor.any_name()?;
-        let index: Option<usize> = points.get(&spelled(point)?).copied();
-        index.map_or_else(|| cursor.misnamed(point, "is not a declared point"), Ok)
+    let mut members = distinct_items(cursor, |cursor| {
+        let point = any_name(cursor)?;
+        let index = points.get(spelled_name(point)?.as_str());
+        index.copied().ok_or_else(|| misnamed(cursor, point, "is not a declared point"))
     })?;
+    cursor.expect("}")?;
     members.sort_unstable();
-    cursor.expect("}").map(|()| members)
+    Ok(members)
 }
 
-type Item<'a, T> = dyn Fn(&mut Cursor) -> Parsed<T> + 'a;
-
-/// One or more distinct items, with or without commas between them.
-fn list<T: Clone + Ord>(cursor: &mut Cursor, item: &Item<T>) -> Parsed<Vec<T>> {
-    let (mut items, mut seen): (Vec<T>, BTreeSet<T>) = (Vec::new(), BTreeSet::new());
-    while items.is_empty() || cursor.eat(",") || !matches!(cursor.peek(0), "" | "}") {
-        let (at, item): (usize, T) = (cursor.next.at, item(cursor)?);
+/// One or more distinct items, with or without commas between them, up to a `}` or the end.
+fn distinct_items<T: Clone + Ord>(
+    cursor: &mut Cursor,
+    read_item: impl Fn(&mut Cursor) -> Parsed<T>,
+) -> Parsed<Vec<T>> {
+    let mut items = Vec::new();
+    let mut seen = BTreeSet::new();
+    loop {
+        let at = cursor.next.at;
+        let item = read_item(cursor)?;
         if !seen.insert(item.clone()) {
             return Err(SourceError::new(at, "this is a duplicate of an earlier item in the list"));
         }
         items.push(item);
+        if matches!(cursor.peek(0), "" | "}") {
+            return Ok(items);
+        }
+        cursor.eat(",");
     }
-    Ok(items)
 }

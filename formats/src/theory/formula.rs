@@ -1,85 +1,112 @@
-//! From tokens to formulas. A macro is expanded by reading its tokens again, with its parameters
-//! standing for the arguments. Variables are numbered by level, so nothing can be captured.
+//! From tokens to formulas, by precedence climbing.
+//!
+//! A macro is expanded by reading its tokens again, with its parameters standing for the arguments
+//! and no other variable in sight. Variables are numbered by level, so nothing can be captured.
 
-use std::cell::Cell;
+use std::collections::BTreeMap;
 
-use super::{token::spelled, *};
+use super::name::{any_name, is_at_any_name, misnamed, names_in_parentheses, new_name};
+use super::name::{number, require_end, spelled_name};
+use super::spelling::{BINARY, BINDERS, EQUAL, Strength, UNARY, UNEQUAL, meaning};
+use super::tree::{Binary, Binder, BinderLevel, Formula, PredicateId, Term, Truth, Unary, ValueId};
+use super::{MAX_NESTING, MAX_NODES};
+use crate::cursor::{Cursor, Parsed, Token};
+use crate::text::SourceError;
 
-pub enum Declared<'a> {
-    /// Its index and arity.
-    Predicate(usize, usize),
-    /// Its parameters and body.
-    Macro(Vec<Token<'a>>, Cursor<'a>),
+/// What a declared name stands for.
+pub(super) enum Declared<'a> {
+    Predicate { id: PredicateId, arity: usize },
+    Macro(Macro<'a>),
 }
 
-/// What a theory declares, and how many nodes have been read.
+pub(super) struct Macro<'a> {
+    pub(super) parameters: Vec<Token<'a>>,
+    pub(super) body: Cursor<'a>,
+}
+
+/// The names that a theory's formulas may use.
 #[derive(Default)]
-pub struct Names<'a> {
-    pub values: BTreeMap<String, usize>,
-    pub declared: BTreeMap<&'a str, Declared<'a>>,
-    visited: Cell<usize>,
+pub(super) struct Vocabulary<'a> {
+    pub(super) values: BTreeMap<String, ValueId>,
+    pub(super) declared: BTreeMap<&'a str, Declared<'a>>,
+    /// Counted over the whole theory, since macros can make a short source expand to any size.
+    nodes_read: std::cell::Cell<usize>,
 }
 
-impl Names<'_> {
-    /// The formula that fills `cursor`. A macro's body is checked with any value for its `parameters`.
-    pub fn formula(&self, cursor: Cursor, parameters: &[Token]) -> Parsed<Formula> {
-        let reader = Reader { names: self, cursor, scope: BTreeMap::new(), calls: &[], level: 0 };
-        reader.body(parameters, vec![Term::Value(0); parameters.len()], 0)
-    }
-}
-
-enum Bound {
-    Term(Term),
-    FixedPoint(usize),
-}
-
-/// Reads one statement's formula, or one call's.
-struct Reader<'a> {
-    names: &'a Names<'a>,
-    cursor: Cursor<'a>,
-    scope: BTreeMap<&'a str, Bound>,
-    /// The macros that are being expanded.
-    calls: &'a [&'a str],
-    level: usize,
-}
-
-impl<'a> Reader<'a> {
-    fn body(mut self, parameters: &[Token<'a>], terms: Vec<Term>, depth: usize) -> Parsed<Formula> {
-        for (&parameter, term) in parameters.iter().zip(terms) {
-            self.bind(parameter, Bound::Term(term))?;
-        }
-        let formula: Formula = self.formula(0, depth)?;
-        self.cursor.eat(";");
-        self.cursor.end_statement().map(|()| formula)
+impl Vocabulary<'_> {
+    /// The formula that fills the rest of a statement.
+    pub(super) fn read_formula(&self, cursor: Cursor) -> Parsed<Formula> {
+        FormulaParser::new(self, cursor).whole(0)
     }
 
-    fn bind(&mut self, name: Token<'a>, bound: Bound) -> Parsed<()> {
-        let predicate = matches!(self.names.declared.get(name.text), Some(Declared::Predicate(..)));
-        let value: bool = self.names.values.contains_key(name.text);
-        if predicate || value || self.scope.insert(name.text, bound).is_some() {
-            return self.cursor.misnamed(name, "shadows a variable, value or predicate");
+    /// Requires that a macro's body is a formula, even if nothing calls it.
+    pub(super) fn check_macro(&self, name: &str) -> Parsed<()> {
+        if let Some(Declared::Macro(Macro { parameters, body })) = self.declared.get(name) {
+            let mut parser = FormulaParser::new(self, *body);
+            // The formula is thrown away, so any term will do for a parameter.
+            for &parameter in parameters {
+                parser.bind(parameter, BoundName::Term(Term::Value(ValueId(0))))?;
+            }
+            parser.whole(0)?;
         }
         Ok(())
     }
+}
 
-    /// Counts a node at byte `at`.
-    fn visit(&self, at: usize) -> Parsed<()> {
-        self.names.visited.update(|visited| visited + 1);
-        SourceError::within(at, self.names.visited.get(), MAX_NODES, "nodes in macro expansion")
+/// What a variable or a macro's parameter stands for.
+#[derive(Clone, Copy)]
+enum BoundName {
+    Term(Term),
+    FixedPoint(BinderLevel),
+}
+
+/// Reads one statement's formula, or one macro's body. Its methods take the `depth` of nesting at
+/// which they read.
+struct FormulaParser<'a> {
+    vocabulary: &'a Vocabulary<'a>,
+    cursor: Cursor<'a>,
+    bound: BTreeMap<&'a str, BoundName>,
+    /// The macros that are being expanded.
+    calls: Vec<&'a str>,
+    /// The level that the next binder's variable would have.
+    next_level: BinderLevel,
+}
+
+impl<'a> FormulaParser<'a> {
+    fn new(vocabulary: &'a Vocabulary<'a>, cursor: Cursor<'a>) -> Self {
+        let next_level = BinderLevel(0);
+        Self { vocabulary, cursor, bound: BTreeMap::new(), calls: Vec::new(), next_level }
     }
 
-    /// A formula whose operators are at least as strong as `weakest`.
-    fn formula(&mut self, weakest: u8, depth: usize) -> Parsed<Formula> {
-        let mut left: Formula = self.operand(depth + 1)?;
-        let binary = |text: &str| meaning(&BINARY, text).filter(|found| found.1 >= weakest);
-        while let Some((operator, strength)) = binary(self.cursor.peek(0)) {
+    /// A formula, perhaps a `;`, and nothing more.
+    fn whole(mut self, depth: usize) -> Parsed<Formula> {
+        let formula = self.formula(depth)?;
+        self.cursor.eat(";");
+        require_end(&self.cursor)?;
+        Ok(formula)
+    }
+
+    /// The longest formula that is next.
+    fn formula(&mut self, depth: usize) -> Parsed<Formula> {
+        self.formula_as_tight_as(Strength::Same, depth)
+    }
+
+    /// Operands, with operators between them that bind at least as tightly as `loosest`.
+    fn formula_as_tight_as(&mut self, loosest: Strength, depth: usize) -> Parsed<Formula> {
+        let inner = depth.strict_add(1);
+        let mut left = self.operand(inner)?;
+        while let Some(operator) = meaning(BINARY, self.cursor.peek(0))
+            && Strength::of(operator) >= loosest
+        {
             self.cursor.take();
-            let to_left: bool = strength != IMPLICATION;
-            let right: Formula = self.formula(strength + u8::from(to_left), depth + 1)?;
-            match &mut left {
-                Formula::Chain(same, all) if *same == operator && to_left => all.push(right),
-                _ => left = Formula::Chain(operator, vec![left, right]),
-            }
+            let strength = Strength::of(operator);
+            left = if strength == Strength::Implication {
+                let right = self.formula_as_tight_as(strength, inner)?;
+                Formula::Chain { operator, operands: vec![left, right] }
+            } else {
+                let right = self.formula_as_tight_as(strength.tighter(), inner)?;
+                chain(left, operator, right)
+            };
         }
         Ok(left)
     }
@@ -87,89 +114,197 @@ impl<'a> Reader<'a> {
     fn operand(&mut self, depth: usize) -> Parsed<Formula> {
         let Token { at, text } = self.cursor.next;
         SourceError::within(at, depth, MAX_NESTING, "nested formulas and macros")?;
-        self.visit(at)?;
-        if self.cursor.at_any_name() && is_among(self.cursor.peek(1), "= == ≠ !=") {
-            let (left, sign, right) = (self.term()?, self.cursor.take(), self.term()?);
-            let negation: &[Unary] = if is_among(sign, "≠ !=") { &[Unary::Not] } else { &[] };
-            Ok(apply(negation, Formula::Equal(left, right)))
-        } else if let Some(operators) = meaning(&UNARY, text) {
-            let is_prefix: bool = !self.cursor.at_word() || text == "not";
+        self.count_node(at)?;
+        let after = self.cursor.peek(1);
+        // This comes first, since a value may have the name of an operator or a constant.
+        if is_at_any_name(&self.cursor) && (EQUAL.contains(&after) || UNEQUAL.contains(&after)) {
+            self.comparison()
+        } else if let Some(operators) = meaning(UNARY, text) {
+            self.unary(operators, depth)
+        } else if let Some(truth) = Truth::from_letter(text) {
             self.cursor.take();
-            let inner: usize = depth + operators.len() - 1;
-            let operand = if is_prefix { self.formula(PREFIX, inner) } else { self.group(inner) };
-            Ok(apply(operators, operand?))
-        } else if let Some(&(_, truth)) = CONSTANTS.iter().find(|it| self.cursor.eat(it.0)) {
             Ok(Formula::Constant(truth))
-        } else if meaning(&BINDERS, text).is_some() || text == "latest" {
+        } else if meaning(BINDERS, text).is_some() || text == "latest" {
             self.binding(depth)
-        } else if self.cursor.eat("twined") {
-            self.cursor.after("(", |it| it.before(|it| it.number(1), ")")).map(Formula::Twined)
+        } else if text == "twined" {
+            self.twined()
         } else if text == "(" {
-            self.group(depth)
+            self.in_parentheses(depth)
         } else {
             self.named(depth)
         }
     }
 
-    /// A formula in parentheses.
-    fn group(&mut self, depth: usize) -> Parsed<Formula> {
-        let formula: Formula = self.cursor.expect("(").and_then(|()| self.formula(0, depth))?;
-        self.cursor.expect(")").map(|()| formula)
+    fn comparison(&mut self) -> Parsed<Formula> {
+        let left = self.term()?;
+        let sign = self.cursor.take();
+        let right = self.term()?;
+        let equal = Formula::Equal { left, right };
+        Ok(if UNEQUAL.contains(&sign) { apply(Unary::Not, equal) } else { equal })
     }
 
+    /// A sign, or `not`, stands before its operand. Any other word needs parentheses.
+    fn unary(&mut self, operators: &[Unary], depth: usize) -> Parsed<Formula> {
+        let is_prefix = !self.cursor.at_word() || self.cursor.peek(0) == "not";
+        self.cursor.take();
+        // A spelling that stands for several operators nests as deeply as they would.
+        let depth = depth.strict_add(operators.len()).strict_sub(1);
+        let operand = if is_prefix {
+            self.formula_as_tight_as(Strength::Prefix, depth)?
+        } else {
+            self.in_parentheses(depth)?
+        };
+        Ok(operators.iter().rfold(operand, |inner, &operator| apply(operator, inner)))
+    }
+
+    fn twined(&mut self) -> Parsed<Formula> {
+        self.cursor.expect("twined")?;
+        self.cursor.expect("(")?;
+        let count = number(&mut self.cursor, 1)?;
+        self.cursor.expect(")")?;
+        Ok(Formula::Twined(count))
+    }
+
+    fn in_parentheses(&mut self, depth: usize) -> Parsed<Formula> {
+        self.cursor.expect("(")?;
+        let formula = self.formula(depth)?;
+        self.cursor.expect(")")?;
+        Ok(formula)
+    }
+
+    /// `∀v. BODY` and the like, or `latest x = v. BODY`.
     fn binding(&mut self, depth: usize) -> Parsed<Formula> {
-        let (binder, name) = (meaning(&BINDERS, self.cursor.take()), self.cursor.new_name()?);
-        let latest = || self.cursor.expect("=").and_then(|()| self.term()).map(Binder::Latest);
-        let binder: Binder = binder.map_or_else(latest, Ok)?;
+        let sign = self.cursor.take();
+        let name = new_name(&mut self.cursor)?;
+        let binder = match meaning(BINDERS, sign) {
+            Some(binder) => binder,
+            None => {
+                self.cursor.expect("=")?;
+                Binder::Latest(self.term()?)
+            }
+        };
         self.cursor.expect(".")?;
-        match binder {
-            Binder::Least | Binder::Greatest => self.bind(name, Bound::FixedPoint(self.level))?,
-            _ => self.bind(name, Bound::Term(Term::Variable(self.level)))?,
-        }
-        self.level += 1;
-        let body: Formula = self.formula(0, depth)?;
-        self.level -= 1;
-        self.scope.remove(name.text);
-        Ok(Formula::Bind(binder, name.text.into(), Box::new(body)))
+
+        let level = self.next_level;
+        let variable = match binder {
+            Binder::Least | Binder::Greatest => BoundName::FixedPoint(level),
+            Binder::Forall
+            | Binder::Exists
+            | Binder::Affine
+            | Binder::Unique
+            | Binder::Latest(_) => BoundName::Term(Term::Variable(level)),
+        };
+        self.bind(name, variable)?;
+        self.next_level = BinderLevel(level.0.strict_add(1));
+        let body = self.formula(depth)?;
+        self.next_level = level;
+        self.bound.remove(name.text);
+        Ok(Formula::Bind { binder, name: name.text.into(), body: Box::new(body) })
     }
 
     /// A fixed point's variable, an atom or a macro call.
     fn named(&mut self, depth: usize) -> Parsed<Formula> {
-        let name: Token = self.cursor.take_if(self.cursor.at_word(), "a formula")?;
-        let arguments: Vec<Token> = self.cursor.names(Cursor::any_name)?;
-        let terms = arguments.into_iter().map(|it| self.resolve(it)).collect::<Parsed<Vec<_>>>()?;
-        let refuse = |problem: &str| self.cursor.misnamed(name, problem);
-        let given: usize = terms.len();
-        let misfit = |arity: usize| refuse(&format!("has arity {arity} but {given} arguments"));
-        match (self.scope.get(name.text), self.names.declared.get(name.text)) {
-            (Some(Bound::FixedPoint(_)), _) if given != 0 => misfit(0),
-            (Some(&Bound::FixedPoint(level)), _) => Ok(Formula::Variable(level)),
-            (_, Some(&Declared::Predicate(_, arity))) if given != arity => misfit(arity),
-            (_, Some(&Declared::Predicate(index, _))) => Ok(Formula::Atom(index, terms)),
-            (_, Some(_)) if self.calls.contains(&name.text) => refuse("is a recursive macro"),
-            (_, Some(Declared::Macro(names, _))) if given != names.len() => misfit(names.len()),
-            (_, Some(Declared::Macro(parameters, body))) => {
-                let (scope, calls) = (BTreeMap::new(), &[self.calls, &[name.text]].concat());
-                Reader { cursor: *body, scope, calls, ..*self }.body(parameters, terms, depth)
-            }
-            (_, None) => refuse("is an unknown predicate, macro or fixed-point variable"),
+        let name = self.cursor.take_if(self.cursor.at_word(), "a formula")?;
+        let mut arguments = Vec::new();
+        for argument in names_in_parentheses(&mut self.cursor, any_name)? {
+            arguments.push(self.resolve(argument)?);
         }
+        if let Some(&BoundName::FixedPoint(level)) = self.bound.get(name.text) {
+            self.require_arity(name, 0, &arguments)?;
+            return Ok(Formula::Variable(level));
+        }
+        match self.vocabulary.declared.get(name.text) {
+            Some(&Declared::Predicate { id, arity }) => {
+                self.require_arity(name, arity, &arguments)?;
+                Ok(Formula::Atom { predicate: id, arguments })
+            }
+            Some(Declared::Macro(definition)) => self.expand(name, definition, arguments, depth),
+            None => {
+                Err(self.misnamed(name, "is an unknown predicate, macro or fixed-point variable"))
+            }
+        }
+    }
+
+    fn expand(
+        &self,
+        name: Token<'a>,
+        definition: &Macro<'a>,
+        arguments: Vec<Term>,
+        depth: usize,
+    ) -> Parsed<Formula> {
+        if self.calls.contains(&name.text) {
+            return Err(self.misnamed(name, "is a recursive macro"));
+        }
+        self.require_arity(name, definition.parameters.len(), &arguments)?;
+        let mut parser = Self {
+            calls: [&self.calls[..], &[name.text]].concat(),
+            next_level: self.next_level,
+            ..Self::new(self.vocabulary, definition.body)
+        };
+        for (&parameter, argument) in definition.parameters.iter().zip(arguments) {
+            parser.bind(parameter, BoundName::Term(argument))?;
+        }
+        parser.whole(depth)
     }
 
     fn term(&mut self) -> Parsed<Term> {
-        self.cursor.any_name().and_then(|name| self.resolve(name))
+        let name = any_name(&mut self.cursor)?;
+        self.resolve(name)
     }
 
+    /// The term that `name` stands for. Only a value's name can be quoted.
     fn resolve(&self, name: Token) -> Parsed<Term> {
-        self.visit(name.at)?;
-        match (self.scope.get(name.text), self.names.values.get(&spelled(name)?)) {
-            (Some(&Bound::Term(term)), _) => Ok(term),
-            (None, Some(&index)) => Ok(Term::Value(index)),
-            _ => self.cursor.misnamed(name, "is an unknown value, neither declared nor quantified"),
+        self.count_node(name.at)?;
+        match (self.bound.get(name.text), self.vocabulary.values.get(&spelled_name(name)?)) {
+            (Some(&BoundName::Term(term)), _) => Ok(term),
+            (None, Some(&value)) => Ok(Term::Value(value)),
+            (Some(BoundName::FixedPoint(_)), _) | (None, None) => {
+                Err(self.misnamed(name, "is an unknown value, neither declared nor quantified"))
+            }
         }
+    }
+
+    fn bind(&mut self, name: Token<'a>, meaning: BoundName) -> Parsed<()> {
+        let Vocabulary { values, declared, .. } = self.vocabulary;
+        let is_predicate = matches!(declared.get(name.text), Some(Declared::Predicate { .. }));
+        if is_predicate || values.contains_key(name.text) || self.bound.contains_key(name.text) {
+            return Err(self.misnamed(name, "shadows a variable, value or predicate"));
+        }
+        self.bound.insert(name.text, meaning);
+        Ok(())
+    }
+
+    fn require_arity(&self, name: Token, arity: usize, arguments: &[Term]) -> Parsed<()> {
+        let given = arguments.len();
+        if given != arity {
+            return Err(self.misnamed(name, &format!("has arity {arity} but {given} arguments")));
+        }
+        Ok(())
+    }
+
+    /// Counts an operand or a term at byte `at`.
+    fn count_node(&self, at: usize) -> Parsed<()> {
+        let nodes = &self.vocabulary.nodes_read;
+        nodes.set(nodes.get().strict_add(1));
+        SourceError::within(at, nodes.get(), MAX_NODES, "nodes in macro expansion")
+    }
+
+    fn misnamed(&self, name: Token, problem: &str) -> SourceError {
+        misnamed(&self.cursor, name, problem)
     }
 }
 
-fn apply(operators: &[Unary], operand: Formula) -> Formula {
-    operators.iter().rfold(operand, |inner, &operator| Formula::Unary(operator, Box::new(inner)))
+fn apply(operator: Unary, operand: Formula) -> Formula {
+    Formula::Unary { operator, operand: Box::new(operand) }
+}
+
+/// `left`, an operator that groups to the left, and `right`. A long chain stays one flat list, so
+/// that it does not count as nesting.
+fn chain(left: Formula, operator: Binary, right: Formula) -> Formula {
+    let mut operands = match left {
+        Formula::Chain { operator: same, operands } if same == operator => operands,
+        other => vec![other],
+    };
+    operands.push(right);
+    Formula::Chain { operator, operands }
 }

@@ -1,21 +1,31 @@
 //! Literate theories: Markdown whose `muql` blocks declare a frame, predicates, axioms and
 //! properties. Reading one resolves every name and expands every macro.
+//!
+//! | Module | Goes from | To |
+//! |---|---|---|
+//! | `markdown` | the source | its lines of code |
+//! | `token` | those lines | statements, each a list of tokens |
+//! | `declaration` | statements | a [`Theory`] |
+//! | `formula` | the tokens of one statement | a [`Formula`] |
+//! | `question` | a [`TheoryQuestion`] | the theory, after its drops and replacements |
+//! | `evidence` | the bytes of a section | a [`Valuation`], or a [`ClauseList`] |
 
 mod declaration;
+mod evidence;
 mod formula;
-mod rule;
+mod markdown;
+mod name;
+mod question;
+mod quoted;
 pub mod spelling;
 mod token;
 mod tree;
 
-use std::collections::{BTreeMap, BTreeSet};
+pub use evidence::{ClauseList, Valuation};
+pub use tree::{Binary, Binder, BinderLevel, Formula, LabelledFormula, Modality, Predicate};
+pub use tree::{PredicateId, Term, Theory, Truth, TruthTest, Unary, ValueId};
 
 pub use crate::manifest::{Class, TheoryQuestion};
-pub use tree::*;
-
-use crate::cursor::{Cursor, Lexer, Parsed, Rule, Token, is_among, scan};
-use crate::text::{SourceError, require_plain};
-use spelling::*;
 
 /// The most operands and terms that reading a theory may visit, with its macros expanded.
 pub const MAX_NODES: usize = 100_000;

@@ -1,75 +1,148 @@
-//! How each operator is written. Of an operator's spellings, the usual ones come first.
+//! How each operator is written, and how tightly it binds.
 
-use super::{Modality::*, Truth::*, Unary::*, *};
+use super::tree::Modality::{Earlier, Later, Member, Next, Previous, Quorum, SoFar};
+use super::tree::Unary::{All, Any, Is, Not};
+use super::tree::{Binary, Binder, Truth, TruthTest, Unary};
 
-/// The words that begin a statement, with a space between each two.
-pub const KEYWORDS: &str = "theory points values stages time quorums predicate let axiom property";
-
-/// The truth values, in ascending order.
-pub const CONSTANTS: [(&str, Truth); 3] = [("f", False), ("b", Both), ("t", True)];
-
-/// Each unary operator's spellings, with the operators that it stands for, outermost first.
-pub const UNARY: [(&[&str], &[Unary]); 24] = [
-    (&["¬", "!", "not"], &[Not]),
-    (&["◇", "⋄", "diamond", "somewhere"], &[Any(Member)]),
-    (&["□", "box", "everywhere"], &[All(Member)]),
-    (&["∃ꟴ", "∃Q", "existsQ"], &[Any(Quorum)]),
-    (&["∀ꟴ", "∀Q", "forallQ"], &[All(Quorum)]),
-    (&["quorum", "someQuorumEveryPoint"], &[Any(Quorum), All(Member)]),
-    (&["contra", "everyQuorumSomePoint"], &[All(Quorum), Any(Member)]),
-    (&["someQuorumSomePoint"], &[Any(Quorum), Any(Member)]),
-    (&["everyQuorumEveryPoint"], &[All(Quorum), All(Member)]),
-    (&["T"], &[Is(&[True])]),
-    (&["F"], &[Is(&[False])]),
-    (&["B"], &[Is(&[Both])]),
-    (&["TB"], &[Is(&[True, Both])]),
-    (&["TF"], &[Is(&[True, False])]),
-    (&["FB"], &[Is(&[False, Both])]),
-    (&["yesterday"], &[Any(Previous)]),
-    (&["tomorrow"], &[Any(Next)]),
-    (&["once"], &[Any(Earlier)]),
-    (&["historically"], &[All(Earlier)]),
-    (&["past"], &[Any(SoFar)]),
-    (&["sometime"], &[Any(Later)]),
-    (&["forever"], &[All(Later)]),
-    (&["infinitely"], &[All(Later), Any(Later)]),
-    (&["ultimately"], &[Any(Later), All(Quorum), All(Member), All(Later)]),
+/// The words that begin a statement.
+pub const KEYWORDS: &[&str] = &[
+    "theory",
+    "points",
+    "values",
+    "stages",
+    "time",
+    "quorums",
+    "predicate",
+    "let",
+    "axiom",
+    "property",
 ];
 
-/// The strength of the implications, which alone associate to the right.
-pub const IMPLICATION: u8 = 2;
-/// The strength of a prefix operator.
-pub const PREFIX: u8 = 6;
+/// The ways to write `=` between terms.
+pub const EQUAL: &[&str] = &["=", "=="];
+/// The ways to write its negation.
+pub const UNEQUAL: &[&str] = &["≠", "!="];
 
-/// Each binary operator's spellings, and how tightly it binds.
-pub const BINARY: [(&[&str], (Binary, u8)); 7] = [
-    (&["∧", "&", "&&", "and"], (Binary::And, 5)),
-    (&["⊕", "^", "xor"], (Binary::Xor, 4)),
-    (&["∨", "|", "||", "or"], (Binary::Or, 3)),
-    (&["→", "->"], (Binary::Weak, IMPLICATION)),
-    (&["⇀", "-\\"], (Binary::Strong, IMPLICATION)),
-    (&["≤", "<="], (Binary::Below, 1)),
-    (&["≡", "<=>"], (Binary::Same, 0)),
+/// The reserved words and the signs that are in no other table. `=>` is here only to be refused.
+const OTHERS: &[&str] = &["latest", "twined", "=>", "(", ")", "{", "}", ",", ".", ":", ";", "/"];
+
+/// The ways to write one thing.
+#[derive(Clone, Copy, Debug)]
+pub struct Spelled<T> {
+    /// The usual ones come first.
+    pub spellings: &'static [&'static str],
+    /// What they stand for.
+    pub meaning: T,
+}
+
+const fn spelled<T>(spellings: &'static [&'static str], meaning: T) -> Spelled<T> {
+    Spelled { spellings, meaning }
+}
+
+/// The unary operators. One spelling may stand for several, of which the outermost comes first.
+pub const UNARY: &[Spelled<&[Unary]>] = &[
+    spelled(&["¬", "!", "not"], &[Not]),
+    spelled(&["◇", "⋄", "diamond", "somewhere"], &[Any(Member)]),
+    spelled(&["□", "box", "everywhere"], &[All(Member)]),
+    spelled(&["∃ꟴ", "∃Q", "existsQ"], &[Any(Quorum)]),
+    spelled(&["∀ꟴ", "∀Q", "forallQ"], &[All(Quorum)]),
+    spelled(&["quorum", "someQuorumEveryPoint"], &[Any(Quorum), All(Member)]),
+    spelled(&["contra", "everyQuorumSomePoint"], &[All(Quorum), Any(Member)]),
+    spelled(&["someQuorumSomePoint"], &[Any(Quorum), Any(Member)]),
+    spelled(&["everyQuorumEveryPoint"], &[All(Quorum), All(Member)]),
+    spelled(&["T"], &[Is(TruthTest::True)]),
+    spelled(&["F"], &[Is(TruthTest::False)]),
+    spelled(&["B"], &[Is(TruthTest::Both)]),
+    spelled(&["TB"], &[Is(TruthTest::TrueOrBoth)]),
+    spelled(&["TF"], &[Is(TruthTest::TrueOrFalse)]),
+    spelled(&["FB"], &[Is(TruthTest::FalseOrBoth)]),
+    spelled(&["yesterday"], &[Any(Previous)]),
+    spelled(&["tomorrow"], &[Any(Next)]),
+    spelled(&["once"], &[Any(Earlier)]),
+    spelled(&["historically"], &[All(Earlier)]),
+    spelled(&["past"], &[Any(SoFar)]),
+    spelled(&["sometime"], &[Any(Later)]),
+    spelled(&["forever"], &[All(Later)]),
+    spelled(&["infinitely"], &[All(Later), Any(Later)]),
+    spelled(&["ultimately"], &[Any(Later), All(Quorum), All(Member), All(Later)]),
 ];
 
-/// The spellings of each binder but `latest`.
-pub const BINDERS: [(&[&str], Binder); 6] = [
-    (&["∀", "forall"], Binder::Forall),
-    (&["∃", "exists"], Binder::Exists),
-    (&["∃⁰¹", "∃01", "affine"], Binder::Affine),
-    (&["∃¹", "∃1", "∃!", "unique"], Binder::Unique),
-    (&["μ", "µ", "mu"], Binder::Least),
-    (&["ν", "nu"], Binder::Greatest),
+/// The binary operators.
+pub const BINARY: &[Spelled<Binary>] = &[
+    spelled(&["∧", "&", "&&", "and"], Binary::And),
+    spelled(&["⊕", "^", "xor"], Binary::Xor),
+    spelled(&["∨", "|", "||", "or"], Binary::Or),
+    spelled(&["→", "->"], Binary::WeakImplies),
+    spelled(&["⇀", "-\\"], Binary::StrongImplies),
+    spelled(&["≤", "<="], Binary::Below),
+    spelled(&["≡", "<=>"], Binary::Same),
 ];
+
+/// Each binder but `latest`.
+pub const BINDERS: &[Spelled<Binder>] = &[
+    spelled(&["∀", "forall"], Binder::Forall),
+    spelled(&["∃", "exists"], Binder::Exists),
+    spelled(&["∃⁰¹", "∃01", "affine"], Binder::Affine),
+    spelled(&["∃¹", "∃1", "∃!", "unique"], Binder::Unique),
+    spelled(&["μ", "µ", "mu"], Binder::Least),
+    spelled(&["ν", "nu"], Binder::Greatest),
+];
+
+/// How tightly an operator binds, from the loosest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// `≡`
+    Same,
+    /// `≤`
+    Below,
+    /// `→` and `⇀`, which alone group to the right.
+    Implication,
+    /// `∨`
+    Or,
+    /// `⊕`
+    Xor,
+    /// `∧`
+    And,
+    /// `¬` and the other signs that stand before their operand.
+    Prefix,
+}
+
+impl Strength {
+    /// The strength of a binary operator.
+    pub fn of(operator: Binary) -> Self {
+        match operator {
+            Binary::Same => Self::Same,
+            Binary::Below => Self::Below,
+            Binary::WeakImplies | Binary::StrongImplies => Self::Implication,
+            Binary::Or => Self::Or,
+            Binary::Xor => Self::Xor,
+            Binary::And => Self::And,
+        }
+    }
+
+    /// The next tighter one. Nothing is tighter than a prefix.
+    pub fn tighter(self) -> Self {
+        match self {
+            Self::Same => Self::Below,
+            Self::Below => Self::Implication,
+            Self::Implication => Self::Or,
+            Self::Or => Self::Xor,
+            Self::Xor => Self::And,
+            Self::And | Self::Prefix => Self::Prefix,
+        }
+    }
+}
 
 /// What `text` spells in `table`.
-pub(super) fn meaning<T: Copy>(table: &[(&[&str], T)], text: &str) -> Option<T> {
-    table.iter().find(|(spellings, _)| spellings.contains(&text)).map(|&(_, meaning)| meaning)
+pub(super) fn meaning<T: Copy>(table: &[Spelled<T>], text: &str) -> Option<T> {
+    table.iter().find(|row| row.spellings.contains(&text)).map(|row| row.meaning)
 }
 
 /// Every sign, and every reserved word but the keywords.
-pub(super) fn all() -> impl Iterator<Item = &'static str> {
-    let others = "t b f latest twined = == ≠ != => ( ) { } , . : ; /".split(' ');
-    let operators = UNARY.iter().flat_map(|row| row.0).chain(BINARY.iter().flat_map(|row| row.0));
-    operators.chain(BINDERS.iter().flat_map(|row| row.0)).copied().chain(others)
+pub(super) fn signs_and_words() -> impl Iterator<Item = &'static str> {
+    let unary = UNARY.iter().flat_map(|row| row.spellings);
+    let binary = BINARY.iter().flat_map(|row| row.spellings);
+    let binders = BINDERS.iter().flat_map(|row| row.spellings);
+    let tabled = unary.chain(binary).chain(binders).chain(EQUAL).chain(UNEQUAL).chain(OTHERS);
+    tabled.copied().chain(Truth::ALL.map(Truth::letter))
 }

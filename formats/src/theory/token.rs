@@ -1,131 +1,104 @@
-//! From Markdown to statements, each a list of tokens.
+//! From a source to its statements, each a list of tokens.
 
+use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while, take_while1};
 use nom::character::complete::{char, none_of, satisfy};
 use nom::combinator::{opt, recognize};
-use nom::{IResult, Parser, branch::alt, multi::many0_count};
+use nom::multi::many0_count;
+use nom::{IResult, Parser};
 
-use super::*;
+use super::markdown::code_lines;
+use super::name::spelled_name;
+use super::spelling::{KEYWORDS, signs_and_words};
+use super::{MAX_NAME, MAX_TOKENS};
+use crate::cursor::{Cursor, Lexer, Parsed, Token, scan};
+use crate::text::{SourceError, require_plain};
+
+/// The statements that run on until a line begins with a keyword. The others end with their line.
+const RUNNING_ON: [&str; 3] = ["let", "axiom", "property"];
 
 /// The statements in the `muql` blocks of `source`. Each begins with a keyword.
-pub fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
-    let (mut statements, mut count): (Vec<Vec<Token>>, usize) = (Vec::new(), 0);
-    for (start, end) in code_lines(source)? {
-        let line: Vec<Token> = tokens(&source[..end], start, count)?;
-        count += line.len();
-        match statements.last_mut() {
-            _ if line.is_empty() => {}
-            _ if is_among(line[0].text, KEYWORDS) => statements.push(line),
-            Some(last) if is_among(last[0].text, "let axiom property") => last.extend(line),
-            _ => return Cursor::new(source, &line).expected("a declaration"),
+pub(super) fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
+    require_plain(source)?;
+    let mut statements: Vec<Vec<Token>> = Vec::new();
+    let mut token_count: usize = 0;
+    for bytes in code_lines(source)? {
+        let line = tokens(&source[..bytes.end], bytes.start, token_count)?;
+        token_count = token_count.strict_add(line.len());
+        let Some(first) = line.first() else { continue };
+        if KEYWORDS.contains(&first.text) {
+            statements.push(line);
+        } else if let Some(statement) = statements.last_mut()
+            && RUNNING_ON.contains(&statement[0].text)
+        {
+            statement.extend(line);
+        } else {
+            return Cursor::new(source, &line).expected("a declaration");
         }
     }
     Ok(statements)
 }
 
-/// Where each line inside a `muql` fence starts and ends.
-fn code_lines(source: &str) -> Parsed<Vec<(usize, usize)>> {
-    require_plain(source)?;
-    let (mut lines, mut at, mut found): (Vec<(usize, usize)>, usize, bool) = Default::default();
-    // The fence that is open, where it stands, and its info string.
-    let mut open: Option<(&str, usize, &str)> = None;
-    for line in source.split('\n') {
-        let text: &str = line.trim_start_matches(' ');
-        let info: &str = text.trim_start_matches(if text.starts_with('~') { '~' } else { '`' });
-        let fence: &str = &text[..text.len() - info.len()];
-        let is_fence: bool = fence.len() >= 3 && line.len() - text.len() <= 3;
-        let may_close: bool = is_fence && info.trim().is_empty();
-        match open {
-            None if is_fence => open = Some((fence, at, info.trim())),
-            Some((opening, ..)) if may_close && fence.starts_with(opening) => open = None,
-            Some((.., "muql")) => lines.push((at, at + line.len())),
-            _ => {}
-        }
-        found |= matches!(open, Some((.., "muql")));
-        at += line.len() + 1;
-    }
-    match open {
-        Some((_, at, "muql")) => Err(SourceError::new(at, "this `muql` block is never closed")),
-        _ if found => Ok(lines),
-        _ => Err(SourceError::new(0, "there is no fenced `muql` block")),
-    }
+/// The tokens of a text that holds one formula and nothing else.
+pub(super) fn formula_tokens(text: &str) -> Parsed<Vec<Token<'_>>> {
+    require_plain(text)?;
+    tokens(text, 0, 0)
 }
 
-/// The tokens of `source` from byte `from` on, which come after `earlier` ones.
-pub fn tokens(source: &str, mut from: usize, earlier: usize) -> Parsed<Vec<Token<'_>>> {
+/// The tokens of `source` from byte `from` on, which come after so many `earlier` ones.
+fn tokens(source: &str, mut from: usize, earlier: usize) -> Parsed<Vec<Token<'_>>> {
     let mut tokens: Vec<Token> = Vec::new();
     loop {
-        let is_label: bool = matches!(tokens[..], [Token { text: "axiom" | "property", .. }]);
-        let lexer: Lexer = if is_label { label } else { token };
-        let next @ Token { at, text } = scan(source, from, blank, lexer)?;
-        match text {
-            "" => return Ok(tokens),
-            "=>" => return Err(SourceError::new(at, "`=>` is no operator: write `->` or `-\\`")),
-            _ => tokens.push(next),
+        let is_label_next = matches!(tokens[..], [Token { text: "axiom" | "property", .. }]);
+        let lexer: Lexer = if is_label_next { label } else { token };
+        let next = scan(source, from, blank, lexer)?;
+        if next.text.is_empty() {
+            return Ok(tokens);
         }
-        SourceError::within(at, spelled(next)?.len(), MAX_NAME, "bytes in a name")?;
-        SourceError::within(at, earlier + tokens.len(), MAX_TOKENS, "tokens")?;
-        from = at + text.len();
+        if next.text == "=>" {
+            return Err(SourceError::new(next.at, "`=>` is no operator: write `->` or `-\\`"));
+        }
+        tokens.push(next);
+        SourceError::within(next.at, spelled_name(next)?.len(), MAX_NAME, "bytes in a name")?;
+        SourceError::within(next.at, earlier.strict_add(tokens.len()), MAX_TOKENS, "tokens")?;
+        from = next.at.strict_add(next.text.len());
     }
 }
 
+/// White space and comments.
 fn blank(input: &str) -> IResult<&str, &str> {
     let comment = recognize((alt((tag("#"), tag("//"))), take_till(|c| c == '\n')));
     recognize(many0_count(alt((take_while1(char::is_whitespace), comment)))).parse(input)
 }
 
-fn in_word(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
-}
-
-/// A word, a string, or the longest sign. A string that is never closed runs to the line's end.
+/// A word, a string or a sign.
 fn token(input: &str) -> IResult<&str, &str> {
-    let string = |quote: char| {
-        let plain = satisfy(move |c| c != quote && c != '\n');
-        let escaped = (char('\\'), none_of("\n")).map(|(_, second)| second);
-        recognize((char(quote), many0_count(alt((escaped, plain))), opt(char(quote))))
-    };
-    // Of two signs that begin the input, the longer is the greater. If none does, `(` fails too.
-    let sign = tag(all().filter(|sign| input.starts_with(sign)).max().unwrap_or("("));
-    alt((take_while1(in_word), string('"'), string('\''), sign)).parse(input)
+    alt((take_while1(is_in_word), |rest| string('"', rest), |rest| string('\'', rest), sign))
+        .parse(input)
 }
 
+/// A label is a word that may also hold `!`, `?` and `-`. Anything else is left to the parser.
 fn label(input: &str) -> IResult<&str, &str> {
-    let rest = take_while(|c| in_word(c) || "!?-".contains(c));
-    alt((recognize((satisfy(in_word), rest)), token)).parse(input)
+    let rest = take_while(|c| is_in_word(c) || "!?-".contains(c));
+    alt((recognize((satisfy(is_in_word), rest)), token)).parse(input)
 }
 
-/// The name that a token spells: its text, or if that is quoted, what Python would make of it.
-pub fn spelled(Token { at, text }: Token) -> Parsed<String> {
-    let refusal = |cause: &str| SourceError::new(at, cause);
-    let is_digit = |c: char| c.is_ascii_digit();
-    if text.starts_with(is_digit) && !text.chars().all(is_digit) {
-        return Err(refusal("a name that begins with a digit must be quoted"));
-    }
-    let Some(inside) = text.strip_prefix(['"', '\'']) else { return Ok(text.into()) };
-    let closed: Option<&str> = inside.strip_suffix(&text[..1]);
-    let mut rest: &str = closed.ok_or_else(|| refusal("this string is never closed"))?;
-    let mut name = String::new();
-    while let Some((plain, after)) = rest.split_once('\\') {
-        let (code, used) = escape(after).ok_or_else(|| refusal("this string has a bad escape"))?;
-        name.extend(plain.chars().chain([code]));
-        rest = &after[used..];
-    }
-    if text.len() > 2 { Ok(name + rest) } else { Err(refusal("a quoted name cannot be empty")) }
+/// A string with its quotes. One that is never closed runs to the end of its line.
+fn string(quote: char, input: &str) -> IResult<&str, &str> {
+    let plain = satisfy(|c| c != quote && c != '\n');
+    let escaped = (char('\\'), none_of("\n")).map(|(_, second)| second);
+    recognize((char(quote), many0_count(alt((escaped, plain))), opt(char(quote)))).parse(input)
 }
 
-/// What a backslash before `rest` stands for, and how many bytes of `rest` belong to it. As in
-/// Python, an unknown escape keeps its backslash.
-fn escape(rest: &str) -> Option<(char, usize)> {
-    let named = |index: usize| (char::from(b"\x07\x08\t\n\x0b\x0c\r\\'\""[index]), 1);
-    let (start, end, radix): (usize, usize, u32) = match rest.chars().next()? {
-        'x' => (1, 3, 16),
-        'u' => (1, 5, 16),
-        'U' => (1, 9, 16),
-        '0'..='7' => (0, rest.chars().take(3).take_while(|digit| digit.is_digit(8)).count(), 8),
-        'N' => return None,
-        letter => return Some("abtnvfr\\'\"".find(letter).map_or(('\\', 0), named)),
-    };
-    let digits: &str = rest.get(start..end).filter(|digits| !digits.starts_with('+'))?;
-    Some((char::from_u32(u32::from_str_radix(digits, radix).ok()?)?, end))
+/// The longest sign that begins the input.
+fn sign(input: &str) -> IResult<&str, &str> {
+    let fitting = signs_and_words().filter(|sign| input.starts_with(sign));
+    match fitting.max_by_key(|sign| sign.len()) {
+        Some(sign) => tag(sign).parse(input),
+        None => nom::combinator::fail().parse(input),
+    }
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
 }

@@ -1,6 +1,7 @@
 //! The commands on theories.
 
 mod demo;
+mod tour;
 
 use std::path::{Path, PathBuf};
 
@@ -18,9 +19,7 @@ use crate::base::files;
 use crate::base::progress::Progress as _;
 use crate::certify::{Accepted, Certifier, Journal};
 use crate::report::outcome::Outcome;
-use crate::theory::{
-    self, Bounds, Findings, Notation, Options, Report, Stamp, Status, Task, Theory,
-};
+use crate::theory::{self, Bounds, Findings, Notation, Options, Report, Status, Task, Theory};
 
 pub(super) use demo::{Demo, demo};
 
@@ -214,7 +213,7 @@ fn decide(
     let certifier: Certifier = certifier(&task, job);
     let accepted: Result<Vec<Accepted>, Error> = certifier.certify(findings.drafts());
     drop(progress);
-    let report: Report = findings.conclude(stamps(accepted.as_deref()))?;
+    let report: Report = findings.conclude(accepted.clone())?;
 
     let mut text: String = report.to_string();
     if let Ok(accepted @ [_, ..]) = accepted.as_deref() {
@@ -232,10 +231,6 @@ fn decide(
     let json = job.json.as_ref().map(|_| report.json()).unwrap_or_default();
     output::report(&text, &json, job.json.as_deref())?;
     Ok(report.status().into())
-}
-
-fn stamps(accepted: Result<&[Accepted], &Error>) -> Result<Vec<Stamp>, Error> {
-    Ok(accepted.map_err(Error::clone)?.iter().map(Stamp::from).collect())
 }
 
 /// Keeps the journal only if the search is unfinished, and says what became of it.

@@ -2,6 +2,7 @@
 
 mod argument;
 mod container;
+pub mod theory;
 
 use murphy_formats::timeline::Event;
 use murphy_formats::{codec, varint};

@@ -17,4 +17,5 @@ pub(crate) mod notation;
 pub(crate) mod outcome;
 pub(crate) mod places;
 pub(crate) mod text;
+mod theory;
 pub(crate) mod verified;

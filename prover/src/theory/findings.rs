@@ -1,70 +1,34 @@
 //! From visits to drafts of certificates, and from the checker's word on those to a report.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use murphy_checker::Limits;
-use murphy_checker::semantics::theory::{Frame, Meter};
-use murphy_formats::container::Kind;
+use murphy_checker::semantics::theory::Allowance;
 use murphy_formats::manifest::Answer;
-use murphy_formats::theory::Truth;
-use murphy_formats::varint;
+use murphy_formats::theory::ClauseList;
 
+use super::named::{NamedFrame, NamedValuation};
 use super::report::{Certificate, Statistics};
-use super::scope::{Scope, Valuation};
-use super::solve::{Outcome, Visit, valuation_section};
-use super::sweep::{End, sweep};
+use super::sweep::{Sweep, SweepEnd};
+use super::visit::{Decision, Query, Visit};
 use super::{Countermodel, PropertyResult, Report, Status, Task};
 use crate::Error;
 use crate::base::progress::Progress;
-use crate::certify::{Accepted, Bundle, Draft, Journal};
-
-/// The checker's word on one draft.
-pub(crate) struct Stamp {
-    word: String,
-    minimal: bool,
-    certificate: Certificate,
-}
-
-impl From<&Accepted> for Stamp {
-    fn from(accepted: &Accepted) -> Self {
-        let certificate =
-            Certificate { name: accepted.path.display().to_string(), bytes: Vec::new() };
-        Self { word: accepted.answer.word().into(), minimal: accepted.minimal, certificate }
-    }
-}
-
-impl Stamp {
-    /// Has the kernel verify `drafts` in this process, as one package.
-    pub(super) fn from_kernel(drafts: &[Draft], limits: &Limits) -> Result<Vec<Self>, Error> {
-        if drafts.is_empty() {
-            return Ok(Vec::new());
-        }
-        let package = Bundle { certificates: drafts.into(), reports: Vec::new() }.into_package();
-        let verdicts = murphy_checker::verify(&package, limits).map_err(|error| match error {
-            murphy_checker::Error::Limit(reason) => Error::Stopped(reason),
-            other => Error::Refuted(format!("the checker rejected a certificate: {other}")),
-        })?;
-        let stamp = |draft: &Draft| {
-            let (id, word) = (draft.question.id().to_string(), draft.answer.parts().0);
-            let verdict =
-                verdicts.iter().find(|verdict| verdict.claim() == id && verdict.word() == word);
-            let verdict = verdict
-                .ok_or_else(|| Error::Refuted("the checker passed over a certificate".into()))?;
-            let certificate =
-                Certificate { name: draft.claim().file_name(), bytes: draft.to_bytes() };
-            Ok(Self { word: verdict.word().into(), minimal: verdict.is_minimal(), certificate })
-        };
-        drafts.iter().map(stamp).collect()
-    }
-}
+use crate::certify::{Accepted, Draft, Journal};
+use crate::encode::theory::{self as encode, RefutedFrame, Sections, Witness};
 
 /// What the solver says, which is no verdict yet.
 pub(crate) struct Findings {
     /// In it, everything is still unknown.
     report: Report,
     drafts: Vec<Draft>,
-    /// For each draft, the selected property that it is about, and its countermodel.
-    subjects: Vec<(Option<usize>, Option<Countermodel>)>,
+    /// What each draft is about.
+    subjects: Vec<DraftSubject>,
+}
+
+struct DraftSubject {
+    query: Query,
+    /// What the report is to show if the checker accepts the draft.
+    countermodel: Option<Countermodel>,
 }
 
 impl Findings {
@@ -75,120 +39,17 @@ impl Findings {
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
         let started = Instant::now();
-        let (visits, end) = sweep(task, journal, progress)?;
-        let first_model =
-            visits.iter().enumerate().find_map(|(position, visit)| match &visit.axioms.outcome {
-                Outcome::Found(valuation) => Some((position, valuation.as_slice())),
-                _ => None,
-            });
-        let tree = &task.theory.tree;
-        let scope = |frame: &Frame| Scope::new(tree, frame, task.class.is_some());
-        let statistics = Statistics::of(&visits, started.elapsed());
-        let report = Report {
-            task: task.clone(),
-            status: Status::Unknown,
-            reason: String::new(),
-            complete: end == End::Exhausted && statistics.unknown_frames == 0,
-            scope: visits
-                .first()
-                .map_or_else(|| Scope::unclosed(tree), |visit| scope(&visit.frame)),
-            model: first_model
-                .map(|(at, cells)| Valuation::new(tree, scope(&visits[at].frame), cells)),
-            properties: Vec::new(),
-            statistics,
-            certificates: Vec::new(),
-        };
+        let sweep = Sweep::of(task, journal, progress)?;
+        let report = undecided_report(task, &sweep, started.elapsed());
         let mut findings = Self { report, drafts: Vec::new(), subjects: Vec::new() };
-        let cutoff: Option<&str> = if let End::CutOff(reason) = &end { Some(reason) } else { None };
-        match (first_model, refutations(&visits, None), cutoff) {
-            (Some((at, cells)), ..) if task.selected.is_empty() => {
-                let sections = witnessed(visits[..=at].iter().map(|visit| &visit.frame), cells);
-                findings.add(None, Answer::Consistent, sections, None);
+        findings.draft_for_axioms(&sweep);
+        for index in 0..task.property_count() {
+            match first_witness(&sweep.visits, Query::Property(index)) {
+                Some(witness) => findings.draft_countermodel(index, &sweep.visits, witness)?,
+                None => findings.draft_holds(index, &sweep),
             }
-            (None, Ok(sections), None) => findings.add(None, Answer::Inconsistent, sections, None),
-            (None, _, Some(reason)) | (None, Err(reason), _) => {
-                findings.report.reason = reason.into()
-            }
-            (Some(_), ..) => {}
-        }
-        for index in 0..task.selected.len() {
-            let reason: String = findings.about(index, &visits, first_model, cutoff)?;
-            let name: String = task.property(index).0.clone();
-            let (status, countermodel, minimal) = (Status::Unknown, None, false);
-            findings.report.properties.push(PropertyResult {
-                name,
-                status,
-                reason,
-                countermodel,
-                minimal,
-            });
         }
         Ok(findings)
-    }
-
-    /// Drafts what can be certified about a selected property. If nothing can, it gives the reason.
-    fn about(
-        &mut self,
-        index: usize,
-        visits: &[Visit],
-        model: Option<(usize, &[Truth])>,
-        cutoff: Option<&str>,
-    ) -> Result<String, Error> {
-        for (at, visit) in visits.iter().enumerate() {
-            let Some(Outcome::Found(cells)) =
-                visit.properties[index].as_ref().map(|found| &found.outcome)
-            else {
-                continue;
-            };
-            let Task { theory, class, limits, .. } = &self.report.task;
-            let scope = Scope::new(&theory.tree, &visit.frame, class.is_some());
-            let (valuation, label) =
-                (Valuation::new(&theory.tree, scope, cells), &self.report.task.property(index).0);
-            let countermodel = match Countermodel::new(
-                theory.name(),
-                &theory.tree,
-                label,
-                valuation,
-                None,
-                &Meter::new(limits),
-            ) {
-                Ok(countermodel) => countermodel,
-                Err(murphy_checker::Error::Limit(reason)) => return Ok(reason),
-                Err(error) => {
-                    return Err(Error::Refuted(format!(
-                        "the solver's countermodel is wrong: {error}"
-                    )));
-                }
-            };
-            let sections = witnessed(visits[..=at].iter().map(|visit| &visit.frame), cells);
-            self.add(Some(index), Answer::Countermodel(at as u64), sections, Some(countermodel));
-            if let (1.., Ok(sections)) = (at, refutations(&visits[..at], Some(index))) {
-                self.add(Some(index), Answer::NoEarlierFrame(at as u64), sections, None);
-            }
-            return Ok(String::new());
-        }
-        match (cutoff, refutations(visits, Some(index)), model) {
-            (Some(reason), ..) | (_, Err(reason), _) => return Ok(reason.into()),
-            (None, Ok(mut sections), Some((at, cells))) => {
-                sections.insert(1, (Kind::Valuation, valuation_section(at as u64, cells)));
-                self.add(Some(index), Answer::Holds, sections, None);
-            }
-            (None, Ok(_), None) => {}
-        }
-        Ok(String::new())
-    }
-
-    fn add(
-        &mut self,
-        index: Option<usize>,
-        answer: Answer,
-        sections: Sections,
-        countermodel: Option<Countermodel>,
-    ) {
-        let task: &Task = &self.report.task;
-        let question = task.question(index.map(|index| task.property(index).0.as_str()));
-        self.drafts.push(Draft { question, answer, sections });
-        self.subjects.push((index, countermodel));
     }
 
     /// What the checker is to verify.
@@ -197,69 +58,205 @@ impl Findings {
     }
 
     /// The report, given the checker's word on each draft. If the checker stopped, nothing is known.
-    pub fn conclude(self, stamps: Result<Vec<Stamp>, Error>) -> Result<Report, Error> {
-        let mut report: Report = self.report;
-        let stamps: Vec<Stamp> = match stamps {
+    pub fn conclude(self, checked: Result<Vec<Accepted>, Error>) -> Result<Report, Error> {
+        let mut report = self.report;
+        match checked {
+            Ok(all) => {
+                for (accepted, subject) in all.into_iter().zip(self.subjects) {
+                    enter(&mut report, accepted, subject);
+                }
+            }
             Err(Error::Stopped(why)) => {
                 report.reason = format!("the checker stopped: {why}");
-                report
-                    .properties
-                    .iter_mut()
-                    .for_each(|result| result.reason.clone_from(&report.reason));
-                report.complete = false;
-                Vec::new()
-            }
-            other => other?,
-        };
-        for (stamp, (index, countermodel)) in stamps.into_iter().zip(self.subjects) {
-            match (stamp.word.as_str(), index.map(|index| &mut report.properties[index])) {
-                ("consistent", None) => report.status = Status::Satisfiable,
-                ("inconsistent", None) => report.status = Status::Inconsistent,
-                ("holds", Some(result)) => result.status = Status::Holds,
-                ("countermodel", Some(result)) => {
-                    (result.status, result.minimal) = (Status::Counterexample, stamp.minimal);
-                    result.countermodel = countermodel;
+                for result in &mut report.properties {
+                    result.reason.clone_from(&report.reason);
                 }
-                _ => {}
+                report.complete = false;
             }
-            report.certificates.push(stamp.certificate);
+            Err(error) => return Err(error),
         }
         report.sum_up();
         Ok(report)
     }
-}
 
-type Sections = Vec<(Kind, Vec<u8>)>;
-
-fn put_frame(section: &mut Vec<u8>, frame: &Frame) {
-    let bytes: Vec<u8> = frame.to_bytes();
-    varint::put(section, bytes.len() as u64);
-    section.extend(bytes);
-}
-
-/// The evidence that `valuation` is a model, or a countermodel, in the last of `frames`.
-pub(super) fn witnessed<'a>(
-    frames: impl ExactSizeIterator<Item = &'a Frame>,
-    valuation: &[Truth],
-) -> Sections {
-    let (position, mut listed): (u64, Vec<u8>) = (frames.len() as u64 - 1, Vec::new());
-    frames.for_each(|frame| put_frame(&mut listed, frame));
-    vec![(Kind::Frames, listed), (Kind::Valuation, valuation_section(position, valuation))]
-}
-
-/// The evidence that none of `visits` has a countermodel to a selected property, or else a model;
-/// or why there is no such evidence.
-fn refutations(visits: &[Visit], index: Option<usize>) -> Result<Sections, &str> {
-    let mut sections: Sections = vec![(Kind::Frames, Vec::new())];
-    for visit in visits {
-        let asked = index.and_then(|index| visit.properties[index].as_ref());
-        match &asked.unwrap_or(&visit.axioms).outcome {
-            Outcome::Refuted(proof) => sections.push((Kind::Lrat, proof.clone())),
-            Outcome::Unknown(reason) => return Err(reason),
-            Outcome::Found(_) => return Err("a frame has a model"),
+    /// That the axioms have no model; or, if nothing else is asked, that they have one.
+    fn draft_for_axioms(&mut self, sweep: &Sweep) {
+        match first_witness(&sweep.visits, Query::Axioms) {
+            Some(model) if self.report.task.property_count() == 0 => {
+                let sections = witnessed(&sweep.visits, model);
+                self.add(Query::Axioms, Answer::Consistent, sections, None);
+            }
+            Some(_) => {}
+            None => match all_refuted(sweep, Query::Axioms) {
+                Ok(frames) => {
+                    self.add(
+                        Query::Axioms,
+                        Answer::Inconsistent,
+                        encode::refuted(&frames, None),
+                        None,
+                    );
+                }
+                Err(reason) => self.report.reason = reason.into(),
+            },
         }
-        put_frame(&mut sections[0].1, &visit.frame);
-        sections[0].1.push(asked.is_some().into());
     }
-    Ok(sections)
+
+    fn draft_holds(&mut self, index: usize, sweep: &Sweep) {
+        let query = Query::Property(index);
+        match (all_refuted(sweep, query), first_witness(&sweep.visits, Query::Axioms)) {
+            (Ok(frames), Some(model)) => {
+                self.add(query, Answer::Holds, encode::refuted(&frames, Some(model)), None);
+            }
+            // The axioms are inconsistent, which has a draft of its own.
+            (Ok(_), None) => {}
+            (Err(reason), _) => self.report.properties[index].reason = reason.into(),
+        }
+    }
+
+    /// The countermodel and, if every earlier frame is refuted, what makes it minimal.
+    fn draft_countermodel(
+        &mut self,
+        index: usize,
+        visits: &[Visit],
+        witness: Witness,
+    ) -> Result<(), Error> {
+        let task = &self.report.task;
+        let evaluated = Countermodel::new(
+            task.theory.name(),
+            &task.theory.tree,
+            &task.property(index).label,
+            named(task, visits, witness),
+            None,
+            &Allowance::new(&task.limits),
+        );
+        let countermodel = match evaluated {
+            Ok(countermodel) => countermodel,
+            Err(murphy_checker::Error::Limit(reason)) => {
+                self.report.properties[index].reason = reason;
+                return Ok(());
+            }
+            Err(error) => {
+                return Err(Error::Refuted(format!("the solver's countermodel is wrong: {error}")));
+            }
+        };
+        let query = Query::Property(index);
+        let position = witness.position as u64;
+        let sections = witnessed(visits, witness);
+        self.add(query, Answer::Countermodel(position), sections, Some(countermodel));
+        if position > 0
+            && let Ok(earlier) = refuted_frames(&visits[..witness.position], query)
+        {
+            self.add(
+                query,
+                Answer::NoEarlierFrame(position),
+                encode::refuted(&earlier, None),
+                None,
+            );
+        }
+        Ok(())
+    }
+
+    fn add(
+        &mut self,
+        query: Query,
+        answer: Answer,
+        sections: Sections,
+        countermodel: Option<Countermodel>,
+    ) {
+        let task = &self.report.task;
+        let question = match query {
+            Query::Axioms => task.question(None),
+            Query::Property(index) => task.question(Some(&task.property(index).label)),
+        };
+        self.drafts.push(Draft { question, answer, sections });
+        self.subjects.push(DraftSubject { query, countermodel });
+    }
+}
+
+/// Puts the checker's word on one draft into the report. Nothing else gives a status.
+fn enter(report: &mut Report, accepted: Accepted, subject: DraftSubject) {
+    match (subject.query, accepted.answer) {
+        (Query::Axioms, Answer::Consistent) => report.status = Status::Satisfiable,
+        (Query::Axioms, Answer::Inconsistent) => report.status = Status::Inconsistent,
+        (Query::Property(index), Answer::Holds) => {
+            report.properties[index].status = Status::Holds;
+        }
+        (Query::Property(index), Answer::Countermodel(_)) => {
+            let result = &mut report.properties[index];
+            result.status = Status::Counterexample;
+            result.minimal = accepted.minimal;
+            result.countermodel = subject.countermodel;
+        }
+        // `no-earlier-frame` shows only in its countermodel being minimal.
+        _ => {}
+    }
+    let name = accepted.path.display().to_string();
+    report.certificates.push(Certificate { name, bytes: accepted.bytes.unwrap_or_default() });
+}
+
+fn undecided_report(task: &Task, sweep: &Sweep, elapsed: Duration) -> Report {
+    let tree = &task.theory.tree;
+    let statistics = Statistics::of(&sweep.visits, elapsed);
+    let first_frame = match sweep.visits.first() {
+        Some(visit) => NamedFrame::new(tree, &visit.frame, task.is_search()),
+        None => NamedFrame::unclosed(tree),
+    };
+    let model = first_witness(&sweep.visits, Query::Axioms);
+    let undecided = |index: usize| PropertyResult::undecided(&task.property(index).label);
+    Report {
+        task: task.clone(),
+        status: Status::Unknown,
+        reason: String::new(),
+        complete: sweep.end == SweepEnd::Exhausted && statistics.unknown_frames == 0,
+        first_frame,
+        model: model.map(|model| named(task, &sweep.visits, model)),
+        properties: (0..task.property_count()).map(undecided).collect(),
+        statistics,
+        certificates: Vec::new(),
+    }
+}
+
+/// The first model, or the first countermodel to a property.
+fn first_witness(visits: &[Visit], query: Query) -> Option<Witness<'_>> {
+    visits.iter().enumerate().find_map(|(position, visit)| {
+        Some(Witness { position, cells: visit.solution(query)?.found()? })
+    })
+}
+
+fn named(task: &Task, visits: &[Visit], witness: Witness) -> NamedValuation {
+    let tree = &task.theory.tree;
+    let frame = NamedFrame::new(tree, &visits[witness.position].frame, task.is_search());
+    NamedValuation::new(tree, frame, witness.cells.into())
+}
+
+fn witnessed(visits: &[Visit], witness: Witness) -> Sections {
+    encode::witnessed(visits.iter().map(|visit| &visit.frame), witness)
+}
+
+/// A refutation for each of the task's frames, or why there is none for some frame.
+fn all_refuted(sweep: &Sweep, query: Query) -> Result<Vec<RefutedFrame<'_>>, &str> {
+    match &sweep.end {
+        SweepEnd::CutOff(reason) => Err(reason),
+        SweepEnd::Exhausted | SweepEnd::Answered => refuted_frames(&sweep.visits, query),
+    }
+}
+
+/// A refutation for each of `visits`, or why there is none for some frame.
+fn refuted_frames(visits: &[Visit], query: Query) -> Result<Vec<RefutedFrame<'_>>, &str> {
+    let mut frames = Vec::new();
+    for visit in visits {
+        // Where the axioms have no model, no property was asked about.
+        let (clauses, solution) = match (query, visit.solution(query)) {
+            (Query::Property(_), Some(solution)) => (ClauseList::Failure, solution),
+            (Query::Property(_), None) | (Query::Axioms, _) => (ClauseList::Axioms, &visit.axioms),
+        };
+        match &solution.decision {
+            Decision::Refuted(proof) => {
+                frames.push(RefutedFrame { frame: &visit.frame, clauses, proof });
+            }
+            Decision::Unknown(reason) => return Err(reason),
+            Decision::Found(_) => return Err("a frame has a model"),
+        }
+    }
+    Ok(frames)
 }

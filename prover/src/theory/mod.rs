@@ -35,41 +35,46 @@
 //! file is written. For a check in a process of its own, save [`Report::certificates`] and run
 //! `murphy-check` on them, as the `murphy` program does.
 
+// A `task` is swept frame by frame, and each frame is solved. The `findings` are drafts, which
+// become a `report` only through the checker's word. Text and JSON are in `crate::report::theory`.
 mod countermodel;
 mod findings;
+mod named;
 mod options;
 mod print;
-mod render;
+mod print_formula;
+mod quote;
+mod records;
 mod report;
-mod scope;
 mod solve;
 mod source;
+mod stored;
 mod sweep;
-mod threads;
-pub(crate) mod tour;
+mod task;
+mod visit;
+mod watchdog;
 mod witness;
 
-use murphy_checker::Limits;
-use murphy_formats::container::Section;
-use murphy_formats::manifest::Answer;
-use murphy_formats::theory::TheoryQuestion;
-
-#[doc(hidden)]
-pub use countermodel::countermodel;
 pub use countermodel::{Countermodel, Truth};
 pub use options::{Bounds, Options};
 pub use print::Notation;
 pub use report::{PropertyResult, Report, Status};
 pub use source::Theory;
+#[doc(hidden)]
+pub use stored::{countermodel, obligations};
 
-pub(crate) use findings::{Findings, Stamp};
-pub(crate) use options::Task;
+pub(crate) use findings::Findings;
+pub(crate) use named::{NamedFrame, NamedValuation};
 pub(crate) use print::{listing, standalone};
-pub(crate) use threads::in_parallel;
+pub(crate) use quote::quoted;
+pub(crate) use report::Statistics;
+pub(crate) use task::Task;
 pub(crate) use witness::read_witness;
 
 use crate::Error;
-use threads::on_big_stack;
+use crate::base::progress::Silent;
+use crate::base::threads::on_big_stack;
+use crate::certify::Verifier;
 
 /// Decides the selected properties in the frame that `theory` declares.
 ///
@@ -113,9 +118,9 @@ pub fn search(theory: &Theory, bounds: &Bounds, options: &Options) -> Result<Rep
 
 fn decide(task: &Task) -> Result<Report, Error> {
     on_big_stack(|| {
-        let findings = Findings::of(task, None, &crate::base::progress::Silent)?;
-        let stamps = Stamp::from_kernel(findings.drafts(), &task.limits);
-        findings.conclude(stamps)
+        let findings = Findings::of(task, None, &Silent)?;
+        let accepted = Verifier::InProcess(task.limits.clone()).certify(findings.drafts());
+        findings.conclude(accepted)
     })
 }
 
@@ -129,7 +134,8 @@ pub fn replay(theory: &Theory, witness: &str, options: &Options) -> Result<Count
     let task = Task::new(theory, None, options)?;
     on_big_stack(|| {
         let (countermodel, draft) = read_witness(&task, witness)?;
-        Stamp::from_kernel(&[draft], &task.limits).map(|_| countermodel)
+        Verifier::InProcess(task.limits.clone()).certify_one(&draft)?;
+        Ok(countermodel)
     })
 }
 
@@ -154,27 +160,4 @@ pub fn format_theory(theory: &Theory, notation: Notation) -> String {
 /// [`Error::Invalid`] if the countermodel has other predicates or lacks the theory's values.
 pub fn witness_theory(theory: &Theory, countermodel: &Countermodel) -> Result<Theory, Error> {
     Theory::parse(&on_big_stack(|| standalone(theory, countermodel))?)
-}
-
-/// Each list of clauses that a certificate refutes, with its LRAT proof. The proofs are not checked.
-#[doc(hidden)]
-#[expect(clippy::type_complexity, reason = "a pair needs no name")]
-pub fn obligations(
-    question: &TheoryQuestion,
-    answer: Answer,
-    sections: &[Section],
-    limits: &Limits,
-) -> Result<Vec<(Vec<i32>, Vec<u8>)>, Error> {
-    let mut found: Vec<(Vec<i32>, Vec<u8>)> = Vec::new();
-    murphy_checker::semantics::theory::verify(
-        question,
-        answer,
-        sections,
-        limits,
-        |clauses, proof, _| {
-            found.push((clauses.into(), proof.into()));
-            Ok(())
-        },
-    )?;
-    Ok(found)
 }

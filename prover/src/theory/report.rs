@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::scope::{Scope, Valuation};
-use super::solve::{Outcome, Visit};
+use super::named::{NamedFrame, NamedValuation};
+use super::visit::{Decision, Visit};
 use super::{Countermodel, Task};
 
 /// What is established, about one property or about all that were selected.
@@ -26,14 +26,24 @@ pub enum Status {
 /// What is established about one property.
 #[derive(Clone, Debug)]
 pub struct PropertyResult {
-    pub(super) name: String,
-    pub(super) status: Status,
-    pub(super) reason: String,
-    pub(super) countermodel: Option<Countermodel>,
+    pub(crate) name: String,
+    pub(crate) status: Status,
+    pub(crate) reason: String,
+    pub(crate) countermodel: Option<Countermodel>,
     pub(super) minimal: bool,
 }
 
 impl PropertyResult {
+    pub(super) fn undecided(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            status: Status::Unknown,
+            reason: String::new(),
+            countermodel: None,
+            minimal: false,
+        }
+    }
+
     /// The property's label.
     pub fn name(&self) -> &str {
         &self.name
@@ -89,18 +99,19 @@ impl Statistics {
         let mut total =
             Self { seconds: elapsed.as_secs_f64(), frames: visits.len(), ..Self::default() };
         for visit in visits {
-            let mut open: bool = false;
+            let mut is_open = false;
             for (_, solution) in visit.solutions() {
                 total.decisions = total.decisions.saturating_add(solution.decisions);
                 total.variables = total.variables.max(solution.variables);
                 total.clauses = total.clauses.max(solution.clauses);
-                open |= matches!(solution.outcome, Outcome::Unknown(_));
+                is_open |= matches!(solution.decision, Decision::Unknown(_));
             }
-            total.consistent_frames +=
-                usize::from(matches!(visit.axioms.outcome, Outcome::Found(_)));
-            total.inconsistent_frames +=
-                usize::from(matches!(visit.axioms.outcome, Outcome::Refuted(_)));
-            total.unknown_frames += usize::from(open);
+            match visit.axioms.decision {
+                Decision::Found(_) => total.consistent_frames += 1,
+                Decision::Refuted(_) => total.inconsistent_frames += 1,
+                Decision::Unknown(_) => {}
+            }
+            total.unknown_frames += usize::from(is_open);
             total.resumed_frames += usize::from(visit.axioms.resumed);
         }
         total
@@ -111,14 +122,15 @@ impl Statistics {
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) task: Task,
-    pub(super) status: Status,
-    pub(super) reason: String,
-    pub(super) complete: bool,
+    pub(crate) status: Status,
+    pub(crate) reason: String,
+    /// Whether every frame was decided.
+    pub(crate) complete: bool,
     /// The first frame, which for a check is the only one.
-    pub(super) scope: Scope,
+    pub(crate) first_frame: NamedFrame,
     /// The first model of the axioms.
-    pub(super) model: Option<Valuation>,
-    pub(super) properties: Vec<PropertyResult>,
+    pub(crate) model: Option<NamedValuation>,
+    pub(crate) properties: Vec<PropertyResult>,
     pub(crate) statistics: Statistics,
     pub(super) certificates: Vec<Certificate>,
 }
@@ -150,48 +162,53 @@ impl Report {
         self.certificates.iter().map(|each| (each.name.as_str(), each.bytes.as_slice()))
     }
 
-    /// The report as `muql-report-v1` or `muql-search-report-v1`.
-    pub fn to_json(&self) -> String {
-        format!("{:#}\n", self.json())
-    }
-
     /// Derives the overall status from the properties', and gives each status its reason.
     pub(super) fn sum_up(&mut self) {
-        let searched: bool = self.task.class.is_some();
-        let extent: &str = if searched { "any frame within the bounds" } else { "this scope" };
-        let no_model: String =
-            format!("the axioms have no model in {extent}, so nothing is proved");
+        let is_search = self.task.is_search();
         if self.status == Status::Inconsistent {
-            self.properties.retain(|_| searched);
-            self.properties.iter_mut().for_each(|result| result.status = Status::Inconsistent);
+            if !is_search {
+                self.properties.clear();
+            }
+            for result in &mut self.properties {
+                result.status = Status::Inconsistent;
+            }
         }
         for result in &mut self.properties {
-            result.reason = match result.status {
-                Status::Holds => {
-                    format!("the axioms have a model, and there is no countermodel in {extent}")
-                }
-                Status::Counterexample if !searched => "a model of the axioms makes it f".into(),
-                Status::Counterexample if result.minimal => {
-                    "minimal: no earlier frame has a countermodel".into()
-                }
-                Status::Counterexample => {
-                    "the first known: an earlier frame was left undecided".into()
-                }
-                Status::Inconsistent => no_model.clone(),
-                Status::Satisfiable | Status::Unknown => continue,
-            };
-        }
-        let first = |status: Status| self.properties.iter().find(|result| result.status == status);
-        (self.status, self.reason) = match (self.status, first(Status::Unknown)) {
-            (Status::Inconsistent, _) => (self.status, no_model),
-            (Status::Satisfiable, _) => (self.status, "the axioms have a model".into()),
-            (_, Some(unknown)) => (Status::Unknown, unknown.reason.clone()),
-            _ if self.properties.is_empty() => return,
-            _ => {
-                let status =
-                    first(Status::Counterexample).map_or(Status::Holds, |result| result.status);
-                (status, "every selected property is decided".into())
+            if let Some(reason) = explain(result.status, result.minimal, is_search) {
+                result.reason = reason;
             }
-        };
+        }
+
+        // So far, only a certificate about the axioms alone has given the report a status.
+        let first = |status: Status| self.properties.iter().find(|result| result.status == status);
+        if let Some(reason) = explain(self.status, false, is_search) {
+            self.reason = reason;
+        } else if let Some(unknown) = first(Status::Unknown) {
+            self.reason = unknown.reason.clone();
+        } else if !self.properties.is_empty() {
+            let any_fails = first(Status::Counterexample).is_some();
+            self.status = if any_fails { Status::Counterexample } else { Status::Holds };
+            self.reason = "every selected property is decided".into();
+        }
     }
+}
+
+/// What a status means. What is unknown has a reason of its own.
+fn explain(status: Status, is_minimal: bool, is_search: bool) -> Option<String> {
+    let extent = if is_search { "any frame within the bounds" } else { "this scope" };
+    Some(match status {
+        Status::Holds => {
+            format!("the axioms have a model, and there is no countermodel in {extent}")
+        }
+        Status::Counterexample if !is_search => "a model of the axioms makes it f".into(),
+        Status::Counterexample if is_minimal => {
+            "minimal: no earlier frame has a countermodel".into()
+        }
+        Status::Counterexample => "the first known: an earlier frame was left undecided".into(),
+        Status::Satisfiable => "the axioms have a model".into(),
+        Status::Inconsistent => {
+            format!("the axioms have no model in {extent}, so nothing is proved")
+        }
+        Status::Unknown => return None,
+    })
 }

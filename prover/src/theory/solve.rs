@@ -7,291 +7,255 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use murphy_checker::rules::lrat;
-use murphy_checker::semantics::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
-use murphy_formats::theory::{Formula, Truth};
-use murphy_formats::varint::{self, Reader};
+use murphy_checker::base::meter::StopFlag;
+use murphy_checker::rules::{frames, lrat};
+use murphy_checker::semantics::theory::{Allowance, Circuit, Frame, FramedTheory};
+use murphy_checker::semantics::theory::{TheoryInterpreter, TruthBits, ValuationCell};
+use murphy_formats::dimacs::{self, Literal};
+use murphy_formats::ids::Id;
+use murphy_formats::theory::Truth;
 
-use super::Task;
-use super::threads::in_parallel;
+use super::visit::{Decision, FrameQuery, Query, Solution, Visit};
+use super::watchdog::Watchdog;
+use super::{Task, records};
 use crate::Error;
+use crate::base::threads::in_parallel;
 use crate::base::watch::Watch;
 use crate::sat::{self, Effort, Solved};
 
-/// The answer to one query.
-#[derive(Clone, Debug)]
-pub(super) enum Outcome {
-    /// A model, or for a property a countermodel.
-    Found(Vec<Truth>),
-    /// The LRAT proof that there is none.
-    Refuted(Vec<u8>),
-    /// Why it is not known.
-    Unknown(String),
+/// The queries that no further frame needs, so that work on them can be abandoned.
+pub(super) struct Settled {
+    everything: AtomicBool,
+    properties: Vec<AtomicBool>,
 }
 
-/// An outcome with its cost.
-#[derive(Clone, Debug)]
-pub(super) struct Solution {
-    pub outcome: Outcome,
-    pub decisions: u64,
-    pub variables: usize,
-    pub clauses: usize,
-    /// Whether it came from a journal.
-    pub resumed: bool,
-}
-
-impl Solution {
-    fn new(outcome: Outcome) -> Self {
-        Self { outcome, decisions: 0, variables: 0, clauses: 0, resumed: false }
-    }
-}
-
-/// What is known about one frame.
-#[derive(Debug)]
-pub(super) struct Visit {
-    pub frame: Frame,
-    pub axioms: Solution,
-    /// For each selected property; `None` if it did not have to be asked.
-    pub properties: Vec<Option<Solution>>,
-}
-
-impl Visit {
-    /// The axioms' solution, as query 0, and each property's.
-    pub fn solutions(&self) -> impl Iterator<Item = (usize, &Solution)> {
-        let properties = (1..).zip(&self.properties);
-        let asked = properties.filter_map(|(query, solution)| Some((query, solution.as_ref()?)));
-        std::iter::once((0, &self.axioms)).chain(asked)
+impl Settled {
+    pub fn settle_everything(&self) {
+        self.everything.store(true, Ordering::Relaxed);
     }
 
-    /// A journal record with whatever was newly decided, if anything was.
-    pub fn record(&self, position: u64) -> Option<Vec<u8>> {
-        let mut record: Vec<u8> = Vec::new();
-        for (query, solution) in self.solutions().filter(|(_, solution)| !solution.resumed) {
-            let (kind, bytes): (u64, Vec<u8>) = match &solution.outcome {
-                Outcome::Found(valuation) => (0, valuation_section(position, valuation)),
-                Outcome::Refuted(proof) => (1, proof.clone()),
-                Outcome::Unknown(_) => continue,
-            };
-            for number in [position, query as u64, solution.decisions, kind, bytes.len() as u64] {
-                varint::put(&mut record, number);
-            }
-            record.extend(bytes);
+    pub fn settle_property(&self, index: usize) {
+        self.properties[index].store(true, Ordering::Relaxed);
+    }
+
+    pub fn has_everything(&self) -> bool {
+        self.everything.load(Ordering::Relaxed)
+    }
+
+    pub fn has_property(&self, index: usize) -> bool {
+        self.properties[index].load(Ordering::Relaxed)
+    }
+
+    fn has(&self, query: Query) -> bool {
+        match query {
+            Query::Axioms => self.has_everything(),
+            Query::Property(index) => self.has_everything() || self.has_property(index),
         }
-        Some(record).filter(|record| !record.is_empty())
     }
 }
-
-/// The content of a `Valuation` section.
-pub(super) fn valuation_section(position: u64, valuation: &[Truth]) -> Vec<u8> {
-    let mut section: Vec<u8> = Vec::new();
-    varint::put(&mut section, position);
-    section.extend(valuation.iter().map(|&truth| truth as u8));
-    section
-}
-
-/// A frame's position, and 0 for its axioms or one more than the index of a selected property.
-type Query = (u64, usize);
 
 /// What all the threads of one task share.
 pub(super) struct Solver<'a> {
     task: &'a Task,
-    /// Unverified.
-    recorded: HashMap<Query, Solution>,
-    /// Set for each query that no further frame needs, so that work on it can be abandoned.
-    settled: Arc<[AtomicBool]>,
+    watchdog: &'a Watchdog,
+    /// What a journal says. It is not verified yet.
+    recorded: HashMap<FrameQuery, Solution>,
+    pub settled: Arc<Settled>,
     /// A search's one deadline. It starts with the first work that no journal has recorded, so
     /// that every resumed run gets further.
-    shared: OnceLock<Watch>,
+    search_watch: OnceLock<Watch>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(task: &'a Task, records: &[Vec<u8>]) -> Self {
-        let mut recorded: HashMap<Query, Solution> = HashMap::new();
-        for record in records {
-            let mut reader = Reader(record);
-            recorded.extend(std::iter::from_fn(|| read_entry(&mut reader).ok()));
-        }
-        let settled = (0..=task.selected.len()).map(|_| AtomicBool::new(false)).collect();
-        Self { task, recorded, settled, shared: OnceLock::new() }
+    pub fn new(task: &'a Task, watchdog: &'a Watchdog, journal: &[Vec<u8>]) -> Self {
+        let properties = (0..task.property_count()).map(|_| AtomicBool::new(false)).collect();
+        let settled = Arc::new(Settled { everything: AtomicBool::new(false), properties });
+        let recorded = records::read(journal);
+        Self { task, watchdog, recorded, settled, search_watch: OnceLock::new() }
     }
 
-    pub fn settle(&self, query: usize) {
-        self.settled[query].store(true, Ordering::Relaxed);
+    /// Decides `frame`, with its properties on `jobs` threads.
+    pub fn visit(&self, position: usize, frame: Frame, jobs: usize) -> Result<Visit, Error> {
+        let asked = FrameQuery { position, query: Query::Axioms };
+        let circuit = self.in_frame(asked, &frame, frames::axiom_clauses);
+        let axioms = unknown_if_stopped(match &circuit {
+            Ok(circuit) => self.solve(asked, &frame, circuit),
+            Err(error) => Err(error.clone()),
+        })?;
+        let decide = |index: usize| {
+            let (Some(model), Ok(circuit)) = (axioms.found(), &circuit) else { return Ok(None) };
+            if self.settled.has_property(index) {
+                return Ok(None);
+            }
+            let solved = self.find_countermodel(position, index, &frame, circuit, model);
+            unknown_if_stopped(solved).map(Some)
+        };
+        let properties = in_parallel(self.task.property_count(), jobs, decide);
+        Ok(Visit { frame, axioms, properties: properties.into_iter().collect::<Result<_, _>>()? })
     }
 
-    pub fn is_settled(&self, query: usize) -> bool {
-        self.settled[query].load(Ordering::Relaxed)
-    }
-
-    /// The watch for the next phase of `query`, or else of new work.
-    pub fn watch(&self, query: Option<Query>) -> Watch {
-        if query.is_some_and(|query| self.recorded.contains_key(&query)) {
+    /// A check for the next phase of the work on a query, which fails once that should stop.
+    pub fn stop_check(
+        &self,
+        asked: FrameQuery,
+    ) -> impl Fn() -> Result<(), Error> + Clone + Send + Sync + use<> {
+        let watch = if self.recorded.contains_key(&asked) {
             Watch::new(None, self.task.memory)
-        } else if self.task.class.is_some() {
-            *self.shared.get_or_init(|| self.task.watch())
+        } else {
+            self.watch_for_new_work()
+        };
+        stop_check(watch, Arc::clone(&self.settled), asked.query)
+    }
+
+    fn watch_for_new_work(&self) -> Watch {
+        if self.task.is_search() {
+            *self.search_watch.get_or_init(|| self.task.watch())
         } else {
             self.task.watch()
         }
     }
 
-    /// Fails once `watch` says stop or `query` is no longer needed.
-    fn poll(&self, watch: Watch, query: usize) -> impl Fn() -> Result<(), Error> + 'static {
-        let settled: Arc<[AtomicBool]> = Arc::clone(&self.settled);
-        move || {
-            if settled[0].load(Ordering::Relaxed) || settled[query].load(Ordering::Relaxed) {
-                return Err(Error::Stopped("an earlier frame gave the answer".into()));
-            }
-            watch.check()
-        }
-    }
-
-    fn metered<R>(
+    /// One phase of a query, in the checker's code. It fails if it ends late, however short it is.
+    fn in_frame<R>(
         &self,
-        query: Query,
-        work: impl FnOnce(&Meter) -> Result<R, murphy_checker::Error>,
+        asked: FrameQuery,
+        frame: &Frame,
+        work: impl FnOnce(&FramedTheory) -> Result<R, murphy_checker::Error>,
     ) -> Result<R, Error> {
-        self.task.metered(self.poll(self.watch(Some(query)), query.1), work)
+        let check = self.stop_check(asked);
+        let flag = StopFlag::default();
+        let allowance = self.task.allowance(&flag);
+        let result = self.watchdog.run(&flag, check.clone(), || {
+            work(&FramedTheory::new(&self.task.theory.tree, frame, &allowance)?)
+        })?;
+        check()?;
+        Ok(result)
     }
 
-    /// Decides `frame`, with its properties on `jobs` threads.
-    pub fn visit(&self, position: u64, frame: Frame, jobs: usize) -> Result<Visit, Error> {
-        let (tree, query) = (&self.task.theory.tree, (position, 0));
-        let circuit = self.metered(query, |meter| {
-            Ok(Interpreter::new(tree, &frame, meter)?.encode_axioms()?.circuit)
-        });
-        let solved = circuit
-            .as_ref()
-            .map_err(Error::clone)
-            .and_then(|circuit| self.solve(query, &frame, circuit, None));
-        let axioms: Solution = or_unknown(solved)?;
-        let properties = in_parallel(self.task.selected.len(), jobs, |index| {
-            match (&axioms.outcome, &circuit) {
-                (Outcome::Found(model), Ok(circuit)) if !self.is_settled(index + 1) => {
-                    let solved = self.refute((position, index + 1), &frame, circuit, model);
-                    or_unknown(solved).map(Some)
-                }
-                _ => Ok(None),
-            }
-        });
-        Ok(Visit { frame, axioms, properties: properties.into_iter().collect::<Result<_, _>>()? })
-    }
-
-    /// Looks for a countermodel, and tries the axioms' `model` first.
-    fn refute(
+    /// Tries the axioms' `model` first, and then the solver.
+    fn find_countermodel(
         &self,
-        query: Query,
+        position: usize,
+        index: usize,
         frame: &Frame,
         axioms: &Circuit,
         model: &[Truth],
     ) -> Result<Solution, Error> {
-        let (tree, property) = (&self.task.theory.tree, &self.task.property(query.1 - 1).1);
-        let fails: bool = self.metered(query, |meter| {
-            let mut evaluator = Interpreter::new(tree, frame, meter)?;
-            evaluator.valuation = Some(model);
-            Ok(evaluator.table(property)?.values.contains(&kernel::F))
+        let asked = FrameQuery { position, query: Query::Property(index) };
+        let property = &self.task.property(index).formula;
+        let in_model = self.in_frame(asked, frame, |framed| {
+            TheoryInterpreter::evaluator(framed, model)?.table(property)
         })?;
-        if fails {
-            return Ok(Solution::new(Outcome::Found(model.into())));
+        if in_model.entries().contains(&TruthBits::F) {
+            return Ok(Solution::free(Decision::Found(model.into())));
         }
-        let circuit: Circuit = self.metered(query, |meter| {
-            let mut encoder = Interpreter::new(tree, frame, meter)?;
-            encoder.circuit = axioms.clone();
-            encoder.encode_failure(property)
+        let circuit = self.in_frame(asked, frame, |framed| {
+            frames::failure_clauses(framed, axioms.clone(), property)
         })?;
-        self.solve(query, frame, &circuit, Some(property))
+        self.solve(asked, frame, &circuit)
     }
 
+    /// Takes the journal's answer if the checker confirms it, and otherwise asks the solver.
     fn solve(
         &self,
-        query: Query,
+        asked: FrameQuery,
         frame: &Frame,
         circuit: &Circuit,
-        property: Option<&Formula>,
     ) -> Result<Solution, Error> {
-        let (variables, clauses) =
-            (circuit.variables as usize, sat::split(&circuit.clauses).count());
-        if let Some(recorded) = self.recorded.get(&query)
-            && self.confirms(query, frame, circuit, property, &recorded.outcome)
+        let variables = circuit.variables();
+        let clauses = dimacs::clauses(circuit.clauses()).count();
+        if let Some(recorded) = self.recorded.get(&asked)
+            && self.confirms(asked, frame, circuit, &recorded.decision)
         {
             return Ok(Solution { variables, clauses, ..recorded.clone() });
         }
-        let budget: u64 = self.task.options.max_decisions;
+        let budget = self.task.options.max_decisions;
         let mut effort = Effort { max_decisions: Some(budget), decisions: 0 };
-        let poll = self.poll(self.watch(None), query.1);
-        let outcome: Outcome = match sat::solve(&circuit.clauses, &mut effort, move |_| poll()) {
-            Ok(Solved::Unsatisfiable(proof)) => Outcome::Refuted(proof),
+        let check = stop_check(self.watch_for_new_work(), Arc::clone(&self.settled), asked.query);
+        let decision = match sat::solve(circuit.clauses(), &mut effort, move |_| check()) {
+            Ok(Solved::Unsatisfiable(proof)) => Decision::Refuted(proof),
             Ok(Solved::Satisfiable(assignment)) => {
-                let starts = frame.cells(&self.task.theory.tree, &Meter::new(&self.task.limits))?;
-                Outcome::Found(decode(circuit, starts[starts.len() - 1], &assignment))
+                let allowance = Allowance::new(&self.task.limits);
+                let framed = FramedTheory::new(&self.task.theory.tree, frame, &allowance)?;
+                Decision::Found(valuation(circuit, framed.cell_count(), &assignment))
             }
             Ok(Solved::OutOfDecisions) => {
-                Outcome::Unknown(format!("the limit of {budget} decisions was reached"))
+                Decision::Unknown(format!("the limit of {budget} decisions was reached"))
             }
-            Err(Error::Stopped(reason)) => Outcome::Unknown(reason),
+            Err(Error::Stopped(reason)) => Decision::Unknown(reason),
             Err(error) => return Err(error),
         };
-        Ok(Solution { outcome, decisions: effort.decisions, variables, clauses, resumed: false })
+        Ok(Solution { decision, decisions: effort.decisions, variables, clauses, resumed: false })
     }
 
-    /// Whether the kernel accepts what a journal recorded.
+    /// Whether the checker's rules accept what a journal recorded.
     fn confirms(
         &self,
-        query: Query,
+        asked: FrameQuery,
         frame: &Frame,
         circuit: &Circuit,
-        property: Option<&Formula>,
-        outcome: &Outcome,
+        recorded: &Decision,
     ) -> bool {
-        match outcome {
-            Outcome::Refuted(proof) => {
-                lrat::refute(&circuit.clauses, proof, &self.task.limits).is_ok()
+        match recorded {
+            Decision::Refuted(proof) => {
+                lrat::refute(circuit.clauses(), proof, &self.task.limits).is_ok()
             }
-            Outcome::Found(valuation) => {
-                let confirmed = self.metered(query, |meter| {
-                    let mut evaluator =
-                        Interpreter::new(&self.task.theory.tree, frame, meter)?.model(valuation)?;
-                    let table = property.map(|property| evaluator.table(property)).transpose()?;
-                    Ok(table.is_none_or(|table| table.values.contains(&kernel::F)))
+            Decision::Found(cells) => {
+                let checked = self.in_frame(asked, frame, |framed| match asked.query {
+                    Query::Axioms => frames::require_model(framed, cells),
+                    Query::Property(index) => frames::require_countermodel(
+                        framed,
+                        cells,
+                        &self.task.property(index).formula,
+                    ),
                 });
-                confirmed == Ok(true)
+                checked.is_ok()
             }
-            Outcome::Unknown(_) => false,
+            Decision::Unknown(_) => false,
         }
     }
 }
 
-/// A budget that ran out is an outcome, not an error.
-fn or_unknown(solved: Result<Solution, Error>) -> Result<Solution, Error> {
+/// Fails once `watch` says stop or `query` is no longer needed.
+fn stop_check(
+    watch: Watch,
+    settled: Arc<Settled>,
+    query: Query,
+) -> impl Fn() -> Result<(), Error> + Clone + Send + Sync {
+    move || {
+        if settled.has(query) {
+            return Err(Error::Stopped("an earlier frame gave the answer".into()));
+        }
+        watch.check()
+    }
+}
+
+/// A budget that ran out leaves one query unknown, and is no error.
+fn unknown_if_stopped(solved: Result<Solution, Error>) -> Result<Solution, Error> {
     match solved {
-        Err(Error::Stopped(reason)) => Ok(Solution::new(Outcome::Unknown(reason))),
+        Err(Error::Stopped(reason)) => Ok(Solution::free(Decision::Unknown(reason))),
         other => other,
     }
 }
 
-fn read_entry(reader: &mut Reader) -> murphy_formats::Result<(Query, Solution)> {
-    let query: Query = (reader.u64()?, reader.u32()? as usize);
-    let (decisions, kind, bytes) = (reader.u64()?, reader.u64()?, reader.block()?);
-    let outcome: Outcome = match kind {
-        0 => Outcome::Found(kernel::read_valuation(bytes)?.1),
-        _ => Outcome::Refuted(bytes.into()),
-    };
-    Ok((query, Solution { decisions, resumed: true, ..Solution::new(outcome) }))
-}
-
 /// The valuation in a solver's assignment. A cell that no formula constrains is `f`.
-fn decode(circuit: &Circuit, cells: usize, assignment: &[bool]) -> Vec<Truth> {
-    let mut used: Vec<bool> = vec![false; circuit.variables as usize + 1];
+fn valuation(circuit: &Circuit, cells: usize, assignment: &[bool]) -> Vec<Truth> {
+    let index = |literal: Literal| literal.variable().0 as usize;
+    let mut is_used = vec![false; circuit.variables() + 1];
     // The first clauses only fix the constant and tie each cell's two variables together.
-    for literal in sat::split(&circuit.clauses).skip(1 + cells).flatten() {
-        used[literal.unsigned_abs() as usize] = true;
+    for &literal in dimacs::clauses(circuit.clauses()).skip(1 + cells).flatten() {
+        is_used[index(Literal(literal))] = true;
     }
-    let truth = |cell: usize| {
-        let [valid, truth] = kernel::cell(cell).map(|variable| variable as usize);
-        match (assignment[valid] && (used[valid] || used[truth]), assignment[truth]) {
-            (false, _) => Truth::False,
-            (true, false) => Truth::Both,
-            (true, true) => Truth::True,
+    let truth = |cell: ValuationCell| {
+        let TruthBits { valid, is_true } = TruthBits::of_cell(cell);
+        let is_constrained = is_used[index(valid)] || is_used[index(is_true)];
+        if !is_constrained || !assignment[index(valid)] {
+            Truth::False
+        } else if assignment[index(is_true)] {
+            Truth::True
+        } else {
+            Truth::Both
         }
     };
-    (0..cells).map(truth).collect()
+    ValuationCell::below(cells).map(truth).collect()
 }

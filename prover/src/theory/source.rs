@@ -6,12 +6,9 @@ use std::sync::Arc;
 use murphy_formats::text::normalise;
 use murphy_formats::theory::{Theory as Tree, TheoryQuestion};
 
-use super::threads::on_big_stack;
 use crate::Error;
 use crate::base::files;
-
-/// The name of a theory that declares none and comes from no file.
-pub(super) const UNTITLED: &str = "Untitled theory";
+use crate::base::threads::on_big_stack;
 
 /// A well-formed theory. It keeps its source, and any drops and replacements, for its certificates.
 #[derive(Clone, Debug)]
@@ -20,8 +17,8 @@ pub struct Theory {
     pub(super) file: String,
     name: String,
     /// It names no property and no class.
-    pub(super) question: TheoryQuestion,
-    pub(super) tree: Arc<Tree>,
+    pub(crate) question: TheoryQuestion,
+    pub(crate) tree: Arc<Tree>,
 }
 
 impl Theory {
@@ -32,7 +29,7 @@ impl Theory {
     /// [`Error::Invalid`], whose message begins `file:line:column:` if the file could be read.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
-        let stem = path.file_stem().map_or(UNTITLED.into(), |stem| stem.to_string_lossy());
+        let stem = path.file_stem().map_or(Tree::UNTITLED.into(), |stem| stem.to_string_lossy());
         Self::read(files::read_source(path)?, &path.display().to_string(), &stem)
     }
 
@@ -42,7 +39,7 @@ impl Theory {
     ///
     /// [`Error::Invalid`], whose message begins `<string>:line:column:`.
     pub fn parse(markdown: &str) -> Result<Self, Error> {
-        Self::read(normalise(markdown), "<string>", UNTITLED)
+        Self::read(normalise(markdown), "<string>", Tree::UNTITLED)
     }
 
     fn read(source: String, file: &str, default_name: &str) -> Result<Self, Error> {
@@ -59,12 +56,12 @@ impl Theory {
 
     /// The labels of the axioms that have not been dropped, in declared order.
     pub fn axioms(&self) -> impl Iterator<Item = &str> {
-        self.tree.axioms.iter().map(|(label, _)| label.as_str())
+        self.tree.axioms.iter().map(|axiom| axiom.label.as_str())
     }
 
     /// The labels of the properties, in declared order.
     pub fn properties(&self) -> impl Iterator<Item = &str> {
-        self.tree.properties.iter().map(|(label, _)| label.as_str())
+        self.tree.properties.iter().map(|property| property.label.as_str())
     }
 
     /// Leaves an axiom out. Every certificate says so.

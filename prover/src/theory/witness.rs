@@ -2,73 +2,81 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::semantics::theory::{Context, Frame};
+use murphy_checker::base::meter::StopFlag;
+use murphy_checker::semantics::theory::{Allowance, Context, Frame, FramedTheory};
 use murphy_formats::manifest::Answer;
 use murphy_formats::text::escape;
-use murphy_formats::theory::Truth;
-use murphy_formats::theory::spelling::CONSTANTS;
-use serde_json::Value;
+use murphy_formats::theory::{Predicate, Truth};
+use serde_json::{Value, json};
 
-use super::countermodel::SCHEMA;
-use super::findings::witnessed;
-use super::scope::{Scope, Valuation};
+use super::named::{NamedCell, NamedFrame, NamedValuation, cell_names};
+use super::watchdog::Watchdog;
 use super::{Countermodel, Task};
 use crate::Error;
+use crate::base::watch::Watch;
 use crate::certify::Draft;
+use crate::encode::theory::{Witness, witnessed};
 
 /// The countermodel that `text` describes in the declared frame, and a certificate of it.
 pub(crate) fn read_witness(task: &Task, text: &str) -> Result<(Countermodel, Draft), Error> {
     let json: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| Error::Invalid(format!("the witness is not JSON: {error}")))?;
-    require(json["schema"] == SCHEMA, &format!("its `schema` must be \"{SCHEMA}\""))?;
-    let (theory, watch) = (&task.theory, task.watch());
-    let frame: Frame = task.metered(
-        || watch.check(),
-        |meter| {
-            let frame = Frame::declared(&theory.tree, meter)?;
-            frame.cells(&theory.tree, meter).map(|_| frame)
-        },
-    )?;
-    let mut valuation = Valuation::new(&theory.tree, Scope::new(&theory.tree, &frame, false), &[]);
-    require_scope(&json["scope"], &valuation.scope)?;
-    valuation.cells = cells(&json["valuation"], &valuation)?;
-    let failure = context(&json["failure"], &valuation.scope);
-    let failure =
-        failure.ok_or_else(|| refusal("its `failure` must name a context of the frame"))?;
-    require(json["failure"]["value"] == "f", "its `failure` must have the value \"f\"")?;
-    let property: &str =
-        json["property"].as_str().ok_or_else(|| refusal("it names no `property`"))?;
-    let sections = witnessed([&frame].into_iter(), &valuation.cells);
-    let evaluated = task.metered(
-        || watch.check(),
-        |meter| {
-            Countermodel::new(
-                theory.name(),
-                &theory.tree,
-                property,
-                valuation,
-                Some(failure),
-                meter,
-            )
-        },
-    );
+    if json["schema"] != Countermodel::SCHEMA {
+        return Err(refusal(&format!("its `schema` must be \"{}\"", Countermodel::SCHEMA)));
+    }
+    let tree = &task.theory.tree;
+    let watch = task.watch();
+    let frame = in_time(task, watch, |allowance| {
+        let frame = Frame::declared(tree, allowance)?;
+        FramedTheory::new(tree, &frame, allowance)?;
+        Ok(frame)
+    })?;
+    let named = NamedFrame::new(tree, &frame, false);
+    require_frame(&json["scope"], &named)?;
+    let cells = read_cells(&json["valuation"], &tree.predicates, &named)?;
+    let Some(failure) = read_context(&json["failure"], &named) else {
+        return Err(refusal("its `failure` must name a context of the frame"));
+    };
+    if json["failure"]["value"] != Truth::False.letter() {
+        return Err(refusal("its `failure` must have the value \"f\""));
+    }
+    let Some(property) = json["property"].as_str() else {
+        return Err(refusal("it names no `property`"));
+    };
+
     let draft = Draft {
         question: task.question(Some(property)),
         answer: Answer::Countermodel(0),
-        sections,
+        sections: witnessed([&frame], Witness { position: 0, cells: &cells }),
     };
+    let valuation = NamedValuation::new(tree, named, cells);
+    let evaluated = in_time(task, watch, |allowance| {
+        Countermodel::new(task.theory.name(), tree, property, valuation, Some(failure), allowance)
+    });
     match evaluated {
+        Ok(countermodel) => Ok((countermodel, draft)),
         Err(Error::Invalid(why)) => Err(refusal(&why)),
-        other => Ok((other?, draft)),
+        Err(error) => Err(error),
     }
+}
+
+/// The result of `work` in the checker's code, unless `watch` says stop by its end.
+fn in_time<R>(
+    task: &Task,
+    watch: Watch,
+    work: impl FnOnce(&Allowance) -> Result<R, murphy_checker::Error>,
+) -> Result<R, Error> {
+    let flag = StopFlag::default();
+    let allowance = task.allowance(&flag);
+    let result = Watchdog::during(|watchdog| {
+        watchdog.run(&flag, move || watch.check(), || work(&allowance))
+    })?;
+    watch.check()?;
+    Ok(result)
 }
 
 fn refusal(why: &str) -> Error {
     Error::Invalid(format!("the witness is rejected: {}", escape(why)))
-}
-
-fn require(condition: bool, otherwise: &str) -> Result<(), Error> {
-    if condition { Ok(()) } else { Err(refusal(otherwise)) }
 }
 
 fn names(json: &Value) -> Option<Vec<&str>> {
@@ -80,61 +88,83 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-fn require_scope(json: &Value, scope: &Scope) -> Result<(), Error> {
-    let differs = |key: &str| format!("`scope.{key}` differs from the theory's frame");
-    let expected: Value = scope.json();
-    for key in ["points", "stages", "time", "values"] {
-        require(json[key] == expected[key], &differs(key))?;
+/// Only the quorums, and the points within each, may be in another order.
+fn require_frame(json: &Value, named: &NamedFrame) -> Result<(), Error> {
+    let differs = |key: &str| refusal(&format!("`scope.{key}` differs from the theory's frame"));
+    let expected = [
+        ("points", json!(named.points)),
+        ("stages", json!(named.frame.stages)),
+        ("time", json!(named.time())),
+        ("values", json!(named.values)),
+    ];
+    for (key, value) in expected {
+        if json[key] != value {
+            return Err(differs(key));
+        }
     }
-    let listed: Option<Vec<Vec<&str>>> = json["quorums"]
-        .as_array()
-        .and_then(|sets| sets.iter().map(|set| names(set).map(sorted)).collect());
-    let quorums: Vec<Vec<&str>> = scope.quorums().into_iter().map(sorted).collect();
-    require(listed.map(sorted) == Some(sorted(quorums)), &differs("quorums"))
+    let quorums = sorted(named.quorums().into_iter().map(sorted).collect());
+    if read_quorums(&json["quorums"]) != Some(quorums) {
+        return Err(differs("quorums"));
+    }
+    Ok(())
 }
 
-fn context(json: &Value, scope: &Scope) -> Option<Context> {
-    let stage =
-        usize::try_from(json["time"].as_u64()?).ok().filter(|&stage| stage < scope.frame.stages)?;
-    let point: usize = scope.points.iter().position(|name| json["point"] == **name)?;
-    let members: Vec<&str> = sorted(names(&json["quorum"])?);
-    let quorum: usize = scope.quorums().into_iter().position(|quorum| sorted(quorum) == members)?;
-    Some([stage, point, quorum])
+fn read_quorums(json: &Value) -> Option<Vec<Vec<&str>>> {
+    let quorums = json.as_array()?.iter().map(|quorum| names(quorum).map(sorted));
+    quorums.collect::<Option<_>>().map(sorted)
 }
 
-/// A cell's predicate, stage, point and arguments.
-type Key<'a> = (&'a str, u64, &'a str, Vec<&'a str>);
-
-fn entry(json: &Value) -> Option<(Key<'_>, Truth)> {
-    let (_, truth) = CONSTANTS.into_iter().find(|(letter, _)| json["value"] == *letter)?;
-    let (predicate, point) = (json["predicate"].as_str()?, json["point"].as_str()?);
-    Some(((predicate, json["time"].as_u64()?, point, names(&json["args"])?), truth))
+fn read_stage(json: &Value) -> Option<usize> {
+    usize::try_from(json["time"].as_u64()?).ok()
 }
 
-/// The value of each of `blank`'s cells, which `json` must give exactly once.
-fn cells(json: &Value, blank: &Valuation) -> Result<Vec<Truth>, Error> {
-    let entries =
-        json.as_array().ok_or_else(|| refusal("its `valuation` must be an array of cells"))?;
-    let mut given: HashMap<Key, (usize, Truth)> = HashMap::new();
-    for (index, json) in entries.iter().enumerate() {
-        let (key, truth) = entry(json).ok_or_else(|| {
-            refusal(&format!(
+fn read_context(json: &Value, named: &NamedFrame) -> Option<Context> {
+    let stage = read_stage(json).filter(|&stage| stage < named.frame.stages)?;
+    let point = named.points.iter().position(|name| json["point"] == **name)?;
+    let members = sorted(names(&json["quorum"])?);
+    let quorum = named.quorums().into_iter().position(|quorum| sorted(quorum) == members)?;
+    Some(Context { stage, point, quorum })
+}
+
+fn read_entry(json: &Value) -> Option<(NamedCell<'_>, Truth)> {
+    let cell = NamedCell {
+        predicate: json["predicate"].as_str()?,
+        stage: read_stage(json)?,
+        point: json["point"].as_str()?,
+        arguments: names(&json["args"])?,
+    };
+    Some((cell, Truth::from_letter(json["value"].as_str()?)?))
+}
+
+/// The value of each cell, which `json` must give exactly once.
+fn read_cells(
+    json: &Value,
+    predicates: &[Predicate],
+    named: &NamedFrame,
+) -> Result<Vec<Truth>, Error> {
+    let Some(entries) = json.as_array() else {
+        return Err(refusal("its `valuation` must be an array of cells"));
+    };
+    // Each cell that is given, with its index in the array and its value.
+    let mut given: HashMap<NamedCell, (usize, Truth)> = HashMap::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let Some((cell, truth)) = read_entry(entry) else {
+            return Err(refusal(&format!(
                 "`valuation[{index}]` needs a `predicate`, an integer `time`, a `point`, \
                  an array of names as `args`, and \"f\", \"b\" or \"t\" as `value`"
-            ))
-        })?;
-        if let Some((earlier, _)) = given.insert(key, (index, truth)) {
+            )));
+        };
+        if let Some((earlier, _)) = given.insert(cell, (index, truth)) {
             return Err(refusal(&format!("`valuation[{index}]` is a duplicate of cell {earlier}")));
         }
     }
-    let mut cells: Vec<Truth> = Vec::new();
-    for cell in blank.names() {
-        let Some((_, truth)) =
-            given.remove(&(cell.predicate, cell.stage as u64, cell.point, cell.arguments.clone()))
-        else {
-            let (stage, point) = (cell.stage, cell.point);
+    let mut cells = Vec::new();
+    for cell in cell_names(predicates, named) {
+        let Some((_, truth)) = given.remove(&cell) else {
+            let NamedCell { stage, point, .. } = cell;
+            let atom = cell.atom();
             return Err(refusal(&format!(
-                "the cell {cell} at stage {stage}, point {point} is missing"
+                "the cell {atom} at stage {stage}, point {point} is missing"
             )));
         };
         cells.push(truth);

@@ -3,20 +3,17 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Limits;
-use murphy_checker::semantics::theory::{Frame, Interpreter, Meter, each_frame};
+use murphy_checker::rules::frames::{axiom_clauses, failure_clauses, frames, require_model};
+use murphy_checker::semantics::theory::{Allowance, Frame, FramedTheory};
 use murphy_formats::manifest::Digest;
 use murphy_formats::theory::Class;
 
 use crate::{corpus, read, tree};
 
 fn class(code: &str, [points, values, stages, quorums]: [u32; 4]) -> Vec<Frame> {
-    let (class, mut frames) = (Class { points, values, stages, quorums }, Vec::new());
-    let mut keep = |frame| {
-        frames.push(frame);
-        Ok(true)
-    };
-    each_frame(&tree(code), Some(class), &Meter::new(&Limits::default()), &mut keep).unwrap();
-    frames
+    let (theory, allowance) = (tree(code), Allowance::new(&Limits::default()));
+    let class = Class { points, values, stages, quorums };
+    frames(&theory, Some(class), &allowance).unwrap().map(Result::unwrap).collect()
 }
 
 fn counts(frames: &[Frame], keep: impl Fn(&Frame) -> bool) -> [usize; 5] {
@@ -36,13 +33,11 @@ fn the_classes_have_their_known_sizes() {
     let limits = Limits::default();
     for (count, expected) in [(2, [1, 2, 7, 40, 364]), (3, [1, 2, 6, 29, 225])] {
         let theory = tree(&format!("axiom A: twined({count})"));
-        assert_eq!(
-            counts(&small, |frame| Interpreter::new(&theory, frame, &Meter::new(&limits))
-                .unwrap()
-                .model(&[])
-                .is_ok()),
-            expected
-        );
+        let is_twined = |frame: &Frame| {
+            let allowance = Allowance::new(&limits);
+            require_model(&FramedTheory::new(&theory, frame, &allowance).unwrap(), &[]).is_ok()
+        };
+        assert_eq!(counts(&small, is_twined), expected);
     }
 }
 
@@ -97,12 +92,12 @@ fn the_order_of_frames_and_of_clauses_is_frozen() {
         .into_iter()
         .chain([corpus("fixedpoints") + extra])
     {
-        let (mut theory, meter) = (read(&source).unwrap(), Meter::new(&limits));
+        let (mut theory, allowance) = (read(&source).unwrap(), Allowance::new(&limits));
         theory.axioms.append(&mut theory.properties);
-        let frame = Frame::declared(&theory, &meter).unwrap();
+        let frame = Frame::declared(&theory, &allowance).unwrap();
         let circuit =
-            Interpreter::new(&theory, &frame, &meter).unwrap().encode_axioms().unwrap().circuit;
-        clauses.extend(circuit.clauses.iter().flat_map(|literal| literal.to_le_bytes()));
+            axiom_clauses(&FramedTheory::new(&theory, &frame, &allowance).unwrap()).unwrap();
+        clauses.extend(circuit.clauses().iter().flat_map(|literal| literal.to_le_bytes()));
     }
     let hashes = [frames, clauses].map(|bytes| format!("{:.16}", Digest::of(&bytes).to_string()));
     assert_eq!(hashes, ["6ab1e221a1300a6a", "b76ee0ec681a9c9a"]);
@@ -115,8 +110,9 @@ fn the_example_in_the_specification_has_its_clauses() {
     let expected: Vec<i32> = example.split_whitespace().map(|word| word.parse().unwrap()).collect();
     let theory = tree("predicate P/0\naxiom A: TF(P)\nproperty G: T(P ∨ ¬P)");
     let (limits, frame) = (Limits::default(), &class("", [1; 4])[0]);
-    let meter = Meter::new(&limits);
-    let axioms = Interpreter::new(&theory, frame, &meter).unwrap().encode_axioms().unwrap();
-    let failure = axioms.encode_failure(&theory.properties[0].1).unwrap();
-    assert_eq!(failure.clauses, expected);
+    let allowance = Allowance::new(&limits);
+    let framed = FramedTheory::new(&theory, frame, &allowance).unwrap();
+    let axioms = axiom_clauses(&framed).unwrap();
+    let failure = failure_clauses(&framed, axioms, &theory.properties[0].formula).unwrap();
+    assert_eq!(failure.clauses(), expected);
 }

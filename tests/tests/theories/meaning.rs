@@ -2,7 +2,9 @@
 //! plainly. The plain version shares no code with them, not even the syntax tree.
 
 use murphy::theory::{Notation, Theory, format_theory};
-use murphy_checker::semantics::theory::{self as kernel, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::rules::frames::require_model;
+use murphy_checker::semantics::theory::{Allowance, Circuit, Context, Frame, FramedTheory};
+use murphy_checker::semantics::theory::{TheoryInterpreter, TruthBits, ValuationCell};
 use murphy_checker::{Error, Limits};
 use murphy_formats::theory::Truth;
 use rand::seq::IndexedRandom;
@@ -330,15 +332,19 @@ impl Generator {
     }
 }
 
+fn literals(bits: TruthBits) -> [i32; 2] {
+    [bits.valid.0, bits.is_true.0]
+}
+
 /// The truth of each literal under the one assignment that extends `valuation` and satisfies the
 /// clauses. It is found by unit propagation, so that the clauses themselves are tested.
 fn propagate(circuit: &Circuit, valuation: &[u8]) -> impl Fn(i32) -> bool + use<> {
-    let mut assigned = vec![None; circuit.variables as usize + 1];
+    let mut assigned = vec![None; circuit.variables() + 1];
     for (cell, &value) in valuation.iter().enumerate() {
-        let [valid, truth] = kernel::cell(cell);
+        let [valid, truth] = literals(TruthBits::of_cell(ValuationCell(cell as u32)));
         (assigned[valid as usize], assigned[truth as usize]) = (Some(value >= 1), Some(value == 2));
     }
-    for clause in murphy::sat::split(&circuit.clauses) {
+    for clause in murphy::sat::split(circuit.clauses()) {
         let value = |literal: &&i32| {
             assigned[literal.unsigned_abs() as usize].map(|truth| truth == (**literal > 0))
         };
@@ -360,14 +366,16 @@ fn compare(declarations: &str, formula: &Plain) {
         let printed = format_theory(&Theory::parse(&fenced(&code)).unwrap(), notation);
         assert_eq!(read(&printed).as_ref(), Ok(&theory), "{printed}");
     }
-    let meter = Meter::new(&limits);
-    let (frame, property) = (Frame::declared(&theory, &meter).unwrap(), &theory.properties[0].1);
-    let interpreter = || Interpreter::new(&theory, &frame, &meter).unwrap();
-    let mut encoder = interpreter().encode_axioms().unwrap();
+    let allowance = Allowance::new(&limits);
+    let (frame, property) =
+        (Frame::declared(&theory, &allowance).unwrap(), &theory.properties[0].formula);
+    let framed = FramedTheory::new(&theory, &frame, &allowance).unwrap();
+    let mut encoder = TheoryInterpreter::encoder(&framed, Circuit::with_cells(framed.cell_count()));
     let encoded = encoder.table(property).unwrap();
-    for valuation in tables(frame.cells(&theory, &meter).unwrap()[1]) {
+    let circuit = encoder.into_circuit();
+    for valuation in tables(framed.cell_count()) {
         let (contexts, values) = (
-            kernel::contexts(frame.shape()).collect(),
+            frame.shape().contexts().map(|at| [at.stage, at.point, at.quorum]).collect(),
             theory.values.iter().cloned().zip(0..).collect(),
         );
         let mut definitions = Definitions {
@@ -382,16 +390,18 @@ fn compare(declarations: &str, formula: &Plain) {
             .iter()
             .map(|&value| [Truth::False, Truth::Both, Truth::True][usize::from(value)])
             .collect();
-        let evaluated = interpreter().model(&cells).unwrap().table(property).unwrap();
-        let holds = propagate(&encoder.circuit, &valuation);
-        for (&context, expected) in definitions.contexts.iter().zip(expected) {
+        let evaluated =
+            TheoryInterpreter::evaluator(&framed, &cells).unwrap().table(property).unwrap();
+        let holds = propagate(&circuit, &valuation);
+        for (&[stage, point, quorum], expected) in definitions.contexts.iter().zip(expected) {
+            let context = Context { stage, point, quorum };
             assert_eq!(
                 evaluated.at(context),
-                kernel::VALUES[usize::from(expected)],
+                Truth::ALL[usize::from(expected)].into(),
                 "{code}\n{valuation:?} at {context:?}"
             );
             assert_eq!(
-                encoded.at(context).map(&holds),
+                literals(encoded.at(context)).map(&holds),
                 [expected >= 1, expected == 2],
                 "{code}\n{valuation:?} at {context:?}"
             );
@@ -473,9 +483,9 @@ fn only_a_nonmonotone_body_has_a_limit_on_its_contexts() {
         ));
         let mut limits = Limits::default();
         limits.mu_contexts = most;
-        let meter = Meter::new(&limits);
-        let frame = Frame::declared(&theory, &meter).unwrap();
-        match Interpreter::new(&theory, &frame, &meter).unwrap().model(&[]) {
+        let allowance = Allowance::new(&limits);
+        let frame = Frame::declared(&theory, &allowance).unwrap();
+        match require_model(&FramedTheory::new(&theory, &frame, &allowance).unwrap(), &[]) {
             Ok(_) => true,
             Err(Error::Limit(reason)) if reason.contains("nonmonotone fixed point") => false,
             Err(other) => panic!("{formula}: {other}"),

@@ -89,7 +89,7 @@ fn declarations_come_in_any_order_and_form() {
     assert_eq!(theory.values, ["1", "Aé\n\\q\"", "t"]);
     assert_eq!(theory.quorums, [vec![0, 1], vec![2]]);
     assert_eq!((theory.name.unwrap(), theory.stutter), ("A // B".into(), true));
-    assert_eq!(theory.properties[0].0, "No-Dup!?");
+    assert_eq!(theory.properties[0].label, "No-Dup!?");
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! Frames: the points, values, stages and quorums over which formulas are evaluated.
 
-use super::*;
+use std::collections::BTreeSet;
+use std::fmt;
 
-/// The most quorums that a declared frame may close to.
-const MAX_QUORUMS: u64 = 4096;
+use murphy_formats::theory::{Modality, Theory};
+use murphy_formats::{Result, codec, require};
 
-/// A stage, a point and the index of a quorum. The point need not be in the quorum.
-pub type Context = [usize; 3];
+use super::context::{Context, Shape};
+use super::costs::Allowance;
 
 /// A finite frame. Nothing in it is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,32 +25,16 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The frame that `theory` declares.
-    pub fn declared(theory: &Theory, meter: &Meter) -> Result<Self> {
-        let (points, values, stages) = (theory.points.len(), theory.values.len(), theory.stages);
-        let complete: bool = ![points, values, stages, theory.quorums.len()].contains(&0);
-        require!(complete, "the theory must declare `points`, `values`, `stages` and `quorums`");
-        let mut closure: BTreeSet<Vec<usize>> = BTreeSet::from([(0..points).collect()]);
-        for generator in &theory.quorums {
-            if closure.contains(generator) {
-                continue;
-            }
-            meter.charge(closure.len() * points)?;
-            within(closure.len() * points, meter.limits.items, "members of quorums")?;
-            for quorum in closure.clone().iter().chain([generator]) {
-                let union: BTreeSet<usize> = quorum.iter().chain(generator).copied().collect();
-                closure.insert(union.into_iter().collect());
-            }
-            within(closure.len(), MAX_QUORUMS, "quorums in the union closure")?;
-        }
-        Ok(Self::new(theory, [points, values, stages], closure.into_iter().collect()))
-    }
-
-    /// A frame with `theory`'s time. Its quorums are put in order: by size, then by their points.
-    pub(super) fn new(theory: &Theory, sizes: [usize; 3], mut quorums: Vec<Vec<usize>>) -> Self {
-        let [points, values, stages] = sizes;
-        quorums.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-        Self { points, values, stages, stutter: theory.stutter, quorums }
+    /// The frame that `theory` declares. Its quorums are the whole set of points, and every union
+    /// of one or more declared sets.
+    pub fn declared(theory: &Theory, allowance: &Allowance) -> Result<Self> {
+        let points = theory.points.len();
+        let values = theory.values.len();
+        let stages = theory.stages;
+        let is_complete = points > 0 && values > 0 && stages > 0 && !theory.quorums.is_empty();
+        require!(is_complete, "the theory must declare `points`, `values`, `stages` and `quorums`");
+        let quorums = in_order(union_closure(points, &theory.quorums, allowance)?);
+        Ok(Self { points, values, stages, stutter: theory.stutter, quorums })
     }
 
     /// The frame as a `Frames` section holds it.
@@ -57,64 +42,94 @@ impl Frame {
         codec::encode(&(self.points, self.values, self.stages, &self.quorums))
     }
 
-    /// The length of each axis of a context.
-    pub fn shape(&self) -> Context {
-        [self.stages, self.points, self.quorums.len()]
+    /// The length of each axis of its contexts.
+    pub fn shape(&self) -> Shape {
+        Shape { stages: self.stages, points: self.points, quorums: self.quorums.len() }
     }
 
-    /// The index of each predicate's first cell, and last the number of cells. Cells go by
-    /// predicate, stage, point and arguments.
-    pub fn cells(&self, theory: &Theory, meter: &Meter) -> Result<Vec<usize>> {
-        let (mut starts, mut total): (Vec<usize>, usize) = (vec![0], 0);
-        for &(_, arity) in &theory.predicates {
-            let factors = [self.stages, self.points, self.values.saturating_pow(arity as u32)];
-            total = total.saturating_add(factors.into_iter().fold(1, usize::saturating_mul));
-            starts.push(total);
-        }
-        within(total, (meter.limits.items / 4).min(1 << 28), "cells")?;
-        meter.charge(total).map(|()| starts)
-    }
-
-    /// The contexts that `modality` sees from `context`, in ascending order.
-    pub(super) fn sight(&self, modality: Modality, context: Context) -> Vec<Context> {
-        let [stage, point, quorum] = context;
-        let next: usize = if self.stutter { (stage + 1).min(self.stages - 1) } else { stage + 1 };
-        let (members, quorums) = (self.quorums[quorum].iter(), 0..self.quorums.len());
+    /// The contexts that `modality` sees from a context, in ascending order.
+    pub(super) fn seen(&self, modality: Modality, from: Context) -> Vec<Context> {
         let stages = match modality {
-            Member => return members.map(|&member| [stage, member, quorum]).collect(),
-            Quorum => return quorums.map(|other| [stage, point, other]).collect(),
-            Previous => stage.saturating_sub(1)..stage,
-            Next => next..self.stages.min(next + 1),
-            Earlier => 0..stage,
-            SoFar => 0..stage + 1,
-            Later => next..self.stages,
+            Modality::Member => {
+                let members = self.quorums[from.quorum].iter();
+                return members.map(|&point| Context { point, ..from }).collect();
+            }
+            Modality::Quorum => {
+                return (0..self.quorums.len()).map(|quorum| Context { quorum, ..from }).collect();
+            }
+            Modality::Previous => from.stage.saturating_sub(1)..from.stage,
+            Modality::Earlier => 0..from.stage,
+            Modality::SoFar => 0..from.stage.strict_add(1),
+            Modality::Next => self.successor(from.stage).map_or(0..0, |n| n..n.strict_add(1)),
+            Modality::Later => self.successor(from.stage).map_or(0..0, |next| next..self.stages),
         };
-        stages.map(|other| [other, point, quorum]).collect()
+        stages.map(|stage| Context { stage, ..from }).collect()
+    }
+
+    fn successor(&self, stage: usize) -> Option<usize> {
+        let next = stage.strict_add(1);
+        if next < self.stages { Some(next) } else { self.stutter.then_some(stage) }
     }
 
     /// Whether every `count` quorums, not necessarily distinct, share a point.
-    pub(super) fn twined(&self, count: usize, meter: &Meter) -> Result<bool> {
-        let mut shared: BTreeSet<Vec<usize>> = self.quorums.iter().cloned().collect();
+    pub(super) fn is_twined(&self, count: usize, allowance: &Allowance) -> Result<bool> {
+        // After n rounds, these are the intersections of up to n + 1 quorums.
+        let mut intersections: BTreeSet<Vec<usize>> = self.quorums.iter().cloned().collect();
         // Each quorum that matters removes a point, so more than `points` of them add nothing.
-        for _ in 1..count.min(self.points) {
-            for set in shared.clone() {
-                meter.charge(self.quorums.len() * set.len())?;
-                within(shared.len() * self.points, meter.limits.items, "shared points")?;
+        for _round in 1..count.min(self.points) {
+            for set in intersections.clone() {
+                allowance.intersect_quorums(self, set.len(), intersections.len())?;
                 for quorum in &self.quorums {
-                    let common = set.iter().filter(|point| quorum.binary_search(point).is_ok());
-                    shared.insert(common.copied().collect());
+                    let shared = set.iter().filter(|point| quorum.binary_search(point).is_ok());
+                    intersections.insert(shared.copied().collect());
                 }
-                if shared.contains(&Vec::new()) {
+                if intersections.contains(&Vec::new()) {
                     return Ok(false);
                 }
             }
         }
         Ok(true)
     }
+
+    /// The same frame, with its quorums in their order.
+    pub(crate) fn sorted(self) -> Self {
+        Self { quorums: in_order(self.quorums), ..self }
+    }
 }
 
-/// The contexts within `shape`, in ascending order.
-pub fn contexts([stages, points, quorums]: Context) -> impl Iterator<Item = Context> {
-    let at = move |n: usize| [n / quorums / points, n / quorums % points, n % quorums];
-    (0..stages * points * quorums).map(at)
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { points, values, stages, quorums, stutter: _ } = self;
+        write!(f, "points = {points}, values = {values}, stages = {stages}, quorums = {quorums:?}")
+    }
+}
+
+/// Quorums go by size, and then by their points.
+fn in_order(mut quorums: Vec<Vec<usize>>) -> Vec<Vec<usize>> {
+    quorums.sort_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
+    quorums
+}
+
+/// The whole set and every union of generators. The sets so far are closed under union, and stay
+/// so if a generator is added along with its union with each of them.
+fn union_closure(
+    points: usize,
+    generators: &[Vec<usize>],
+    allowance: &Allowance,
+) -> Result<Vec<Vec<usize>>> {
+    let whole: Vec<usize> = (0..points).collect();
+    let mut closure = BTreeSet::from([whole]);
+    for generator in generators {
+        if closure.contains(generator) {
+            continue;
+        }
+        allowance.unite_quorums(closure.len(), points)?;
+        for quorum in closure.clone() {
+            let union: BTreeSet<usize> = quorum.iter().chain(generator).copied().collect();
+            closure.insert(union.into_iter().collect());
+        }
+        closure.insert(generator.clone());
+        Allowance::hold_declared_quorums(closure.len())?;
+    }
+    Ok(closure.into_iter().collect())
 }

@@ -6,16 +6,17 @@ use clap::Args;
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
-use super::{file_name, limited, options, stamps};
+use super::tour::{Scenario, scenarios};
+use super::{file_name, limited, options};
 use crate::Error;
 use crate::base::files;
 use crate::base::progress::{Progress as _, Silent};
+use crate::base::threads::in_parallel;
 use crate::certify::{Accepted, Certifier, Draft};
 use crate::cli::options::Job;
 use crate::cli::output;
 use crate::cli::status_line::StatusLine;
 use crate::report::outcome::Outcome;
-use crate::theory::tour::{Scenario, scenarios};
 use crate::theory::{self, Findings, Options, PropertyResult, Report, Status};
 
 #[derive(Args)]
@@ -94,7 +95,7 @@ fn run(
     let progress = StatusLine::start("solving");
     // The scenarios share the threads, so each has one.
     let options = Options { jobs: 1, ..options(job) };
-    let findings = theory::in_parallel(scenarios.len(), job.limits().jobs, |index| {
+    let findings = in_parallel(scenarios.len(), job.limits().jobs, |index| {
         progress.set(scenarios[index].key);
         let task = limited(scenarios[index].task(&options)?, job);
         Findings::of(&task, None, &Silent)
@@ -108,7 +109,7 @@ fn run(
     for each in findings {
         let own: &[Accepted];
         (own, rest) = rest.split_at(each.drafts().len());
-        reports.push(each.conclude(stamps(Ok(own)))?);
+        reports.push(each.conclude(Ok(own.to_vec()))?);
     }
     Ok((reports, accepted))
 }

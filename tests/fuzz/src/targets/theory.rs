@@ -4,7 +4,9 @@ use std::mem;
 
 use murphy_checker::Error;
 use murphy_checker::base::intern::Map;
-use murphy_checker::semantics::theory::{self, Circuit, Frame, Interpreter, Meter};
+use murphy_checker::rules::frames::{axiom_clauses, frames, require_model};
+use murphy_checker::semantics::theory::{Allowance, Circuit, Frame, FramedTheory};
+use murphy_checker::semantics::theory::{TruthBits, ValuationCell};
 use murphy_formats::theory::{Class, TheoryQuestion, Truth};
 
 use super::Dice;
@@ -16,26 +18,30 @@ const CLASS: Class = Class { points: 2, values: 2, stages: 2, quorums: 2 };
 pub fn run(input: &[u8]) -> Result<(), Error> {
     let question = TheoryQuestion { source: super::source(input), ..TheoryQuestion::default() };
     let (mut theory, limits) = (question.theory("input")?, super::limits());
-    let (meter, mut last) = (Meter::new(&limits), None::<Frame>);
-    theory::each_frame(&theory, theory.points.is_empty().then_some(CLASS), &meter, &mut |frame| {
-        last = Some(frame);
-        Ok(true)
-    })?;
-    let frame: Frame = last.expect("there is always a frame");
-    let cells: usize = frame.cells(&theory, &meter)?.pop().expect("the total comes last");
+    let allowance = Allowance::new(&limits);
+    let class = theory.points.is_empty().then_some(CLASS);
+    let frames = frames(&theory, class, &allowance)?.collect::<Result<Vec<Frame>, _>>()?;
+    let frame: &Frame = frames.last().expect("there is always a frame");
+    let cells: usize = FramedTheory::new(&theory, frame, &allowance)?.cell_count();
     let mut dice = Dice(0);
     let valuation: Vec<Truth> =
         (0..cells).map(|_| [Truth::False, Truth::Both, Truth::True][dice.below(3)]).collect();
     let axioms = mem::take(&mut theory.axioms);
     for formula in axioms.into_iter().chain(mem::take(&mut theory.properties)) {
         theory.axioms = vec![formula];
-        let circuit: Circuit = Interpreter::new(&theory, &frame, &meter)?.encode_axioms()?.circuit;
-        let valid: bool = match Interpreter::new(&theory, &frame, &meter)?.model(&valuation) {
-            Ok(_) => true,
+        let framed = FramedTheory::new(&theory, frame, &allowance)?;
+        let circuit: Circuit = axiom_clauses(&framed)?;
+        let valid: bool = match require_model(&framed, &valuation) {
+            Ok(()) => true,
             Err(Error::Rejected(_)) => false,
             Err(limit) => return Err(limit),
         };
-        assert_eq!(admits(&circuit, &valuation), valid, "they differ on {}", theory.axioms[0].0);
+        assert_eq!(
+            admits(&circuit, &valuation),
+            valid,
+            "they differ on {}",
+            theory.axioms[0].label
+        );
     }
     Ok(())
 }
@@ -45,9 +51,10 @@ fn admits(circuit: &Circuit, valuation: &[Truth]) -> bool {
     let mut values: Map<i32, bool> = Map::default();
     for (cell, &truth) in valuation.iter().enumerate() {
         let bits: [bool; 2] = [truth != Truth::False, truth == Truth::True];
-        values.extend(theory::cell(cell).into_iter().zip(bits));
+        let TruthBits { valid, is_true } = TruthBits::of_cell(ValuationCell(cell as u32));
+        values.extend([valid.0, is_true.0].into_iter().zip(bits));
     }
-    circuit.clauses.split_inclusive(|&literal| literal == 0).all(|clause| {
+    circuit.clauses().split_inclusive(|&literal| literal == 0).all(|clause| {
         let not_false = |literal: &&i32| values.get(&literal.abs()) != Some(&(**literal < 0));
         let open: Vec<&i32> = clause[..clause.len() - 1].iter().filter(not_false).collect();
         if let [unit] = open[..] {

@@ -1,15 +1,15 @@
 //! The tour: the theories of the corpus, experiments on them, and the outcome expected of each.
 //! The verdicts are those that 3μQL Explorer publishes for the same scenarios.
 
-use super::{Bounds, Notation, Options, Report, Status, Task, Theory, format_theory};
 use crate::Error;
+use crate::theory::{Bounds, Notation, Options, Report, Status, Task, Theory, format_theory};
 
 /// A file of the corpus: its stem and its text.
 type Source = (&'static str, &'static str);
 
 macro_rules! corpus {
     ($stem:literal) => {
-        ($stem, include_str!(concat!("../../corpus/", $stem, ".md")))
+        ($stem, include_str!(concat!("../../../corpus/", $stem, ".md")))
     };
 }
 
@@ -29,7 +29,7 @@ const ALONE: &[(&str, &str)] = &[
 
 /// One check or search, with its expected outcome.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Scenario {
+pub(super) struct Scenario {
     pub key: &'static str,
     /// What it shows.
     pub about: &'static str,
@@ -47,14 +47,52 @@ pub(crate) struct Scenario {
     inconsistent: bool,
 }
 
+/// The size of a frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Size {
+    points: usize,
+    values: usize,
+    stages: usize,
+}
+
+/// The bounds of a search, and what it should find.
 #[derive(Clone, Copy)]
-pub(crate) struct Search {
-    /// The most points, values and stages.
-    most: [u32; 3],
+pub(super) struct Search {
+    most: Size,
     frames: usize,
     consistent_frames: usize,
-    /// The points, values and stages of the countermodel.
-    found: Option<[usize; 3]>,
+    /// The frame of the minimal countermodel.
+    found: Option<Size>,
+}
+
+impl Search {
+    fn bounds(self) -> Bounds {
+        Bounds {
+            max_points: self.most.points as u32,
+            max_values: Some(self.most.values as u32),
+            max_stages: self.most.stages as u32,
+            ..Bounds::default()
+        }
+    }
+
+    fn surprise(self, report: &Report) -> Option<String> {
+        let Self { frames, consistent_frames, found, .. } = self;
+        let minimal = report.properties().iter().find(|result| result.is_minimal());
+        let size = minimal.and_then(|result| result.countermodel()).map(|model| Size {
+            points: model.points().len(),
+            values: model.values().len(),
+            stages: model.stages(),
+        });
+        let counts = &report.statistics;
+        if counts.frames == frames && counts.consistent_frames == consistent_frames && size == found
+        {
+            return None;
+        }
+        Some(format!(
+            "{consistent_frames} of {frames} frames should be consistent, \
+             with a least countermodel of {found:?}"
+        ))
+    }
 }
 
 impl Scenario {
@@ -76,9 +114,8 @@ impl Scenario {
         Self { dropped, ..self }
     }
 
-    fn searching(self, most: [u32; 3], frames: [usize; 2], found: Option<[usize; 3]>) -> Self {
-        let [frames, consistent_frames] = frames;
-        Self { search: Some(Search { most, frames, consistent_frames, found }), ..self }
+    fn searching(self, search: Search) -> Self {
+        Self { search: Some(search), ..self }
     }
 
     pub fn task(&self, options: &Options) -> Result<Task, Error> {
@@ -88,23 +125,18 @@ impl Scenario {
             // The prose describes the original, and must not go into a certificate for this one.
             theory = Theory::parse(&format_theory(&theory, Notation::Unicode))?;
         }
-        self.dropped.iter().try_for_each(|label| theory.drop_axiom(label))?;
-        self.replaced
-            .iter()
-            .try_for_each(|(label, formula)| theory.replace_axiom(label, formula))?;
+        for label in self.dropped {
+            theory.drop_axiom(label)?;
+        }
+        for (label, formula) in self.replaced {
+            theory.replace_axiom(label, formula)?;
+        }
         let selected: Vec<String> = self.selected.iter().map(|&label| label.into()).collect();
         let options = Options {
             properties: Some(selected).filter(|labels| !labels.is_empty()),
             ..options.clone()
         };
-        let bounds: Option<Bounds> =
-            self.search.map(|Search { most: [points, values, stages], .. }| Bounds {
-                max_points: points,
-                max_values: Some(values),
-                max_stages: stages,
-                ..Bounds::default()
-            });
-        Task::new(&theory, bounds.as_ref(), &options)
+        Task::new(&theory, self.search.map(Search::bounds).as_ref(), &options)
     }
 
     /// The command that does the same in Murphy's repository, unless the source is edited.
@@ -119,9 +151,10 @@ impl Scenario {
             self.replaced.iter().map(|(label, formula)| format!("--replace '{label}={formula}'")),
         );
         words.extend(self.selected.iter().map(|label| format!("--property {}", quoted(label))));
-        words.extend(self.search.map(|Search { most: [points, values, stages], .. }| {
-            format!("--max-points {points} --max-values {values} --max-stages {stages}")
-        }));
+        if let Some(Search { most: Size { points, values, stages }, .. }) = self.search {
+            words
+                .push(format!("--max-points {points} --max-values {values} --max-stages {stages}"));
+        }
         self.edits.is_empty().then(|| words.join(" "))
     }
 
@@ -146,19 +179,11 @@ impl Scenario {
                 self.hold, self.refuted
             ));
         }
-        let Search { frames, consistent_frames, found, .. } = self.search?;
-        let minimal = with(Status::Counterexample).filter(|result| result.is_minimal());
-        let sizes = minimal.filter_map(|result| result.countermodel());
-        let sizes =
-            sizes.map(|model| [model.points().len(), model.values().len(), model.stages()]).next();
-        let counts = &report.statistics;
-        ((counts.frames, counts.consistent_frames, sizes) != (frames, consistent_frames, found)).then(|| {
-            format!("{consistent_frames} of {frames} frames should be consistent, with a least countermodel of {found:?}")
-        })
+        self.search?.surprise(report)
     }
 }
 
-pub(crate) fn scenarios() -> Vec<Scenario> {
+pub(super) fn scenarios() -> Vec<Scenario> {
     [theories(), experiments(), searches()].concat()
 }
 
@@ -335,12 +360,22 @@ fn searches() -> Vec<Scenario> {
             &["AtMostOne"],
             "A correct participant may choose twice.",
         )
-        .searching([1, 2, 1], [2, 2], Some([1, 2, 1])),
+        .searching(Search {
+            most: Size { points: 1, values: 2, stages: 1 },
+            frames: 2,
+            consistent_frames: 2,
+            found: Some(Size { points: 1, values: 2, stages: 1 }),
+        }),
         Scenario {
             key: "search_voting",
             ..Scenario::plain(VOTING, 3, "Voting works in every small frame.")
         }
-        .searching([3, 2, 2], [72, 36], None),
+        .searching(Search {
+            most: Size { points: 3, values: 2, stages: 2 },
+            frames: 72,
+            consistent_frames: 36,
+            found: None,
+        }),
         refuting(
             "search_voting_without_correct",
             VOTING,
@@ -348,13 +383,23 @@ fn searches() -> Vec<Scenario> {
             "Two faulty voters are the fewest that split observers.",
         )
         .without(&["Correct"])
-        .searching([3, 2, 2], [4, 4], Some([2, 1, 1])),
+        .searching(Search {
+            most: Size { points: 3, values: 2, stages: 2 },
+            frames: 4,
+            consistent_frames: 4,
+            found: Some(Size { points: 2, values: 1, stages: 1 }),
+        }),
         Scenario {
             key: "search_paxos_simpler",
             selected: &["Agreement"],
             ..Scenario::plain(SIMPLER, 1, "Simpler Paxos agrees in every small frame.")
         }
-        .searching([2, 2, 3], [12, 12], None),
+        .searching(Search {
+            most: Size { points: 2, values: 2, stages: 3 },
+            frames: 12,
+            consistent_frames: 12,
+            found: None,
+        }),
         refuting(
             "search_paxos_simpler_without_write_affine",
             SIMPLER,
@@ -362,6 +407,11 @@ fn searches() -> Vec<Scenario> {
             "The very first frame shows why a leader writes once.",
         )
         .without(&["SPaxWrite01"])
-        .searching([2, 2, 3], [1, 1], Some([1, 2, 1])),
+        .searching(Search {
+            most: Size { points: 2, values: 2, stages: 3 },
+            frames: 1,
+            consistent_frames: 1,
+            found: Some(Size { points: 1, values: 2, stages: 1 }),
+        }),
     ]
 }

@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use murphy::certify::Draft;
-use murphy::model::{Count, count_with};
+use murphy::model::{self, Count, Model, Options, Status, count_with};
 use murphy::search::{Engine, Findings, SECOND, Task, search};
 use murphy::walk::Kinds;
 use murphy_checker::cells::sought::Sought;
@@ -105,6 +105,44 @@ fn every_engine_agrees_with_brute_force() {
     for (kind, (count, _)) in settled {
         assert!(count > 0 || kind == "Closure safety found", "never settled: {kind}");
     }
+}
+
+#[test]
+fn the_library_agrees_with_brute_force() {
+    let mut seen: BTreeSet<String> = BTreeSet::new();
+    for seed in seeds(24) {
+        // The library asks about whole timelines, with no prefix.
+        for question in questions::random(seed).iter().filter(|it| it.after.is_empty()) {
+            let model = Model::from_subject("random.mph".as_ref(), &question.subject);
+            let mut options = Options::default();
+            options.properties = Some(match &question.goal {
+                Goal::Safety(names) => names.clone(),
+                Goal::Reach(name) => vec![name.clone()],
+            });
+            let report = model::check(&model, &options).unwrap();
+            let result = match (&question.goal, report.reachable()) {
+                (Goal::Safety(_), _) => report.safety(),
+                (Goal::Reach(_), [result]) => result,
+                // A step fails, so the `reachable` was not asked.
+                (Goal::Reach(_), _) => {
+                    assert_eq!(report.safety().violated(), ["NoFailure"], "seed {seed}");
+                    continue;
+                }
+            };
+            let length = result.timeline().map(|timeline| timeline.events().len() as u64);
+            let agrees = match (result.status(), oracle::decide(question, usize::MAX)) {
+                (Status::Counterexample, Fact::Shortest(shortest)) => {
+                    result.is_minimal() && length == Some(shortest)
+                }
+                (Status::Reachable, Fact::Shortest(shortest)) => length >= Some(shortest),
+                (Status::Safe | Status::Unreachable, Fact::Never) => length.is_none(),
+                _ => false,
+            };
+            assert!(agrees, "seed {seed}: {} at length {length:?}", result.status());
+            seen.insert(result.status().to_string());
+        }
+    }
+    assert_eq!(Vec::from_iter(seen), ["counterexample", "reachable", "safe", "unreachable"]);
 }
 
 #[test]

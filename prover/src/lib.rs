@@ -15,7 +15,7 @@
 //!            on start { send Pay to Bank; }
 //!        }
 //!        reliable node Bank {
-//!            var charges: int = 0;
+//!            volatile charges: int = 0;
 //!            on Pay {
 //!                if !REMEMBERS || charges == 0 { charges += 1; }
 //!            }

@@ -3,3 +3,8 @@
 pub mod brute_force;
 pub mod forge;
 pub mod random_model;
+
+/// Makes each Rust example in the guide to the library a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/guide/library.md")]
+struct LibraryGuide;

@@ -14,7 +14,7 @@ const COUNTER: &str = r#"protocol "Counter";
 const LIMIT = 3;
 const GOAL = 3;
 reliable node Clock {
-    var ticks: int = 0;
+    volatile ticks: int = 0;
     action Tick when ticks < 3 { ticks += 1; }
 }
 invariant Small: Clock.ticks <= LIMIT;

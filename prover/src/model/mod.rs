@@ -7,7 +7,7 @@
 //!     r#"protocol "Counter";
 //!        const LIMIT = 2;
 //!        reliable node Clock {
-//!            var ticks: int = 0;
+//!            volatile ticks: int = 0;
 //!            action Tick when ticks < 2 { ticks += 1; }
 //!        }
 //!        invariant Small: Clock.ticks <= LIMIT;"#,

@@ -39,7 +39,7 @@ pub fn trace(replay: &Replay, description: &str) -> Result<Json, Error> {
 
 fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {
     let record = |owner: &Owner| -> Map<String, Json> {
-        let state: &[Value] = &cluster.parts[PartId(owner.part as u32)];
+        let state: &[Value] = &cluster.parts[owner.part];
         let fields =
             owner.fields(state).map(|(name, field)| (name.into(), value(replay.model, field)));
         fields.chain(owner.is_node().then(|| ("up".into(), Model::is_up(state).into()))).collect()

@@ -132,7 +132,7 @@ fn add_timeline(json: &mut Value, explanation: &Explanation, places: Places) {
         json["choices"] = schedule.choices().into();
         json["material"] = schedule.material().into();
     } else if !replay.model.strands {
-        json["faults"] = replay.faults().into_iter().collect();
+        json["faults"] = replay.faults().iter().map(|fault| (fault.plural, fault.count)).collect();
     }
 }
 

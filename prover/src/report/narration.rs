@@ -7,14 +7,14 @@ use murphy_formats::text::escape;
 
 use super::places::Places;
 use crate::model::timeline::phrase::lane_name;
-use crate::model::timeline::{Change, Evaluation, Replay};
+use crate::model::timeline::state::ArmedTimer;
+use crate::model::timeline::{Change, Evaluation, FaultCount, Replay};
 use crate::walk::{EventKind, show};
 
 /// The faults that a timeline uses, such as `1 crash, 2 drops`.
 pub fn faults(replay: &Replay) -> String {
-    let singulars = ["crash", "restart", "drop", "duplicate", "partition"];
     let mut used: Vec<String> = Vec::new();
-    for ((plural, count), singular) in replay.faults().into_iter().zip(singulars) {
+    for FaultCount { singular, plural, count } in replay.faults() {
         match count {
             0 => {}
             1 => used.push(format!("1 {singular}")),
@@ -49,9 +49,7 @@ pub fn effects(replay: &Replay, position: usize, places: Places) -> Vec<String> 
         _ => lines.extend(batches(model, &event.sent).map(|batch| format!("sends {batch}"))),
     }
     lines.extend(event.emitted.iter().map(|emitted| format!("emits {emitted}")));
-    for (name, deadline) in &event.armed {
-        lines.push(format!("arms {}", timer(model, name, deadline)));
-    }
+    lines.extend(event.armed.iter().map(|armed| format!("arms {}", timer(model, armed))));
     lines.extend(event.cancelled.iter().map(|name| format!("cancels {name}")));
     if let Some(at) = event.crashpoint {
         lines.push(format!("crashes at the crashpoint at {}", places.of(at)));
@@ -63,9 +61,9 @@ pub fn effects(replay: &Replay, position: usize, places: Places) -> Vec<String> 
 }
 
 /// An armed timer, with its deadline if it has one.
-pub fn timer(model: &Model, name: &str, deadline: &Value) -> String {
+pub fn timer(model: &Model, ArmedTimer { name, deadline }: &ArmedTimer) -> String {
     match deadline {
-        Value::Int(0) => name.into(),
+        Value::Int(0) => name.clone(),
         _ => format!("{name}, due at {}", show::value(model, deadline)),
     }
 }

@@ -15,6 +15,6 @@ pub use explain::{Evaluation, Observation, excerpt};
 pub use explanation::Explanation;
 pub use inspect::inspect;
 pub use order::readable;
-pub use replay::{Replay, ReplayedEvent, step_of};
+pub use replay::{FaultCount, Replay, ReplayedEvent, step_of};
 pub use state::Change;
 pub use words::{Event, Timeline};

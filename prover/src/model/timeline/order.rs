@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::cluster::InFlight;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
@@ -17,21 +16,24 @@ use crate::walk::{EventKind, Goal};
 /// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
 /// only if the kernel finds that the same properties are met.
 pub fn readable(model: &Model, goal: &Goal, prefix: &[Event], events: &[Event]) -> Vec<Event> {
-    let aim = &goal.aim();
-    let met = |events: &[Event]| timeline_rule::witness(model, aim, prefix, events).ok();
     let mut events: Vec<Event> = events.to_vec();
+    if model.strands {
+        return events;
+    }
+    let aim = goal.aim();
+    let met = |events: &[Event]| timeline_rule::witness(model, &aim, prefix, events).ok();
     // A timeline that is not legal is the checker's to refuse.
-    let Some(wanted) = met(&events).filter(|_| !model.strands) else { return events };
-    let mut improve = |retell: &dyn Fn(&Replay) -> Option<Vec<Event>>| {
-        let better =
-            Replay::of(model, &[prefix, &events].concat()).ok().and_then(|replay| retell(&replay));
-        if let Some(better) =
-            better.filter(|better| *better != events && met(better).as_ref() == Some(&wanted))
+    let Some(wanted) = met(&events) else { return events };
+    let mut improve = |rewrite: &dyn Fn(&Replay) -> Option<Vec<Event>>| {
+        if let Ok(replay) = Replay::of(model, &[prefix, &events].concat())
+            && let Some(better) = rewrite(&replay)
+            && better != events
+            && met(&better).as_ref() == Some(&wanted)
         {
             events = better;
         }
     };
-    improve(&|replay| earliest(replay, aim, prefix.len()));
+    improve(&|replay| earliest(replay, goal, prefix.len()));
     improve(&|replay| Some(reordered(replay, prefix.len())));
     events
 }
@@ -43,28 +45,35 @@ fn reordered(replay: &Replay, prefix: usize) -> Vec<Event> {
 
 /// For each event, the earlier ones that must stay before it, the most direct cause last.
 fn causes(events: &[ReplayedEvent]) -> Vec<Vec<usize>> {
-    let mut senders: HashMap<u64, usize> = HashMap::new();
-    let mut latest_at: HashMap<u32, usize> = HashMap::new();
-    let (mut latest_watched, mut barrier): (Option<usize>, Option<usize>) = (None, None);
+    // Each of these holds positions of events.
+    let mut last_with_message: HashMap<u64, usize> = HashMap::new();
+    let mut last_at_node: HashMap<u32, usize> = HashMap::new();
+    let mut last_watched: Option<usize> = None;
+    let mut barrier: Option<usize> = None;
     let mut all: Vec<Vec<usize>> = Vec::new();
-    for (position, replayed) in events.iter().enumerate() {
+    for (position, ReplayedEvent { phrase, emitted, sent, .. }) in events.iter().enumerate() {
         let mut causes: Vec<usize> = Vec::from_iter(barrier);
-        match replayed.phrase.at {
-            Some(node) => causes.extend(latest_at.insert(node, position)),
-            None => causes.extend(barrier.replace(position).map_or(0, |last| last + 1)..position),
+        if let Some(node) = phrase.at {
+            causes.extend(last_at_node.get(&node));
+            last_at_node.insert(node, position);
+        } else {
+            // An event of the whole cluster, such as a partition, is a barrier that nothing crosses.
+            causes.extend(barrier.map_or(0, |last| last + 1)..position);
+            barrier = Some(position);
         }
-        if !replayed.emitted.is_empty() {
-            causes.extend(latest_watched.replace(position));
-        }
-        // The last event may show the monitors something and fail for it, so it follows them all.
-        if position + 1 == events.len() {
-            causes.extend(latest_watched.filter(|&watched| watched < position));
+        // The monitors see events in order. The last event may show them something and fail for it.
+        if !emitted.is_empty() || position + 1 == events.len() {
+            causes.extend(last_watched);
+            last_watched = Some(position);
         }
         causes.sort_unstable();
-        let is_copy: bool = replayed.phrase.kind == EventKind::Duplicate;
-        causes.extend(replayed.phrase.id.and_then(|id| senders.get(&id)));
-        senders.extend(replayed.sent.iter().map(|InFlight { id, .. }| (*id, position)));
-        senders.extend(replayed.phrase.id.filter(|_| is_copy).map(|id| (id, position)));
+        if let Some(id) = phrase.id {
+            causes.extend(last_with_message.get(&id));
+            if phrase.kind == EventKind::Duplicate {
+                last_with_message.insert(id, position);
+            }
+        }
+        last_with_message.extend(sent.iter().map(|sent| (sent.id, position)));
         all.push(causes);
     }
     all
@@ -72,20 +81,27 @@ fn causes(events: &[ReplayedEvent]) -> Vec<Vec<usize>> {
 
 /// Every event after its causes, starting from those that cause nothing.
 fn depth_first(causes: &[Vec<usize>]) -> Vec<usize> {
+    enum Pending {
+        Visit(usize),
+        Place(usize),
+    }
     let mut is_cause: Vec<bool> = vec![false; causes.len()];
-    causes.iter().flatten().for_each(|&cause| is_cause[cause] = true);
-    let mut pending: Vec<(usize, bool)> = (0..causes.len())
-        .rev()
-        .filter(|&event| !is_cause[event])
-        .map(|event| (event, false))
-        .collect();
-    let (mut seen, mut order): (Vec<bool>, Vec<usize>) = (vec![false; causes.len()], Vec::new());
-    while let Some((event, is_ready)) = pending.pop() {
-        if is_ready {
-            order.push(event);
-        } else if !std::mem::replace(&mut seen[event], true) {
-            pending.push((event, true));
-            pending.extend(causes[event].iter().rev().map(|&cause| (cause, false)));
+    for &cause in causes.iter().flatten() {
+        is_cause[cause] = true;
+    }
+    let ends = (0..causes.len()).rev().filter(|&event| !is_cause[event]);
+    let mut stack: Vec<Pending> = ends.map(Pending::Visit).collect();
+    let mut is_visited: Vec<bool> = vec![false; causes.len()];
+    let mut order: Vec<usize> = Vec::new();
+    while let Some(next) = stack.pop() {
+        match next {
+            Pending::Place(event) => order.push(event),
+            Pending::Visit(event) if is_visited[event] => {}
+            Pending::Visit(event) => {
+                is_visited[event] = true;
+                stack.push(Pending::Place(event));
+                stack.extend(causes[event].iter().rev().copied().map(Pending::Visit));
+            }
         }
     }
     order
@@ -94,7 +110,7 @@ fn depth_first(causes: &[Vec<usize>]) -> Vec<usize> {
 /// The events in a new order, with the ids that their messages get in that order.
 fn renumbered(events: &[ReplayedEvent], order: &[usize], first_id: u64) -> Vec<Event> {
     let sent = order.iter().flat_map(|&position| &events[position].sent);
-    let ids: HashMap<u64, u64> = sent.map(|InFlight { id, .. }| *id).zip(first_id..).collect();
+    let ids: HashMap<u64, u64> = sent.map(|sent| sent.id).zip(first_id..).collect();
     let mut timeline: Vec<Event> =
         order.iter().map(|&position| events[position].event.clone()).collect();
     for event in &mut timeline {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Message, Model, Node, RoleId, Trigger, Value};
+use murphy_checker::semantics::mph::{Message, Model, Node, Trigger, Value};
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
@@ -69,7 +69,8 @@ impl Phrase {
                 if let Some(position) = cluster.find(message) {
                     let message: &Message = &cluster.flight[position].message;
                     phrase.what = Some(show::message(model, message));
-                    (phrase.from, phrase.at) = (Some(message.sender.0), Some(message.recipient.0));
+                    phrase.from = Some(message.sender.0);
+ phrase.at = Some(message.recipient.0);
                 }
             }
             Event::Crash { node } | Event::Restart { node, .. } => phrase.at = Some(node),
@@ -85,7 +86,7 @@ impl Phrase {
             Event::Act { node, .. } => {
                 phrase.at = Some(node);
                 if let Some(Trigger::Act { action, arguments, .. }) = trigger {
-                    let role = &model.roles[RoleId(model.nodes[PartId(node)].role.0)];
+                    let role = &model.roles[model.nodes[PartId(node)].role];
                     phrase.what =
                         Some(show::call(model, &role.actions[*action as usize].name, arguments));
                 }
@@ -93,8 +94,8 @@ impl Phrase {
             Event::Step { strand } => {
                 let steps = &model.roles[model.strand_list[strand as usize].role].actions;
                 let position = model.position(strand, &cluster.parts[PartId(0)]) as usize;
-                (phrase.at, phrase.what) =
-                    (Some(strand), Some(steps[position % steps.len()].name.clone()));
+                phrase.at = Some(strand);
+phrase.what = Some(steps[position % steps.len()].name.clone());
             }
         }
         phrase
@@ -102,20 +103,30 @@ impl Phrase {
 
     /// The whole phrase for an event that is enabled in this state.
     pub fn of(model: &Model, cluster: &Cluster, event: &Event) -> Result<Self, Error> {
-        let runs_code = !matches!(event, Event::Drop { .. } | Event::Duplicate { .. });
-        let trigger = cluster.trigger(model, event)?.ok().filter(|_| runs_code);
-        let mut phrase = Self::outline(model, cluster, event, trigger.as_ref().map(|pair| &pair.1));
-        if let Some((node, trigger)) = trigger.filter(|_| !event.choices().is_empty()) {
-            let (state, now) = (&cluster.parts[node], cluster.now);
-            phrase.crashing =
-                walk::step(model, cluster, node.0, &trigger, event.choices())?.end.is_crashed();
-            let mut ways: usize = 0;
-            let counted = model.each_step(node, state, &trigger, now, true, &mut |_, step| {
-                let alike = !step.end.is_disabled() && (step.end.is_crashed()) == phrase.crashing;
-                ways += usize::from(alike);
-                Ok(())
-            });
-            phrase.choosing = (counted.is_err() || ways > 1).then(|| event.choices().to_vec());
+        let triggered = match event {
+            Event::Drop { .. } | Event::Duplicate { .. } => None,
+            _ => cluster.trigger(model, event)?.ok(),
+        };
+        let Some((node, trigger)) = triggered else {
+            return Ok(Self::outline(model, cluster, event, None));
+        };
+        let mut phrase = Self::outline(model, cluster, event, Some(&trigger));
+        if event.choices().is_empty() {
+            return Ok(phrase);
+        }
+        let taken = walk::step(model, cluster, node.0, &trigger, event.choices())?;
+        phrase.crashing = taken.end.is_crashed();
+        let mut ways: usize = 0;
+        let state: &[Value] = &cluster.parts[node];
+        let counted = model.each_step(node, state, &trigger, cluster.now, true, &mut |_, step| {
+            if !step.end.is_disabled() && step.end.is_crashed() == phrase.crashing {
+                ways += 1;
+            }
+            Ok(())
+        });
+        // If there are too many ways to count, there is more than one.
+        if counted.is_err() || ways > 1 {
+            phrase.choosing = Some(event.choices().to_vec());
         }
         Ok(phrase)
     }
@@ -124,19 +135,30 @@ impl Phrase {
     pub fn display<'a>(&'a self, model: &'a Model) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| {
             f.write_str(verb(self.kind))?;
-            self.id.iter().try_for_each(|id| write!(f, " #{id}"))?;
-            self.what.iter().try_for_each(|what| write!(f, " {what}"))?;
-            self.from.iter().try_for_each(|&from| write!(f, " from {}", lane_name(model, from)))?;
-            let preposition = match (self.id, &self.what) {
-                (Some(_), _) => " to",
-                (None, Some(_)) => " at",
-                (None, None) => "",
-            };
-            self.at
-                .iter()
-                .try_for_each(|&at| write!(f, "{preposition} {}", lane_name(model, at)))?;
-            self.choosing.iter().try_for_each(|choices| write!(f, " choosing {choices:?}"))?;
-            f.write_str(if self.crashing { " crashing" } else { "" })
+            if let Some(id) = self.id {
+                write!(f, " #{id}")?;
+            }
+            if let Some(what) = &self.what {
+                write!(f, " {what}")?;
+            }
+            if let Some(from) = self.from {
+                write!(f, " from {}", lane_name(model, from))?;
+            }
+            if let Some(at) = self.at {
+                let preposition: &str = match (self.id, &self.what) {
+                    (Some(_), _) => " to",
+                    (None, Some(_)) => " at",
+                    (None, None) => "",
+                };
+                write!(f, "{preposition} {}", lane_name(model, at))?;
+            }
+            if let Some(choices) = &self.choosing {
+                write!(f, " choosing {choices:?}")?;
+            }
+            if self.crashing {
+                f.write_str(" crashing")?;
+            }
+            Ok(())
         })
     }
 }

@@ -6,7 +6,7 @@ use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::phrase::Phrase;
-use super::state::{self, Change, Owner};
+use super::state::{self, ArmedTimer, Change, Owner};
 use crate::Error;
 use crate::walk::{self, EventKind, Goal, show};
 
@@ -23,8 +23,8 @@ pub struct ReplayedEvent {
     pub sent: Vec<InFlight>,
     /// What it showed to the monitors.
     pub emitted: Vec<String>,
-    /// The timers that it armed, each with its deadline.
-    pub armed: Vec<(String, Value)>,
+    /// The timers that it armed.
+    pub armed: Vec<ArmedTimer>,
     /// The timers that it cancelled.
     pub cancelled: Vec<String>,
     /// The place of the crashpoint at which it ended.
@@ -38,10 +38,20 @@ pub struct ReplayedEvent {
 pub struct StepFailure {
     /// The statement and the cause.
     pub cause: Failure,
-    /// The node, or after the last node the monitors, whose code failed.
-    pub part: usize,
+    /// The node, or the monitors, whose code failed.
+    pub part: PartId,
     /// That part's state at the statement.
     pub state: Vec<Value>,
+}
+
+/// How often a timeline uses one kind of fault.
+pub struct FaultCount {
+    /// The name of one such fault.
+    pub singular: &'static str,
+    /// The name of several, which is that of their bound.
+    pub plural: &'static str,
+    /// How many there are.
+    pub count: usize,
 }
 
 /// A legal timeline, replayed.
@@ -93,7 +103,7 @@ impl<'m> Replay<'m> {
         self.state(self.events.len())
     }
 
-    /// The events.
+    /// The events alone, as a certificate holds them.
     pub fn timeline(&self) -> Vec<Event> {
         self.events.iter().map(|replayed| replayed.event.clone()).collect()
     }
@@ -121,22 +131,19 @@ impl<'m> Replay<'m> {
         if self.failure.is_some() {
             return Ok(Err("the timeline has ended with a failed step"));
         }
-        let (model, before) = (self.model, self.end());
+        let model: &Model = self.model;
+        let before: &Cluster = self.end();
         let mut state: Cluster = before.clone();
         let applied: Applied = state.apply(model, event)?;
-        if let Applied::Disabled(reason) = applied {
-            return Ok(Err(reason.reason));
+        if let Applied::Disabled(why) = applied {
+            return Ok(Err(why.reason));
         }
+        let is_new = |sent: &&InFlight| sent.id >= before.next_id;
         let mut replayed = ReplayedEvent {
             event: event.clone(),
             phrase: Phrase::of(model, before, event)?,
             changes: state::changes(model, &self.owners, before, &state),
-            sent: state
-                .flight
-                .iter()
-                .filter(|InFlight { id, .. }| *id >= before.next_id)
-                .cloned()
-                .collect(),
+            sent: state.flight.iter().filter(is_new).cloned().collect(),
             emitted: Vec::new(),
             armed: Vec::new(),
             cancelled: Vec::new(),
@@ -147,52 +154,53 @@ impl<'m> Replay<'m> {
             if applied == Applied::Done {
                 replayed.record(model, before, node, &step);
             } else {
-                let parts = (&*before.parts[PartId(node)], &*before.parts[model.monitor_part()]);
-                self.failure = watch(model, node, parts, step, before.now)?.err();
+                let mut monitors: Vec<Value> = before.parts[model.monitor_part()].to_vec();
+                let own: &[Value] = &before.parts[node];
+                self.failure = failure_of(model, node, own, &mut monitors, step, before.now)?;
             }
         }
         self.events.push(replayed);
         Ok(Ok(()))
     }
 
-    /// How many of each kind of fault the timeline uses, by the name of its bound.
-    pub fn faults(&self) -> [(&'static str, usize); 5] {
-        let count = |kind: EventKind| {
-            let is_one = |phrase: &Phrase| {
-                phrase.kind == kind || kind == EventKind::Crash && phrase.crashing
+    /// How many of each kind of fault the timeline uses. A crash at a crashpoint is a crash too.
+    pub fn faults(&self) -> [FaultCount; 5] {
+        let count = |kind: EventKind, singular, plural| {
+            let is_one = |phrase: &&Phrase| {
+                phrase.kind == kind || (kind == EventKind::Crash && phrase.crashing)
             };
-            self.events.iter().filter(|replayed| is_one(&replayed.phrase)).count()
+            let count = self.events.iter().map(|replayed| &replayed.phrase).filter(is_one).count();
+            FaultCount { singular, plural, count }
         };
         [
-            ("crashes", count(EventKind::Crash)),
-            ("restarts", count(EventKind::Restart)),
-            ("drops", count(EventKind::Drop)),
-            ("duplicates", count(EventKind::Duplicate)),
-            ("partitions", count(EventKind::Partition)),
+            count(EventKind::Crash, "crash", "crashes"),
+            count(EventKind::Restart, "restart", "restarts"),
+            count(EventKind::Drop, "drop", "drops"),
+            count(EventKind::Duplicate, "duplicate", "duplicates"),
+            count(EventKind::Partition, "partition", "partitions"),
         ]
     }
 }
 
 impl ReplayedEvent {
     /// Notes what a step that did not fail did beside changing fields and sending.
-    fn record(&mut self, model: &Model, before: &Cluster, node: u32, step: &Step) {
-        self.emitted = (step.emits.iter())
-            .map(|emit| {
-                show::call(model, show::message_name(model, emit.kind), emit.payload.items())
-            })
-            .collect();
+    fn record(&mut self, model: &Model, before: &Cluster, node: PartId, step: &Step) {
+        for emit in &step.emits {
+            let name: &str = show::message_name(model, emit.kind);
+            self.emitted.push(show::call(model, name, emit.payload.items()));
+        }
         if let End::Crashed { at } = step.end {
             self.crashpoint = Some(at.start);
         }
-        let mut old = state::timers(model, node, &before.parts[PartId(node)]);
+        let mut old: Vec<ArmedTimer> = state::timers(model, node, &before.parts[node]);
+        // A timer that fires is used up, not cancelled, and is new if the step arms it again.
         if let Event::FireTimer { timer, .. } = self.event {
             old.remove(timer as usize);
         }
-        let new = state::timers(model, node, &self.state.parts[PartId(node)]);
-        let armed = new.iter().filter(|timer| !old.contains(timer));
-        self.armed = armed.map(|(name, deadline)| (name.clone(), Value::clone(deadline))).collect();
-        let gone = old.into_iter().filter(|(name, _)| new.iter().all(|timer| timer.0 != *name));
-        self.cancelled = gone.map(|(name, _)| name).collect();
+        let new: Vec<ArmedTimer> = state::timers(model, node, &self.state.parts[node]);
+        self.armed = new.iter().filter(|timer| !old.contains(timer)).cloned().collect();
+        let is_gone = |name: &String| new.iter().all(|timer| timer.name != *name);
+        self.cancelled = old.into_iter().map(|timer| timer.name).filter(is_gone).collect();
     }
 }
 
@@ -201,38 +209,40 @@ pub fn step_of(
     model: &Model,
     cluster: &Cluster,
     event: &Event,
-) -> Result<Option<(u32, Step)>, Error> {
+) -> Result<Option<(PartId, Step)>, Error> {
     let Ok((node, trigger)) = cluster.trigger(model, event)? else { return Ok(None) };
-    Ok(Some((node.0, walk::step(model, cluster, node.0, &trigger, event.choices())?)))
+    Ok(Some((node, walk::step(model, cluster, node.0, &trigger, event.choices())?)))
 }
 
-/// Shows a node's step to the monitors, given the states of both before it. Gives the monitors'
-/// new state, or the failure of either.
-fn watch(
+/// The failure of a node's step from the state `own`, or else of the monitors when they are shown
+/// it. If neither fails, `monitors` becomes their next state.
+fn failure_of(
     model: &Model,
-    node: u32,
-    (own, monitors): (&[Value], &[Value]),
+    node: PartId,
+    own: &[Value],
+    monitors: &mut Vec<Value>,
     step: Step,
     now: u32,
-) -> Result<Result<Vec<Value>, StepFailure>, Error> {
-    if let End::Failed(failure) = step.end {
-        let state = step.state.unwrap_or_else(|| own.to_vec());
-        return Ok(Err(StepFailure { cause: failure, part: node as usize, state }));
+) -> Result<Option<StepFailure>, Error> {
+    if let End::Failed(cause) = step.end {
+        let state: Vec<Value> = step.state.unwrap_or_else(|| own.to_vec());
+        return Ok(Some(StepFailure { cause, part: node, state }));
     }
-    let watched: Step = model.monitor(monitors, PartId(node), &step.emits, now)?;
-    let state: Vec<Value> = watched.state.unwrap_or_else(|| monitors.to_vec());
-    Ok(match watched.end {
-        End::Failed(failure) => Err(StepFailure { cause: failure, part: model.nodes.len(), state }),
-        _ => Ok(state),
-    })
+    let watched: Step = model.monitor(monitors, node, &step.emits, now)?;
+    if let Some(state) = watched.state {
+        *monitors = state;
+    }
+    let End::Failed(cause) = watched.end else { return Ok(None) };
+    Ok(Some(StepFailure { cause, part: model.monitor_part(), state: monitors.clone() }))
 }
 
+/// The first failure of an `on start`.
 fn failed_start(model: &Model) -> Result<Option<StepFailure>, Error> {
     let mut monitors: Vec<Value> = model.monitors.clone();
-    for (number, node) in (0..).zip(&model.nodes) {
-        match watch(model, number, (&node.initial, &monitors), model.start(PartId(number))?, 0)? {
-            Ok(state) => monitors = state,
-            Err(failure) => return Ok(Some(failure)),
+    for (part, node) in (0..).map(PartId).zip(&model.nodes) {
+        let failure = failure_of(model, part, &node.initial, &mut monitors, model.start(part)?, 0)?;
+        if failure.is_some() {
+            return Ok(failure);
         }
     }
     Ok(None)

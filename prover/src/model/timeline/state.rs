@@ -15,7 +15,7 @@ pub struct Owner<'m> {
     /// Its declaration.
     pub role: &'m Role,
     /// The part of a cluster that holds its fields.
-    pub part: usize,
+    pub part: PartId,
     /// The slot of its first field.
     pub first: usize,
 }
@@ -40,8 +40,8 @@ impl Owner<'_> {
 /// Everything that has fields: the nodes or the shared fields, then the strands and monitors.
 pub fn owners(model: &Model) -> Vec<Owner<'_>> {
     let owner = |name: Option<String>, id: NodeId| {
-        let Home { part: PartId(part), first_slot: first } = model.locate(id);
-        Owner { name, role: &model.roles[id.role], part: part as usize, first }
+        let Home { part, first_slot: first } = model.locate(id);
+        Owner { name, role: &model.roles[id.role], part, first }
     };
     let name = |id: NodeId| show::value(model, &Value::Node(id));
     let nodes =
@@ -54,14 +54,23 @@ pub fn owners(model: &Model) -> Vec<Owner<'_>> {
     nodes.chain(strands).chain(monitors).collect()
 }
 
-/// A node's armed timers, each with its deadline.
-pub fn timers<'a>(model: &Model, node: u32, state: &'a [Value]) -> Vec<(String, &'a Value)> {
-    let armed = (0..).zip(state[TIMERS].items().chunks(2));
-    armed
-        .filter_map(|(position, pair)| {
-            Some((show::timer(model, PartId(node), state, position)?, &pair[1]))
-        })
-        .collect()
+/// A timer that is armed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ArmedTimer {
+    /// Its name and arguments.
+    pub name: String,
+    /// When it is due. One that was armed with no delay has 0.
+    pub deadline: Value,
+}
+
+/// The timers that are armed at a node in this state.
+pub fn timers(model: &Model, node: PartId, state: &[Value]) -> Vec<ArmedTimer> {
+    let (pairs, _) = state[TIMERS].items().as_chunks::<2>();
+    let armed = |(position, [_, deadline]): (u32, &[Value; 2])| {
+        let name: String = show::timer(model, node, state, position)?;
+        Some(ArmedTimer { name, deadline: deadline.clone() })
+    };
+    (0..).zip(pairs).filter_map(armed).collect()
 }
 
 /// A field, or a part of one, that an event changed.
@@ -80,9 +89,9 @@ pub struct Change {
 pub fn changes(model: &Model, owners: &[Owner], before: &Cluster, after: &Cluster) -> Vec<Change> {
     let mut found: Vec<Change> = Vec::new();
     for owner in owners {
-        let (old, new) =
-            (&before.parts[PartId(owner.part as u32)], &after.parts[PartId(owner.part as u32)]);
-        for ((name, old), (_, new)) in owner.fields(old).zip(owner.fields(new)) {
+        let old_fields = owner.fields(&before.parts[owner.part]);
+        let new_fields = owner.fields(&after.parts[owner.part]);
+        for ((name, old), (_, new)) in old_fields.zip(new_fields) {
             if old != new {
                 compare(model, owner.path(name), Some(old), Some(new), &mut found);
             }

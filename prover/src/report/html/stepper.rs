@@ -3,14 +3,13 @@
 use std::fmt;
 
 use murphy_checker::semantics::cluster::{Cluster, InFlight, Partition};
-use murphy_checker::semantics::mph::{Model, Value};
-use murphy_formats::ids::PartId;
+use murphy_checker::semantics::mph::Model;
 use serde_json::json;
 
 use super::text::Text;
 use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::{lane_name, side};
-use crate::model::timeline::state::timers;
+use crate::model::timeline::state::{Owner, timers};
 use crate::report::narration;
 use crate::report::places::Places;
 use crate::walk::show;
@@ -44,54 +43,50 @@ fn write_event(page: &mut fmt::Formatter, heading: &str, details: &[String]) -> 
 }
 
 fn write_state(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
+    for owner in &replay.owners {
+        if owner.is_node() || !owner.role.fields.is_empty() {
+            write_fields(page, replay, owner)?;
+        }
+    }
+    if !replay.model.strands {
+        write_network(page, replay)?;
+    }
+    Ok(())
+}
+
+fn write_fields(page: &mut fmt::Formatter, replay: &Replay, owner: &Owner) -> fmt::Result {
     let model: &Model = replay.model;
-    for owner in
-        replay.owners.iter().filter(|owner| owner.is_node() || !owner.role.fields.is_empty())
-    {
-        write!(
-            page,
-            "<table><caption>{}</caption>",
-            Text(owner.name.as_deref().unwrap_or("Shared"))
-        )?;
-        if owner.is_node() {
-            write_row(page, replay, "up", |cluster| {
-                Model::is_up(&cluster.parts[PartId(owner.part as u32)]).to_string()
-            })?;
-        }
-        for (slot, field) in (owner.first..).zip(&owner.role.fields) {
-            write_row(page, replay, &field.name, |cluster| {
-                show::value(model, &cluster.parts[PartId(owner.part as u32)][slot])
-            })?;
-        }
-        if owner.is_node() && !owner.role.timers.is_empty() {
-            write_row(page, replay, "(timers)", |cluster| {
-                let armed =
-                    timers(model, owner.part as u32, &cluster.parts[PartId(owner.part as u32)])
-                        .into_iter();
-                lines(armed.map(|(name, deadline)| match deadline {
-                    Value::Int(0) => name,
-                    _ => format!("{name}, due at {}", show::value(model, deadline)),
-                }))
-            })?;
-        }
-        writeln!(page, "</table>")?;
+    let part = owner.part;
+    write!(page, "<table><caption>{}</caption>", Text(owner.name.as_deref().unwrap_or("Shared")))?;
+    if owner.is_node() {
+        write_row(page, replay, "up", |cluster| Model::is_up(&cluster.parts[part]).to_string())?;
     }
-    if model.strands {
-        return Ok(());
+    for (slot, field) in (owner.first..).zip(&owner.role.fields) {
+        let value = |cluster: &Cluster| show::value(model, &cluster.parts[part][slot]);
+        write_row(page, replay, &field.name, value)?;
     }
+    if owner.is_node() && !owner.role.timers.is_empty() {
+        write_row(page, replay, "(timers)", |cluster| {
+            let armed = timers(model, part, &cluster.parts[part]);
+            lines(armed.iter().map(|timer| narration::timer(model, timer)))
+        })?;
+    }
+    writeln!(page, "</table>")
+}
+
+fn write_network(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
+    let model: &Model = replay.model;
+    let in_flight = |InFlight { id, message }: &InFlight| {
+        let from: String = lane_name(model, message.sender.0);
+        let to: String = lane_name(model, message.recipient.0);
+        format!("#{id} {} from {from} to {to}", show::message(model, message))
+    };
+    let sides = |Partition { first, second }: &Partition| {
+        format!("{} from {}", side(model, first), side(model, second))
+    };
     write!(page, "<table><caption>Network</caption>")?;
-    write_row(page, replay, "in flight", |cluster| {
-        lines(cluster.flight.iter().map(|InFlight { id, message }| {
-            let (from, to) =
-                (lane_name(model, message.sender.0), lane_name(model, message.recipient.0));
-            format!("#{id} {} from {from} to {to}", show::message(model, message))
-        }))
-    })?;
-    write_row(page, replay, "partition", |cluster| {
-        lines(cluster.partition.iter().map(|Partition { first, second }| {
-            format!("{} from {}", side(model, first), side(model, second))
-        }))
-    })?;
+    write_row(page, replay, "in flight", |cluster| lines(cluster.flight.iter().map(in_flight)))?;
+    write_row(page, replay, "partition", |cluster| lines(cluster.partition.iter().map(sides)))?;
     if model.bounds.time > 0 {
         write_row(page, replay, "now", |cluster| cluster.now.to_string())?;
     }
@@ -99,7 +94,8 @@ fn write_state(page: &mut fmt::Formatter, replay: &Replay) -> fmt::Result {
 }
 
 fn lines(items: impl Iterator<Item = String>) -> String {
-    Some(Vec::from_iter(items).join("\n")).filter(|text| !text.is_empty()).unwrap_or("none".into())
+    let lines: Vec<String> = items.collect();
+    if lines.is_empty() { "none".into() } else { lines.join("\n") }
 }
 
 /// A row that holds each step at which its value changes, with the new value.
@@ -111,13 +107,8 @@ fn write_row(
 ) -> fmt::Result {
     let mut history: Vec<(usize, String)> =
         (0..=replay.events.len()).map(|step| (step, value(replay.state(step)))).collect();
-    history.dedup_by(|next, last| next.1 == last.1);
-    let (changes, first) = (json!(history).to_string(), &history[0].1);
-    writeln!(
-        page,
-        r#"<tr data-history="{}"><th>{}</th><td>{}</td></tr>"#,
-        Text(&changes),
-        Text(label),
-        Text(first)
-    )
+    history.dedup_by(|(_, next), (_, last)| next == last);
+    let (_, first) = &history[0];
+    write!(page, r#"<tr data-history="{}">"#, Text(&json!(history).to_string()))?;
+    writeln!(page, "<th>{}</th><td>{}</td></tr>", Text(label), Text(first))
 }

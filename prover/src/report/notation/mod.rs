@@ -1,8 +1,10 @@
 //! Reading the timelines that people write, in the notation that reports print.
 
+mod lines;
+mod material;
 mod reading;
 mod resolve;
 mod written;
 
 pub use reading::{Reader, Reading};
-pub use written::{material, numbers};
+pub use material::{material, numbers};

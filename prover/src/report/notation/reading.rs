@@ -9,7 +9,9 @@ use murphy_formats::text::escape;
 use murphy_formats::timeline::Event;
 
 use super::resolve::{Refusal, Resolver};
-use super::written::{self, event_lines, parse};
+use super::written::{Written, parse};
+use super::lines::{EventLine, event_lines};
+use super::material::{looks_like_material, material};
 use crate::Error;
 use crate::base::files;
 use crate::base::words::counted;
@@ -56,14 +58,14 @@ impl<'a> Reader<'a> {
                 .ok_or_else(|| refuse("this is not a JSON report with a timeline"))?;
             return self.lines(&lines, |_| format!("{origin}: "));
         }
-        let is_bytes = |c: char| c.is_ascii_hexdigit() || c.is_whitespace() || "x[],".contains(c);
-        if self.model.strands && !text.trim().is_empty() && text.chars().all(is_bytes) {
-            return self.material(&written::material(&text).map_err(|why| refuse(&why))?);
+        if self.model.strands && looks_like_material(&text) {
+            return self.material(&material(&text).map_err(|why| refuse(&why))?);
         }
-        let found: Vec<(usize, usize, &str)> = event_lines(&text);
-        let lines: Vec<String> = found.iter().map(|line| line.2.into()).collect();
+        let found: Vec<EventLine> = event_lines(&text);
+        let lines: Vec<String> = found.iter().map(|event| event.text.into()).collect();
         self.lines(&lines, |position| {
-            format!("{origin}:{}:{}: ", found[position].0, found[position].1)
+            let EventLine { line, column, .. } = found[position];
+            format!("{origin}:{line}:{column}: ")
         })
     }
 
@@ -100,48 +102,30 @@ impl<'a> Reader<'a> {
         lines: &[String],
         place: impl Fn(usize) -> String,
     ) -> Result<Reading<'a>, Error> {
-        let refuse = |position: usize, why: &str, list: Vec<String>| {
-            let list: String = list.iter().map(|line| format!("\n  {line}")).collect();
-            Error::Invalid(format!("{}event {}{why}{list}", place(position), position + 1))
-        };
         let mut replay = Replay::begin(self.model)?;
         let mut violated: Vec<String> = self.violated(&replay)?;
         for (position, line) in lines.iter().enumerate() {
-            let written = parse(self.model, line)
-                .map_err(|why| refuse(position, &format!(": {}", escape(&why)), Vec::new()))?;
+            let refuse =
+                |why: &str| Error::Invalid(format!("{}event {}{why}", place(position), position + 1));
+            let written: Written =
+                parse(self.model, line).map_err(|why| refuse(&format!(": {}", escape(&why))))?;
+            // What follows a violation is not run, but its syntax must be right.
             if !violated.is_empty() {
                 continue;
             }
             if self.model.bounds.events == Some(position as u64) {
-                return Err(refuse(
-                    position,
-                    &format!(" is not enabled: the bound events={position} is used up"),
-                    Vec::new(),
-                ));
+                let why = format!(" is not enabled: the bound events={position} is used up");
+                return Err(refuse(&why));
             }
-            let resolver =
-                Resolver { model: self.model, cluster: replay.end(), places: self.places };
+            let resolver = Resolver { model: self.model, cluster: replay.end(), places: self.places };
             let event: Event = match resolver.resolve(written)? {
                 Ok(event) => event,
-                Err(Refusal::Ambiguous(events)) => {
-                    let why = format!(", `{}`, is ambiguous\nIt could be:", escape(line));
-                    return Err(refuse(position, &why, resolver.list(&events)?));
-                }
-                Err(Refusal::Disabled(reason)) => {
-                    let enabled: Vec<String> = resolver.enabled()?;
-                    let heading: &str =
-                        if enabled.is_empty() { "No event is enabled." } else { "Enabled events:" };
-                    let why = format!(
-                        ", `{}`, is not enabled: {}\n{heading}",
-                        escape(line),
-                        escape(&reason)
-                    );
-                    return Err(refuse(position, &why, enabled));
+                Err(refusal) => {
+                    let why: String = explain(&resolver, refusal)?;
+                    return Err(refuse(&format!(", `{}`, {why}", escape(line))));
                 }
             };
-            replay.push(&event)?.map_err(|reason| {
-                refuse(position, &format!(" is not enabled: {reason}"), Vec::new())
-            })?;
+            replay.push(&event)?.map_err(|reason| refuse(&format!(" is not enabled: {reason}")))?;
             violated = self.violated(&replay)?;
         }
         Ok(Reading { unread: lines.len() - replay.events.len(), replay, violated })
@@ -157,6 +141,20 @@ impl<'a> Reader<'a> {
             .map(|property| self.model.properties[property].name.clone())
             .collect())
     }
+}
+
+/// Why a line is no event, with the events that could stand in its place.
+fn explain(resolver: &Resolver, refusal: Refusal) -> Result<String, Error> {
+    let (why, events): (String, Vec<String>) = match refusal {
+        Refusal::Ambiguous(events) => ("is ambiguous\nIt could be:".into(), resolver.list(&events)?),
+        Refusal::Disabled(reason) => {
+            let enabled: Vec<String> = resolver.enabled()?;
+            let heading = if enabled.is_empty() { "No event is enabled." } else { "Enabled events:" };
+            (format!("is not enabled: {}\n{heading}", escape(&reason)), enabled)
+        }
+    };
+    let list: String = events.iter().map(|event| format!("\n  {event}")).collect();
+    Ok(why + &list)
 }
 
 /// The first timeline in a certificate or package. It is put in words, so that it carries over to

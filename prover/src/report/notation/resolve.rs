@@ -1,7 +1,7 @@
 //! Finding the one enabled event that a written line means, or saying why there is none.
 
 use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Step};
+use murphy_checker::semantics::mph::{Budget, End, Failure, Model, Role, Step};
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
@@ -15,6 +15,9 @@ use crate::walk::{self, EventKind, Key, Kinds};
 
 /// The most events that an error lists.
 const MOST_LISTED: usize = 40;
+const ACTION_NOT_OFFERED: &str =
+    "its guard is false, or its arguments are not among those that it ranges over";
+const STEP_NOT_NEXT: &str = "the strand has finished, or that is not its next step";
 
 /// Why a line is no event here.
 pub enum Refusal {
@@ -46,8 +49,10 @@ impl Resolver<'_> {
             Ok(candidates) => candidates,
             Err(reason) => return Ok(Err(Refusal::Disabled(reason))),
         };
+        // Events that lead to one state, or fail in one way, are as good as the same.
         let mut effects: rustc_hash::FxHashSet<Result<Key, (usize, String)>> = Default::default();
-        let (mut enabled, mut reason): (Vec<Event>, Option<String>) = (Vec::new(), None);
+        let mut enabled: Vec<Event> = Vec::new();
+let mut reason: Option<String> = None;
         for event in candidates {
             let mut after: Cluster = self.cluster.clone();
             let effect = match after.apply(self.model, &event)? {
@@ -58,7 +63,7 @@ impl Resolver<'_> {
                     continue;
                 }
             };
-            enabled.extend(effects.insert(effect).then_some(event));
+            if effects.insert(effect) { enabled.push(event); }
         }
         Ok(match enabled.len() {
             0 => Err(Refusal::Disabled(reason.unwrap_or_default())),
@@ -103,33 +108,18 @@ impl Resolver<'_> {
     fn absence(&self, wanted: &Phrase) -> String {
         let Self { model, cluster, .. } = *self;
         let name: Option<&str> = wanted.what.as_deref().map(name_of);
-        let roles = model.roles.iter().enumerate().filter(|(role, _)| {
-            wanted.at.is_none_or(|at| lanes(model)[at as usize].role.0 as usize == *role)
-        });
+        let roles: Vec<&Role> = match wanted.at {
+            Some(at) => vec![&model.roles[lanes(model)[at as usize].role]],
+            None => model.roles.iter().collect(),
+        };
+        let timers = roles.iter().flat_map(|role| &role.timers).map(|timer| &timer.signature.name);
+        let actions = roles.iter().flat_map(|role| &role.actions).map(|action| &action.name);
+        let messages = model.messages.iter().map(|message| &message.name);
         let (what, declared, otherwise): (&str, Vec<&String>, &str) = match wanted.kind {
-            EventKind::FireTimer => (
-                "timer",
-                roles
-                    .flat_map(|(_, role)| &role.timers)
-                    .map(|timer| &timer.signature.name)
-                    .collect(),
-                "no such timer is armed",
-            ),
-            EventKind::Act => (
-                "action",
-                roles.flat_map(|(_, role)| &role.actions).map(|action| &action.name).collect(),
-                "its guard is false, or its arguments are not among those that it ranges over",
-            ),
-            EventKind::Step => (
-                "step",
-                roles.flat_map(|(_, role)| &role.actions).map(|step| &step.name).collect(),
-                "the strand has finished, or that is not its next step",
-            ),
-            _ => (
-                "message",
-                model.messages.iter().map(|message| &message.name).collect(),
-                "no such message is in flight",
-            ),
+            EventKind::FireTimer => ("timer", timers.collect(), "no such timer is armed"),
+            EventKind::Act => ("action", actions.collect(), ACTION_NOT_OFFERED),
+            EventKind::Step => ("step", actions.collect(), STEP_NOT_NEXT),
+            _ => ("message", messages.collect(), "no such message is in flight"),
         };
         let is_own: bool = matches!(wanted.kind, EventKind::FireTimer | EventKind::Act);
         match (name, wanted.at) {
@@ -158,7 +148,7 @@ impl Resolver<'_> {
         }
         let watched: Step = model.monitor(
             &cluster.parts[model.monitor_part()],
-            PartId(node),
+            node,
             &step.emits,
             cluster.now,
         )?;
@@ -174,10 +164,9 @@ impl Resolver<'_> {
             Ok(Phrase::of(self.model, self.cluster, event)?.display(self.model).to_string())
         });
         let mut lines: Vec<String> = shown.collect::<Result<_, Error>>()?;
-        lines.extend(
-            (events.len() > MOST_LISTED)
-                .then(|| format!("and {} more", events.len() - MOST_LISTED)),
-        );
+        if events.len() > MOST_LISTED {
+            lines.push(format!("and {} more", events.len() - MOST_LISTED));
+        }
         Ok(lines)
     }
 
@@ -189,11 +178,11 @@ impl Resolver<'_> {
         events.sort_by_key(|event| matches!(event, Event::Drop { .. } | Event::Duplicate { .. }));
         let mut lines: Vec<String> = self.list(&events)?;
         let left: u32 = model.bounds.time - cluster.now;
-        lines.extend((left > 0).then(|| format!("advance time by TICKS, from 1 to {left}")));
+        if left > 0 { lines.push(format!("advance time by TICKS, from 1 to {left}")); }
         let may_part = cluster.partition.is_none()
             && cluster.has_left(model, Budget::Partitions)
             && model.nodes.len() > 1;
-        lines.extend(may_part.then(|| "partition {NODES} from {NODES}".into()));
+        if may_part { lines.push("partition {NODES} from {NODES}".into()); }
         Ok(lines)
     }
 }

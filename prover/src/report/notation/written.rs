@@ -1,44 +1,12 @@
-//! The syntax of a written timeline: which lines are events, and what each says.
+//! The syntax of one written event.
 
 use murphy_checker::semantics::mph::Model;
 
 use crate::model::timeline::phrase::{Phrase, lane_names, name_of, verb};
 use crate::walk::EventKind;
 
-/// The lines of a report that come after its events.
-const AFTER_EVENTS: [&str; 4] = ["Violated:", "Reached:", "Faults used:", "Choices:"];
-
-/// The lines of `text` that are events, each with its line and column, and without its number.
-/// `text` may be a whole report.
-pub fn event_lines(text: &str) -> Vec<(usize, usize, &str)> {
-    let opens = |line: &str| line.trim_start().starts_with("Timeline:");
-    let is_report: bool = text.lines().any(|line| line.starts_with("RESULT:"));
-    let mut inside: bool = !is_report;
-    let mut found: Vec<(usize, usize, &str)> = Vec::new();
-    for (number, line) in (1..).zip(text.lines()) {
-        let code: &str = line.split("//").next().unwrap_or_default().trim_end();
-        let unindented: &str = code.trim_start();
-        let after_digits: &str = unindented.trim_start_matches(|c: char| c.is_ascii_digit());
-        let numbered =
-            after_digits.strip_prefix(['.', ')', ':']).filter(|_| after_digits != unindented);
-        let event: &str = numbered.unwrap_or(unindented).trim_start();
-        // An event that was added below a report must not be passed over in silence.
-        let is_added = (numbered.is_some() || unindented == code)
-            && event.split_whitespace().next().and_then(kind_of).is_some();
-        if opens(line) || AFTER_EVENTS.iter().any(|start| unindented.starts_with(start)) {
-            inside = opens(line);
-        } else if !unindented.is_empty()
-            && !unindented.starts_with(['|', '#'])
-            && (inside || is_added)
-        {
-            let column: usize = code[..code.len() - event.len()].chars().count() + 1;
-            found.push((number, column, event.trim_end_matches([';', ','])));
-        }
-    }
-    found
-}
-
-fn kind_of(word: &str) -> Option<EventKind> {
+/// The kind of event that begins with `word`.
+pub fn kind_of(word: &str) -> Option<EventKind> {
     match word.to_ascii_lowercase().as_str() {
         "timer" | "firetimer" => Some(EventKind::FireTimer),
         "advancetime" => Some(EventKind::AdvanceTime),
@@ -226,39 +194,4 @@ pub fn describes(written: &str, printed: &str) -> bool {
             let printed: Vec<String> = arguments(printed).unwrap_or_default();
             written.len() == printed.len() && written.iter().zip(&printed).all(same)
         })
-}
-
-/// Bytes that are written as a list such as `[255, 0, 91]` or `255,0,91`, or else in hexadecimal.
-pub fn material(text: &str) -> Result<Vec<u8>, String> {
-    let text: &str = text.trim();
-    if text.contains(['[', ',']) {
-        return numbers(text);
-    }
-    let digits: String = squeezed(text.strip_prefix("0x").unwrap_or(text));
-    let byte = |pair: &[u8]| match pair {
-        [high, low] => {
-            Some((char::from(*high).to_digit(16)? * 16 + char::from(*low).to_digit(16)?) as u8)
-        }
-        _ => None,
-    };
-    // Such as `10 20`, which could as well be two decimal bytes.
-    let is_ambiguous = text.contains(char::is_whitespace)
-        && text.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_whitespace());
-    let bytes: Option<Vec<u8>> = digits.as_bytes().chunks(2).map(byte).collect();
-    bytes.filter(|_| !is_ambiguous).ok_or_else(|| "material is a list of bytes such as [255, 0, 91], or pairs of hexadecimal digits such as 0xff005b".into())
-}
-
-/// A list of numbers below 256, with or without brackets and commas.
-pub fn numbers(text: &str) -> Result<Vec<u8>, String> {
-    let text: &str = text.trim();
-    let inner: &str =
-        text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text);
-    let items =
-        inner.split(|c: char| c == ',' || c.is_whitespace()).filter(|item| !item.is_empty());
-    let number = |item: &str| {
-        let parsed =
-            item.strip_prefix("0x").map_or_else(|| item.parse(), |hex| u8::from_str_radix(hex, 16));
-        parsed.map_err(|_| format!("`{item}` is not a number from 0 to 255"))
-    };
-    items.map(number).collect()
 }

@@ -65,7 +65,8 @@ impl Uses {
             match token {
                 // The group of a `use` was followed with its path.
                 TokenTree::Group(group)
-                    if group.delimiter() == Delimiter::Brace && is_mark(before(1), ':') => {
+                    if group.delimiter() == Delimiter::Brace && is_mark(before(1), ':') =>
+                {
                     self.scan_terminal_only(group.stream());
                 }
                 TokenTree::Group(_) if is_word(before(1), "pub") => {}
@@ -84,8 +85,12 @@ impl Uses {
                     let is_first: bool = !(is_mark(before(1), ':') && is_mark(before(2), ':'));
                     let goes_on: bool = after_separator(&tokens[at + 1..]).is_some();
                     match word.as_str() {
-                        "crate" | "super" if is_first => self.follow(&tokens[at..], module.to_vec()),
-                        "self" if is_first && goes_on => self.follow(&tokens[at..], module.to_vec()),
+                        "crate" | "super" if is_first => {
+                            self.follow(&tokens[at..], module.to_vec())
+                        }
+                        "self" if is_first && goes_on => {
+                            self.follow(&tokens[at..], module.to_vec())
+                        }
                         "include" if is_mark(tokens.get(at + 1), '!') => {
                             self.disguises.push("include!");
                         }
@@ -108,7 +113,8 @@ impl Uses {
             match token {
                 TokenTree::Group(inner) => self.scan_terminal_only(inner.stream()),
                 TokenTree::Ident(ident) => {
-                    let is_function = ["stdout", "stderr", "exit", "abort"].iter().any(|it| ident == it);
+                    let is_function =
+                        ["stdout", "stderr", "exit", "abort"].iter().any(|it| ident == it);
                     if is_function {
                         self.terminal.push(ident.to_string());
                     }
@@ -238,7 +244,8 @@ fn the_prover_keeps_to_its_layers() {
     let mut files: Vec<(String, String)> = Vec::new();
     read_sources(&root, &root, &mut files);
     for module in LAYERS.concat() {
-        let is_in_it = |(file, _): &(String, String)| module_of(file).first().is_some_and(|top| top == module);
+        let is_in_it =
+            |(file, _): &(String, String)| module_of(file).first().is_some_and(|top| top == module);
         assert!(files.iter().any(is_in_it), "there is no module `{module}`");
     }
     let faults: Vec<String> = faults(&files);
@@ -287,8 +294,10 @@ fn every_other_rule_can_fail() {
     for (file, code, fault) in cases {
         assert_eq!(faults_of(&[(file, code)]), [format!("{file}: {fault}")], "{code}");
     }
-    let cycle =
-        [("report/text.rs", "use super::html;"), ("report/html/claim.rs", "use crate::report::text;")];
+    let cycle = [
+        ("report/text.rs", "use super::html;"),
+        ("report/html/claim.rs", "use crate::report::text;"),
+    ];
     assert_eq!(faults_of(&cycle), ["a cycle in `report`, among html, text"]);
 }
 

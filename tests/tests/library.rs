@@ -96,7 +96,10 @@ fn a_settled_property_that_is_never_tested_gets_a_warning() {
            settled Nonsense: false;"#,
     );
     let report = check(&model);
-    assert_eq!((report.status(), report.warnings()), (Status::Safe, &[Warning::NothingSettles][..]));
+    assert_eq!(
+        (report.status(), report.warnings()),
+        (Status::Safe, &[Warning::NothingSettles][..])
+    );
 }
 
 #[test]
@@ -187,16 +190,25 @@ fn a_proof_is_imported_or_rejected() {
     };
     let mut options = formula::Options::default();
     let lrat = import("5 2 0 1 2 0\n6 0 5 3 4 0\n", &options).unwrap();
-    assert_eq!((lrat.format(), words(lrat.certificates())), (Some(Format::Lrat), vec!["unsatisfiable"]));
+    assert_eq!(
+        (lrat.format(), words(lrat.certificates())),
+        (Some(Format::Lrat), vec!["unsatisfiable"])
+    );
     for wrong in ["5 2 0 1 3 0\n6 0 5 3 4 0\n", "s SATISFIABLE\nv 1 2 0\n"] {
         let report = import(wrong, &options).unwrap();
-        assert_eq!((report.status(), report.certificates().count()), (formula::Status::Rejected, 0));
+        assert_eq!(
+            (report.status(), report.certificates().count()),
+            (formula::Status::Rejected, 0)
+        );
         assert!(report.reason().is_some());
     }
 
     assert!(matches!(import("2 0\n0\n", &options), Err(Error::Invalid(_))));
     options.program = Some(env!("CARGO_BIN_EXE_test-murphy").into());
     let drat = import("2 0\n0\n", &options).unwrap();
-    assert_eq!((drat.format(), words(drat.certificates())), (Some(Format::Drat), vec!["unsatisfiable"]));
+    assert_eq!(
+        (drat.format(), words(drat.certificates())),
+        (Some(Format::Drat), vec!["unsatisfiable"])
+    );
     assert_eq!(import("0\n", &options).unwrap().status(), formula::Status::Rejected);
 }

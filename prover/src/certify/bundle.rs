@@ -79,16 +79,7 @@ impl Bundle {
     /// The bytes of a package. They do not depend on the order of the contents, or on repeats. Of
     /// several proofs of one answer to one question, the smallest is kept.
     pub fn into_package(self) -> Vec<u8> {
-        let mut smallest: BTreeMap<(String, Digest, Option<u64>), Vec<u8>> = BTreeMap::new();
-        for draft in self.certificates {
-            let key = (draft.claim().file_name(), draft.question.id(), draft.answer.number());
-            let bytes = draft.to_bytes();
-            if smallest.get(&key).is_none_or(|kept| (bytes.len(), &bytes) < (kept.len(), kept)) {
-                smallest.insert(key, bytes);
-            }
-        }
-        let mut members: Vec<(String, Vec<u8>, Digest)> =
-            smallest.into_iter().map(|((name, id, _), bytes)| (name, bytes, id)).collect();
+        let mut members: Vec<Member> = smallest_proofs(self.certificates);
         members.sort();
         let reports: BTreeSet<String> = self
             .reports
@@ -97,12 +88,33 @@ impl Bundle {
             .map(|report| plain(report))
             .collect();
 
-        let index = members.iter().map(|(name, _, id)| (name.clone(), *id)).collect();
+        let index = members.iter().map(|member| (member.name.clone(), member.claim)).collect();
         let mut sections: Vec<Section> = Vec::new();
-        sections.extend(members.iter().map(|(_, bytes, _)| (Kind::Certificate, bytes.as_slice())));
+        sections.extend(members.iter().map(|member| (Kind::Certificate, &member.bytes[..])));
         sections.extend(reports.iter().map(|report| (Kind::Report, report.as_bytes())));
         seal(&Container { manifest: Manifest::Package(index), sections })
     }
+}
+
+/// A certificate in a package. Members are in the order of these fields.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Member {
+    name: String,
+    bytes: Vec<u8>,
+    claim: Digest,
+}
+
+/// One certificate for each answer to each question: the shortest, and of those the least.
+fn smallest_proofs(drafts: Vec<Draft>) -> Vec<Member> {
+    let mut smallest: BTreeMap<(String, Digest, Option<u64>), Vec<u8>> = BTreeMap::new();
+    for draft in drafts {
+        let answered = (draft.claim().file_name(), draft.question.id(), draft.answer.number());
+        let bytes: Vec<u8> = draft.to_bytes();
+        if smallest.get(&answered).is_none_or(|kept| (bytes.len(), &bytes) < (kept.len(), kept)) {
+            smallest.insert(answered, bytes);
+        }
+    }
+    smallest.into_iter().map(|((name, claim, _), bytes)| Member { name, bytes, claim }).collect()
 }
 
 /// `report` without the characters that a package refuses.

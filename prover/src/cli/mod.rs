@@ -1,15 +1,18 @@
 //! The `murphy` program: its commands, and which module runs each.
 
-mod archive;
 mod authoring;
 mod exit;
 mod expectation;
+mod file_kind;
 mod formula;
+mod inspect;
+mod interrupt;
 mod model;
 mod options;
 mod oracle;
 mod output;
 mod overrides;
+mod pack;
 mod quantum;
 mod replay;
 mod report;
@@ -19,18 +22,17 @@ mod test;
 mod theory;
 mod views;
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use crate::Error;
 use crate::base::threads::on_big_stack;
-use crate::base::watch;
 use crate::certify::AS_CHECKER;
 use crate::formula::drat_trim;
 use crate::report::outcome::Outcome;
 use exit::exit_code;
+use file_kind::FileKind;
 use options::Job;
 use overrides::Overrides;
 
@@ -94,9 +96,9 @@ enum Command {
     #[command(after_help = "Example:\n  murphy export release.wpk obligations")]
     Export(formula::Export),
     /// Gather certificates and packages into one package
-    Pack(archive::Pack),
+    Pack(pack::Pack),
     /// Show what a file claims, unverified, or extract its contents
-    Inspect(archive::Inspect),
+    Inspect(inspect::Inspect),
     /// Compile a model's schedules to a reversible circuit, and give its size
     #[command(after_help = "Example:\n  murphy oracle counter.mph --length 4 --qasm oracle.qasm")]
     Oracle(oracle::Oracle),
@@ -149,46 +151,11 @@ struct List {
     theory: theory::ListTheory,
 }
 
-/// What a file holds, going by its name.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum FileKind {
-    Model,
-    Theory,
-    Formula,
-}
-
-impl FileKind {
-    fn of(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let endings: Vec<&str> = name.rsplit('.').collect();
-        match endings[..] {
-            ["md" | "markdown", _, ..] => Self::Theory,
-            ["cnf" | "dimacs", _, ..] | ["gz" | "xz" | "bz2" | "zst", _, ..] => Self::Formula,
-            _ if theory::is_literate(path) => Self::Theory,
-            _ => Self::Model,
-        }
-    }
-}
-
 impl Command {
     /// Whether it looks for interrupts, and has something to say after one.
     fn watches(&self) -> bool {
         !matches!(self, Self::List(_) | Self::New(_) | Self::Fmt(_) | Self::Inspect(_))
     }
-}
-
-/// Makes an interrupt stop the search, and a later one the process. Tools such as `timeout` send
-/// two at once, which count as one.
-fn catch_interrupts() {
-    let mut first: Option<Instant> = None;
-    // Without a handler an interrupt ends the process, which loses only the report.
-    let _ = ctrlc::set_handler(move || {
-        watch::interrupt();
-        if first.get_or_insert_with(Instant::now).elapsed() > Duration::from_secs(1) {
-            output::note("inconclusive: interrupted");
-            std::process::exit(exit_code(Outcome::Inconclusive).into());
-        }
-    });
 }
 
 /// Runs the program on the process's arguments and gives the exit code.
@@ -201,7 +168,7 @@ pub fn run() -> u8 {
     }
     let command = Program::parse().command;
     if command.watches() {
-        catch_interrupts();
+        interrupt::catch();
     }
     let outcome = on_big_stack(|| dispatch(&command)).unwrap_or_else(|error| {
         output::note(&error.to_string());
@@ -238,8 +205,8 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
         Command::Demo(demo) => theory::demo(demo),
         Command::Import(import) => formula::import(import),
         Command::Export(export) => formula::export(export),
-        Command::Pack(pack) => archive::pack(pack),
-        Command::Inspect(inspect) => archive::inspect(inspect),
+        Command::Pack(pack) => pack::pack(pack),
+        Command::Inspect(inspect) => inspect::inspect(inspect),
         Command::Oracle(oracle) => oracle::oracle(oracle),
         Command::Completions { shell } => {
             let mut script: Vec<u8> = Vec::new();

@@ -59,8 +59,11 @@ pub(super) fn oracle(arguments: &Oracle) -> Result<Outcome, Error> {
     let estimate = Estimate::of(&circuit)?;
     if let Some(path) = destination {
         progress.set("writing the circuit");
-        let rounds = search.then(|| rounds.map_or_else(|| best_rounds(&estimate), Ok));
-        output::write(path, &qasm(&circuit, &estimate, rounds.transpose()?)?)?;
+        let rounds: Option<u64> = match rounds {
+            None if *search => Some(best_rounds(&estimate)?),
+            given => *given,
+        };
+        output::write(path, &qasm(&circuit, &estimate, rounds)?)?;
     }
     drop(progress);
 

@@ -30,11 +30,16 @@ pub fn bad_lemma(
     sat::split(clauses).for_each(|clause| propagation.add(clause));
     let mut proof = Scanner::new(proof, true)?;
     proof.eat(PREAMBLE)?;
-    let (mut literals, mut number, mut counted): (Vec<i32>, u64, u64) = (Vec::new(), 0, 0);
+    let mut literals: Vec<i32> = Vec::new();
+    // The step's number as the file has it, and as drat-trim counts.
+    let mut number: u64 = 0;
+    let mut counted: u64 = 0;
     while proof.peek()?.is_some() {
         number += 1;
         if read_step(&mut proof, &mut literals)? {
-            counted += u64::from(propagation.delete(&literals));
+            if propagation.delete(&literals) {
+                counted += 1;
+            }
             continue;
         }
         counted += 1;
@@ -57,7 +62,9 @@ pub fn bad_lemma(
 struct Propagation {
     /// Each clause's distinct literals, or none once it is deleted.
     clauses: Vec<Vec<i32>>,
+    /// The live clauses that have these very literals.
     copies: Map<Vec<i32>, Vec<usize>>,
+    /// The clauses that hold a literal, until it is made false.
     holding: Map<i32, Vec<usize>>,
     values: Map<i32, bool>,
 }
@@ -75,8 +82,11 @@ impl Propagation {
     }
 
     fn add(&mut self, clause: &[i32]) {
-        let (index, literals): (usize, Vec<i32>) = (self.clauses.len(), distinct(clause));
-        literals.iter().for_each(|&literal| self.holding.entry(literal).or_default().push(index));
+        let index: usize = self.clauses.len();
+        let literals: Vec<i32> = distinct(clause);
+        for &literal in &literals {
+            self.holding.entry(literal).or_default().push(index);
+        }
         self.copies.entry(literals.clone()).or_default().push(index);
         self.clauses.push(literals);
         let mut pending: Vec<usize> = vec![index];
@@ -93,6 +103,8 @@ impl Propagation {
     fn delete(&mut self, clause: &[i32]) -> bool {
         let literals: Vec<i32> = distinct(clause);
         let copies = self.copies.get_mut(&literals).filter(|_| literals.len() > 1);
-        copies.and_then(Vec::pop).map(|index| self.clauses[index] = Vec::new()).is_some()
+        let Some(index) = copies.and_then(Vec::pop) else { return false };
+        self.clauses[index] = Vec::new();
+        true
     }
 }

@@ -81,24 +81,29 @@ fn normalise(
     let failed = |error: std::io::Error| Error::io(path, &error);
     let mut file = BufWriter::with_capacity(1 << 16, File::create(path).map_err(failed)?);
     file.write_all(PREAMBLE).map_err(failed)?;
-    let (mut literals, mut bytes): (Vec<i32>, Vec<u8>) = (Vec::new(), Vec::new());
-    let (mut number, mut refuted): (u64, bool) = (0, false);
-    while !refuted && proof.peek()?.is_some() {
+    let mut literals: Vec<i32> = Vec::new();
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut number: u64 = 0;
+    let mut empty_step: Option<u64> = None;
+    while proof.peek()?.is_some() {
         number += 1;
-        let deletion: bool = read_step(&mut proof, &mut literals).map_err(|error| {
+        let is_deletion: bool = read_step(&mut proof, &mut literals).map_err(|error| {
             Rejected(format!("step {number} of the proof{}: {error}", proof.place()))
         })?;
-        refuted = !deletion && literals.is_empty();
-        if !refuted {
-            literals.iter_mut().for_each(|literal| *literal = renaming.dense(*literal));
-            bytes.clear();
-            bytes.push(if deletion { b'd' } else { b'a' });
-            dimacs::put_clause(&mut bytes, &literals);
-            file.write_all(&bytes).map_err(failed)?;
+        if !is_deletion && literals.is_empty() {
+            empty_step = Some(number);
+            break;
         }
+        for literal in &mut literals {
+            *literal = renaming.dense(*literal);
+        }
+        bytes.clear();
+        bytes.push(if is_deletion { b'd' } else { b'a' });
+        dimacs::put_clause(&mut bytes, &literals);
+        file.write_all(&bytes).map_err(failed)?;
     }
     file.flush().map_err(failed)?;
-    Ok(refuted.then_some(number))
+    Ok(empty_step)
 }
 
 /// Reads drat-trim's LRAT.
@@ -111,9 +116,9 @@ fn collect(formula: &Formula, path: &Path, renaming: &Renaming) -> Result<Vec<u8
     });
     // drat-trim does not notice when its writes fail.
     let proof: Vec<u8> = recorded.and_then(|()| recorder.finish()).map_err(|error| {
-        let (path, cause) = (path.display(), error);
+        let path = path.display();
         Error::Invalid(format!(
-            "{path}: drat-trim's output is cut short; is the disk full? {cause}"
+            "{path}: drat-trim's output is cut short; is the disk full? {error}"
         ))
     })?;
     Ok(proof)

@@ -21,7 +21,7 @@ pub fn trace(replay: &Replay, description: &str) -> Result<Json, Error> {
     for index in 0..=replay.events.len() {
         let mut state: Map<String, Json> = fields(replay, replay.state(index));
         if !replay.model.strands {
-            state.extend(surroundings(replay.model, replay.state(index)));
+            state.extend(network_state(replay.model, replay.state(index)));
         }
         let event: Json = event(replay, index)?;
         let name: &Json = if event["name"] == "" { &event["kind"] } else { &event["name"] };
@@ -59,7 +59,7 @@ fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {
     variables
 }
 
-fn surroundings(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
+fn network_state(model: &Model, cluster: &Cluster) -> [(String, Json); 4] {
     let in_flight = |InFlight { id, message }: &InFlight| {
         json!({
             "id": integer(id),
@@ -122,7 +122,8 @@ fn event(replay: &Replay, index: usize) -> Result<Json, Error> {
     record["text"] = phrase.display(model).to_string().into();
     record["name"] = phrase.at.and(phrase.what.as_deref()).map_or("", name_of).into();
     record["arguments"] = tuple(model, &arguments);
-    (record["node"], record["sender"]) = (name(phrase.at).into(), name(phrase.from).into());
+    record["node"] = name(phrase.at).into();
+    record["sender"] = name(phrase.from).into();
     record["message"] = phrase.id.map_or(integer(-1), integer);
     record["choices"] = replayed.event.choices().iter().map(integer).collect();
     record["crashing"] = phrase.crashing.into();

@@ -30,8 +30,14 @@ pub fn earliest(replay: &Replay, goal: &Goal, prefix: usize) -> Option<Vec<Event
     };
     // With the nodes free there are often too many ways to go astray, so the second try fixes them.
     for keeps_nodes in [false, true] {
-        let mut attempt =
-            Attempt { model, goal, ending: &ending, keeps_nodes, left: ALLOWANCE, events: Vec::new() };
+        let mut attempt = Attempt {
+            model,
+            goal,
+            ending: &ending,
+            keeps_nodes,
+            left: ALLOWANCE,
+            events: Vec::new(),
+        };
         if attempt.extend(replay.state(prefix), &replay.events[prefix..]) == Ok(true) {
             return Some(attempt.events);
         }

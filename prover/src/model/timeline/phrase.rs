@@ -70,7 +70,7 @@ impl Phrase {
                     let message: &Message = &cluster.flight[position].message;
                     phrase.what = Some(show::message(model, message));
                     phrase.from = Some(message.sender.0);
- phrase.at = Some(message.recipient.0);
+                    phrase.at = Some(message.recipient.0);
                 }
             }
             Event::Crash { node } | Event::Restart { node, .. } => phrase.at = Some(node),
@@ -95,7 +95,7 @@ impl Phrase {
                 let steps = &model.roles[model.strand_list[strand as usize].role].actions;
                 let position = model.position(strand, &cluster.parts[PartId(0)]) as usize;
                 phrase.at = Some(strand);
-phrase.what = Some(steps[position % steps.len()].name.clone());
+                phrase.what = Some(steps[position % steps.len()].name.clone());
             }
         }
         phrase

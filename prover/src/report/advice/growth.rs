@@ -94,7 +94,9 @@ fn most_varied(variety: &Variety) -> Option<String> {
 fn remedies(model: &Model, investigation: &Investigation) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     if let (Some(depth), false) = (investigation.safety.proved_depth(), model.strands) {
-        lines.push(format!("try `--bound events={depth}` for a verdict on the depth that was proved"));
+        lines.push(format!(
+            "try `--bound events={depth}` for a verdict on the depth that was proved"
+        ));
     }
     let budgets = Budget::ALL.into_iter().filter(|&budget| adds_states(model, budget));
     let budgets: Vec<&str> = budgets.map(Budget::name).collect();

@@ -60,11 +60,15 @@ fn tables(json: &Value, stages: usize) -> Vec<Table<'_>> {
         let arguments: Vec<&str> =
             cell["args"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
         let mut atom: String = cell["predicate"].as_str().unwrap_or_default().into();
-        atom.extend((!arguments.is_empty()).then(|| format!("({})", arguments.join(", "))));
+        if !arguments.is_empty() {
+            atom += &format!("({})", arguments.join(", "));
+        }
         let stage = cell["time"].as_u64().unwrap_or_default() as usize;
         let table: &mut Table = &mut tables[stage];
         let row: usize = *rows.entry((stage, atom.clone())).or_insert(table.len());
-        table.extend((row == table.len()).then(|| (atom, Vec::new())));
+        if row == table.len() {
+            table.push((atom, Vec::new()));
+        }
         table[row].1.extend(cell["value"].as_str());
     }
     tables

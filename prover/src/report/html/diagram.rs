@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use murphy_checker::semantics::cluster::{InFlight, Partition};
+use murphy_checker::semantics::cluster::{Cluster, InFlight, Partition};
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::ids::PartId;
 
@@ -124,38 +124,27 @@ impl Diagram<'_> {
 
     /// Each lane, row by row: broken while its node is down, and tinted by its side of a partition.
     fn write_lanes(&self, page: &mut fmt::Formatter) -> fmt::Result {
-        let (model, last) = (self.replay.model, self.replay.events.len());
-        for (number, name) in (0..).zip(lane_names(model)) {
-            let (x, wide) = (self.column(number), self.lane - 16);
+        for (number, name) in (0..).zip(lane_names(self.replay.model)) {
+            let x: i64 = self.column(number);
+            let wide: i64 = self.lane - 16;
+            let left: i64 = x - wide / 2;
             write!(
                 page,
-                r#"<rect class="head" x="{}" y="4" width="{wide}" height="26" rx="6"/>"#,
-                x - wide / 2
+                r#"<rect class="head" x="{left}" y="4" width="{wide}" height="26" rx="6"/>"#
             )?;
             writeln!(page, r#"<text class="name" x="{x}" y="21">{}</text>"#, Text(&name))?;
             writeln!(page, r#"<path class="lane" d="M{x} 30V{}"/>"#, row(0))?;
-            for step in 0..=last {
-                let state = self.replay.state(step);
-                let (y, tall) = (row(step), if step == last { ROW / 2 } else { ROW });
-                for (class, side) in state
-                    .partition
-                    .iter()
-                    .flat_map(|Partition { first, second }| [("first", first), ("second", second)])
-                {
-                    if side.contains(&number) {
-                        write!(
-                            page,
-                            r#"<rect class="side {class}" x="{}" y="{y}" width="{wide}" height="{tall}"/>"#,
-                            x - wide / 2
-                        )?;
-                    }
+            for step in 0..=self.replay.events.len() {
+                let state: &Cluster = self.replay.state(step);
+                let y: i64 = row(step);
+                let tall: i64 = if step == self.replay.events.len() { ROW / 2 } else { ROW };
+                if let Some(side) = side_of(state, number) {
+                    let size = format!(r#"width="{wide}" height="{tall}""#);
+                    write!(page, r#"<rect class="side {side}" x="{left}" y="{y}" {size}/>"#)?;
                 }
-                let is_up: bool = model.strands || Model::is_up(&state.parts[PartId(number)]);
-                write!(
-                    page,
-                    r#"<path class="lane{}" d="M{x} {y}v{tall}"/>"#,
-                    if is_up { "" } else { " down" }
-                )?;
+                let is_up = self.replay.model.strands || Model::is_up(&state.parts[PartId(number)]);
+                let class: &str = if is_up { "lane" } else { "lane down" };
+                write!(page, r#"<path class="{class}" d="M{x} {y}v{tall}"/>"#)?;
             }
         }
         Ok(())
@@ -215,7 +204,20 @@ impl Diagram<'_> {
             write_mark(page, EventKind::Crash, at)?;
             label = format!("crash during {label}");
         }
-        let label: String = shortened(&label, WIDEST_LABEL);
+        self.write_label(page, &label, at, origin, !replayed.sent.is_empty())?;
+        writeln!(page, "</g>")
+    }
+
+    /// Places the label of an event `at` a point, clear of the arrow from `origin` and of any that leave.
+    fn write_label(
+        &self,
+        page: &mut fmt::Formatter,
+        label: &str,
+        at: Point,
+        origin: Option<Point>,
+        sends: bool,
+    ) -> fmt::Result {
+        let label: String = shortened(label, WIDEST_LABEL);
         // The label goes on the side that the arrow does not come from, if it has room there.
         let (left, right) = (at.x - GUTTER - 14, self.width - at.x - 14);
         let needed: i64 = (label.chars().count() as i64 * CHARACTER).min(left.max(right));
@@ -226,20 +228,27 @@ impl Diagram<'_> {
             origin.is_some_and(|origin| origin.x != at.x && is_left == (origin.x < at.x));
         let drop: i64 = if is_crossed {
             17
-        } else if replayed.sent.is_empty() {
-            4
-        } else {
+        } else if sends {
             -5
+        } else {
+            4
         };
         let (anchor, x, room) =
             if is_left { ("end", at.x - 14, left) } else { ("start", at.x + 14, right) };
-        writeln!(
+        write!(
             page,
-            r#"<text class="label" text-anchor="{anchor}" x="{x}" y="{}">{}</text></g>"#,
-            y + drop,
+            r#"<text class="label" text-anchor="{anchor}" x="{x}" y="{}">{}</text>"#,
+            at.y + drop,
             Text(&shortened(&label, room))
         )
     }
+}
+
+/// The class of the side of the partition that a node is on, if it is on one.
+fn side_of(state: &Cluster, node: u32) -> Option<&'static str> {
+    let Partition { first, second } = state.partition.as_ref()?;
+    let sides = [("first", first), ("second", second)];
+    sides.into_iter().find(|(_, nodes)| nodes.contains(&node)).map(|(class, _)| class)
 }
 
 fn write_arrow(page: &mut fmt::Formatter, from: Point, to: Point) -> fmt::Result {

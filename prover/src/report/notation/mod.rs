@@ -6,5 +6,5 @@ mod reading;
 mod resolve;
 mod written;
 
-pub use reading::{Reader, Reading};
 pub use material::{material, numbers};
+pub use reading::{Reader, Reading};

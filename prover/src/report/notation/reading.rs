@@ -8,10 +8,10 @@ use murphy_formats::manifest::Question;
 use murphy_formats::text::escape;
 use murphy_formats::timeline::Event;
 
-use super::resolve::{Refusal, Resolver};
-use super::written::{Written, parse};
 use super::lines::{EventLine, event_lines};
 use super::material::{looks_like_material, material};
+use super::resolve::{Refusal, Resolver};
+use super::written::{Written, parse};
 use crate::Error;
 use crate::base::files;
 use crate::base::words::counted;
@@ -105,8 +105,9 @@ impl<'a> Reader<'a> {
         let mut replay = Replay::begin(self.model)?;
         let mut violated: Vec<String> = self.violated(&replay)?;
         for (position, line) in lines.iter().enumerate() {
-            let refuse =
-                |why: &str| Error::Invalid(format!("{}event {}{why}", place(position), position + 1));
+            let refuse = |why: &str| {
+                Error::Invalid(format!("{}event {}{why}", place(position), position + 1))
+            };
             let written: Written =
                 parse(self.model, line).map_err(|why| refuse(&format!(": {}", escape(&why))))?;
             // What follows a violation is not run, but its syntax must be right.
@@ -117,7 +118,8 @@ impl<'a> Reader<'a> {
                 let why = format!(" is not enabled: the bound events={position} is used up");
                 return Err(refuse(&why));
             }
-            let resolver = Resolver { model: self.model, cluster: replay.end(), places: self.places };
+            let resolver =
+                Resolver { model: self.model, cluster: replay.end(), places: self.places };
             let event: Event = match resolver.resolve(written)? {
                 Ok(event) => event,
                 Err(refusal) => {
@@ -146,10 +148,13 @@ impl<'a> Reader<'a> {
 /// Why a line is no event, with the events that could stand in its place.
 fn explain(resolver: &Resolver, refusal: Refusal) -> Result<String, Error> {
     let (why, events): (String, Vec<String>) = match refusal {
-        Refusal::Ambiguous(events) => ("is ambiguous\nIt could be:".into(), resolver.list(&events)?),
+        Refusal::Ambiguous(events) => {
+            ("is ambiguous\nIt could be:".into(), resolver.list(&events)?)
+        }
         Refusal::Disabled(reason) => {
             let enabled: Vec<String> = resolver.enabled()?;
-            let heading = if enabled.is_empty() { "No event is enabled." } else { "Enabled events:" };
+            let heading =
+                if enabled.is_empty() { "No event is enabled." } else { "Enabled events:" };
             (format!("is not enabled: {}\n{heading}", escape(&reason)), enabled)
         }
     };

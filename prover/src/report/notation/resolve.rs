@@ -52,7 +52,7 @@ impl Resolver<'_> {
         // Events that lead to one state, or fail in one way, are as good as the same.
         let mut effects: rustc_hash::FxHashSet<Result<Key, (usize, String)>> = Default::default();
         let mut enabled: Vec<Event> = Vec::new();
-let mut reason: Option<String> = None;
+        let mut reason: Option<String> = None;
         for event in candidates {
             let mut after: Cluster = self.cluster.clone();
             let effect = match after.apply(self.model, &event)? {
@@ -63,7 +63,9 @@ let mut reason: Option<String> = None;
                     continue;
                 }
             };
-            if effects.insert(effect) { enabled.push(event); }
+            if effects.insert(effect) {
+                enabled.push(event);
+            }
         }
         Ok(match enabled.len() {
             0 => Err(Refusal::Disabled(reason.unwrap_or_default())),
@@ -146,12 +148,8 @@ let mut reason: Option<String> = None;
         if step.end.is_crashed() && spent(&Budget::Crashes) {
             return Ok(bound(Budget::Crashes));
         }
-        let watched: Step = model.monitor(
-            &cluster.parts[model.monitor_part()],
-            node,
-            &step.emits,
-            cluster.now,
-        )?;
+        let watched: Step =
+            model.monitor(&cluster.parts[model.monitor_part()], node, &step.emits, cluster.now)?;
         let stop = [step, watched]
             .into_iter()
             .find_map(|step| if let End::Disabled { at } = step.end { at } else { None });
@@ -178,11 +176,15 @@ let mut reason: Option<String> = None;
         events.sort_by_key(|event| matches!(event, Event::Drop { .. } | Event::Duplicate { .. }));
         let mut lines: Vec<String> = self.list(&events)?;
         let left: u32 = model.bounds.time - cluster.now;
-        if left > 0 { lines.push(format!("advance time by TICKS, from 1 to {left}")); }
+        if left > 0 {
+            lines.push(format!("advance time by TICKS, from 1 to {left}"));
+        }
         let may_part = cluster.partition.is_none()
             && cluster.has_left(model, Budget::Partitions)
             && model.nodes.len() > 1;
-        if may_part { lines.push("partition {NODES} from {NODES}".into()); }
+        if may_part {
+            lines.push("partition {NODES} from {NODES}".into());
+        }
         Ok(lines)
     }
 }

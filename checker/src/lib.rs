@@ -48,9 +48,13 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(not(any(feature = "models", feature = "theories", feature = "formulas")))]
+compile_error!("a checker needs one of the features `models`, `theories` and `formulas`");
+
 #[doc(hidden)]
 pub mod base;
 #[doc(hidden)]
+#[cfg(feature = "models")]
 pub mod cells;
 #[doc(hidden)]
 pub mod claims;

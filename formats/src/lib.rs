@@ -2,23 +2,31 @@
 //!
 //! This crate is part of Murphy's trusted base. It exists for `murphy-checker` and `murphy`, which
 //! pin its exact version; its items are not a stable interface. The bytes that it reads are.
+//!
+//! The features `models`, `theories` and `formulas` are the checker's. Each brings in the parsers
+//! that only its logic needs. DIMACS and LRAT are always here, as every logic has refutations.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
 mod answer;
+#[cfg(feature = "models")]
 pub mod argument;
 pub mod codec;
 pub mod container;
+#[cfg(any(feature = "models", feature = "theories"))]
+#[cfg_attr(not(feature = "models"), allow(dead_code, reason = "theories need only part of it"))]
 mod cursor;
 pub mod dimacs;
 mod error;
 pub mod ids;
 pub mod lrat;
 pub mod manifest;
+#[cfg(feature = "models")]
 pub mod mph;
 pub mod package;
 pub mod text;
+#[cfg(feature = "theories")]
 pub mod theory;
 pub mod timeline;
 pub mod varint;

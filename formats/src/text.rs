@@ -36,7 +36,7 @@ impl SourceError {
     }
 
     /// Stops with a limit at byte offset `at` if `count` of `what` is more than `limit`.
-    pub(crate) fn within(at: usize, count: usize, limit: usize, what: &str) -> Result<(), Self> {
+    pub fn within(at: usize, count: usize, limit: usize, what: &str) -> Result<(), Self> {
         let placed = |error: Error| Self { at, message: error.to_string(), is_limit: true };
         within(count, limit as u64, what).map_err(placed)
     }

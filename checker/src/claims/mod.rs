@@ -1,8 +1,14 @@
 //! For each logic, which rule establishes which answer.
+//!
+//! This is the one place where logics are registered. Each is a module here and a Cargo feature.
+//! The layers above are the same in every build, and reach a logic only through these functions.
 
+#[cfg(feature = "formulas")]
 pub mod formula;
+#[cfg(feature = "models")]
 pub mod model;
 pub mod scope;
+#[cfg(feature = "theories")]
 pub mod theory;
 
 use std::io::Read;
@@ -11,34 +17,73 @@ use murphy_formats::container::Section;
 use murphy_formats::manifest::{Claim, Digest, Question, SEMANTICS};
 use murphy_formats::{Result, require, text};
 
-use crate::Limits;
+use crate::base::limits::Limits;
 use scope::Scope;
 
-/// The Cargo features of the logics that are built in.
-pub const LOGICS_BUILT_IN: &[&str] = &["models", "theories", "formulas"];
+/// The features of the logics that are built in.
+pub(crate) const BUILT_IN: &[&str] = &[
+    #[cfg(feature = "models")]
+    "models",
+    #[cfg(feature = "theories")]
+    "theories",
+    #[cfg(feature = "formulas")]
+    "formulas",
+];
 
 /// Verifies one claim against its evidence.
 pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Scope> {
     require!(claim.semantics == SEMANTICS, "semantics version {} is unknown", claim.semantics);
     match &claim.question {
+        #[cfg(feature = "models")]
         Question::Model(question) => model::verify(question, claim.answer, sections, limits),
-        Question::Theory(asked) => theory::verify(asked, claim.answer, sections, limits),
+        #[cfg(not(feature = "models"))]
+        Question::Model(_) => Err(left_out("models")),
+
+        #[cfg(feature = "theories")]
+        Question::Theory(question) => theory::verify(question, claim.answer, sections, limits),
+        #[cfg(not(feature = "theories"))]
+        Question::Theory(_) => Err(left_out("theories")),
+
+        #[cfg(feature = "formulas")]
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
+        #[cfg(not(feature = "formulas"))]
+        Question::Formula(_) => Err(left_out("formulas")),
     }
 }
 
 /// Verifies that an LRAT proof refutes a DIMACS formula, with no certificate around them.
+#[cfg(feature = "formulas")]
 pub(crate) fn verify_refutation(cnf: impl Read, proof: impl Read, limits: &Limits) -> Result {
     formula::check_files(cnf, proof, limits)
 }
 
+#[cfg(not(feature = "formulas"))]
+pub(crate) fn verify_refutation(_: impl Read, _: impl Read, _: &Limits) -> Result {
+    Err(left_out("formulas"))
+}
+
 /// The hash by which a question names the formula, model or theory that has this text.
 pub(crate) fn source_hash(source: &str) -> Digest {
-    formula_hash(source.as_bytes())
-        .unwrap_or_else(|| Digest::of(text::normalise(source).as_bytes()))
+    match formula_hash(source.as_bytes()) {
+        Some(hash) => hash,
+        None => Digest::of(text::normalise(source).as_bytes()),
+    }
 }
 
 /// The hash by which a question names the formula in these bytes, if they are DIMACS.
+#[cfg(feature = "formulas")]
 pub(crate) fn formula_hash(bytes: &[u8]) -> Option<Digest> {
     formula::hash(bytes).ok()
+}
+
+#[cfg(not(feature = "formulas"))]
+pub(crate) fn formula_hash(_: &[u8]) -> Option<Digest> {
+    None
+}
+
+#[cfg(not(all(feature = "models", feature = "theories", feature = "formulas")))]
+fn left_out(feature: &str) -> murphy_formats::Error {
+    murphy_formats::Error::Unsupported(format!(
+        "this checker was built without the feature `{feature}`, so it cannot judge the claim"
+    ))
 }

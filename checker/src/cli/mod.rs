@@ -63,7 +63,7 @@ fn obey(options: &Options) -> Result<Status, Fatal> {
 fn describe(about: About) -> String {
     match about {
         About::Help => {
-            let logics = claims::LOGICS_BUILT_IN.join(", ");
+            let logics = claims::BUILT_IN.join(", ");
             format!("{}\nLogics built in: {logics}\n", include_str!("help.txt"))
         }
         About::Version => format!("murphy-check {}\n", env!("CARGO_PKG_VERSION")),

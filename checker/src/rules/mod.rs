@@ -1,8 +1,13 @@
 //! The proof rules. Each opens with its soundness argument.
 
+#[cfg(feature = "formulas")]
 pub mod assignment;
+#[cfg(feature = "theories")]
 pub mod frames;
 pub mod lrat;
+#[cfg(feature = "models")]
 pub mod sets;
+#[cfg(feature = "models")]
 pub mod timeline;
+#[cfg(feature = "models")]
 pub mod unrolled;

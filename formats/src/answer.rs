@@ -96,11 +96,6 @@ impl Answer {
             Self::NoEarlierFrame(frame) => format!("only frames below {frame} are clear"),
         }
     }
-
-    /// The word, the number and the meaning.
-    pub fn parts(self) -> (&'static str, Option<u64>, String) {
-        (self.word(), self.number(), self.meaning())
-    }
 }
 
 impl fmt::Display for Answer {

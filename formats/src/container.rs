@@ -13,8 +13,6 @@ use crate::manifest::{Digest, Manifest};
 use crate::varint::Reader;
 use crate::{Result, codec, reject, require};
 
-pub use SectionKind as Kind;
-
 /// The first bytes of every container. A transfer in text mode changes them.
 pub const MAGIC: &[u8; 8] = b"\x89MURPHY\n";
 /// The format version that is written, and the newest that is read.

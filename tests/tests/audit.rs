@@ -10,7 +10,7 @@ use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::argument::EntryBlock;
-use murphy_formats::container::{Container, Kind};
+use murphy_formats::container::{Container, SectionKind};
 use murphy_formats::dimacs::put_clause;
 use murphy_formats::ids::PartId;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
@@ -102,7 +102,7 @@ fn a_timeline_cannot_pile_up_memory() {
         let goal = Goal::Safety(Vec::new());
         let question =
             Question::Model(ModelQuestion { subject: subject(&items), after: vec![], goal });
-        let sections = vec![(Kind::Timeline, codec::encode(&vec![ACT; length]))];
+        let sections = vec![(SectionKind::Timeline, codec::encode(&vec![ACT; length]))];
         let draft = Draft { question, answer: Answer::Counterexample(length as u64), sections };
         verify(&draft.to_bytes(), &limits(|limits| limits.items = 200_000))
     };
@@ -249,8 +249,8 @@ fn the_refutations_of_a_theory_share_one_limit() {
         put_clause(&mut padding, &hints);
     }
     let mut container = Container::parse(bytes).unwrap();
-    let pad = |&(kind, bytes): &(Kind, &[u8])| match kind {
-        Kind::Lrat => [&padding, bytes].concat(),
+    let pad = |&(kind, bytes): &(SectionKind, &[u8])| match kind {
+        SectionKind::Lrat => [&padding, bytes].concat(),
         _ => bytes.to_vec(),
     };
     let padded: Vec<Vec<u8>> = container.sections.iter().map(pad).collect();
@@ -271,7 +271,7 @@ fn small_certificates(costly: usize, item: &str) -> Vec<Draft> {
         Draft {
             question: Question::Model(ModelQuestion { subject, after: Vec::new(), goal }),
             answer: Answer::Counterexample(0),
-            sections: vec![(Kind::Timeline, codec::encode(&Vec::<Event>::new()))],
+            sections: vec![(SectionKind::Timeline, codec::encode(&Vec::<Event>::new()))],
         }
     };
     (0..16).map(draft).collect()

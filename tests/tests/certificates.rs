@@ -8,7 +8,7 @@ mod support;
 use std::collections::BTreeSet;
 
 use murphy_formats::argument::{Argument, Cell, Rule};
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::Digest;
 use support::{Sandbox, repository};
 
@@ -58,8 +58,10 @@ fn they_cover_every_answer_rule_and_cell() {
     let variant = |debug: String| debug.split('(').next().unwrap().to_owned();
     for (name, _) in listed() {
         for draft in murphy::certify::read(&repository("certificates").join(name)).unwrap() {
-            answers.insert(draft.answer.parts().0);
-            for (_, bytes) in draft.sections.iter().filter(|section| section.0 == Kind::Argument) {
+            answers.insert(draft.answer.word());
+            for (_, bytes) in
+                draft.sections.iter().filter(|section| section.0 == SectionKind::Argument)
+            {
                 let head = Argument::parse(bytes).unwrap().head;
                 let rule: &Rule = &head.rule;
                 rules.insert((variant(format!("{rule:?}")), head.closed));

@@ -10,7 +10,7 @@ use formulas::{assigning, package};
 use murphy::certify::Draft;
 use murphy::encode::seal;
 use murphy_checker::{Error, Limits, verify};
-use murphy_formats::container::{Container, Kind, MAGIC};
+use murphy_formats::container::{Container, MAGIC, SectionKind};
 use murphy_formats::manifest::{Digest, Manifest};
 use murphy_formats::{codec, varint};
 
@@ -37,7 +37,7 @@ fn entry(draft: &Draft) -> (String, Digest) {
     (draft.claim().file_name(), draft.question.id())
 }
 
-fn forged_package(index: &[(String, Digest)], sections: &[(Kind, &[u8])]) -> Vec<u8> {
+fn forged_package(index: &[(String, Digest)], sections: &[(SectionKind, &[u8])]) -> Vec<u8> {
     seal(&Container { manifest: Manifest::Package(index.into()), sections: sections.into() })
 }
 
@@ -115,8 +115,9 @@ fn a_package_must_match_its_index_and_have_one_layout() {
     let mut drafts = [assigning(1, true), assigning(2, true)];
     drafts.sort_by_key(entry);
     let (index, bytes) = (drafts.each_ref().map(entry), drafts.each_ref().map(Draft::to_bytes));
-    let [first, second] = bytes.each_ref().map(|bytes| (Kind::Certificate, bytes.as_slice()));
-    let report = |text: &'static [u8]| (Kind::Report, text);
+    let [first, second] =
+        bytes.each_ref().map(|bytes| (SectionKind::Certificate, bytes.as_slice()));
+    let report = |text: &'static [u8]| (SectionKind::Report, text);
     let whole = forged_package(&index, &[first, second, report(b"a")]);
     assert_eq!(whole, package(&[drafts[1].clone(), drafts[0].clone(), drafts[1].clone()], "a"));
 
@@ -133,8 +134,8 @@ fn a_package_must_match_its_index_and_have_one_layout() {
     refused(&forged_package(&pair(0, 0), &[first, first]), "repeats");
     refused(&forged_package(&index, &[first, second, report(b"b"), report(b"a")]), "order");
     refused(&forged_package(&index, &[first, report(b"a"), second]), "only certificates");
-    refused(&forged_package(&index[..1], &[first, (Kind::Lrat, b"")]), "only certificates");
+    refused(&forged_package(&index[..1], &[first, (SectionKind::Lrat, b"")]), "only certificates");
     refused(&forged_package(&index[..1], &[first, report(b"\x1b[2J")]), "plain text");
-    refused(&forged_package(&index[..1], &[(Kind::Certificate, &whole)]), "holds a package");
+    refused(&forged_package(&index[..1], &[(SectionKind::Certificate, &whole)]), "holds a package");
     refused(&package(&[assigning(1, true), assigning(2, false)], ""), "falsifies");
 }

@@ -8,7 +8,7 @@ use murphy::certify::Draft;
 use murphy::model::{Count, count_with};
 use murphy::search::{Engine, Findings, SECOND, Settings, Task, search};
 use murphy::walk;
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question, Subject};
 use murphy_tests::forge::honest::{prove, settings, verify};
 use murphy_tests::forge::questions::load;
@@ -111,7 +111,7 @@ fn layers_go_on_from_a_recorded_depth() {
     let draft = Draft {
         question: Question::Model(question(subject, "AtMostOnce")),
         answer: Answer::NoneShorter(9),
-        sections: vec![(Kind::Argument, whole.absence.unwrap().bytes)],
+        sections: vec![(SectionKind::Argument, whole.absence.unwrap().bytes)],
     };
     verify(&draft, &murphy_checker::Limits::default()).unwrap();
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::Read as _;
 use std::path::Path;
 
-use murphy_formats::container::{Container, Kind, MAGIC, Section};
+use murphy_formats::container::{Container, MAGIC, Section, SectionKind};
 use murphy_formats::manifest::{Digest, Manifest, SEMANTICS};
 use murphy_formats::{package, text};
 
@@ -90,8 +90,8 @@ impl Bundle {
 
         let index = members.iter().map(|member| (member.name.clone(), member.claim)).collect();
         let mut sections: Vec<Section> = Vec::new();
-        sections.extend(members.iter().map(|member| (Kind::Certificate, &member.bytes[..])));
-        sections.extend(reports.iter().map(|report| (Kind::Report, report.as_bytes())));
+        sections.extend(members.iter().map(|member| (SectionKind::Certificate, &member.bytes[..])));
+        sections.extend(reports.iter().map(|report| (SectionKind::Report, report.as_bytes())));
         seal(&Container { manifest: Manifest::Package(index), sections })
     }
 }

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Digest, Question};
 
@@ -60,7 +60,8 @@ pub fn into_folder(bundle: &Bundle, folder: &Path) -> Result<Vec<PathBuf>, Error
 /// The formula that has `hash`, in DIMACS.
 fn formula(draft: &Draft, hash: Digest) -> Result<Vec<u8>, Error> {
     let mut sections = draft.sections.iter();
-    let section = sections.find(|(kind, bytes)| *kind == Kind::Cnf && Digest::of(bytes) == hash);
+    let section =
+        sections.find(|(kind, bytes)| *kind == SectionKind::Cnf && Digest::of(bytes) == hash);
     let missing = || Error::Invalid("the certificate lacks the formula that it is about".into());
     let cnf = dimacs::decode(&section.ok_or_else(missing)?.1)?;
     Ok(export::dimacs(cnf.header.variables as usize, &cnf.literals))

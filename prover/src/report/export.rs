@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use murphy_checker::Limits;
 use murphy_checker::base::intern::Map;
 use murphy_formats::Error::Rejected;
-use murphy_formats::container::{Container, Kind, Section};
+use murphy_formats::container::{Container, Section, SectionKind};
 use murphy_formats::dimacs::{self, Scanner};
 use murphy_formats::lrat::ProofLine;
 use murphy_formats::manifest::{Claim, Manifest, Question};
@@ -31,7 +31,7 @@ pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf
     let certificates: Vec<Container> = match container.manifest {
         Manifest::Certificate(_) => vec![container],
         Manifest::Package(_) => (container.sections.iter())
-            .filter(|(kind, _)| *kind == Kind::Certificate)
+            .filter(|(kind, _)| *kind == SectionKind::Certificate)
             .map(|(_, bytes)| Container::parse(bytes).map_err(invalid))
             .collect::<Result<_, _>>()?,
     };
@@ -68,7 +68,7 @@ fn obligations(
     limits: &Limits,
 ) -> Result<Vec<Obligation>, Error> {
     let found: Vec<(Vec<i32>, Vec<u8>)> = match (&claim.question, sections) {
-        (Question::Formula(_), &[(Kind::Cnf, cnf), (Kind::Lrat, proof)]) => {
+        (Question::Formula(_), &[(SectionKind::Cnf, cnf), (SectionKind::Lrat, proof)]) => {
             let dimacs::Cnf { header, literals: clauses } =
                 dimacs::decode(cnf).map_err(|e| Error::Invalid(e.to_string()))?;
             let (variables, proof) = (header.variables as usize, proof.to_vec());

@@ -6,7 +6,7 @@ use murphy_checker::claims::model::Timelines;
 use murphy_checker::rules::unrolled::{self, Leaves};
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::argument::{Argument, Rule};
-use murphy_formats::container::{Kind, Section};
+use murphy_formats::container::{Section, SectionKind};
 use murphy_formats::manifest::{Answer, ModelQuestion};
 
 use crate::Error;
@@ -22,7 +22,7 @@ pub fn obligations(
     limits: &Limits,
 ) -> Result<Vec<Obligation>, Error> {
     let mut found: Vec<Obligation> = Vec::new();
-    let [(Kind::Argument, bytes)] = sections else { return Ok(found) };
+    let [(SectionKind::Argument, bytes)] = sections else { return Ok(found) };
     let argument = Argument::parse(bytes)?;
     let Rule::Unrolled { sizes } = &argument.head.rule else { return Ok(found) };
     let model = Model::load(&question.subject, limits)?;

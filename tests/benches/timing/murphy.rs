@@ -1,7 +1,7 @@
 //! Times a `murphy` command, and then the checker alone on what it wrote.
 
 use murphy_formats::argument::{Argument, Cell, Rule};
-use murphy_formats::container::{Container, Kind};
+use murphy_formats::container::{Container, SectionKind};
 use serde_json::Value;
 
 use super::support::Sandbox;
@@ -67,7 +67,7 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
     let is_network =
         |cell: &Cell| matches!(cell, Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. });
     let sections = Container::parse(certificate).unwrap().sections.into_iter();
-    let arguments = sections.filter(|(kind, _)| *kind == Kind::Argument);
+    let arguments = sections.filter(|(kind, _)| *kind == SectionKind::Argument);
     let heads = arguments.map(|(_, bytes)| Argument::parse(bytes).unwrap().head);
     heads
         .map(|head| match head.rule {

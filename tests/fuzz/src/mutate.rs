@@ -3,7 +3,7 @@
 use std::mem;
 
 use murphy_formats::codec;
-use murphy_formats::container::{Container, Kind};
+use murphy_formats::container::{Container, SectionKind};
 use murphy_formats::manifest::{Claim, Digest, Manifest, Question};
 use murphy_formats::varint::{self, Reader};
 
@@ -84,7 +84,7 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
     let Ok(Container { mut manifest, sections }) = Container::parse(old) else {
         return under_checksum(old);
     };
-    let mut sections: Vec<(Kind, Vec<u8>)> =
+    let mut sections: Vec<(SectionKind, Vec<u8>)> =
         sections.into_iter().map(|(kind, content)| (kind, content.to_vec())).collect();
     let [at, other] = [(); 2].map(|()| dice.below(sections.len().max(1)));
     match (if sections.is_empty() { 0 } else { dice.below(32) }, &mut manifest) {
@@ -99,13 +99,13 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
         _ => {
             let (kind, content) = &mut sections[at];
             *content = match kind {
-                Kind::Argument => argument(content, dice),
-                Kind::Certificate => container(content, dice),
+                SectionKind::Argument => argument(content, dice),
+                SectionKind::Certificate => container(content, dice),
                 _ => numbers(content, dice),
             };
         }
     }
-    if let (Manifest::Certificate(claim), [(Kind::Cnf, cnf), ..]) = (&mut manifest, &sections[..])
+    if let (Manifest::Certificate(claim), [(SectionKind::Cnf, cnf), ..]) = (&mut manifest, &sections[..])
         && let Question::Formula(hash) = &mut claim.question
     {
         *hash = Digest::of(cnf);

@@ -6,7 +6,7 @@ use murphy_formats::ids::PartId;
 
 use murphy_formats::argument::{Argument, Cell, EntryBlock, Head, MessageId, Rule};
 use murphy_formats::codec;
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::Answer;
 use murphy_formats::timeline::Event;
 use murphy_formats::varint::{self, Reader};
@@ -30,7 +30,7 @@ pub struct Evidence {
 impl Evidence {
     /// The argument of `draft`, if it has one that can be read.
     pub fn of(draft: &Draft) -> Option<Self> {
-        let [(Kind::Argument, bytes)] = &draft.sections[..] else { return None };
+        let [(SectionKind::Argument, bytes)] = &draft.sections[..] else { return None };
         let Argument { head, chart, bulk } = Argument::parse(bytes).ok()?;
         Some(Self { head, chart, bulk: bulk.to_vec() })
     }
@@ -146,7 +146,7 @@ impl Edit {
 
 /// The events of `draft`, if it is a timeline's.
 pub fn timeline(draft: &Draft) -> Option<Vec<Event>> {
-    let [(Kind::Timeline, bytes)] = &draft.sections[..] else { return None };
+    let [(SectionKind::Timeline, bytes)] = &draft.sections[..] else { return None };
     codec::decode(bytes, "timeline").ok()
 }
 
@@ -215,7 +215,7 @@ fn change_length(draft: &mut Draft, dice: &mut Dice) -> Option<()> {
 
 fn change_answer(draft: &mut Draft, dice: &mut Dice) -> Option<()> {
     use Answer::{Counterexample, NoneShorter, Reachable, Safe, Unreachable};
-    let length: u64 = draft.answer.parts().1.unwrap_or(dice.random_range(0..12));
+    let length: u64 = draft.answer.number().unwrap_or(dice.random_range(0..12));
     let lengths = [Counterexample(length), NoneShorter(length), Reachable(length)];
     draft.answer = *[&lengths[..], &[Safe, Safe, Unreachable]].concat().choose(dice)?;
     draft.sections.retain(|_| dice.random_ratio(7, 8));
@@ -374,7 +374,7 @@ fn change_choice(events: &mut [Event], dice: &mut Dice) -> Option<()> {
 
 /// Gives a number in an argument's chart or bulk a further byte.
 fn pad(draft: &mut Draft, dice: &mut Dice) -> Option<()> {
-    let [(Kind::Argument, bytes)] = &mut draft.sections[..] else { return None };
+    let [(SectionKind::Argument, bytes)] = &mut draft.sections[..] else { return None };
     let mut reader = Reader(bytes);
     let mut pieces = [reader.block().ok()?, reader.block().ok()?, reader.0].map(<[u8]>::to_vec);
     let piece: &mut Vec<u8> = &mut pieces[dice.random_range(1..3)];
@@ -389,7 +389,7 @@ fn pad(draft: &mut Draft, dice: &mut Dice) -> Option<()> {
 fn pad_head(draft: &mut Draft, _: &mut Dice) -> Option<()> {
     let (kind, bytes) = draft.sections.first_mut()?;
     let widen = |head: &[u8]| Some([&[251, *head.first()?, 0], &head[1..]].concat());
-    if *kind == Kind::Timeline {
+    if *kind == SectionKind::Timeline {
         *bytes = widen(bytes)?;
     } else {
         let mut reader = Reader(bytes);

@@ -6,7 +6,7 @@ use murphy::model::ClaimSearch;
 use murphy::search::{self, Engine, Findings, Settings};
 use murphy::walk::Goal;
 use murphy_checker::{Error, Limits, Verdict};
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::{Answer, ModelQuestion, Question};
 
 use super::questions::load;
@@ -33,7 +33,7 @@ pub fn verify(draft: &Draft, limits: &Limits) -> Result<Verdict, Error> {
 /// A claim whose evidence is the `Argument` section `bytes`.
 pub fn absence_draft(question: &ModelQuestion, answer: Answer, bytes: Vec<u8>) -> Draft {
     let question = Question::Model(question.clone());
-    Draft { question, answer, sections: vec![(Kind::Argument, bytes)] }
+    Draft { question, answer, sections: vec![(SectionKind::Argument, bytes)] }
 }
 
 /// Searches, and gives the timeline's certificate and the argument's, as far as there are any,

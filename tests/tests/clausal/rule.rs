@@ -5,7 +5,7 @@ use murphy_checker::claims::formula;
 use murphy_checker::claims::{self, scope::Topic};
 use murphy_checker::rules::lrat;
 use murphy_checker::{Error, Limits};
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Answer, Claim, Digest, Question, SEMANTICS};
 use rand::seq::IndexedMutRandom;
@@ -173,8 +173,8 @@ fn work_is_limited_and_rat_steps_visit_only_their_candidates() {
 #[test]
 fn forged_certificates_are_rejected() {
     use Answer::{Satisfiable, Unsatisfiable};
-    use Kind::{Assignment, Cnf, Lrat};
-    let verify = |cnf: &[u8], answer, sections: &[(Kind, &[u8])]| {
+    use SectionKind::{Assignment, Cnf, Lrat};
+    let verify = |cnf: &[u8], answer, sections: &[(SectionKind, &[u8])]| {
         let claim =
             Claim { semantics: SEMANTICS, question: Question::Formula(Digest::of(cnf)), answer };
         claims::verify(&claim, sections, &Limits::default())

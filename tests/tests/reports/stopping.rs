@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use murphy::certify::{self, Draft, Journal};
 use murphy_formats::codec;
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::Answer;
 use murphy_formats::timeline::Event;
 use serde_json::Value;
@@ -152,7 +152,7 @@ fn a_journal_is_used_only_for_what_verifies_and_not_on_a_retry() {
     assert!(run_with(&bound, "") && run_with(&found, ""));
     assert!(!run_with(&bound, "--retry"));
 
-    let one_step = vec![(Kind::Timeline, codec::encode(&vec![Event::Step { strand: 0 }]))];
+    let one_step = vec![(SectionKind::Timeline, codec::encode(&vec![Event::Step { strand: 0 }]))];
     let forgeries = [
         Draft { answer: Answer::Safe, ..bound.clone() },
         Draft { answer: Answer::Counterexample(1), sections: one_step, ..found.clone() },

@@ -1,7 +1,7 @@
 //! Small certificates about formulas, made without a search.
 
 use murphy::certify::{Bundle, Draft};
-use murphy_formats::container::Kind;
+use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Answer, Digest, Question};
 
@@ -16,7 +16,7 @@ pub fn assigning(variable: u32, value: bool) -> Draft {
     Draft {
         question: Question::Formula(Digest::of(&cnf)),
         answer: Answer::Satisfiable,
-        sections: vec![(Kind::Cnf, cnf), (Kind::Assignment, vec![u8::from(value)])],
+        sections: vec![(SectionKind::Cnf, cnf), (SectionKind::Assignment, vec![u8::from(value)])],
     }
 }
 

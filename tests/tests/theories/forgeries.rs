@@ -3,7 +3,7 @@
 use murphy::certify::Draft;
 use murphy::theory::{self, Bounds, Options, Theory};
 use murphy_checker::{Error, Limits, verify};
-use murphy_formats::container::{Container, Kind};
+use murphy_formats::container::{Container, SectionKind};
 use murphy_formats::manifest::{Answer, Manifest, Question};
 use murphy_formats::theory::TheoryQuestion;
 use murphy_formats::varint::Reader;
@@ -87,7 +87,7 @@ fn rejected(genuine: &Draft, because: &str, forge: impl FnOnce(&mut Draft)) {
 
 /// Changes the list of refuted frames, each with its proof.
 fn edit_frames(draft: &mut Draft, edit: impl FnOnce(&mut Vec<(Vec<u8>, Vec<u8>)>)) {
-    let first = draft.sections.iter().position(|(kind, _)| *kind == Kind::Lrat).unwrap();
+    let first = draft.sections.iter().position(|(kind, _)| *kind == SectionKind::Lrat).unwrap();
     let (proofs, listed) =
         (draft.sections.split_off(first), std::mem::take(&mut draft.sections[0].1));
     let (mut reader, mut entries) = (Reader(&listed), Vec::new());
@@ -98,7 +98,7 @@ fn edit_frames(draft: &mut Draft, edit: impl FnOnce(&mut Vec<(Vec<u8>, Vec<u8>)>
     edit(&mut entries);
     for (entry, proof) in entries {
         draft.sections[0].1.extend(entry);
-        draft.sections.push((Kind::Lrat, proof));
+        draft.sections.push((SectionKind::Lrat, proof));
     }
 }
 
@@ -135,7 +135,7 @@ fn a_class_cannot_be_changed() {
     });
     rejected(&genuine, "is missing", |draft| question(draft).class.as_mut().unwrap().stages = 2);
     rejected(&genuine, "is missing", |draft| question(draft).class = None);
-    let empty = |draft: &mut Draft| draft.sections = vec![(Kind::Frames, Vec::new())];
+    let empty = |draft: &mut Draft| draft.sections = vec![(SectionKind::Frames, Vec::new())];
     for field in 0..4 {
         rejected(&inconsistent(Some(2)), "bound", |draft| {
             let class = question(draft).class.as_mut().unwrap();
@@ -195,7 +195,7 @@ fn a_valuation_must_be_what_it_is_said_to_be() {
     rejected(&countermodel, "no countermodel", fill(2));
     rejected(&holds(None), "axiom Correct is not valid", fill(1));
     let mut with_a_valuation = every_kind();
-    with_a_valuation.retain(|draft| draft.sections[1].0 == Kind::Valuation);
+    with_a_valuation.retain(|draft| draft.sections[1].0 == SectionKind::Valuation);
     assert_eq!(with_a_valuation.len(), 6);
     for genuine in &with_a_valuation {
         rejected(genuine, "no truth value", fill(3));
@@ -320,7 +320,7 @@ fn evidence_fits_one_answer_and_has_nothing_to_spare() {
         for at in 0..genuine.sections.len() {
             rejected(&genuine, "", |draft| drop(draft.sections.remove(at)));
             rejected(&genuine, "", |draft| draft.sections.push(draft.sections[at].clone()));
-            rejected(&genuine, "", |draft| draft.sections[at].0 = Kind::Assignment);
+            rejected(&genuine, "", |draft| draft.sections[at].0 = SectionKind::Assignment);
             rejected(&genuine, "", |draft| draft.sections[at].1.push(0));
         }
         for at in 0..genuine.sections[0].1.len() {
@@ -359,7 +359,7 @@ fn obligations_and_countermodels_can_be_taken_out() {
         let obligations = theory::obligations(&question, draft.answer, &sections, &limits).unwrap();
         assert_eq!(
             obligations.len(),
-            sections.iter().filter(|(kind, _)| *kind == Kind::Lrat).count()
+            sections.iter().filter(|(kind, _)| *kind == SectionKind::Lrat).count()
         );
         for (clauses, proof) in obligations {
             murphy_checker::rules::lrat::refute(&clauses, &proof, &limits).unwrap();

@@ -10,7 +10,7 @@ mod model;
 mod theory;
 
 use murphy_checker::{Error, Limits};
-use murphy_formats::container::{Container, Kind};
+use murphy_formats::container::{Container, SectionKind};
 use murphy_formats::manifest::{Answer, Question};
 use murphy_formats::{dimacs, package};
 
@@ -63,7 +63,7 @@ fn checker(input: &[u8]) -> Result<(), Error> {
         murphy_checker::claims::verify(&claim, &sections, &limits())?;
         match (&claim.question, claim.answer, &sections[..]) {
             (Question::Model(question), answer, _) => model::challenge(question, answer),
-            (Question::Formula(_), answer, [(Kind::Cnf, cnf), ..]) => {
+            (Question::Formula(_), answer, [(SectionKind::Cnf, cnf), ..]) => {
                 let truth: Option<bool> = formula::is_satisfiable(&dimacs::decode(cnf)?.literals);
                 assert_ne!(truth, Some(answer != Answer::Satisfiable), "{answer} was accepted");
             }

@@ -55,7 +55,7 @@
 
 #![warn(missing_docs)]
 
-// The layers, from the lowest. Each uses only those before it, which `tests/tests/layers.rs` holds.
+// The layers, from the lowest. Each uses only those before it, which `tests/tests/all/layers.rs` holds.
 
 #[doc(hidden)]
 pub mod base;

@@ -1,5 +1,8 @@
 //! Small certificates about formulas, made without a search.
 
+// Each test program uses only some of these.
+#![allow(dead_code)]
+
 use murphy::certify::{Bundle, Draft};
 use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs;

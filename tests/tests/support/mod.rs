@@ -1,5 +1,6 @@
 //! Runs the two programs in a scratch folder, as a user would.
 
+// Each test program and benchmark uses only some of these.
 #![allow(dead_code)]
 
 use std::os::unix::process::ExitStatusExt as _;

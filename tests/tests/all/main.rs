@@ -1,0 +1,32 @@
+//! The tests of both programs and of their libraries, with a module for each topic.
+//!
+//! They are one program because that builds in about half the time of many. A test that changes or
+//! measures its whole process has a program of its own, beside this folder.
+
+#[path = "../support/formulas.rs"]
+mod formulas;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod archives;
+mod authoring;
+mod certificates;
+mod charges;
+mod clausal;
+mod container;
+mod corpus;
+mod engines;
+mod forgeries;
+mod fuzz_inputs;
+mod language;
+mod layers;
+mod library;
+mod manual;
+mod oracle;
+mod portfolio;
+mod replay;
+mod reports;
+mod sampling;
+mod strand_library;
+mod theories;
+mod worked_example;

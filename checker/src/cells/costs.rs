@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use murphy_formats::argument::MessageId;
 
-use super::chart::{Chart, Emitted, Label, ValueId};
+use super::chart::{Chart, Emitted, Label, SlotValueId};
 use super::split::Region;
 use crate::base::meter::{ITEM_BYTES, total};
 use crate::semantics::mph::{Message, TIMERS, Value};
@@ -55,7 +55,7 @@ pub fn value_bytes(value: &Value) -> usize {
 }
 
 /// Eight numbers of values fill an item.
-pub fn state_bytes(state: &Rc<[ValueId]>) -> usize {
+pub fn state_bytes(state: &Rc<[SlotValueId]>) -> usize {
     numbered(state.len() / 8)
 }
 

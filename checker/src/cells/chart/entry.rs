@@ -18,7 +18,7 @@ use crate::cells::costs;
 use crate::semantics::mph::{Budget, End, Message, Model, Step, Timed, Trigger, Value};
 
 /// The entry that is being run.
-pub(super) struct Entry<'a> {
+pub(super) struct ChartEntry<'a> {
     pub part: PartId,
     pub state: StateId,
     pub stimulus: StimulusId,
@@ -28,7 +28,7 @@ pub(super) struct Entry<'a> {
 
 impl Chart<'_> {
     /// Adds every transition of `entry`.
-    pub(super) fn add_transitions(&mut self, entry: &Entry) -> Result {
+    pub(super) fn add_transitions(&mut self, entry: &ChartEntry) -> Result {
         if entry.part == self.monitors() {
             let Emitted { node, now, list } = &self.emissions[EmissionId(entry.stimulus.0)];
             let step = self.model.monitor(entry.slots, *node, list, *now)?;
@@ -46,7 +46,7 @@ impl Chart<'_> {
 
     /// Whether a node's entry may depend on the clock. If nothing reads it at time 0, then nothing
     /// does at any time, since all else is the same. The monitors may read it, so emitting counts.
-    fn is_timed(&self, entry: &Entry) -> Result<bool> {
+    fn is_timed(&self, entry: &ChartEntry) -> Result<bool> {
         let triggers = self.triggers(entry, 0)?;
         let mut is_timed = triggers.read_clock;
         let (now, may_crash) = (0, true);
@@ -61,7 +61,7 @@ impl Chart<'_> {
     }
 
     /// What may make the node take a step.
-    fn triggers(&self, entry: &Entry, now: u32) -> Result<Timed<Vec<Trigger>>> {
+    fn triggers(&self, entry: &ChartEntry, now: u32) -> Result<Timed<Vec<Trigger>>> {
         self.model.meter.spend(costs::triggers_work(entry.slots))?;
         let Some(message) = self.message(entry.part, entry.stimulus) else {
             return self.model.own_triggers(entry.part, entry.slots, now);
@@ -74,7 +74,7 @@ impl Chart<'_> {
     }
 
     /// Runs a node's entry at the start of `span`, throughout which its steps are the same.
-    fn run_during(&mut self, entry: &Entry, span: ClockSpan) -> Result {
+    fn run_during(&mut self, entry: &ChartEntry, span: ClockSpan) -> Result {
         let (model, now) = (self.model, span.first);
         let may_crash = model.bounds.allows(Budget::Crashes);
         for trigger in self.triggers(entry, now)?.value {
@@ -86,7 +86,12 @@ impl Chart<'_> {
     }
 
     /// What the labels of a trigger's steps have in common, unless it cannot happen during `span`.
-    fn label_of(&self, entry: &Entry, trigger: &Trigger, mut span: ClockSpan) -> Option<Label> {
+    fn label_of(
+        &self,
+        entry: &ChartEntry,
+        trigger: &Trigger,
+        mut span: ClockSpan,
+    ) -> Option<Label> {
         let bounds = &self.model.bounds;
         let mut label = Label { part: entry.part, ..Label::default() };
         match *trigger {
@@ -115,7 +120,7 @@ impl Chart<'_> {
     }
 
     /// Completes the `label` of a step that was taken at time `now`, and adds its transition.
-    fn add_step(&mut self, entry: &Entry, mut label: Label, now: u32, step: Step) -> Result {
+    fn add_step(&mut self, entry: &ChartEntry, mut label: Label, now: u32, step: Step) -> Result {
         self.model.meter.spend(costs::step_work(entry.slots))?;
         let mut next = entry.state;
         match step.end {
@@ -141,7 +146,7 @@ impl Chart<'_> {
     }
 
     /// Numbers the state that a step of `entry` has written, and first the values that it changed.
-    fn number_state(&mut self, entry: &Entry, written: Vec<Value>) -> Result<StateId> {
+    fn number_state(&mut self, entry: &ChartEntry, written: Vec<Value>) -> Result<StateId> {
         let states = &mut self.parts[entry.part].states;
         let mut state = states[entry.state].to_vec();
         for ((id, old), new) in state.iter_mut().zip(entry.slots).zip(written) {

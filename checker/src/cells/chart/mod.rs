@@ -23,7 +23,7 @@ use murphy_formats::argument::{EntryBlock, MessageId};
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::{Result, define_id, require};
 
-use self::entry::Entry;
+use self::entry::ChartEntry;
 pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId};
 use super::costs;
 use crate::Limits;
@@ -35,7 +35,7 @@ use crate::semantics::mph::{Message, Model, Value};
 
 define_id! {
     /// The number of a slot's value, in one table for all parts.
-    pub struct ValueId;
+    pub struct SlotValueId;
 }
 
 define_id! {
@@ -82,7 +82,7 @@ pub struct Transition {
 #[derive(Clone, Default)]
 pub struct Part {
     /// Each state, as the values of its slots.
-    pub states: Numbering<StateId, Rc<[ValueId]>>,
+    pub states: Numbering<StateId, Rc<[SlotValueId]>>,
     /// The messages addressed to it, ascending.
     pub inbox: Vec<MessageId>,
     /// The entries. Those beyond the end of either list are missing.
@@ -99,7 +99,7 @@ pub struct Chart<'m> {
     /// The nodes, and then the monitors.
     pub parts: IdVec<PartId, Part>,
     /// The values of slots.
-    pub values: Numbering<ValueId, Value>,
+    pub values: Numbering<SlotValueId, Value>,
     /// The messages.
     pub messages: Numbering<MessageId, Message>,
     /// What steps emit.
@@ -226,7 +226,7 @@ impl<'m> Chart<'m> {
                     self.entry(part, state, stimulus).is_none(),
                     "the chart repeats the entry of part {part}, state {state} and stimulus {stimulus}"
                 );
-                self.add_transitions(&Entry { part, state, stimulus, slots: &slots })?;
+                self.add_transitions(&ChartEntry { part, state, stimulus, slots: &slots })?;
                 self.close_entry(part, state, stimulus)?;
             }
         }

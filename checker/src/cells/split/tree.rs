@@ -7,7 +7,7 @@ use murphy_formats::{Result, within};
 
 use super::{Guide, Region};
 use crate::base::meter::Meter;
-use crate::cells::chart::{Chart, StateId, ValueId};
+use crate::cells::chart::{Chart, SlotValueId, StateId};
 use crate::cells::costs;
 use crate::cells::sought::Sought;
 use crate::semantics::mph::{Instance, Read, Truth, Value};
@@ -108,7 +108,7 @@ impl<'a> Trees<'a> {
             return cell_values.into_iter().map(|now| (now.into(), vec![now])).collect();
         };
         let states = &self.chart.parts[part].states;
-        let mut groups: BTreeMap<ValueId, Vec<u32>> = BTreeMap::new();
+        let mut groups: BTreeMap<SlotValueId, Vec<u32>> = BTreeMap::new();
         for state in cell_values {
             groups.entry(states[StateId(state)][slot as usize]).or_default().push(state);
         }

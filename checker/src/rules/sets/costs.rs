@@ -28,8 +28,8 @@ pub fn table_bytes(entries: usize) -> usize {
     entries.saturating_mul(ITEM_BYTES)
 }
 
-/// Answering one question, by going through so many edges or pairs.
+/// Answering one query, by going through so many edges or pairs.
 #[inline]
-pub fn question_work(branches: usize) -> usize {
+pub fn query_work(branches: usize) -> usize {
     branches.saturating_add(1)
 }

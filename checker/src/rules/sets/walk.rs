@@ -1,13 +1,13 @@
 //! Whether one move leads from one set only into another, by recursion over the cells.
 //!
-//! A *tail* is what remains of a move from some level on. The walk asks [`Question`]s: does this tail
+//! A *tail* is what remains of a move from some level on. The walk asks one [`Query`] after another: does this tail
 //! lead from every state of `from` only to states of `into`? It takes the first cell that the tail
 //! touches or either set tests, and asks again for each value that the cell has in `from` and each
 //! next value that the tail gives it. It builds no diagram.
 //!
 //! # Why moves may share the memo
 //!
-//! A question names two vertices and a tail, and no move. Its answer depends on nothing else, since
+//! A query names two vertices and a tail, and no move. Its answer depends on nothing else, since
 //! at the earlier levels both sets have only 0 and the tail touches nothing. So a "yes" that was
 //! found for one move serves every move with the same tail, if it is a true "yes".
 //!
@@ -18,8 +18,8 @@
 //! answer true. Two moves with one tail may have different edges closed, but each closed edge is
 //! dead for both.
 //!
-//! A question enters the memo when it is asked. It cannot be asked again before it is answered, since
-//! each further question is about later levels. After a "no", the memo must be forgotten.
+//! A query enters the memo when it is asked. It cannot be asked again before it is answered, since
+//! each further query is about later levels. After a "no", the memo must be forgotten.
 
 use std::hash::{Hash, Hasher};
 
@@ -55,14 +55,14 @@ struct Link<'a> {
 
 /// Does `tail` lead from every state of `from`, which is not empty, only to states of `into`?
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Question {
+struct Query {
     from: Vertex,
     into: Vertex,
     tail: TailId,
 }
 
-/// Hashing questions is most of the rule's work, so the two vertices go in as one word.
-impl Hash for Question {
+/// Hashing queries is most of the rule's work, so the two vertices go in as one word.
+impl Hash for Query {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(u64::from(self.from.0) << u32::BITS | u64::from(self.into.0));
@@ -70,23 +70,23 @@ impl Hash for Question {
     }
 }
 
-/// The questions that have been asked. Forgetting any of them only costs time.
+/// The queries that have been asked. Forgetting any of them only costs time.
 #[derive(Default)]
 struct Memo {
     /// Those about a tail that an earlier group of moves had too, and so later ones are likely to.
-    lasting: Set<Question>,
+    lasting: Set<Query>,
     /// The others, which are forgotten with their group.
-    passing: Set<Question>,
+    passing: Set<Query>,
     first_new_tail: TailId,
 }
 
 impl Memo {
-    /// Records a question, and says whether it is new.
+    /// Records a query, and says whether it is new.
     #[inline]
-    fn insert(&mut self, question: Question) -> bool {
-        let is_old_tail = question.tail < self.first_new_tail;
+    fn insert(&mut self, query: Query) -> bool {
+        let is_old_tail = query.tail < self.first_new_tail;
         let table = if is_old_tail { &mut self.lasting } else { &mut self.passing };
-        table.insert(question)
+        table.insert(query)
     }
 
     fn len(&self) -> usize {
@@ -164,22 +164,22 @@ impl<'a> Walk<'a> {
             }
         }
         self.bit = bit;
-        self.answer(Question { from, into, tail })
+        self.answer(Query { from, into, tail })
     }
 
-    /// Answers a question, unless it is trivial or has been asked before.
+    /// Answers a query, unless it is trivial or has been asked before.
     #[inline(always)]
-    fn ask(&mut self, question: Question) -> Result<bool> {
-        let is_trivial = question.tail == DONE && question.from == question.into;
-        if is_trivial || !self.memo.insert(question) {
+    fn ask(&mut self, query: Query) -> Result<bool> {
+        let is_trivial = query.tail == DONE && query.from == query.into;
+        if is_trivial || !self.memo.insert(query) {
             return Ok(true);
         }
-        self.answer(question)
+        self.answer(query)
     }
 
-    /// Answers a question by the values of the first cell that matters to it.
-    fn answer(&mut self, question: Question) -> Result<bool> {
-        let Question { from, into, tail } = question;
+    /// Answers a query by the values of the first cell that matters to it.
+    fn answer(&mut self, query: Query) -> Result<bool> {
+        let Query { from, into, tail } = query;
         if tail == DONE && into == EMPTY {
             return Ok(false);
         }
@@ -188,20 +188,20 @@ impl<'a> Walk<'a> {
         let tested = diagram.level(from).min(diagram.level(into));
         match self.tails[tail] {
             Some(link) if link.level <= tested => self.apply(link, from, into),
-            Some(_) | None => self.pass(tested, question),
+            Some(_) | None => self.pass(tested, query),
         }
     }
 
     /// The tail leaves the cell at `level` alone, so each value must be in both sets.
     #[inline(always)]
-    fn pass(&mut self, level: Level, Question { from, into, tail }: Question) -> Result<bool> {
+    fn pass(&mut self, level: Level, Query { from, into, tail }: Query) -> Result<bool> {
         let layers = self.layers;
         let edges: &[Edge] = &layers.diagram.edges_at(from, level);
-        self.meter.spend(costs::question_work(edges.len()))?;
+        self.meter.spend(costs::query_work(edges.len()))?;
         for &edge in edges {
             if self.is_open(level, edge) {
                 let into = layers.target(into, level, edge.value);
-                if !self.ask(Question { from: edge.child, into, tail })? {
+                if !self.ask(Query { from: edge.child, into, tail })? {
                     return Ok(false);
                 }
             }
@@ -219,7 +219,7 @@ impl<'a> Walk<'a> {
         {
             return self.apply_few(link, pairs, from, into);
         }
-        self.meter.spend(costs::question_work(edges.len()))?;
+        self.meter.spend(costs::query_work(edges.len()))?;
         for &edge in edges {
             if !self.is_open(level, edge) {
                 continue;
@@ -233,7 +233,7 @@ impl<'a> Walk<'a> {
             )?;
             for position in first..self.next_values.len() {
                 let into = layers.target(into, level, self.next_values[position]);
-                if !self.ask(Question { from: edge.child, into, tail: rest })? {
+                if !self.ask(Query { from: edge.child, into, tail: rest })? {
                     return Ok(false);
                 }
             }
@@ -253,12 +253,12 @@ impl<'a> Walk<'a> {
         into: Vertex,
     ) -> Result<bool> {
         let (layers, level) = (self.layers, link.level);
-        self.meter.spend(costs::question_work(pairs.len()))?;
+        self.meter.spend(costs::query_work(pairs.len()))?;
         for &Pair { value, next } in pairs {
             let child = layers.diagram.child(from, level, value);
             if self.is_open(level, Edge { value, child }) {
                 let into = layers.target(into, level, next);
-                if !self.ask(Question { from: child, into, tail: link.rest })? {
+                if !self.ask(Query { from: child, into, tail: link.rest })? {
                     return Ok(false);
                 }
             }

@@ -96,7 +96,9 @@ fn replay(model: &Model, sought: &Sought, events: &[Event]) -> Result<Ending> {
         match cluster.apply(model, event)? {
             Applied::Done => {}
             Applied::Failed(_) => ending = Ending::FailedStep,
-            Applied::Disabled(reason) => reject!("event {number} is not enabled: {reason}"),
+            Applied::Disabled(why) => {
+                reject!("event {number} is not enabled: {}", why.locate(&model.subject.source))
+            }
         }
         memory.hold(costs::built_bytes(model.meter.work().saturating_sub(work_before)))?;
     }

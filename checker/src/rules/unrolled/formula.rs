@@ -4,8 +4,7 @@
 //! For soundness it is enough that a path satisfies each clause, under the meaning that is given
 //! here for each variable.
 
-use std::ops::Not;
-
+use murphy_formats::dimacs::Literal;
 use murphy_formats::{Result, require};
 
 use super::costs;
@@ -18,18 +17,6 @@ use crate::cells::moves::Moves;
 use crate::cells::relation::{Level, StateBox};
 use crate::cells::sought::Sought;
 use crate::cells::system::{CellValues, System};
-
-/// A variable or its negation, as in DIMACS.
-#[derive(Clone, Copy)]
-struct Literal(i32);
-
-impl Not for Literal {
-    type Output = Self;
-
-    fn not(self) -> Self {
-        Self(self.0.strict_neg())
-    }
-}
 
 /// Consecutive variables, one for each of some alternatives that are numbered from 0.
 #[derive(Clone, Copy)]

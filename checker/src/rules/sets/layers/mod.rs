@@ -3,6 +3,9 @@
 //! All three are one question: does a move lead from one set only into another? A set misses a box
 //! exactly when the box, taken as a move, leads from it only into the empty set.
 
+#[cfg(test)]
+mod tests;
+
 use murphy_formats::argument::Cell;
 use murphy_formats::{Result, require};
 
@@ -122,9 +125,13 @@ impl<'a> Layers<'a> {
         let results = threads::map(&shares, self.threads, |share| sweep(self, &inclusions, share));
         let rank = |escape: &Escape| (candidate(escape.position).first_level(), escape.position);
         let escapes = results.iter().flatten().flatten().copied();
-        match escapes.min_by_key(rank) {
-            Some(first) => Ok(Some(first)),
-            None => results.into_iter().try_for_each(|result| result.map(drop)).map(|()| None),
+        if let Some(first) = escapes.min_by_key(rank) {
+            return Ok(Some(first));
         }
+        // There is no escape only if every thread has finished its share.
+        for result in results {
+            result?;
+        }
+        Ok(None)
     }
 }

@@ -13,6 +13,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use cadical_sys::{CaDiCal, Status};
+use murphy::encode;
 use murphy::report::export;
 use murphy::sat;
 use murphy_formats::dimacs::{self, Scanner};
@@ -42,7 +43,7 @@ impl Original {
                 || random.random_range(1..=220) * if random.random() { 1 } else { -1 };
             let clauses: Vec<i32> =
                 (0..1000).flat_map(|_| [literal(), literal(), literal(), 0]).collect();
-            export::dimacs(220, &clauses)
+            encode::dimacs(220, &clauses)
         };
         let [cnf_path, proof_path] =
             ["original.cnf", "original.lrat"].map(|name| folder.join(name));
@@ -104,7 +105,7 @@ impl Original {
             }
         }
         clauses.extend((0..copies).map(|copy| -self.selector(copy)).chain([0]));
-        let cnf: Vec<u8> = export::dimacs(self.selector(copies - 1) as usize, &clauses);
+        let cnf: Vec<u8> = encode::dimacs(self.selector(copies - 1) as usize, &clauses);
         std::fs::write(folder.join("f.cnf"), cnf).unwrap();
         let mut files = ["binary.lrat", "text.lrat", "binary.drat"]
             .map(|name| BufWriter::new(File::create(folder.join(name)).unwrap()));

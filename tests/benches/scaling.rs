@@ -7,7 +7,7 @@ mod timing;
 
 use std::path::PathBuf;
 
-use murphy::report::export;
+use murphy::encode;
 use timing::support::Sandbox;
 use timing::{Run, TIME_CAP, figure, mark, measure, print_table};
 
@@ -83,7 +83,7 @@ fn pigeons(holes: i32) -> Vec<u8> {
             clauses.extend((0..pigeon).flat_map(apart));
         }
     }
-    export::dimacs((holes * (holes + 1)) as usize, &clauses)
+    encode::dimacs((holes * (holes + 1)) as usize, &clauses)
 }
 
 /// A folder with the inputs that are not in the corpus.

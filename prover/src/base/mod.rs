@@ -2,6 +2,7 @@
 
 pub mod error;
 pub mod files;
+pub mod meter;
 pub mod progress;
 pub mod threads;
 pub mod watch;

@@ -12,7 +12,7 @@ use murphy_formats::manifest::{Digest, Question};
 use super::{Bundle, Draft};
 use crate::Error;
 use crate::base::files;
-use crate::report::export;
+use crate::encode;
 
 /// The distinct sources in `bundle`, by file name.
 pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, Vec<u8>>, Error> {
@@ -64,5 +64,5 @@ fn formula(draft: &Draft, hash: Digest) -> Result<Vec<u8>, Error> {
         sections.find(|(kind, bytes)| *kind == SectionKind::Cnf && Digest::of(bytes) == hash);
     let missing = || Error::Invalid("the certificate lacks the formula that it is about".into());
     let cnf = dimacs::decode(&section.ok_or_else(missing)?.1)?;
-    Ok(export::dimacs(cnf.header.variables as usize, &cnf.literals))
+    Ok(encode::dimacs(cnf.header.variables as usize, &cnf.literals))
 }

@@ -1,6 +1,7 @@
 //! The `murphy` program: its commands, and which module runs each.
 
 mod authoring;
+mod engine;
 mod exit;
 mod expectation;
 mod file_kind;

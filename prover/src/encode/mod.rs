@@ -1,14 +1,19 @@
 //! Every writer of evidence. The checker only reads these formats, so none of this is trusted.
 
 mod argument;
+mod clauses;
 mod container;
+mod diagram;
+pub mod lrat;
 pub mod theory;
 
 use murphy_formats::timeline::Event;
 use murphy_formats::{codec, varint};
 
-pub use argument::argument;
+pub use argument::{argument, whole_refutation};
+pub use clauses::{assignment, dimacs, split};
 pub use container::seal;
+pub use diagram::{Vertices, diagram};
 
 /// The section that holds a timeline.
 pub fn timeline(events: &[Event]) -> Vec<u8> {

@@ -8,18 +8,12 @@ use murphy_formats::dimacs::Scanner;
 
 use super::failure::Failure;
 use super::source::Formula;
-use crate::sat;
+use crate::{encode, sat};
 
 /// The variables that occur, in order of first appearance.
 pub fn variables(clauses: &[i32]) -> Vec<i32> {
     let mut seen: Set<i32> = Set::from_iter([0]);
     clauses.iter().map(|literal| literal.abs()).filter(|&variable| seen.insert(variable)).collect()
-}
-
-/// The section that makes these literals true, given one for each of [`variables`].
-pub fn section(literals: &[i32]) -> Vec<u8> {
-    let byte = |chunk: &[i32]| chunk.iter().rfold(0, |byte, &next| byte << 1 | u8::from(next > 0));
-    literals.chunks(8).map(byte).collect()
 }
 
 /// Reads a solver's output, and gives the section if it satisfies the formula. Variables may be
@@ -41,7 +35,9 @@ pub fn import(formula: &Formula, input: impl Read) -> Result<Vec<u8>, Failure> {
         }
     }
     let signed = |variable: i32| if holding.contains(&variable) { variable } else { -variable };
-    Ok(section(&variables(&formula.clauses).into_iter().map(signed).collect::<Vec<i32>>()))
+    Ok(encode::assignment(
+        &variables(&formula.clauses).into_iter().map(signed).collect::<Vec<i32>>(),
+    ))
 }
 
 /// The literals of `v` lines up to their 0. MiniSat's `SAT`, followed by bare literals, is read too.

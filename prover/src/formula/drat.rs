@@ -16,8 +16,8 @@ use super::renaming::Renaming;
 use super::source::Formula;
 use crate::Error;
 use crate::base::watch::Watch;
-use crate::report::export;
-use crate::sat::trace::Trace;
+use crate::encode;
+use crate::encode::lrat::Trace;
 
 /// drat-trim guesses the encoding from the first ten bytes. This deletion of the empty clause, which
 /// it ignores, makes it guess binary.
@@ -44,7 +44,7 @@ pub fn import(
     let mut renaming = Renaming::new(&formula.clauses);
     let dense: Vec<i32> = formula.clauses.iter().map(|&literal| renaming.dense(literal)).collect();
     // drat-trim takes `p cnf 0 0` for a missing header.
-    let cnf: Vec<u8> = export::dimacs(renaming.variables().max(1), &dense);
+    let cnf: Vec<u8> = encode::dimacs(renaming.variables().max(1), &dense);
     std::fs::write(&workspace.cnf, cnf).map_err(|error| Error::io(&workspace.cnf, &error))?;
     let empty_step = normalise(Scanner::new(input, binary)?, &mut renaming, &workspace.drat)?;
     if let Some(proof) = Trace::trivial(&formula.clauses) {

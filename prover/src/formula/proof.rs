@@ -16,7 +16,7 @@ use super::{assignment, drat};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::certify::Draft;
-use crate::sat::trace::Trace;
+use crate::encode::lrat::Trace;
 
 /// What a proof is read as.
 #[derive(Clone, Copy, Debug)]

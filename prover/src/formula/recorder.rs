@@ -6,7 +6,7 @@ use murphy_formats::dimacs::Scanner;
 use murphy_formats::lrat::{self, ProofLine};
 
 use super::renaming::Renaming;
-use crate::sat::trace::{ClauseId, Trace, Unused};
+use crate::encode::lrat::{ClauseId, Hint, Trace, Unused};
 
 /// Collects a proof's steps. It checks nothing.
 pub struct Recorder {
@@ -14,7 +14,7 @@ pub struct Recorder {
     /// Whether each premise is live; item 0 is unused.
     premises: Vec<bool>,
     lemmas: Map<lrat::ClauseId, ClauseId>,
-    hints: Vec<(ClauseId, bool)>,
+    hints: Vec<Hint>,
 }
 
 impl Recorder {
@@ -40,11 +40,12 @@ impl Recorder {
             Some(true) => Some(id.0 as ClauseId),
             _ => self.lemmas.get(&id).copied(),
         };
-        let positive = |&hint: &lrat::ClauseId| Some((find(hint)?, false));
+        let positive =
+            |&hint: &lrat::ClauseId| Some(Hint { clause: find(hint)?, is_candidate: false });
         self.hints.extend(step.own_hints().iter().filter_map(positive));
         for (candidate, group) in step.groups() {
             if let Some(candidate) = find(candidate) {
-                self.hints.push((candidate, true));
+                self.hints.push(Hint { clause: candidate, is_candidate: true });
                 self.hints.extend(group.iter().filter_map(positive));
             }
         }

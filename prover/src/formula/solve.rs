@@ -25,7 +25,7 @@ pub(super) fn solve(formula: &Formula, watch: Watch) -> Result<Solution, Error> 
             };
             let variables: Vec<i32> = assignment::variables(&formula.clauses);
             let mut literals: Vec<i32> = variables.into_iter().map(true_literal).collect();
-            let draft: Draft = formula.satisfied_by(assignment::section(&literals));
+            let draft: Draft = formula.satisfied_by(crate::encode::assignment(&literals));
             literals.sort_unstable_by_key(|literal| literal.abs());
             Ok(Solution { draft, assignment: Some(literals) })
         }

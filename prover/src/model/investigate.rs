@@ -89,7 +89,7 @@ impl<'a> Inquiry<'a> {
             return Ok(claim);
         }
         // The engines take it for granted that the prefix is legal.
-        timeline_rule::start(model, &goal.aim(), prefix)?;
+        timeline_rule::start(model, &goal.sought(), prefix)?;
 
         let id = Question::Model(claim.question.clone()).id();
         let journal = self.journals.map(|journals| journals.open(id));

@@ -15,6 +15,7 @@ use super::options::Options;
 use super::source::Model;
 use super::timeline::readable;
 use crate::Error;
+use crate::base::meter::WorkMeter;
 use crate::base::progress::Progress;
 use crate::base::watch::Watch;
 use crate::certify::{Journals, Verifier};
@@ -114,15 +115,8 @@ impl Session {
     /// Looks for a violation in random timelines, within the limits on time and memory.
     pub fn sample(&self, plan: Plan) -> Result<Survey, Error> {
         let (violation, _) = self.goals()?;
-        let mut unwatched: u64 = 0;
-        let mut poll = |work: u64| {
-            unwatched += work;
-            if unwatched < WATCH_WORK {
-                return Ok(());
-            }
-            unwatched = 0;
-            self.watch.check()
-        };
+        let meter = WorkMeter::new(WATCH_WORK);
+        let mut poll = |work: u64| meter.spend(work, |_| self.watch.check());
         Survey::take(&self.model, violation.properties(), plan, &mut poll)
     }
 

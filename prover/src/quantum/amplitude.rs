@@ -18,6 +18,8 @@ pub const MOST_BITS: u32 = 26;
 const QUICK_SIZE: u64 = 2_000_000;
 /// More shots at the full ceiling than this would round the confidence up to certainty.
 const MOST_SHOTS_COUNTED: usize = 120;
+/// The most that the chance can be of a shot at the full ceiling missing every failing schedule.
+const MISS_CHANCE: f64 = 0.75;
 
 /// The amplitude of every schedule. The other qubits return to where they began in each round, and
 /// no amplitude is ever complex.
@@ -96,18 +98,28 @@ impl<'a> Amplifier<'a> {
     /// A source that starts from the `empty` encoding.
     pub fn new(experiment: Experiment<'a>, plan: Amplification, empty: Encoding<'a>) -> Self {
         let random = ChaCha8Rng::seed_from_u64(plan.seed);
-        let (state, waiting, batches, refused) = Default::default();
-        Self { experiment, plan, encoding: empty, random, state, waiting, batches, refused }
+        Self {
+            experiment,
+            plan,
+            encoding: empty,
+            random,
+            state: None,
+            waiting: Vec::new(),
+            batches: Vec::new(),
+            refused: None,
+        }
     }
 
     /// Refuses, before anything is simulated, a length that would not fit.
     fn admit(&mut self, length: u64) -> Result<(), Error> {
         let Experiment { model, watch, .. } = self.experiment;
         let mut trial = Encoding::empty(model, &self.encoding.unrolling.chart.start, watch);
-        while trial.length() < length
-            && (trial.bits() <= MOST_BITS || trial.unrolling.size <= QUICK_SIZE)
-            && trial.extend()?
-        {}
+        while trial.length() < length {
+            let is_hopeless: bool = trial.bits() > MOST_BITS && trial.unrolling.size() > QUICK_SIZE;
+            if is_hopeless || !trial.extend()? {
+                break;
+            }
+        }
         self.refused = self.too_wide(&trial)?;
         self.refusal()
     }
@@ -131,7 +143,9 @@ impl<'a> Amplifier<'a> {
     /// Prepares the shots of the next length, if there is one.
     fn lengthen(&mut self) -> Result<bool, Error> {
         self.state = None;
-        if let Some(length) = self.plan.length.filter(|_| self.batches.is_empty()) {
+        if self.batches.is_empty()
+            && let Some(length) = self.plan.length
+        {
             self.admit(length)?;
         }
         if self.plan.length == Some(self.encoding.length()) || !self.encoding.extend()? {
@@ -153,7 +167,7 @@ impl<'a> Amplifier<'a> {
         let (ceilings, full): (Vec<u64>, usize) = ceilings(bits, self.plan.shots as usize);
         self.waiting = ceilings.iter().map(|&most| self.random.random_range(0..most)).collect();
         self.waiting.sort_unstable_by(|one, other| other.cmp(one));
-        let confidence: f64 = 1.0 - 0.75_f64.powi(full.min(MOST_SHOTS_COUNTED) as i32);
+        let confidence: f64 = 1.0 - MISS_CHANCE.powi(full.min(MOST_SHOTS_COUNTED) as i32);
         let shots: u64 = self.plan.shots.into();
         self.batches.push(Batch { length, bits, shots, confidence, samples: Vec::new() });
         Ok(true)
@@ -198,7 +212,7 @@ fn ceilings(bits: u32, shots: usize) -> (Vec<u64>, usize) {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{StateVector, ceilings};
 
     #[test]
     fn at_least_half_of_the_shots_have_the_full_ceiling() {

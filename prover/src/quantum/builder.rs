@@ -3,6 +3,7 @@
 //! Every gadget acts only where its control is 1, and gives back its scratch qubits at 0.
 
 use crate::Error;
+use crate::base::meter::WorkMeter;
 use crate::base::watch::Watch;
 
 /// The number of gates between two looks at the watch.
@@ -59,7 +60,8 @@ type Leaf<'a, 's> = &'a mut dyn FnMut(&mut Builder<'s>, Qubit, u32) -> Result<()
 pub struct Builder<'s> {
     sink: Sink<'s>,
     watch: Watch,
-    gates: u64,
+    /// Counts the gates.
+    meter: WorkMeter,
     /// The lowest scratch qubit that is not in use.
     free: Qubit,
     /// The number of qubits that the gates so far need.
@@ -69,14 +71,13 @@ pub struct Builder<'s> {
 impl<'s> Builder<'s> {
     /// A builder whose scratch qubits begin at `scratch`.
     pub fn new(sink: Sink<'s>, scratch: Qubit, watch: Watch) -> Self {
-        Self { sink, watch, gates: 0, free: scratch, qubits: scratch }
+        Self { sink, watch, meter: WorkMeter::new(WATCH_GATES), free: scratch, qubits: scratch }
     }
 
     /// Writes one gate.
     pub fn gate(&mut self, gate: Gate) -> Result<(), Error> {
         (self.sink)(gate);
-        self.gates += 1;
-        if self.gates.is_multiple_of(WATCH_GATES) { self.watch.check() } else { Ok(()) }
+        self.meter.spend(1, |_| self.watch.check())
     }
 
     /// Flips `target`.
@@ -102,21 +103,30 @@ impl<'s> Builder<'s> {
     ) -> Result<(), Error> {
         let Lookup { register, possible, entries } = lookup;
         let Some(&(_, result)) = entries.first() else { return Ok(()) };
-        if entries.len() == possible.len() && entries.iter().all(|entry| entry.1 == result) {
+        if entries.len() == possible.len() && entries.iter().all(|&(_, other)| other == result) {
             return leaf(self, control, result);
         }
         let bit: u32 = (possible[0] ^ possible[possible.len() - 1]).ilog2();
         let is_low = |value: u32| value >> bit & 1 == 0;
-        let possible = possible.split_at(possible.partition_point(|&value| is_low(value)));
-        let entries = entries.split_at(entries.partition_point(|entry| is_low(entry.0)));
+        let (low_values, high_values) =
+            possible.split_at(possible.partition_point(|&value| is_low(value)));
+        let (low_entries, high_entries) =
+            entries.split_at(entries.partition_point(|&(value, _)| is_low(value)));
         let branch: Qubit = self.borrow();
         let fork = Gate::Toffoli(control, register.first + bit, branch);
         self.gate(fork)?;
-        self.select(branch, Lookup { register, possible: possible.1, entries: entries.1 }, leaf)?;
-        if !entries.0.is_empty() {
+        self.select(
+            branch,
+            Lookup { register, possible: high_values, entries: high_entries },
+            leaf,
+        )?;
+        if !low_entries.is_empty() {
             self.flip(control, branch)?;
-            let low = Lookup { register, possible: possible.0, entries: entries.0 };
-            self.select(branch, low, leaf)?;
+            self.select(
+                branch,
+                Lookup { register, possible: low_values, entries: low_entries },
+                leaf,
+            )?;
             self.flip(control, branch)?;
         }
         self.free -= 1;

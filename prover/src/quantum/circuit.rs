@@ -1,21 +1,24 @@
 //! From the unrolled cell system to a reversible circuit.
 //!
-//! The qubits are the schedule, the mark, a register for each cell, the witnesses, and scratch.
-//! For each event the circuit copies the cells that it may change to its witness, decodes its field,
-//! and rewrites the cells as the witness dictates. It then counts the boxes that the new state is
+//! The qubits are the schedule, the mark, a register for each cell, the undo log, and scratch.
+//! For each event the circuit copies the cells that it may change to the log, decodes its field,
+//! and rewrites the cells as those copies dictate. It then counts the boxes that the new state is
 //! in. An event happens only if all before it did, and left a state in no box. The mark is flipped
 //! if the last event fails or ends in a box, and then all the rest is undone.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_checker::cells::relation::{Move, Queues};
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::relation::{Level, Queues, StateBox};
 use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split;
 
 use super::Encoding;
 use super::builder::{Builder, Gate, Lookup, Qubit, Register, Sink};
-use super::layer::{Table, Transition, Values};
+use super::tables::{Table, Transition, Values};
+use super::unrolling::moves_of;
 use crate::Error;
+use crate::base::meter::WorkMeter;
 
 /// The number of nodes of a split tree between two looks at the watch.
 const WATCH_NODES: u64 = 256;
@@ -36,7 +39,7 @@ struct Judgement {
 struct Stage {
     field: Register,
     /// The earlier value of each cell that it may change.
-    witness: BTreeMap<u32, Register>,
+    log: BTreeMap<Level, Register>,
 }
 
 /// A circuit that flips its mark on the schedules whose timelines first violate a property, or
@@ -49,7 +52,7 @@ pub struct Circuit<'a> {
     scratch: Qubit,
     /// 1 if the last event happened and failed.
     failed: Qubit,
-    cells: Vec<Register>,
+    cells: IdVec<Level, Register>,
     stages: Vec<Stage>,
     judgements: Vec<Judgement>,
 }
@@ -59,46 +62,21 @@ impl<'a> Circuit<'a> {
     pub fn new(encoding: &'a Encoding<'a>, properties: &[usize]) -> Result<Self, Error> {
         let unrolling = &encoding.unrolling;
         let mark: Qubit = encoding.bits();
-        let mut free: Qubit = mark + 1;
-        let mut allocate = |most: u32| {
-            let register = Register { first: free, width: u32::BITS - most.leading_zeros() };
-            free += register.width;
-            register
+        let mut qubits = Allocator { free: mark + 1 };
+        let largest_ever = |level: Level| {
+            unrolling.values.iter().map(|values| largest(values, level)).fold(0, u32::max)
         };
-        let largest = |values: &Values, cell: u32| values.of(cell).last().copied().unwrap_or(0);
-        let cells: Vec<Register> = (0..unrolling.system.cells.items().len() as u32)
-            .map(|cell| {
-                unrolling.values.iter().map(|values| largest(values, cell)).fold(0, u32::max)
-            })
-            .map(&mut allocate)
+        let cells = unrolling
+            .system
+            .cells
+            .ids()
+            .map(|level| qubits.register(largest_ever(level)))
             .collect();
-
-        let (mut stages, mut first): (Vec<Stage>, Qubit) = (Vec::new(), mark);
-        for ((layer, before), width) in
-            unrolling.layers.iter().zip(&unrolling.values).zip(encoding.widths())
-        {
-            let moves = layer.iter().flat_map(|(_, all)| all).filter(|one| !one.fails);
-            let tables = moves.flat_map(|one| &one.tables).filter(|table| table.changes());
-            let changed: BTreeSet<u32> = tables.map(|table| table.cell).collect();
-            let witness = changed.into_iter().map(|cell| (cell, allocate(largest(before, cell))));
-            first -= width;
-            stages.push(Stage { field: Register { first, width }, witness: witness.collect() });
-        }
-
-        let forbidden: Vec<Move> = boxes(encoding, properties)?;
-        let mut judgements: Vec<Judgement> = Vec::new();
-        for values in &unrolling.values {
-            unrolling.watch.check()?;
-            let mut boxes: Vec<Vec<Table>> = Vec::new();
-            for relations in &forbidden {
-                boxes.extend(values.tabulate(relations, 0, &mut Queues::default())?);
-            }
-            let (reached, counter) = (allocate(1).first, allocate(boxes.len() as u32));
-            let safe: Qubit = if boxes.is_empty() { reached } else { allocate(1).first };
-            judgements.push(Judgement { boxes, reached, counter, safe });
-        }
-        let failed: Qubit = allocate(1).first;
-        Ok(Self { encoding, mark, scratch: free, failed, cells, stages, judgements })
+        let stages: Vec<Stage> = stages(encoding, &mut qubits);
+        let judgements: Vec<Judgement> =
+            judgements(encoding, &boxes(encoding, properties)?, &mut qubits)?;
+        let failed: Qubit = qubits.one();
+        Ok(Self { encoding, mark, scratch: qubits.free, failed, cells, stages, judgements })
     }
 
     /// Gives every gate to `sink`, and says how many qubits they use.
@@ -110,7 +88,7 @@ impl<'a> Circuit<'a> {
             self.count_boxes(builder, position, false)?;
             self.judge(builder, position)?;
             if position < length {
-                self.log_witness(builder, position)?;
+                self.copy_to_log(builder, position)?;
                 self.run_event(builder, position)?;
             }
         }
@@ -124,7 +102,7 @@ impl<'a> Circuit<'a> {
         for position in (0..=length).rev() {
             if position < length {
                 self.run_event(builder, position)?;
-                self.log_witness(builder, position)?;
+                self.copy_to_log(builder, position)?;
             }
             self.judge(builder, position)?;
             self.count_boxes(builder, position, true)?;
@@ -135,15 +113,18 @@ impl<'a> Circuit<'a> {
 
     fn load_start(&self, builder: &mut Builder) -> Result<(), Error> {
         let start: &Values = &self.encoding.unrolling.values[0];
-        let ones = (0..).zip(&self.cells).flat_map(|(cell, at)| at.ones(start.of(cell)[0]));
-        let mut ones = ones.chain([self.judgements[0].reached]);
-        ones.try_for_each(|qubit| builder.gate(Gate::Not(qubit)))
+        for (level, register) in self.cells.with_ids() {
+            for qubit in register.ones(start.of(level)[0]) {
+                builder.gate(Gate::Not(qubit))?;
+            }
+        }
+        builder.gate(Gate::Not(self.judgements[0].reached))
     }
 
-    fn log_witness(&self, builder: &mut Builder, position: usize) -> Result<(), Error> {
-        for (&cell, copy) in &self.stages[position].witness {
+    fn copy_to_log(&self, builder: &mut Builder, position: usize) -> Result<(), Error> {
+        for (&level, copy) in &self.stages[position].log {
             for bit in 0..copy.width {
-                builder.flip(self.cells[cell as usize].first + bit, copy.first + bit)?;
+                builder.flip(self.cells[level].first + bit, copy.first + bit)?;
             }
         }
         Ok(())
@@ -170,19 +151,20 @@ impl<'a> Circuit<'a> {
         position: usize,
         transition: &Transition,
     ) -> Result<(), Error> {
-        let witness: &BTreeMap<u32, Register> = &self.stages[position].witness;
-        let earlier = |cell: u32| *witness.get(&cell).unwrap_or(&self.cells[cell as usize]);
+        let log: &BTreeMap<Level, Register> = &self.stages[position].log;
+        let earlier = |level: Level| *log.get(&level).unwrap_or(&self.cells[level]);
         self.when(builder, chosen, position, &transition.tables, &earlier, |builder, enabled| {
             if transition.fails {
                 return builder.flip(enabled, self.failed);
             }
-            for Table { cell, pairs } in &transition.tables {
-                let possible: Vec<u32> = pairs.iter().map(|pair| pair.0).collect();
-                let changes = pairs.iter().map(|&(value, next)| (value, value ^ next));
-                let entries: Vec<(u32, u32)> = changes.filter(|change| change.1 != 0).collect();
+            for Table { level, pairs } in &transition.tables {
+                let possible: Vec<u32> = pairs.iter().map(|pair| pair.value).collect();
+                let changes = pairs.iter().filter(|pair| pair.value != pair.next);
+                let entries: Vec<(u32, u32)> =
+                    changes.map(|pair| (pair.value, pair.value ^ pair.next)).collect();
                 let lookup =
-                    Lookup { register: earlier(*cell), possible: &possible, entries: &entries };
-                builder.apply(enabled, lookup, self.cells[*cell as usize])?;
+                    Lookup { register: earlier(*level), possible: &possible, entries: &entries };
+                builder.apply(enabled, lookup, self.cells[*level])?;
             }
             builder.flip(enabled, self.judgements[position + 1].reached)
         })
@@ -190,7 +172,7 @@ impl<'a> Circuit<'a> {
 
     fn count_boxes(&self, builder: &mut Builder, position: usize, undo: bool) -> Result<(), Error> {
         let Judgement { boxes, reached, counter, .. } = &self.judgements[position];
-        let current = |cell: u32| self.cells[cell as usize];
+        let current = |level: Level| self.cells[level];
         boxes.iter().try_for_each(|tables| {
             self.when(builder, *reached, position, tables, &current, |builder, inside| {
                 builder.count(inside, *counter, undo)
@@ -215,35 +197,92 @@ impl<'a> Circuit<'a> {
         control: Qubit,
         position: usize,
         tables: &[Table],
-        register: &dyn Fn(u32) -> Register,
+        register: &dyn Fn(Level) -> Register,
         body: impl FnOnce(&mut Builder<'s>, Qubit) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let values: &Values = &self.encoding.unrolling.values[position];
-        let allowed: Vec<(u32, Vec<(u32, u32)>)> = tables
+        let allowed: Vec<(Level, Vec<(u32, u32)>)> = tables
             .iter()
-            .filter(|table| table.pairs.len() < values.of(table.cell).len())
-            .map(|table| (table.cell, table.pairs.iter().map(|pair| (pair.0, 1)).collect()))
+            .filter(|table| table.pairs.len() < values.of(table.level).len())
+            .map(|table| (table.level, table.pairs.iter().map(|pair| (pair.value, 1)).collect()))
             .collect();
-        let tests = allowed.iter().map(|(cell, entries)| Lookup {
-            register: register(*cell),
-            possible: values.of(*cell),
+        let tests = allowed.iter().map(|(level, entries)| Lookup {
+            register: register(*level),
+            possible: values.of(*level),
             entries,
         });
         builder.when(control, &tests.collect::<Vec<Lookup>>(), body)
     }
 }
 
-/// Boxes that hold exactly the charted states that violate a property.
-fn boxes(encoding: &Encoding, properties: &[usize]) -> Result<Vec<Move>, Error> {
+/// Hands out qubits from the lowest up.
+struct Allocator {
+    free: Qubit,
+}
+
+impl Allocator {
+    /// A register for the numbers up to `most`.
+    fn register(&mut self, most: u32) -> Register {
+        let register = Register { first: self.free, width: u32::BITS - most.leading_zeros() };
+        self.free += register.width;
+        register
+    }
+
+    fn one(&mut self) -> Qubit {
+        self.register(1).first
+    }
+}
+
+fn largest(values: &Values, level: Level) -> u32 {
+    values.of(level).last().copied().unwrap_or(0)
+}
+
+fn stages(encoding: &Encoding, qubits: &mut Allocator) -> Vec<Stage> {
     let unrolling = &encoding.unrolling;
-    let aim = Sought::violation(properties.to_vec());
-    let mut nodes: u64 = 0;
-    let boxes = split::boxes(&unrolling.chart, &unrolling.system, &aim, &mut |_| {
-        nodes += 1;
-        if nodes.is_multiple_of(WATCH_NODES) {
-            let stop = |reason: Error| murphy_checker::Error::Limit(reason.to_string());
-            unrolling.watch.check().map_err(stop)?;
+    let mut stages: Vec<Stage> = Vec::new();
+    // The first event has the highest bits of the schedule.
+    let mut first: Qubit = encoding.bits();
+    for (position, width) in encoding.widths().into_iter().enumerate() {
+        let tables =
+            moves_of(&unrolling.layers[position]).flat_map(|transition| &transition.tables);
+        let changed: BTreeSet<Level> =
+            tables.filter(|table| table.changes()).map(|table| table.level).collect();
+        let before: &Values = &unrolling.values[position];
+        let log = changed.into_iter().map(|level| (level, qubits.register(largest(before, level))));
+        first -= width;
+        stages.push(Stage { field: Register { first, width }, log: log.collect() });
+    }
+    stages
+}
+
+fn judgements(
+    encoding: &Encoding,
+    forbidden: &[StateBox],
+    qubits: &mut Allocator,
+) -> Result<Vec<Judgement>, Error> {
+    let mut judgements: Vec<Judgement> = Vec::new();
+    for values in &encoding.unrolling.values {
+        encoding.unrolling.watch.check()?;
+        let mut boxes: Vec<Vec<Table>> = Vec::new();
+        for relations in forbidden {
+            boxes.extend(values.tabulate(relations, 0, &mut Queues::default())?);
         }
+        let reached: Qubit = qubits.one();
+        let counter: Register = qubits.register(boxes.len() as u32);
+        let safe: Qubit = if boxes.is_empty() { reached } else { qubits.one() };
+        judgements.push(Judgement { boxes, reached, counter, safe });
+    }
+    Ok(judgements)
+}
+
+/// Boxes that hold exactly the charted states that violate a property.
+fn boxes(encoding: &Encoding, properties: &[usize]) -> Result<Vec<StateBox>, Error> {
+    let unrolling = &encoding.unrolling;
+    let sought = Sought::violation(properties.to_vec());
+    let meter = WorkMeter::new(WATCH_NODES);
+    let boxes = split::boxes(&unrolling.chart, &unrolling.system, &sought, &mut |_| {
+        let watched = meter.spend(1, |_| unrolling.watch.check());
+        watched.map_err(|stop| murphy_checker::Error::Limit(stop.to_string()))?;
         Ok(true)
     })?;
     Ok(boxes.into_iter().map(|named| named.relations).collect())

@@ -22,7 +22,8 @@ pub fn read(text: &str, bits: u32) -> Result<Vec<(String, u64)>, String> {
         serde_json::from_str(text).map_err(|error| format!("this is not JSON: {error}"))?;
     // Qiskit gives a list for several circuits, and a result's data has the counts as a member.
     let tables: &[Value] = json.as_array().map_or(std::slice::from_ref(&json), Vec::as_slice);
-    let (mut counts, mut total): (BTreeMap<String, u64>, u64) = Default::default();
+    let mut counts: BTreeMap<String, u64> = BTreeMap::new();
+    let mut total: u64 = 0;
     for table in tables {
         let Some(table) = table.get("counts").unwrap_or(table).as_object() else {
             return Err(r#"expected an object of counts, such as {"0110": 12}"#.into());
@@ -36,7 +37,8 @@ pub fn read(text: &str, bits: u32) -> Result<Vec<(String, u64)>, String> {
             *counts.entry(schedule).or_default() += count;
         }
     }
-    let mut counts: Vec<(String, u64)> = counts.into_iter().filter(|pair| pair.1 > 0).collect();
+    let mut counts: Vec<(String, u64)> =
+        counts.into_iter().filter(|&(_, count)| count > 0).collect();
     counts.sort_by_key(|&(_, count)| Reverse(count));
     Ok(counts)
 }
@@ -94,7 +96,7 @@ impl Source for Measurements<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::read;
 
     #[test]
     fn every_spelling_of_a_schedule_adds_to_its_count() {

@@ -4,17 +4,17 @@
 //! [`Letter`]. Decoding runs on the cluster semantics and uses none of the circuit's tables, so the
 //! two can be tested against each other.
 
-use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
+use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, Model, Trigger};
 use murphy_formats::argument::MessageId;
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Choices, Event};
 
-use super::layer::{Letter, Unrolling};
+use super::unrolling::{Letter, Unrolling};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::base::words::counted;
-use crate::walk::{own_event, with_choices};
+use crate::walk::{is_due, own_event, with_choices};
 
 /// The schedules of a model's timelines of one length.
 pub struct Encoding<'m> {
@@ -80,19 +80,24 @@ impl<'m> Encoding<'m> {
     /// width, a code is unused, an event is not enabled, or one follows a failed step.
     pub fn decode(&self, schedule: &str) -> Result<Option<Vec<Event>>, Error> {
         let mut cluster: Cluster = self.unrolling.chart.start.clone();
-        let (mut events, mut rest, mut failed) = (Vec::<Event>::new(), schedule, false);
+        let mut events: Vec<Event> = Vec::new();
+        let mut rest: &str = schedule;
+        let mut has_failed: bool = false;
         for (letters, width) in self.unrolling.layers.iter().zip(self.widths()) {
             let Some((field, later)) = rest.split_at_checked(width as usize) else {
                 return Ok(None);
             };
-            let code: Option<usize> = usize::from_str_radix(field, 2).ok().filter(|_| !failed);
+            if has_failed {
+                return Ok(None);
+            }
+            let code: Option<usize> = usize::from_str_radix(field, 2).ok();
             let Some((letter, _)) = code.and_then(|code| letters.get(code)) else {
                 return Ok(None);
             };
             let Some(event) = self.event(&cluster, *letter)? else { return Ok(None) };
             match cluster.apply(self.model(), &event)? {
                 Applied::Done => {}
-                Applied::Failed(_) => failed = true,
+                Applied::Failed(_) => has_failed = true,
                 Applied::Disabled(_) => return Ok(None),
             }
             events.push(event);
@@ -104,12 +109,10 @@ impl<'m> Encoding<'m> {
     /// The event that a letter stands for in a state. It need not be enabled.
     fn event(&self, cluster: &Cluster, letter: Letter) -> Result<Option<Event>, Error> {
         let messages = &self.unrolling.chart.messages;
-        let id = |message: u32, copy: u32| {
-            let mut copies = cluster
-                .flight
-                .iter()
-                .filter(|InFlight { message: other, .. }| *other == messages[MessageId(message)]);
-            copies.nth(copy as usize).map(|InFlight { id, .. }| *id)
+        let id = |message: MessageId, copy: usize| {
+            let mut copies =
+                cluster.flight.iter().filter(|other| other.message == messages[message]);
+            copies.nth(copy).map(|in_flight| in_flight.id)
         };
         Ok(match letter {
             Letter::Drop { message, copy } => {
@@ -121,16 +124,16 @@ impl<'m> Encoding<'m> {
             Letter::Advance { ticks } => Some(Event::AdvanceTime { ticks }),
             Letter::Step { node, takes: Some(message), rank } => {
                 let Some(id) = id(message, 0) else { return Ok(None) };
-                if !Model::is_up(&cluster.parts[PartId(node)]) {
+                if !Model::is_up(&cluster.parts[node]) {
                     return Ok(None);
                 }
                 let event = Event::Deliver { message: id, choices: Choices::new() };
-                let trigger = Trigger::Deliver(messages[MessageId(message)].clone());
+                let trigger = Trigger::Deliver(messages[message].clone());
                 self.ranked(cluster, node, vec![(trigger, event)], rank)?
             }
             Letter::Step { node, takes: None, rank } => {
-                let slots = &cluster.parts[PartId(node)];
-                let triggers = self.model().own_triggers(PartId(node), slots, cluster.now)?.value;
+                let slots = &cluster.parts[node];
+                let triggers = self.model().own_triggers(node, slots, cluster.now)?.value;
                 let offers = triggers.into_iter().map(|trigger| {
                     let event: Event = own_event(node, &trigger);
                     (trigger, event)
@@ -145,31 +148,24 @@ impl<'m> Encoding<'m> {
     fn ranked(
         &self,
         cluster: &Cluster,
-        node: u32,
+        node: PartId,
         offers: Vec<(Trigger, Event)>,
         rank: u32,
     ) -> Result<Option<Event>, Error> {
-        let (model, slots, now) = (self.model(), &cluster.parts[PartId(node)], cluster.now);
-        let allowed = |budget: Budget| model.bounds.budgets[budget] != Some(0);
+        let (model, slots, now) = (self.model(), &cluster.parts[node], cluster.now);
+        let allowed = |budget: Budget| model.bounds.allows(budget);
         let mut events: Vec<Event> = Vec::new();
         for (trigger, event) in &offers {
-            let early =
-                matches!(trigger, Trigger::Timer { deadline, .. } if *deadline > now.into());
-            if early || !Cluster::budget(event).is_none_or(allowed) {
+            if !is_due(trigger, now) || !Cluster::budget(event).is_none_or(allowed) {
                 continue;
             }
             let may_crash: bool = allowed(Budget::Crashes);
-            model.each_step(
-                PartId(node),
-                slots,
-                trigger,
-                now,
-                may_crash,
-                &mut |choices, step| {
-                    events.extend((!step.end.is_disabled()).then(|| with_choices(event, choices)));
-                    Ok(())
-                },
-            )?;
+            model.each_step(node, slots, trigger, now, may_crash, &mut |choices, step| {
+                if !step.end.is_disabled() {
+                    events.push(with_choices(event, choices));
+                }
+                Ok(())
+            })?;
         }
         Ok(events.into_iter().nth(rank as usize))
     }

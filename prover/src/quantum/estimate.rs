@@ -131,7 +131,7 @@ fn shown(number: &BigUint) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{rounds, shown};
 
     #[test]
     fn rounds_grow_with_the_root_of_the_schedules() {

@@ -55,7 +55,12 @@ impl Sample {
     }
 
     fn json(&self) -> Value {
-        let outcome: &str = ["untried", "illegal", "clean", "failing"][self.outcome as usize];
+        let outcome: &str = match self.outcome {
+            Outcome::Untried => "untried",
+            Outcome::Illegal => "illegal",
+            Outcome::Clean => "clean",
+            Outcome::Failing => "failing",
+        };
         let Self { schedule, count, rounds, .. } = self;
         json!({ "schedule": schedule, "count": count, "rounds": rounds, "outcome": outcome })
     }
@@ -126,7 +131,7 @@ impl Experiment<'_> {
         let bits: u32 = encoding.bits();
         let counts: Vec<(String, u64)> = counts::read(&text, bits)
             .map_err(|cause| Error::Invalid(format!("{}: {cause}", path.display())))?;
-        let shots: u64 = counts.iter().map(|pair| pair.1).sum();
+        let shots: u64 = counts.iter().map(|(_, count)| count).sum();
         let mut source =
             Measurements { encoding: &encoding, waiting: counts.into_iter(), samples: Vec::new() };
         let start: &Cluster = &encoding.unrolling.chart.start;
@@ -152,10 +157,7 @@ impl Experiment<'_> {
         let goal = Goal::Violation(self.properties.to_vec());
         let mut poll = |_: u64| self.watch.check();
         let mut hunt = Hunt::new(self.model, start, self.model.bounds.events, &goal, &mut poll);
-        let stopped: Option<String> = match hunt.run(source, u64::MAX) {
-            Err(Error::Stopped(reason)) => Some(reason),
-            ended => ended.map(|()| None)?,
-        };
+        let stopped: Option<String> = hunt.run_until_stopped(source, u64::MAX)?;
         Ok(Evidence { found: hunt.found, stopped, explored: hunt.samples, ..evidence })
     }
 }
@@ -189,9 +191,7 @@ impl Evidence {
 
     /// The timeline that was found, and why the run ended early, as any sampling gives them.
     pub fn survey(&self) -> Survey {
-        let mut survey = Survey::default();
-        (survey.found, survey.stopped) = (self.found.clone(), self.stopped.clone());
-        survey
+        Survey::of(self.found.clone(), self.stopped.clone())
     }
 
     /// What was tried, for a person, sentence by sentence.

@@ -11,9 +11,10 @@ mod counts;
 mod encoding;
 mod estimate;
 mod evidence;
-mod layer;
 mod qasm;
 mod simulator;
+mod tables;
+mod unrolling;
 
 pub use amplitude::{Amplification, MOST_BITS, StateVector};
 pub use circuit::Circuit;

@@ -12,6 +12,7 @@ use murphy_formats::lrat::ProofLine;
 use murphy_formats::manifest::{Claim, Manifest, Question};
 
 use crate::base::files;
+use crate::encode;
 use crate::{Error, sat, search, theory};
 
 /// A formula that a certificate says is unsatisfiable, with the refutation that it gives.
@@ -55,7 +56,7 @@ pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf
             files::write(&path("drat"), &drat(&clauses, &proof).map_err(invalid)?)?;
             let premises = sat::split(&clauses).count() as u64;
             files::write(&path("lrat"), &lrat(premises, &proof).map_err(invalid)?)?;
-            files::write(&path("cnf"), &dimacs(variables, &clauses))?;
+            files::write(&path("cnf"), &encode::dimacs(variables, &clauses))?;
             written.push(path("cnf"));
         }
     }
@@ -94,16 +95,6 @@ fn put<N: std::fmt::Display>(text: &mut Vec<u8>, numbers: impl IntoIterator<Item
     for number in numbers {
         write!(text, "{number} ").expect("writing to a vector cannot fail");
     }
-}
-
-/// A formula in DIMACS.
-pub fn dimacs(variables: usize, clauses: &[i32]) -> Vec<u8> {
-    let mut text: Vec<u8> = format!("p cnf {variables} {}\n", sat::split(clauses).count()).into();
-    for clause in sat::split(clauses) {
-        put(&mut text, clause);
-        text.extend(b"0\n");
-    }
-    text
 }
 
 fn for_each_step(proof: &[u8], mut visit: impl FnMut(&ProofLine)) -> murphy_formats::Result<()> {

@@ -5,61 +5,86 @@ use std::rc::Rc;
 
 use cadical_sys::{CaDiCal, ProofTracer, Status, Terminator};
 
-use super::trace::{ClauseId, Trace, Unused};
 use super::{Effort, Solved, split};
 use crate::Error;
+use crate::base::meter::{MILLISECOND, WorkMeter};
+use crate::encode::lrat::{ClauseId, Hint, Trace, Unused};
 
-/// The caller is polled once this much work has gathered, which is about a millisecond's.
-const POLL_INTERVAL: u64 = 100_000;
 // The solver's own counters cannot be read while it runs, so work is estimated from what it shows.
 const START_WORK: u64 = 5_000;
 const LITERAL_WORK: u64 = 10;
 const HINT_WORK: u64 = 30;
 
+/// The work between two calls of the terminator. They are about ten decisions apart, and a decision
+/// propagates more in a larger formula.
+fn callback_work(literals: usize) -> u64 {
+    200 + 4 * literals.isqrt() as u64
+}
+
+/// Our id for a clause that the solver has not announced.
+const UNANNOUNCED: ClauseId = 0;
+
 /// What the callbacks share.
-struct Run<P> {
+struct Listener<P> {
     trace: Trace,
     /// Our id for each of the solver's, which counts premises and lemmas together. Entries stay
     /// for ever, since a weakened clause can return under its old id.
     ids: Vec<ClauseId>,
     premises: usize,
-    poll: P,
-    /// The work between two calls of the terminator, which are about ten decisions apart.
+    meter: WorkMeter,
     callback_work: u64,
-    unreported_work: u64,
+    poll: P,
+    /// The error of a poll, which cannot be returned through the solver.
     stopped: Option<Error>,
 }
 
-impl<P: FnMut(u64) -> Result<(), Error>> Run<P> {
+impl<P: FnMut(u64) -> Result<(), Error>> Listener<P> {
+    fn new(clauses: &[i32], poll: P) -> Self {
+        let meter = WorkMeter::new(MILLISECOND);
+        meter.add(START_WORK);
+        Self {
+            trace: Trace::new(split(clauses).count()),
+            ids: Vec::new(),
+            premises: 0,
+            meter,
+            callback_work: callback_work(clauses.len()),
+            poll,
+            stopped: None,
+        }
+    }
+
     fn name(&mut self, theirs: i64, ours: ClauseId) {
         let theirs = theirs as usize;
-        self.ids.resize(self.ids.len().max(theirs + 1), 0);
+        self.ids.resize(self.ids.len().max(theirs + 1), UNANNOUNCED);
         self.ids[theirs] = ours;
     }
 
-    /// Counts work, polls the caller if enough has gathered, and says whether to stop.
-    fn charge(&mut self, work: u64) -> bool {
-        self.unreported_work += work;
-        if self.unreported_work >= POLL_INTERVAL {
-            self.report();
+    fn spend(&mut self, work: u64) {
+        self.meter.add(work);
+        if self.meter.is_due() {
+            self.poll();
         }
+    }
+
+    fn poll(&mut self) {
+        if !self.is_stopped() {
+            self.stopped = (self.poll)(self.meter.begin_poll()).err();
+        }
+    }
+
+    fn is_stopped(&self) -> bool {
         self.stopped.is_some()
     }
-
-    fn report(&mut self) {
-        if self.stopped.is_none() {
-            self.stopped = (self.poll)(std::mem::take(&mut self.unreported_work)).err();
-        }
-    }
 }
 
-impl<P: FnMut(u64) -> Result<(), Error>> Terminator for Run<P> {
+impl<P: FnMut(u64) -> Result<(), Error>> Terminator for Listener<P> {
     fn terminated(&mut self) -> bool {
-        self.charge(self.callback_work)
+        self.spend(self.callback_work);
+        self.is_stopped()
     }
 }
 
-impl<P: FnMut(u64) -> Result<(), Error>> ProofTracer for Run<P> {
+impl<P: FnMut(u64) -> Result<(), Error>> ProofTracer for Listener<P> {
     fn add_original_clause(&mut self, id: i64, _redundant: bool, _clause: &[i32], restored: bool) {
         if !restored {
             self.premises += 1;
@@ -70,12 +95,12 @@ impl<P: FnMut(u64) -> Result<(), Error>> ProofTracer for Run<P> {
     fn add_derived_clause(&mut self, id: i64, _: bool, _: i32, clause: &[i32], hints: &[i64]) {
         // A hint that the solver never announced is left out, and the checker rejects the proof.
         let known = hints.iter().filter_map(|&hint| {
-            let ours = self.ids.get(hint.unsigned_abs() as usize).filter(|&&ours| ours != 0);
-            ours.map(|&ours| (ours, hint < 0))
+            let clause: ClauseId = *self.ids.get(hint.unsigned_abs() as usize)?;
+            (clause != UNANNOUNCED).then_some(Hint { clause, is_candidate: hint < 0 })
         });
         let ours: ClauseId = self.trace.add(clause, known);
         self.name(id, ours);
-        self.charge(HINT_WORK * hints.len() as u64);
+        self.spend(HINT_WORK * hints.len() as u64);
     }
 
     // Trimming finds better deletions than the solver's, and nothing here is incremental.
@@ -98,29 +123,53 @@ pub(super) fn solve(
     poll: impl FnMut(u64) -> Result<(), Error> + 'static,
 ) -> Result<Solved, Error> {
     let variables: i32 = clauses.iter().map(|literal| literal.abs()).max().unwrap_or(0);
-    let run = Rc::new(RefCell::new(Run {
-        trace: Trace::new(split(clauses).count()),
-        ids: Vec::new(),
-        premises: 0,
-        poll,
-        callback_work: 200 + 4 * clauses.len().isqrt() as u64,
-        unreported_work: START_WORK,
-        stopped: None,
-    }));
+    let listener = Rc::new(RefCell::new(Listener::new(clauses, poll)));
+    let is_stopped = || listener.borrow().is_stopped();
     let mut solver = CaDiCal::new();
-    solver.connect_proof_tracer1(Rc::clone(&run), true, false);
-    solver.connect_terminator(Rc::clone(&run));
+    solver.connect_proof_tracer1(Rc::clone(&listener), true, false);
+    solver.connect_terminator(Rc::clone(&listener));
     solver.resize(variables);
-    for chunk in clauses.chunks((POLL_INTERVAL / LITERAL_WORK) as usize) {
-        chunk.iter().for_each(|&literal| solver.add(literal));
-        if run.borrow_mut().charge(LITERAL_WORK * chunk.len() as u64) {
+    for chunk in clauses.chunks((MILLISECOND / LITERAL_WORK) as usize) {
+        for &literal in chunk {
+            solver.add(literal);
+        }
+        listener.borrow_mut().spend(LITERAL_WORK * chunk.len() as u64);
+        if is_stopped() {
             break;
         }
     }
-    let (mut status, mut decisions): (Status, u64) = (Status::UNKNOWN, 0);
+
+    let status: Status = decide(&mut solver, effort, is_stopped);
+    let values: Option<Vec<bool>> = (status == Status::SATISFIABLE).then(|| {
+        (0..=variables).map(|variable| variable > 0 && solver.val(variable) > 0).collect()
+    });
+    // Its memory is free before the proof is trimmed.
+    drop(solver);
+
+    let mut listener = listener.borrow_mut();
+    listener.poll();
+    if let Some(error) = listener.stopped.take() {
+        return Err(error);
+    }
+    if let Some(values) = values {
+        return Ok(Solved::Satisfiable(values));
+    }
+    if status == Status::UNKNOWN {
+        return Ok(Solved::OutOfDecisions);
+    }
+    match listener.trace.trimmed(Unused::Keep) {
+        Some(proof) => Ok(Solved::Unsatisfiable(proof)),
+        None => Err(Error::Refuted("the solver's proof lacks the empty clause".into())),
+    }
+}
+
+/// Runs the solver until it has an answer, is stopped or has made the most decisions.
+fn decide(solver: &mut CaDiCal, effort: &mut Effort, is_stopped: impl Fn() -> bool) -> Status {
     let budget: u64 = effort.max_decisions.unwrap_or(u64::MAX);
+    let mut status = Status::UNKNOWN;
+    let mut decisions: u64 = 0;
     // The solver's limit has 32 bits, so a greater budget takes several calls.
-    while run.borrow().stopped.is_none() {
+    while !is_stopped() {
         let allowed = i32::try_from(budget.saturating_sub(decisions));
         solver.limit("decisions", allowed.unwrap_or(i32::MAX));
         status = solver.solve();
@@ -130,17 +179,5 @@ pub(super) fn solve(
         }
     }
     effort.decisions += decisions;
-    let values: Option<Vec<bool>> = (status == Status::SATISFIABLE).then(|| {
-        (0..=variables).map(|variable| variable > 0 && solver.val(variable) > 0).collect()
-    });
-    drop(solver);
-    let mut run = run.borrow_mut();
-    run.report();
-    match (run.stopped.take(), values) {
-        (Some(error), _) => Err(error),
-        (None, Some(values)) => Ok(Solved::Satisfiable(values)),
-        (None, None) if status == Status::UNKNOWN => Ok(Solved::OutOfDecisions),
-        (None, None) => (run.trace.trimmed(Unused::Keep).map(Solved::Unsatisfiable))
-            .ok_or_else(|| Error::Refuted("the solver's proof lacks the empty clause".into())),
-    }
+    status
 }

@@ -1,9 +1,10 @@
 //! The embedded solver, with trimmed LRAT proofs.
 
 mod cadical;
-pub mod trace;
 
 use crate::Error;
+use crate::encode::lrat::Trace;
+pub use crate::encode::split;
 
 /// What the solver found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +27,7 @@ pub struct Effort {
 }
 
 /// Solves `clauses`: DIMACS literals with a 0 after each clause. The same clauses give the same
-/// result. `poll` is called every so often, at points that do not depend on the clock, with the
-/// work done since the last call in units of very roughly 10 ns; its error ends the call.
+/// result. `poll` is as in [`crate::base::meter`], and is owned because the solver keeps it.
 /// Memory grows with the greatest variable, so number them densely.
 pub fn solve(
     clauses: &[i32],
@@ -36,15 +36,10 @@ pub fn solve(
 ) -> Result<Solved, Error> {
     // The solver would abort the process on either.
     assert!(clauses.last().is_none_or(|&last| last == 0) && !clauses.contains(&i32::MIN));
-    match trace::Trace::trivial(clauses) {
+    match Trace::trivial(clauses) {
         Some(proof) => poll(clauses.len() as u64).map(|()| Solved::Unsatisfiable(proof)),
         None => cadical::solve(clauses, effort, poll),
     }
-}
-
-/// Each clause without its closing 0.
-pub fn split(clauses: &[i32]) -> impl Iterator<Item = &[i32]> {
-    clauses.split_inclusive(|&literal| literal == 0).map(|clause| &clause[..clause.len() - 1])
 }
 
 #[cfg(test)]

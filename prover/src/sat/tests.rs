@@ -3,7 +3,8 @@ use murphy_checker::rules::lrat;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::*;
+use super::{Effort, Solved, solve, split};
+use crate::Error;
 
 fn pigeons(holes: i32) -> Vec<i32> {
     let seat = |pigeon: i32, hole: i32| pigeon * holes + hole + 1;

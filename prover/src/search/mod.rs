@@ -1,82 +1,49 @@
 //! The engines that search a model, and the portfolio that races them.
 //!
-//! No one method is best for every model, so several run side by side ([`race`]), each with a share
-//! of counted work ([`schedule`]). Most search a relaxation of the cell system ([`relaxation`]),
-//! replay what they find on the model ([`path`]), and restore only what made it spurious.
+//! No one method is best for every model, so several run side by side, each with a share of counted
+//! work. Nothing that they find counts until the checker has accepted it.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `portfolio` | The list of engines, their shares and their race |
+//! | `engines` | One file for each method of search |
+//! | `abstraction` | Counterexample-guided abstraction refinement of the cell system |
+//! | `diagrams` | Sets of states as multi-valued decision diagrams (MDDs) |
+//! | `explicit` | States one at a time |
 
 mod abstraction;
 mod diagrams;
 mod engines;
 mod explicit;
+mod findings;
 mod obligations;
 mod portfolio;
-mod problem;
+mod task;
+
+use std::sync::Arc;
 
 use murphy_checker::Limits;
-use murphy_checker::cells::chart::{Chart, StimulusId};
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::argument::MessageId;
-use murphy_formats::manifest::Subject;
-use murphy_formats::timeline::Event;
-use num_bigint::BigUint;
 
 use crate::Error;
-use crate::base::watch::Watch;
-use crate::walk::Goal;
+pub use crate::base::meter::SECOND;
+use crate::base::watch::{Watch, default_memory_limit};
+pub(crate) use abstraction::{OWN_MOVES, stimulus_of};
+pub use findings::{Absence, Depth, Findings};
 pub use obligations::obligations;
-pub use portfolio::schedule::Engine;
-use portfolio::{handle, race, schedule};
+pub use portfolio::registry::Engine;
+use portfolio::{race, registry};
+pub use task::Task;
 
-/// About a second of the race's clock.
-pub const SECOND: u64 = 1_000 * handle::MILLISECOND;
-
-/// How many events after the prefix a proof covers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Depth {
-    /// At most this many.
-    UpTo(u64),
-    /// Any number.
-    Every,
-}
-
-impl Depth {
-    /// The least depth that is not covered.
-    pub fn next(self) -> u64 {
-        match self {
-            Self::UpTo(depth) => depth.saturating_add(1),
-            Self::Every => u64::MAX,
-        }
-    }
-}
-
-/// An argument that nothing that is looked for lies within some depth. It is not checked yet.
-#[derive(Clone, Debug)]
-pub struct Absence {
-    /// The depth.
-    pub depth: Depth,
-    /// The bytes of its section.
-    pub bytes: Vec<u8>,
-}
-
-/// What to search.
-#[derive(Clone, Debug)]
-pub struct Task {
-    /// The model. Each engine loads its own, since values are not shared between threads.
-    pub subject: Subject,
-    /// The events that every timeline begins with. None of them fails.
-    pub prefix: Vec<Event>,
-    /// What is looked for; with nothing, the states are counted.
-    pub goal: Option<Goal>,
-    /// The most events after the prefix.
-    pub max_events: Option<u64>,
-}
+const MEBIBYTE: u64 = 1 << 20;
+const GIBIBYTE: u64 = 1 << 30;
 
 /// How to search.
 #[derive(Clone, Debug)]
 pub struct Settings {
     /// The engines to use.
     pub engine: Engine,
-    /// The kernel's limits, and the number of threads.
+    /// The checker's limits, and the number of threads.
     pub limits: Limits,
     /// When to stop.
     pub watch: Watch,
@@ -86,84 +53,30 @@ pub struct Settings {
     pub patience: Option<u64>,
     /// Whether the observer wants each depth that a long search proves.
     pub journal: bool,
-    /// An argument from an earlier run, which the kernel has accepted, to go on from.
-    pub resume: Option<std::sync::Arc<Absence>>,
-    /// The positions of the `reachable`s that will be asked next, for an engine that passes their witnesses.
+    /// An argument from an earlier run, which the checker has accepted, to go on from.
+    pub resume: Option<Arc<Absence>>,
+    /// The positions of the `reachable`s that will be asked next, for an engine that passes their
+    /// witnesses on its way.
     pub witnesses: Vec<usize>,
 }
 
 impl Settings {
     /// Settings without a journal.
-    pub fn new(engine: Engine, limits: Limits, mut watch: Watch) -> Self {
-        let store_bytes =
-            watch.memory.map_or(1 << 30, |limit| (limit / 4).clamp(1 << 20, 1 << 32) as usize);
-        // Running out of memory must give "inconclusive", not the system's kill.
-        watch.memory = watch.memory.or_else(|| Some(physical_memory()? / 4 * 3));
+    pub fn new(engine: Engine, limits: Limits, watch: Watch) -> Self {
+        // The size of a store affects counted work, so it follows only a limit that the user gave,
+        // and never the machine's memory.
+        let store_bytes: u64 =
+            watch.memory.map_or(GIBIBYTE, |limit| (limit / 4).clamp(MEBIBYTE, 4 * GIBIBYTE));
         Self {
             engine,
             limits,
-            watch,
-            store_bytes,
+            watch: Watch { memory: watch.memory.or_else(default_memory_limit), ..watch },
+            store_bytes: store_bytes as usize,
             patience: None,
             journal: false,
             resume: None,
             witnesses: Vec::new(),
         }
-    }
-}
-
-/// The machine's memory, or the container's if that is less, where the system says.
-fn physical_memory() -> Option<u64> {
-    let number = |text: &str| text.split_whitespace().find_map(|word| word.parse::<u64>().ok());
-    let machine = number(&std::fs::read_to_string("/proc/meminfo").ok()?)? * 1024;
-    let container = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    Some(container.and_then(|text| number(&text)).map_or(machine, |limit| limit.min(machine)))
-}
-
-/// The best that the engines have come by. None of it is checked yet.
-#[derive(Clone, Debug, Default)]
-pub struct Findings {
-    /// The shortest known events that lead from the prefix to what is looked for.
-    pub timeline: Option<Vec<Event>>,
-    /// Witnesses of the [`Settings::witnesses`], with their positions.
-    pub witnesses: Vec<(usize, Vec<Event>)>,
-    /// The deepest argument.
-    pub absence: Option<Absence>,
-    /// How many states are first reached at each depth. If `events` is unlimited, they may all be
-    /// in one item.
-    pub counts: Option<Vec<BigUint>>,
-    /// The time on the race's clock, which counts work.
-    pub clock: u64,
-    /// Why the search ended before it had settled its task, if it did.
-    pub stopped: Option<String>,
-}
-
-impl Findings {
-    /// The depth whose proof would settle `task`, unless it needs none.
-    fn needed(&self, task: &Task) -> Option<Depth> {
-        match (&task.goal, &self.timeline) {
-            (None, _) => self.counts.is_none().then_some(Depth::Every),
-            (Some(_), None) => Some(task.max_events.map_or(Depth::Every, Depth::UpTo)),
-            (Some(Goal::Violation(_)), Some(timeline)) => {
-                (timeline.len() as u64).checked_sub(1).map(Depth::UpTo)
-            }
-            (Some(_), Some(_)) => None,
-        }
-    }
-
-    /// Whether nothing is left to find for `task`.
-    pub fn settle(&self, task: &Task) -> bool {
-        self.absence.as_ref().map(|absence| absence.depth) >= self.needed(task)
-    }
-
-    /// Keeps whichever is better than what is there. Says whether `timeline` was.
-    pub fn add(&mut self, timeline: Option<Vec<Event>>, absence: Option<Absence>) -> bool {
-        if absence.as_ref().map(|new| new.depth) > self.absence.as_ref().map(|old| old.depth) {
-            self.absence = absence;
-        }
-        let shorter =
-            |new: &Vec<Event>| self.timeline.as_ref().is_none_or(|old| new.len() < old.len());
-        timeline.filter(shorter).map(|timeline| self.timeline = Some(timeline)).is_some()
     }
 }
 
@@ -191,11 +104,6 @@ pub fn search(
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
     let model = Model::load(&task.subject, &settings.limits)?;
-    race::run(task, schedule::entrants(settings.engine, &model, task), known, settings, observer)
-}
-
-/// The stimulus that `message` is to its recipient.
-pub fn stimulus_of(chart: &Chart, message: MessageId) -> StimulusId {
-    let inbox = &chart.parts[chart.messages[message].recipient].inbox;
-    StimulusId(inbox.partition_point(|&other| other <= message) as u32)
+    let configs = registry::configs(settings.engine, &model, task.goal.as_ref());
+    race::run(task, configs, known, settings, observer)
 }

@@ -26,14 +26,14 @@ pub fn obligations(
     let argument = Argument::parse(bytes)?;
     let Rule::Unrolled { sizes } = &argument.head.rule else { return Ok(found) };
     let model = Model::load(&question.subject, limits)?;
-    let aim = Sought::new(&model, &question.goal)?;
-    let last = if let Answer::NoneShorter(length) = answer {
+    let sought = Sought::new(&model, &question.goal)?;
+    let longest = if let Answer::NoneShorter(length) = answer {
         length.checked_sub(1)
     } else {
         model.bounds.events
     };
-    let timelines = Timelines { model: &model, sought: &aim, prefix: &question.after };
-    let formula = unrolled::formula_of(&timelines.problem(&argument, last)?, sizes)?;
+    let timelines = Timelines { model: &model, sought: &sought, prefix: &question.after };
+    let formula = unrolled::formula_of(&timelines.problem(&argument, longest)?, sizes)?;
     let mut leaves = Leaves::new(formula, argument.bulk);
     while let Some(leaf) = leaves.next_leaf()? {
         found.push((leaf.clauses.to_vec(), leaf.proof.to_vec()));

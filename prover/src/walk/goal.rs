@@ -77,7 +77,7 @@ impl Goal {
     }
 
     /// The form that the checker's functions take. For `Settled` it asks about nothing.
-    pub fn aim(&self) -> Sought {
+    pub fn sought(&self) -> Sought {
         let properties = self.properties().to_vec();
         if self.is_violation() {
             Sought::violation(properties)

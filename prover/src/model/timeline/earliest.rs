@@ -47,7 +47,7 @@ pub fn earliest(replay: &Replay, goal: &Goal, prefix: usize) -> Option<Vec<Event
 
 /// The properties of `goal` that a state violates or reaches.
 fn met(model: &Model, goal: &Goal, cluster: &Cluster) -> Result<Vec<usize>, Error> {
-    Ok(timeline_rule::met(model, &goal.aim(), cluster)?)
+    Ok(timeline_rule::met(model, &goal.sought(), cluster)?)
 }
 
 /// How a timeline ends.

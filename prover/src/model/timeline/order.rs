@@ -20,7 +20,7 @@ pub fn readable(model: &Model, goal: &Goal, prefix: &[Event], events: &[Event]) 
     if model.strands {
         return events;
     }
-    let aim = goal.aim();
+    let aim = goal.sought();
     let met = |events: &[Event]| timeline_rule::witness(model, &aim, prefix, events).ok();
     // A timeline that is not legal is the checker's to refuse.
     let Some(wanted) = met(&events) else { return events };

@@ -1,13 +1,12 @@
 //! The events that a state offers, first without their choices and then with them.
 
-use murphy_checker::semantics::cluster::{Cluster, InFlight};
+use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{End, Model, Trigger};
-use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::phrase::Phrase;
 use crate::Error;
-use crate::walk::{self, EventKind};
+use crate::walk::{self, EventKind, Kinds, Offer, Offers};
 
 /// Each event of a kind that has something to act on, without its choices.
 pub fn outlines(
@@ -15,35 +14,34 @@ pub fn outlines(
     cluster: &Cluster,
     kind: EventKind,
 ) -> Result<Vec<(Event, Phrase)>, Error> {
-    let (ids, nodes) =
-        (cluster.flight.iter().map(|InFlight { id, .. }| *id), 0..model.nodes.len() as u32);
-    let events: Vec<Event> = match kind {
-        EventKind::Deliver => {
-            ids.map(|message| Event::Deliver { message, choices: Vec::new() }).collect()
-        }
-        EventKind::Drop => ids.map(|message| Event::Drop { message }).collect(),
-        EventKind::Duplicate => ids.map(|message| Event::Duplicate { message }).collect(),
-        EventKind::Crash => nodes.clone().map(|node| Event::Crash { node }).collect(),
-        EventKind::Restart => {
-            nodes.clone().map(|node| Event::Restart { node, choices: Vec::new() }).collect()
-        }
-        EventKind::Heal => vec![Event::Heal],
-        _ => Vec::new(),
-    };
-    let outlined = |event: Event, trigger: Option<&Trigger>| {
+    let mut outlines: Vec<(Event, Phrase)> = Vec::new();
+    let mut add = |event: Event, trigger: Option<&Trigger>| {
         let phrase = Phrase::outline(model, cluster, &event, trigger);
-        (event, phrase)
+        outlines.push((event, phrase));
     };
-    let mut outlines: Vec<(Event, Phrase)> =
-        events.into_iter().map(|event| outlined(event, None)).collect();
-    for node in
-        nodes.filter(|_| matches!(kind, EventKind::FireTimer | EventKind::Act | EventKind::Step))
-    {
-        let triggers =
-            model.own_triggers(PartId(node), &cluster.parts[PartId(node)], cluster.now)?.value;
-        let own = triggers.iter().map(|trigger| (walk::own_event(node, trigger), trigger));
-        let own = own.filter(|(event, _)| EventKind::of(event) == kind);
-        outlines.extend(own.map(|(event, trigger)| outlined(event, Some(trigger))));
+    let nodes = 0..model.nodes.len() as u32;
+    match kind {
+        // These can be named when they are not on offer, so that the checker says why they are not.
+        EventKind::Crash => nodes.for_each(|node| add(Event::Crash { node }, None)),
+        EventKind::Restart => {
+            nodes.for_each(|node| add(Event::Restart { node, choices: Vec::new() }, None))
+        }
+        EventKind::Heal => add(Event::Heal, None),
+        // These are written out in full, and never looked for.
+        EventKind::Partition | EventKind::AdvanceTime => {}
+        EventKind::Deliver
+        | EventKind::Drop
+        | EventKind::Duplicate
+        | EventKind::FireTimer
+        | EventKind::Act
+        | EventKind::Step => {
+            let kinds = Kinds::only(kind);
+            Offers::default().each(model, cluster, kinds, |offer| {
+                let trigger =
+                    if let Offer::Own { trigger, .. } = offer { Some(trigger) } else { None };
+                offer.each_event(model, kinds, |event| add(event, trigger))
+            })?;
+        }
     }
     Ok(outlines)
 }
@@ -61,22 +59,23 @@ pub fn complete(
         EventKind::Deliver | EventKind::Restart | EventKind::FireTimer | EventKind::Act
     );
     let (true, Ok((node, trigger))) = (chooses, cluster.trigger(model, &event)?) else {
-        events.extend((chooses || !wanted.crashing && wanted.choosing.is_none()).then_some(event));
+        if chooses || (!wanted.crashing && wanted.choosing.is_none()) {
+            events.push(event);
+        }
         return Ok(());
     };
     let state = &cluster.parts[node];
     if let Some(choices) = &wanted.choosing {
-        let end: End = walk::step(model, cluster, node.0, &trigger, choices)?.end;
-        events.extend(
-            (!wanted.crashing || end.is_crashed()).then(|| walk::with_choices(&event, choices)),
-        );
+        let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
+        if !wanted.crashing || end.is_crashed() {
+            events.push(walk::with_choices(&event, choices));
+        }
         return Ok(());
     }
     Ok(model.each_step(node, state, &trigger, cluster.now, true, &mut |choices, step| {
-        events.extend(
-            (wanted.crashing == (step.end.is_crashed()))
-                .then(|| walk::with_choices(&event, choices)),
-        );
+        if wanted.crashing == step.end.is_crashed() {
+            events.push(walk::with_choices(&event, choices));
+        }
         Ok(())
     })?)
 }

@@ -114,7 +114,7 @@ impl Phrase {
         if event.choices().is_empty() {
             return Ok(phrase);
         }
-        let taken = walk::step(model, cluster, node.0, &trigger, event.choices())?;
+        let taken = walk::step(model, cluster, node, &trigger, event.choices())?;
         phrase.crashing = taken.end.is_crashed();
         let mut ways: usize = 0;
         let state: &[Value] = &cluster.parts[node];

@@ -211,7 +211,7 @@ pub fn step_of(
     event: &Event,
 ) -> Result<Option<(PartId, Step)>, Error> {
     let Ok((node, trigger)) = cluster.trigger(model, event)? else { return Ok(None) };
-    Ok(Some((node, walk::step(model, cluster, node.0, &trigger, event.choices())?)))
+    Ok(Some((node, walk::step(model, cluster, node, &trigger, event.choices())?)))
 }
 
 /// The failure of a node's step from the state `own`, or else of the monitors when they are shown

@@ -48,7 +48,7 @@ fn try_to_advise(
     }
     let prefix = &safety.question.after;
     let goal = Goal::from_stored(model, &safety.question.goal).ok()?;
-    let start: Cluster = timeline_rule::start(model, &goal.aim(), prefix).ok()?;
+    let start: Cluster = timeline_rule::start(model, &goal.sought(), prefix).ok()?;
     let sites = Sites::new(model, &mph::parse(&model.subject.source).ok()?);
     let depth = model.bounds.events.map(|events| events.saturating_sub(prefix.len() as u64));
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use murphy_checker::Error;
 use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
-use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
+use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{
     Budget, Compound, Emission, End, GroupKind, Model, Network, Step, Trigger, Value,
 };
@@ -17,7 +17,7 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
 
 use super::sites::{Entry, SiteId, Sites};
-use crate::walk::{self, Key};
+use crate::walk::{self, Key, Kinds, Offer, Offers};
 
 /// The work of an event apart from the model's own code, in the search's units of about 10 ns.
 const EVENT_WORK: u64 = 100;
@@ -197,23 +197,24 @@ impl<'a> Survey<'a> {
     /// The events that may be enabled, without their choices. A new partition enables nothing, so
     /// there is none, and the clock moves by one tick.
     fn outlines(&mut self, cluster: &Cluster) -> Result<Vec<Event>, Error> {
-        let (model, mut events) = (self.model, Vec::<Event>::new());
-        for &InFlight { id: message, .. } in &cluster.flight {
-            events.extend([
-                Event::Deliver { message, choices: Vec::new() },
-                Event::Drop { message },
-                Event::Duplicate { message },
-            ]);
-        }
-        for (node, state) in (0..model.nodes.len() as u32).zip(cluster.parts.iter()) {
-            let triggers = model.own_triggers(PartId(node), state, cluster.now)?.value;
-            events.extend(triggers.iter().map(|trigger| walk::own_event(node, trigger)));
-        }
-        events.extend((cluster.now < model.bounds.time).then_some(Event::AdvanceTime { ticks: 1 }));
-        events.extend(cluster.partition.as_ref().map(|_| Event::Heal));
-        events.retain(|event| {
-            Cluster::budget(event).is_none_or(|budget| cluster.has_left(model, budget))
-        });
+        let (model, kinds) = (self.model, Kinds::NO_PARTITIONS);
+        let mut events: Vec<Event> = Vec::new();
+        let mut add = |event: Event| {
+            if walk::is_affordable(model, cluster, &event) {
+                events.push(event);
+            }
+        };
+        Offers::default().each(model, cluster, kinds, |offer| match offer {
+            // Each message's faults stand right after its delivery.
+            Offer::Delivery { in_flight, .. } => {
+                let faults = Offer::MessageFault { flight: std::slice::from_ref(in_flight) };
+                offer.each_event(model, kinds, &mut add)?;
+                faults.each_event(model, kinds, &mut add)
+            }
+            Offer::MessageFault { .. } | Offer::Partition => Ok(()),
+            Offer::Advance { .. } => Offer::Advance { most: 1 }.each_event(model, kinds, &mut add),
+            Offer::Own { .. } | Offer::Heal => offer.each_event(model, kinds, &mut add),
+        })?;
         self.charge(4 * events.len() as u64 + 15 * model.nodes.len() as u64)?;
         Ok(events)
     }
@@ -327,13 +328,10 @@ impl<'a> Survey<'a> {
         for now in 0..=model.bounds.time {
             self.charge(2 * ENTRY_WORK)?;
             for trigger in model.own_triggers(PartId(node), state, now)?.value {
-                let is_early: bool =
-                    matches!(trigger, Trigger::Timer { deadline, .. } if deadline > now.into());
-                let Some(id) = site_of(model, node, state, &trigger)
-                    .filter(|id| !is_early && open.contains(id))
-                else {
+                let Some(id) = site_of(model, node, state, &trigger) else { continue };
+                if !walk::is_due(&trigger, now) || !open.contains(&id) {
                     continue;
-                };
+                }
                 model.each_step(PartId(node), state, &trigger, now, true, &mut |_, step| {
                     if !step.end.is_disabled() {
                         open.remove(&id);

@@ -11,7 +11,7 @@ use crate::model::timeline::outline::{complete, outlines};
 use crate::model::timeline::phrase::{Phrase, lane_name, lanes, name_of};
 use crate::model::timeline::step_of;
 use crate::report::places::Places;
-use crate::walk::{self, EventKind, Key, Kinds};
+use crate::walk::{self, EventKind, Key, Kinds, Offer, Offers};
 
 /// The most events that an error lists.
 const MOST_LISTED: usize = 40;
@@ -175,15 +175,14 @@ impl Resolver<'_> {
         let mut events: Vec<Event> = walk::enabled_of(model, cluster, kinds)?;
         events.sort_by_key(|event| matches!(event, Event::Drop { .. } | Event::Duplicate { .. }));
         let mut lines: Vec<String> = self.list(&events)?;
-        let left: u32 = model.bounds.time - cluster.now;
-        if left > 0 {
-            lines.push(format!("advance time by TICKS, from 1 to {left}"));
-        }
-        let may_part = cluster.partition.is_none()
-            && cluster.has_left(model, Budget::Partitions)
-            && model.nodes.len() > 1;
-        if may_part {
-            lines.push("partition {NODES} from {NODES}".into());
+        for family in [EventKind::AdvanceTime, EventKind::Partition] {
+            Offers::default().each(model, cluster, Kinds::only(family), |offer| {
+                lines.push(match offer {
+                    Offer::Advance { most } => format!("advance time by TICKS, from 1 to {most}"),
+                    _ => "partition {NODES} from {NODES}".into(),
+                });
+                Ok(())
+            })?;
         }
         Ok(lines)
     }

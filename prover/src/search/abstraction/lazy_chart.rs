@@ -1,31 +1,64 @@
-//! A chart that is filled in as a search needs it, and the bytes of an argument that rests on it.
+//! A chart that is filled in as a search needs it, and the arguments that rest on it.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use murphy_checker::Limits;
+use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::argument::{Argument, EntryBlock, Head, Rule};
+use murphy_formats::argument::{Argument, EntryBlock, Head, MessageId, Rule};
 use murphy_formats::ids::PartId;
 
+use crate::encode;
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 use crate::search::{Absence, Depth};
 
 /// The work of running one entry.
 pub const ENTRY_WORK: u64 = 30;
+/// Roughly the memory of an entry with its transitions, and of a state with its values.
+const ENTRY_BYTES: usize = 20;
+const STATE_BYTES: usize = 200;
 
-/// A chart, with the order in which its entries were run.
+/// The stimulus of a node's crashes, restarts, timers and actions.
+pub const OWN_MOVES: StimulusId = StimulusId(0);
+
+/// The stimulus that `message` is to its recipient.
+#[inline]
+pub fn stimulus_of(chart: &Chart, message: MessageId) -> StimulusId {
+    let inbox: &[MessageId] = &chart.parts[chart.messages[message].recipient].inbox;
+    StimulusId(1 + inbox.partition_point(|&earlier| earlier < message) as u32)
+}
+
+/// Names one entry of a chart.
+#[derive(Clone, Copy, Debug)]
+pub struct EntryKey {
+    /// The node, or the monitors.
+    pub part: PartId,
+    /// Its state.
+    pub state: StateId,
+    /// What it reacts to.
+    pub stimulus: StimulusId,
+}
+
+/// So many of a part's states, each with so many of its stimuli.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Extent {
+    states: u32,
+    stimuli: u32,
+}
+
+/// A chart, with the order in which its entries were run, since the checker must run them in the
+/// same order to give everything the same number. It is read as a [`Chart`].
 pub struct LazyChart<'m> {
-    /// The chart.
-    pub chart: Chart<'m>,
-    runs: Vec<EntryBlock>,
-    /// This many runs are part of a [`Header`], and so may not be extended.
+    chart: Chart<'m>,
+    blocks: Vec<EntryBlock>,
+    /// This many blocks are part of a [`Header`], and so may not be extended.
     sealed: usize,
     entries: u64,
-    /// For each part, how many states have been run with how many stimuli by `sweep`.
-    swept: Vec<(u32, u32)>,
+    /// What [`sweep`](Self::sweep) has run of each part.
+    swept: IdVec<PartId, Extent>,
 }
 
 /// All of an argument but its bulk, as it stood at one moment.
@@ -35,15 +68,26 @@ pub struct Header {
     pub depth: Depth,
     /// Its head.
     pub head: Head,
-    runs: usize,
+    /// How many blocks its chart has.
+    blocks: usize,
 }
 
+impl<'m> Deref for LazyChart<'m> {
+    type Target = Chart<'m>;
+
+    #[inline]
+    fn deref(&self) -> &Chart<'m> {
+        &self.chart
+    }
+}
+
+/// Running entries.
 impl<'m> LazyChart<'m> {
-    /// A table without entries.
+    /// A chart without entries.
     pub fn new(model: &'m Model, start: &Cluster, limits: &Limits) -> Self {
         let chart = Chart::new(model, start.clone(), limits);
-        let swept: Vec<(u32, u32)> = vec![(0, 0); chart.parts.len()];
-        Self { chart, runs: Vec::new(), sealed: 0, entries: 0, swept }
+        let swept = vec![Extent::default(); chart.parts.len()].into();
+        Self { chart, blocks: Vec::new(), sealed: 0, entries: 0, swept }
     }
 
     /// How many entries have been run.
@@ -53,36 +97,32 @@ impl<'m> LazyChart<'m> {
 
     /// Roughly how much memory the chart holds.
     pub fn bytes(&self) -> usize {
-        let states: u32 =
-            (0..=self.chart.monitors().0).map(|part| self.chart.state_count(PartId(part))).sum();
-        self.entries as usize * 20
-            + states as usize * 200
-            + self.runs.len() * size_of::<EntryBlock>()
+        let states: usize = self.chart.parts.iter().map(|part| part.states.len()).sum();
+        self.entries as usize * ENTRY_BYTES + states * STATE_BYTES + size_of_val(&*self.blocks)
     }
 
-    /// Runs those of the entries that have not been run.
-    pub fn ensure(
+    /// Runs an entry, unless it has been run.
+    pub fn ensure(&mut self, entry: EntryKey, handle: &EngineHandle) -> Result<(), Halt> {
+        let EntryKey { part, state, stimulus: StimulusId(stimulus) } = entry;
+        self.ensure_all(part, state, stimulus..stimulus + 1, handle)
+    }
+
+    /// Runs those of a state's entries for `stimuli` that have not been run.
+    fn ensure_all(
         &mut self,
-        part: u32,
-        state: u32,
+        part: PartId,
+        state: StateId,
         stimuli: Range<u32>,
-        lane: &EngineHandle,
+        handle: &EngineHandle,
     ) -> Result<(), Halt> {
-        let mut first = stimuli.start;
+        let mut first: u32 = stimuli.start;
         while first < stimuli.end {
-            let charted = |&stimulus: &u32| {
-                self.chart.entry(PartId(part), StateId(state), StimulusId(stimulus)).is_some()
-            };
-            let end = (first..stimuli.end).find(charted).unwrap_or(stimuli.end);
+            let is_charted =
+                |&stimulus: &u32| self.chart.entry(part, state, StimulusId(stimulus)).is_some();
+            let end: u32 = (first..stimuli.end).find(is_charted).unwrap_or(stimuli.end);
             if first < end {
-                self.run(
-                    EntryBlock {
-                        part: PartId(part),
-                        states: state..state + 1,
-                        stimuli: first..end,
-                    },
-                    lane,
-                )?;
+                let states = state.0..state.0 + 1;
+                self.run_block(EntryBlock { part, states, stimuli: first..end }, handle)?;
             }
             first = end + 1;
         }
@@ -90,67 +130,61 @@ impl<'m> LazyChart<'m> {
     }
 
     /// Runs entries none of which has been run.
-    pub fn run(&mut self, run: EntryBlock, lane: &EngineHandle) -> Result<(), Halt> {
-        self.chart.run(&run)?;
-        let entries = run.states.len() as u64 * run.stimuli.len() as u64;
+    pub fn run_block(&mut self, block: EntryBlock, handle: &EngineHandle) -> Result<(), Halt> {
+        self.chart.run(&block)?;
+        let entries: u64 = block.states.len() as u64 * block.stimuli.len() as u64;
         self.entries += entries;
-        match self.runs[self.sealed..].last_mut().filter(|last| last.part == run.part) {
-            Some(last) if last.stimuli == run.stimuli && last.states.end == run.states.start => {
-                last.states.end = run.states.end;
-            }
-            Some(last)
-                if last.states == run.states
-                    && run.states.len() == 1
-                    && last.stimuli.end == run.stimuli.start =>
-            {
-                last.stimuli.end = run.stimuli.end;
-            }
-            _ => self.runs.push(run),
+        let is_absorbed: bool =
+            self.blocks[self.sealed..].last_mut().is_some_and(|last| absorb(last, &block));
+        if !is_absorbed {
+            self.blocks.push(block);
         }
-        lane.spend(entries * ENTRY_WORK)
+        handle.spend(entries * ENTRY_WORK)
     }
 
     /// Runs every state that is numbered now with every stimulus that is, the monitors' last. Says
     /// whether there was nothing to run, in which case the chart is closed. It stops early, and may
     /// be called again, once there are more than `most` entries.
-    pub fn sweep(&mut self, most: u64, lane: &EngineHandle) -> Result<bool, Halt> {
-        let size = |chart: &Chart, part: u32| {
-            (chart.state_count(PartId(part)), chart.stimulus_count(PartId(part)))
-        };
-        let monitors = self.chart.monitors();
-        let sizes: Vec<(u32, u32)> = (0..=monitors.0).map(|part| size(&self.chart, part)).collect();
-        let closed = sizes == self.swept;
-        for (part, before) in (0..).zip(sizes) {
-            let (states, stimuli) =
-                if part == monitors.0 { size(&self.chart, part) } else { before };
-            let (old_states, old_stimuli) = self.swept[part as usize];
-            for state in if stimuli > old_stimuli { 0 } else { old_states }..states {
+    pub fn sweep(&mut self, most: u64, handle: &EngineHandle) -> Result<bool, Halt> {
+        let at_start: IdVec<PartId, Extent> =
+            self.chart.parts.ids().map(|part| self.extent(part)).collect();
+        let is_closed: bool = at_start == self.swept;
+        for part in at_start.ids() {
+            // The monitors take part in the nodes' steps, so they must see what those just emitted.
+            let new: Extent =
+                if part == self.chart.monitors() { self.extent(part) } else { at_start[part] };
+            let old: Extent = self.swept[part];
+            let first_state: u32 = if new.stimuli > old.stimuli { 0 } else { old.states };
+            for state in first_state..new.states {
                 if self.entries > most {
                     return Ok(false);
                 }
-                self.ensure(
-                    part,
-                    state,
-                    if state < old_states { old_stimuli } else { 0 }..stimuli,
-                    lane,
-                )?;
+                let first_stimulus: u32 = if state < old.states { old.stimuli } else { 0 };
+                self.ensure_all(part, StateId(state), first_stimulus..new.stimuli, handle)?;
             }
-            lane.holds(self.bytes());
-            self.swept[part as usize] = (states, stimuli);
+            handle.holds(self.bytes());
+            self.swept[part] = new;
         }
-        Ok(closed)
+        Ok(is_closed)
     }
 
     /// Sweeps until the chart is closed, and says so, or has more than `most` entries.
-    pub fn close(&mut self, most: u64, lane: &EngineHandle) -> Result<bool, Halt> {
+    pub fn close(&mut self, most: u64, handle: &EngineHandle) -> Result<bool, Halt> {
         while self.entries <= most {
-            if self.sweep(most, lane)? {
+            if self.sweep(most, handle)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
+    fn extent(&self, part: PartId) -> Extent {
+        Extent { states: self.chart.state_count(part), stimuli: self.chart.stimulus_count(part) }
+    }
+}
+
+/// Making arguments.
+impl LazyChart<'_> {
     /// The header of an argument that rests on the chart as it is now.
     pub fn header(
         &mut self,
@@ -159,7 +193,7 @@ impl<'m> LazyChart<'m> {
         system: &System,
         splits: Vec<bool>,
     ) -> Header {
-        self.sealed = self.runs.len();
+        self.sealed = self.blocks.len();
         self.snapshot(depth, rule, system, splits)
     }
 
@@ -170,16 +204,36 @@ impl<'m> LazyChart<'m> {
             closed: depth == Depth::Every,
             lossless: system.lossless,
             cells: system.cells.items().to_vec(),
+            // The empty queue is not written.
             queues: system.queues.items()[1..].to_vec(),
             splits,
         };
-        Header { depth, head, runs: self.runs.len() }
+        Header { depth, head, blocks: self.blocks.len() }
     }
 
     /// A whole argument.
     pub fn absence(&self, header: &Header, bulk: &[u8]) -> Absence {
-        let argument =
-            Argument { head: header.head.clone(), chart: self.runs[..header.runs].to_vec(), bulk };
-        Absence { depth: header.depth, bytes: crate::encode::argument(&argument) }
+        let chart: Vec<EntryBlock> = self.blocks[..header.blocks].to_vec();
+        let argument = Argument { head: header.head.clone(), chart, bulk };
+        Absence { depth: header.depth, bytes: encode::argument(&argument) }
     }
+}
+
+/// Extends `last` by `next`, if one block runs their entries in the same order. Says whether it did.
+fn absorb(last: &mut EntryBlock, next: &EntryBlock) -> bool {
+    if last.part != next.part {
+        return false;
+    }
+    if last.stimuli == next.stimuli && last.states.end == next.states.start {
+        last.states.end = next.states.end;
+        return true;
+    }
+    if last.states == next.states
+        && next.states.len() == 1
+        && last.stimuli.end == next.stimuli.start
+    {
+        last.stimuli.end = next.stimuli.end;
+        return true;
+    }
+    false
 }

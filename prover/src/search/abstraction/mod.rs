@@ -1,10 +1,18 @@
-//! Abstraction refinement: search a relaxation, and restore only what made its paths spurious.
+//! Counterexample-guided abstraction refinement (CEGAR).
+//!
+//! An engine searches a [`Relaxation`] of the cell system, which ignores some cells and so has more
+//! behaviour than the model. If the relaxation cannot reach the goal, neither can the model. If it
+//! can, the path of [`Hop`]s is run on the model ([`realise`]). Either that gives a timeline, or the
+//! path is spurious, and the cheapest thing that it abused is restored ([`refine`]).
 
 mod blame;
-pub mod lazy_chart;
-pub mod path;
+mod lazy_chart;
+mod path;
 mod realise;
-pub mod relaxation;
+mod relaxation;
 
-pub use blame::omissions;
-pub use realise::realise;
+pub use blame::refine;
+pub use lazy_chart::{ENTRY_WORK, EntryKey, Header, LazyChart, OWN_MOVES, stimulus_of};
+pub use path::{Hop, is_enabled};
+pub use realise::{realise, report};
+pub use relaxation::{Omission, Relaxation, numbered};

@@ -1,62 +1,73 @@
-//! Paths of a relaxed cell system: to a timeline of the model, or to what made them spurious.
+//! Paths of a relaxed cell system.
 
 use murphy_checker::base::intern::Numbering;
-use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::chart::{Chart, StateId};
 use murphy_checker::cells::effects::{Fault, queue_of};
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Queues};
+use murphy_checker::cells::system::CellValues;
 use murphy_checker::semantics::mph::Message;
-use murphy_formats::argument::Cell;
+use murphy_formats::argument::{Cell, MessageId};
 
-/// One move of a path.
+/// One move of a path, with what tells apart the events that share that move.
 #[derive(Clone, Copy, Debug)]
 pub struct Hop {
     /// Which move.
     pub origin: Origin,
-    /// For a step, the state that its node goes to, unless the step fails. For a drop or a
-    /// duplicate in a queue, which copy of the message it is, counted from the head.
-    pub next: Option<u32>,
+    /// For a step that does not fail, the state that its node goes to.
+    pub next: Option<StateId>,
+    /// For a drop or a duplicate in a queue, which copy of the message it is, counted from the head.
+    pub copy: usize,
 }
 
 impl Hop {
+    /// A step that fails, and so leads to no state.
+    pub fn failing(origin: Origin) -> Self {
+        Self { origin, next: None, copy: 0 }
+    }
+
     /// The move `origin`, from the state `before` to the state `after`.
     pub fn between(
         chart: &Chart,
         cells: &Numbering<Level, Cell>,
         queues: &Queues,
         origin: Origin,
-        [before, after]: [&[u32]; 2],
+        before: &CellValues,
+        after: &CellValues,
     ) -> Self {
-        let position = |cell: Cell| cells.find(&cell).map(|position| position.0 as usize);
-        let next = match origin {
-            Origin::Step(label) => {
-                position(Cell::Part(chart.labels[label].part)).map(|at| after[at])
-            }
-            Origin::Fault(Fault::Drop(message) | Fault::Duplicate(message)) => {
-                position(queue_of(chart, message)).map(|at| {
-                    let same = queues[QueueId(before[at])]
-                        .iter()
-                        .zip(&queues[QueueId(after[at])])
-                        .take_while(|(a, b)| a == b);
-                    let copies = same.filter(|pair| *pair.0 == message).count() as u32;
-                    copies
-                        .saturating_sub(matches!(origin, Origin::Fault(Fault::Duplicate(_))).into())
-                })
-            }
-            Origin::Fault(_) => None,
+        // The copies of a message that stand ahead of the first change in its queue.
+        let unchanged_copies = |message: MessageId| {
+            let Some(level) = cells.find(&queue_of(chart, message)) else { return 0 };
+            let pairs = queues[QueueId(before[level])].iter().zip(&queues[QueueId(after[level])]);
+            pairs.take_while(|(old, new)| old == new).filter(|(old, _)| **old == message).count()
         };
-        Self { origin, next }
+        let mut hop = Self { origin, next: None, copy: 0 };
+        match origin {
+            Origin::Step(label) => {
+                let level = cells.find(&Cell::Part(chart.labels[label].part));
+                hop.next = level.map(|level| StateId(after[level]));
+            }
+            Origin::Fault(Fault::Drop(message)) => hop.copy = unchanged_copies(message),
+            // The original is unchanged too.
+            Origin::Fault(Fault::Duplicate(message)) => {
+                hop.copy = unchanged_copies(message).saturating_sub(1);
+            }
+            Origin::Fault(Fault::Advance(_) | Fault::Heal) => {}
+        }
+        hop
     }
 }
 
-/// Whether a move is enabled in `state`, which is to say that `state` is in it as a box.
-pub fn is_enabled(relations: &Move, state: &[u32], queues: &mut Queues) -> bool {
+/// Whether a move is enabled in `state`, which is to say that `state` is in it as a box. This
+/// numbers the contents of queues that the move leads to.
+pub fn is_enabled(relations: &Move, state: &CellValues, queues: &mut Queues) -> bool {
     relations.iter().all(|Constraint { level, relation }| {
         let mut next: Vec<u32> = Vec::new();
-        relation.image(state[level.0 as usize], queues, &mut next).is_ok() && !next.is_empty()
+        relation.image(state[*level], queues, &mut next).is_ok() && !next.is_empty()
     })
 }
 
+/// Whether two messages share a queue, if the network is FIFO.
 pub(super) fn same_link(one: &Message, other: &Message) -> bool {
-    (one.sender, one.recipient) == (other.sender, other.recipient)
+    one.sender == other.sender && one.recipient == other.recipient
 }

@@ -5,128 +5,124 @@ use murphy_checker::cells::chart::{Chart, Label, StateId};
 use murphy_checker::cells::effects::Fault;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
-use murphy_checker::semantics::mph::{Budget, End, Model, Network, Step, Trigger};
+use murphy_checker::semantics::mph::{Budget, Emission, End, Model, Network, Step, Trigger, Value};
 use murphy_formats::argument::MessageId;
-use murphy_formats::ids::PartId;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Choices, Event};
 
 use super::path::{Hop, same_link};
-use crate::search::problem::Problem;
+use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::search::task::LoadedTask;
 use crate::walk::{own_event, with_choices};
 
-/// A timeline that follows `path` as far as the first state that is looked for, if there is one
+/// The work of finding and applying the event of one hop.
+const HOP_WORK: u64 = 500;
+
+/// Reports the timeline that `path` stands for, if there is one, and gives its length.
+pub fn report(
+    task: &LoadedTask,
+    chart: &Chart,
+    path: &[Hop],
+    handle: &EngineHandle,
+) -> Result<Option<usize>, Halt> {
+    handle.spend(HOP_WORK * path.len() as u64)?;
+    let Some(timeline) = realise(task, chart, path)? else { return Ok(None) };
+    let length: usize = timeline.len();
+    handle.found(timeline)?;
+    Ok(Some(length))
+}
+
+/// A timeline that follows `path` as far as the first state that meets the goal, if there is one
 /// within the bounds. Where the path delivers a message twice, or past others, or leaves some in
 /// flight, the timeline gains the duplicates, drops and idle deliveries that it needs.
 pub fn realise(
-    problem: &Problem,
+    task: &LoadedTask,
     chart: &Chart,
     path: &[Hop],
 ) -> Result<Option<Vec<Event>>, Error> {
+    let is_at_goal: bool = task.is_met(&chart.start)?;
     let mut walker =
-        Walker { problem, chart, cluster: chart.start.clone(), events: Vec::new(), met: false };
-    walker.met = problem.is_met(&walker.cluster)?;
+        Walker { task, chart, cluster: chart.start.clone(), events: Vec::new(), is_at_goal };
     for (done, hop) in path.iter().enumerate() {
-        if !walker.met && !walker.follow(hop, &path[done + 1..])? {
+        if walker.is_at_goal || !walker.follow(hop, &path[done + 1..])? {
             break;
         }
     }
-    while !walker.met
-        && problem.needs_quiet()
-        && !walker.cluster.flight.is_empty()
-        && walker.discard(0)?
-    {}
-    let within = problem.max_events.is_none_or(|most| walker.events.len() as u64 <= most);
-    Ok((walker.met && within).then_some(walker.events))
+    if task.needs_quiet() {
+        walker.empty_network()?;
+    }
+    let is_within: bool = task.max_events.is_none_or(|most| walker.events.len() as u64 <= most);
+    Ok((walker.is_at_goal && is_within).then_some(walker.events))
 }
 
+/// A timeline that is being made. Its methods that try an event say whether it was applied.
 struct Walker<'a> {
-    problem: &'a Problem<'a>,
+    task: &'a LoadedTask<'a>,
     chart: &'a Chart<'a>,
     cluster: Cluster,
     events: Vec<Event>,
-    met: bool,
+    is_at_goal: bool,
 }
 
+/// Following the path.
 impl Walker<'_> {
-    /// Applies `event`, unless the walk has ended. Says whether it could.
+    /// Applies `event`, unless the walk has ended.
     fn apply(&mut self, event: Event) -> Result<bool, Error> {
-        if self.met {
+        if self.is_at_goal {
             return Ok(false);
         }
-        self.met = match self.cluster.apply(self.chart.model, &event)? {
-            Applied::Done => self.problem.is_met(&self.cluster)?,
-            Applied::Failed(_) if self.problem.aim.is_violation() => true,
-            _ => return Ok(false),
+        self.is_at_goal = match self.cluster.apply(self.chart.model, &event)? {
+            Applied::Done => self.task.is_met(&self.cluster)?,
+            Applied::Failed(_) if self.task.sought.is_violation() => true,
+            Applied::Failed(_) | Applied::Disabled(_) => return Ok(false),
         };
         self.events.push(event);
         Ok(true)
     }
 
-    fn positions(&self, message: u32) -> Vec<usize> {
-        let flight = self.cluster.flight.iter().enumerate();
-        flight
-            .filter(|(_, InFlight { message: other, .. })| {
-                *other == self.chart.messages[MessageId(message)]
-            })
-            .map(|pair| pair.0)
-            .collect()
-    }
-
+    /// Takes `hop`, which the `rest` of the path follows.
     fn follow(&mut self, hop: &Hop, rest: &[Hop]) -> Result<bool, Error> {
-        let (message, event): (u32, fn(u64) -> Event) = match hop.origin {
+        let event: Option<Event> = match hop.origin {
             Origin::Step(label) => return self.step(&self.chart.labels[label], hop.next, rest),
-            Origin::Fault(Fault::Advance(ticks)) => {
-                return self.apply(Event::AdvanceTime { ticks });
+            Origin::Fault(Fault::Advance(ticks)) => Some(Event::AdvanceTime { ticks }),
+            Origin::Fault(Fault::Heal) => Some(Event::Heal),
+            Origin::Fault(Fault::Drop(message)) => {
+                self.id_of(message, hop.copy).map(|message| Event::Drop { message })
             }
-            Origin::Fault(Fault::Heal) => return self.apply(Event::Heal),
-            Origin::Fault(Fault::Drop(message)) => (message.0, |message| Event::Drop { message }),
             Origin::Fault(Fault::Duplicate(message)) => {
-                (message.0, |message| Event::Duplicate { message })
+                self.id_of(message, hop.copy).map(|message| Event::Duplicate { message })
             }
         };
-        let positions = self.positions(message);
-        let Some(&position) = positions.get(hop.next.unwrap_or(0) as usize).or(positions.first())
-        else {
-            return Ok(false);
-        };
-        self.apply(event(self.cluster.flight[position].id))
+        event.map_or(Ok(false), |event| self.apply(event))
     }
 
-    fn step(&mut self, label: &Label, next: Option<u32>, rest: &[Hop]) -> Result<bool, Error> {
-        let mut id: u64 = 0;
+    /// Takes a step that has `label` and leads to `next`.
+    fn step(&mut self, label: &Label, next: Option<StateId>, rest: &[Hop]) -> Result<bool, Error> {
+        let (model, node) = (self.chart.model, label.part);
+        let mut offered: Vec<(Trigger, Event)> = Vec::new();
         if let Some(message) = label.takes {
-            let Some(found) = self.make_deliverable(message.0, rest)? else { return Ok(false) };
-            id = found;
+            let Some(id) = self.make_deliverable(message, rest)? else { return Ok(false) };
+            let trigger = Trigger::Deliver(self.chart.messages[message].clone());
+            offered.push((trigger, Event::Deliver { message: id, choices: Choices::new() }));
+        } else {
+            for trigger in
+                model.own_triggers(node, &self.cluster.parts[node], self.cluster.now)?.value
+            {
+                let event: Event = own_event(node, &trigger);
+                offered.push((trigger, event));
+            }
         }
-        let (model, node, now) = (self.chart.model, label.part, self.cluster.now);
-        let slots = self.cluster.parts[PartId(node.0)].clone();
-        let triggers: Vec<Trigger> = match label.takes {
-            Some(message) => vec![Trigger::Deliver(self.chart.messages[message].clone())],
-            None => model.own_triggers(PartId(node.0), &slots, now)?.value,
-        };
-        let mut events: Vec<Event> = Vec::new();
-        for trigger in &triggers {
-            model.each_step(
-                PartId(node.0),
-                &slots,
-                trigger,
-                now,
-                label.crashes,
-                &mut |choices, step| {
-                    if self.matches(label, next, trigger, &step) {
-                        let event = match trigger {
-                            Trigger::Deliver(_) => {
-                                Event::Deliver { message: id, choices: Vec::new() }
-                            }
-                            own => own_event(node.0, own),
-                        };
-                        events.push(with_choices(&event, choices));
-                    }
-                    Ok(())
-                },
-            )?;
+
+        let (slots, now) = (&self.cluster.parts[node], self.cluster.now);
+        let mut fitting: Vec<Event> = Vec::new();
+        for (trigger, event) in &offered {
+            model.each_step(node, slots, trigger, now, label.crashes, &mut |choices, step| {
+                if self.fits(label, next, trigger, &step) {
+                    fitting.push(with_choices(event, choices));
+                }
+                Ok(())
+            })?;
         }
-        for event in events {
+        for event in fitting {
             if self.apply(event)? {
                 return Ok(true);
             }
@@ -135,82 +131,109 @@ impl Walker<'_> {
     }
 
     /// Whether `step` is one that has `label` and leads to `next`.
-    fn matches(&self, label: &Label, next: Option<u32>, trigger: &Trigger, step: &Step) -> bool {
-        let chart = self.chart;
-        let charges = match trigger {
+    fn fits(&self, label: &Label, next: Option<StateId>, trigger: &Trigger, step: &Step) -> bool {
+        let charges: Option<Budget> = match trigger {
             Trigger::Restart => Some(Budget::Restarts),
             Trigger::Timer { .. } => Some(Budget::Timers),
-            _ => None,
+            Trigger::Deliver(_) | Trigger::Crash | Trigger::Act { .. } | Trigger::Strand(_) => None,
         };
-        let slots = step.state.as_deref().unwrap_or(&self.cluster.parts[PartId(label.part.0)]);
-        let crashes = matches!(trigger, Trigger::Crash) || matches!(step.end, End::Crashed { .. });
-        let emits = label.emits.map_or(&[][..], |emission| &chart.emissions[emission].list);
-        charges == label.charges
-            && match step.end {
-                End::Failed(_) => label.fails,
-                End::Done | End::Crashed { .. } => {
-                    !label.fails
-                        && crashes == label.crashes
-                        && next.is_none_or(|next| chart.slots(label.part, StateId(next)) == slots)
-                        && step
-                            .sends
-                            .iter()
-                            .eq(label.sends.iter().map(|&sent| &chart.messages[sent]))
-                        && step.emits == emits
-                }
-                _ => false,
-            }
+        if charges != label.charges {
+            return false;
+        }
+        match step.end {
+            End::Failed(_) => return label.fails,
+            End::Disabled { .. } => return false,
+            End::Done | End::Crashed { .. } => {}
+        }
+        let chart: &Chart = self.chart;
+        let crashes: bool = matches!(trigger, Trigger::Crash) || step.end.is_crashed();
+        let slots: &[Value] = step.state.as_deref().unwrap_or(&self.cluster.parts[label.part]);
+        let sends = label.sends.iter().map(|&sent| &chart.messages[sent]);
+        let emits: &[Emission] =
+            label.emits.map_or(&[], |emission| &chart.emissions[emission].list);
+        !label.fails
+            && crashes == label.crashes
+            && next.is_none_or(|next| chart.slots(label.part, next) == slots)
+            && step.sends.iter().eq(sends)
+            && step.emits == emits
+    }
+}
+
+/// Mending the network.
+impl Walker<'_> {
+    /// The positions in flight of the copies of `message`.
+    fn positions(&self, message: MessageId) -> Vec<usize> {
+        let (flight, wanted) = (&self.cluster.flight, &self.chart.messages[message]);
+        (0..flight.len()).filter(|&position| flight[position].message == *wanted).collect()
+    }
+
+    /// The id of this copy of `message`, or of the first if there are fewer.
+    fn id_of(&self, message: MessageId, copy: usize) -> Option<u64> {
+        let positions: Vec<usize> = self.positions(message);
+        let position: usize = *positions.get(copy).or(positions.first())?;
+        Some(self.cluster.flight[position].id)
     }
 
     /// The id of a copy of `message` that can be delivered now, leaving enough for the `rest`.
-    fn make_deliverable(&mut self, message: u32, rest: &[Hop]) -> Result<Option<u64>, Error> {
-        let network = self.chart.model.network;
+    fn make_deliverable(&mut self, message: MessageId, rest: &[Hop]) -> Result<Option<u64>, Error> {
+        let network: Network = self.chart.model.network;
         loop {
-            let positions = self.positions(message);
+            let positions: Vec<usize> = self.positions(message);
             let Some(&position) = positions.first() else { return Ok(None) };
-            let InFlight { id, message: envelope } = self.cluster.flight[position].clone();
-            let ahead = self.cluster.flight[..position]
-                .iter()
-                .position(|InFlight { message: other, .. }| same_link(other, &envelope));
-            let mended = match ahead.filter(|_| network == Network::Fifo) {
-                Some(ahead) => self.discard(ahead)?,
-                None if network != Network::Persistent
-                    && positions.len() == 1
-                    && self.is_needed_again(message, rest) =>
-                {
-                    self.apply(Event::Duplicate { message: id })?
-                }
-                None => false,
+            let flight: &[InFlight] = &self.cluster.flight;
+            let id: u64 = flight[position].id;
+            let shares_queue =
+                |other: &InFlight| same_link(&other.message, &flight[position].message);
+            let uses_last_copy: bool = network != Network::Persistent && positions.len() == 1;
+            let is_mended: bool = if network == Network::Fifo
+                && let Some(ahead) = flight[..position].iter().position(shares_queue)
+            {
+                self.discard(ahead)?
+            } else if uses_last_copy && self.is_needed_again(message, rest) {
+                self.apply(Event::Duplicate { message: id })?
+            } else {
+                false
             };
-            if !mended {
+            if !is_mended {
                 return Ok(Some(id));
             }
         }
     }
 
-    /// Whether `rest` uses `message` before it sends it.
-    fn is_needed_again(&self, message: u32, rest: &[Hop]) -> bool {
-        let mention = |hop: &Hop| match hop.origin {
-            Origin::Step(label) if self.chart.labels[label].takes == Some(MessageId(message)) => {
-                Some(true)
+    /// Whether `rest` takes `message` before it sends it.
+    fn is_needed_again(&self, message: MessageId, rest: &[Hop]) -> bool {
+        for hop in rest {
+            let Origin::Step(label) = hop.origin else { continue };
+            let label: &Label = &self.chart.labels[label];
+            if label.takes == Some(message) {
+                return true;
             }
-            Origin::Step(label) => {
-                self.chart.labels[label].sends.contains(&MessageId(message)).then_some(false)
+            if label.sends.contains(&message) {
+                return false;
             }
-            Origin::Fault(_) => None,
-        };
-        rest.iter().find_map(mention).unwrap_or(false)
+        }
+        false
+    }
+
+    /// Discards messages for as long as it can, or until the goal is met.
+    fn empty_network(&mut self) -> Result<(), Error> {
+        while !self.is_at_goal && !self.cluster.flight.is_empty() {
+            if !self.discard(0)? {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Gets rid of the message at `position`: by a delivery that changes nothing, or else a drop.
     fn discard(&mut self, position: usize) -> Result<bool, Error> {
         let model: &Model = self.chart.model;
-        let message = self.cluster.flight[position].id;
-        let deliver = Event::Deliver { message, choices: Vec::new() };
-        let mut trial = self.cluster.clone();
-        let idle = matches!(trial.apply(model, &deliver)?, Applied::Done)
+        let message: u64 = self.cluster.flight[position].id;
+        let delivery = Event::Deliver { message, choices: Choices::new() };
+        let mut trial: Cluster = self.cluster.clone();
+        let is_idle: bool = trial.apply(model, &delivery)? == Applied::Done
             && trial.parts == self.cluster.parts
             && trial.flight.len() < self.cluster.flight.len();
-        self.apply(if idle { deliver } else { Event::Drop { message } })
+        self.apply(if is_idle { delivery } else { Event::Drop { message } })
     }
 }

@@ -1,91 +1,118 @@
 //! Union, and sets made from other sets cell by cell.
 
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::relation::Level;
+use murphy_checker::cells::system::CellValues;
 use rustc_hash::FxHashMap;
 
-use super::store::{BOTTOM, EMPTY, NodeId, Store, TERMINAL, UNION};
+use super::cache::Key;
+use super::{EMPTY, Edge, Store, TERMINAL, Vertex};
+
+/// What a merge reads past a vertex's last edge. It sorts after every real one.
+const PAST_THE_END: Edge = Edge { value: u32::MAX, child: EMPTY };
+/// The work of rebuilding one vertex with some cells at 0.
+const ZEROING_WORK: u64 = 6;
 
 impl Store {
     /// The states in either set.
     #[inline]
-    pub fn union(&mut self, a: NodeId, b: NodeId) -> NodeId {
+    pub fn union(&mut self, a: Vertex, b: Vertex) -> Vertex {
+        // `EMPTY` is the least id.
         if a == b || a == EMPTY || b == EMPTY { a.max(b) } else { self.merge(a.min(b), a.max(b)) }
     }
 
-    fn merge(&mut self, a: NodeId, b: NodeId) -> NodeId {
-        if let Some(result) = self.recall([a, b, UNION]) {
+    fn merge(&mut self, a: Vertex, b: Vertex) -> Vertex {
+        let key = Key::union(a, b);
+        if let Some(result) = self.recall(key) {
             return result;
         }
-        let (level, first) = (self.level(a).min(self.level(b)), self.pending.len());
+        let level: Level = self.level(a).min(self.level(b));
         let (a_width, b_width) = (self.width(a, level), self.width(b, level));
-        let (mut i, mut j): (u32, u32) = (0, 0);
+        let first: usize = self.pending.len();
+        let (mut a_read, mut b_read): (u32, u32) = (0, 0);
         let (mut is_a, mut is_b) = (true, true);
-        while i < a_width || j < b_width {
-            let left = if i < a_width { self.edge(a, level, i) } else { (BOTTOM, EMPTY) };
-            let right = if j < b_width { self.edge(b, level, j) } else { (BOTTOM, EMPTY) };
-            let value = left.0.min(right.0);
-            let x = if left.0 == value { left.1 } else { EMPTY };
-            let y = if right.0 == value { right.1 } else { EMPTY };
-            (i, j) = (i + u32::from(x != EMPTY), j + u32::from(y != EMPTY));
-            let child = self.union(x, y);
-            (is_a, is_b) = (is_a && child == x, is_b && child == y);
-            self.pending.push((value, child));
+        while a_read < a_width || b_read < b_width {
+            let a_edge = if a_read < a_width { self.edge(a, level, a_read) } else { PAST_THE_END };
+            let b_edge = if b_read < b_width { self.edge(b, level, b_read) } else { PAST_THE_END };
+            let value: u32 = a_edge.value.min(b_edge.value);
+            let a_child = if a_edge.value == value { a_edge.child } else { EMPTY };
+            let b_child = if b_edge.value == value { b_edge.child } else { EMPTY };
+            a_read += u32::from(a_child != EMPTY);
+            b_read += u32::from(b_child != EMPTY);
+            let child: Vertex = self.union(a_child, b_child);
+            is_a &= child == a_child;
+            is_b &= child == b_child;
+            self.pending.push(Edge { value, child });
         }
         self.work += 2 + u64::from(a_width + b_width) / 2;
         // Most unions change nothing, and then the unique table need not be asked.
-        let result = if is_a || is_b {
+        let result: Vertex = if is_a || is_b {
             self.pending.truncate(first);
             if is_a { a } else { b }
         } else {
             self.finish(level, first)
         };
-        self.remember([a, b, UNION], result)
+        self.remember(key, result)
     }
 
     /// The set of one state.
-    pub fn singleton(&mut self, state: &[u32]) -> NodeId {
-        let levels = (0..state.len() as u32).rev();
-        levels.fold(TERMINAL, |child, level| self.node(level, [(state[level as usize], child)]))
+    pub fn singleton(&mut self, state: &CellValues) -> Vertex {
+        let mut child: Vertex = TERMINAL;
+        for level in state.ids().rev() {
+            child = self.vertex(level, [Edge { value: state[level], child }]);
+        }
+        child
     }
 
     /// Every state whose value at each level is at most that in `largest`.
-    pub fn product(&mut self, largest: &[u32]) -> NodeId {
-        let levels = (0..largest.len() as u32).rev();
-        levels.fold(TERMINAL, |child, level| {
-            self.node(level, (0..=largest[level as usize]).map(|value| (value, child)))
-        })
-    }
-
-    /// The states of `set` with 0 at the levels that `chosen` picks: in place of their own values
-    /// there or, if `keep`, as well.
-    pub fn zero(&mut self, set: NodeId, chosen: &[bool], keep: bool) -> NodeId {
-        self.zero_below(set, chosen, keep, &mut FxHashMap::default())
-    }
-
-    fn zero_below(
-        &mut self,
-        node: NodeId,
-        chosen: &[bool],
-        keep: bool,
-        done: &mut FxHashMap<NodeId, NodeId>,
-    ) -> NodeId {
-        if node <= TERMINAL {
-            return node;
+    pub fn product(&mut self, largest: &CellValues) -> Vertex {
+        let mut child: Vertex = TERMINAL;
+        for level in largest.ids().rev() {
+            child = self.vertex(level, (0..=largest[level]).map(|value| Edge { value, child }));
         }
-        if let Some(&result) = done.get(&node) {
+        child
+    }
+
+    /// The states of `set`, with 0 in place of their values at the `chosen` levels.
+    pub fn project_to_zero(&mut self, set: Vertex, chosen: &IdVec<Level, bool>) -> Vertex {
+        Zeroing { store: self, chosen, keeps_values: false, done: FxHashMap::default() }.apply(set)
+    }
+
+    /// The states of `set`, and those that they become with 0 at any of the `chosen` levels.
+    pub fn also_with_zeros(&mut self, set: Vertex, chosen: &IdVec<Level, bool>) -> Vertex {
+        Zeroing { store: self, chosen, keeps_values: true, done: FxHashMap::default() }.apply(set)
+    }
+}
+
+struct Zeroing<'a> {
+    store: &'a mut Store,
+    chosen: &'a IdVec<Level, bool>,
+    keeps_values: bool,
+    done: FxHashMap<Vertex, Vertex>,
+}
+
+impl Zeroing<'_> {
+    fn apply(&mut self, vertex: Vertex) -> Vertex {
+        if vertex == EMPTY || vertex == TERMINAL {
+            return vertex;
+        }
+        if let Some(&result) = self.done.get(&vertex) {
             return result;
         }
-        let (level, mut edges) = (self.level(node), self.edges(node).to_vec());
+        let level: Level = self.store.level(vertex);
+        let mut edges: Vec<Edge> = self.store.edges(vertex).to_vec();
         for edge in &mut edges {
-            edge.1 = self.zero_below(edge.1, chosen, keep, done);
+            edge.child = self.apply(edge.child);
         }
-        if chosen[level as usize] {
-            let any = edges.iter().fold(EMPTY, |any, edge| self.union(any, edge.1));
-            edges.retain(|edge| keep && edge.0 != 0);
-            edges.insert(0, (0, any));
+        if self.chosen[level] {
+            let any: Vertex =
+                edges.iter().fold(EMPTY, |any, edge| self.store.union(any, edge.child));
+            edges.retain(|edge| self.keeps_values && edge.value != 0);
+            edges.insert(0, Edge { value: 0, child: any });
         }
-        self.work += 6;
-        let result = self.node(level, edges);
-        done.insert(node, result);
+        self.store.work += ZEROING_WORK;
+        let result: Vertex = self.store.vertex(level, edges);
+        self.done.insert(vertex, result);
         result
     }
 }

@@ -1,29 +1,59 @@
 //! The image of a set under a relation, and saturation.
 //!
-//! Saturation, after Ciardo, Lüttgen and Siminiceanu, closes each node under the moves whose first
-//! cell is at its level before anything above uses it. Nodes that are closed tend to be part of the
-//! final diagram, so it builds far fewer than a search depth by depth.
+//! Saturation, after Ciardo, Lüttgen and Siminiceanu, closes each vertex under the moves whose first
+//! cell is at its level before anything above uses it. Vertices that are closed tend to be part of
+//! the final diagram, so it builds far fewer than a search depth by depth.
 
-use murphy_checker::cells::relation::{QueueId, Queues};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::relation::{DONE, ForkId, NONE, Relations};
-use super::store::{BOTTOM, EMPTY, NodeId, Store};
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::relation::{Level, QueueId, Queues};
+
+use super::cache::Key;
+use super::relation::{Arrow, DONE, ForkId, NONE, Relations};
+use super::store::{BOTTOM, below};
+use super::{EMPTY, Edge, Store, Vertex};
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 
-/// The node that is being built at one level. Recursion only goes down, so there is one at most.
+/// The store's work is passed on, and collection considered, once this much has gathered.
+const WORK_PER_CHECK: u64 = 2_000;
+
+/// How far saturation lets a cell grow before it halts with [`Halt::Overflow`].
+#[derive(Clone, Copy)]
+pub enum Ceiling {
+    /// Up to this value.
+    Value(u32),
+    /// Up to a queue of this length.
+    QueueLength(u32),
+}
+
+/// The vertex that is being built at one level. Recursion only goes down, so there is one at most.
 #[derive(Clone, Default)]
-struct Workbench {
+struct Draft {
     /// By value.
-    children: Vec<NodeId>,
+    children: Vec<Vertex>,
+    /// The values whose children are not empty.
     values: Vec<u32>,
     /// The values whose children have grown since the level's moves were fired from them. The
     /// lowest goes first: states are numbered as they are found, so that is nearly causal order.
     stale: BinaryHeap<Reverse<u32>>,
     is_stale: Vec<bool>,
     /// The child that moves are being fired from, which collection must keep.
-    source: NodeId,
+    source: Vertex,
+}
+
+impl Draft {
+    #[inline]
+    fn mark_stale(&mut self, value: u32) {
+        if !std::mem::replace(&mut self.is_stale[value as usize], true) {
+            self.stale.push(Reverse(value));
+        }
+    }
+
+    fn roots(&self) -> impl Iterator<Item = Vertex> {
+        self.values.iter().map(|&value| self.children[value as usize]).chain([self.source])
+    }
 }
 
 /// A store, with all that computing images in it needs.
@@ -33,37 +63,35 @@ pub struct Images<'a> {
     /// The contents of queues.
     pub queues: Queues,
     /// The sets that collection must keep.
-    pub kept: Vec<NodeId>,
-    /// By level, the largest value, or length of a queue, that saturation may reach.
-    pub ceilings: Vec<(u32, bool)>,
-    /// Whether saturation has stopped at a ceiling.
-    pub overflowed: bool,
+    pub kept: Vec<Vertex>,
     /// The memory that the engine holds outside the store.
     pub other_bytes: usize,
-    lane: &'a EngineHandle,
-    benches: Vec<Workbench>,
-    /// By level, the fork of the moves that start there.
-    tops: Vec<ForkId>,
-    /// By level, the first level from there on whose moves can fire on the value 0.
-    active: Vec<u32>,
+    handle: &'a EngineHandle,
+    drafts: IdVec<Level, Draft>,
+    ceilings: IdVec<Level, Ceiling>,
+    /// The fork of the moves that start at each level.
+    tops: IdVec<Level, ForkId>,
+    /// The first level from each on whose moves can fire on the value 0. Saturation must stop there
+    /// even if a diagram skips it.
+    active: IdVec<Level, Level>,
+    /// The size of the arena at which to collect.
     collect_at: usize,
     least_collect_at: usize,
 }
 
 impl<'a> Images<'a> {
     /// An empty store that aims to stay within about `bytes`.
-    pub fn new(lane: &'a EngineHandle, bytes: usize) -> Self {
+    pub fn new(handle: &'a EngineHandle, bytes: usize) -> Self {
         Self {
             store: Store::new(bytes / 4),
             queues: Queues::default(),
             kept: Vec::new(),
-            ceilings: Vec::new(),
-            overflowed: false,
             other_bytes: 0,
-            lane,
-            benches: Vec::new(),
-            tops: Vec::new(),
-            active: Vec::new(),
+            handle,
+            drafts: IdVec::default(),
+            ceilings: IdVec::default(),
+            tops: IdVec::default(),
+            active: IdVec::default(),
             collect_at: bytes / 4,
             least_collect_at: bytes / 4,
         }
@@ -73,54 +101,67 @@ impl<'a> Images<'a> {
     pub fn clear(&mut self, queues: Queues) {
         self.store.clear();
         self.kept.clear();
-        (self.queues, self.collect_at) = (queues, self.least_collect_at);
+        self.queues = queues;
+        self.collect_at = self.least_collect_at;
     }
 
     /// Makes room for `levels` levels, and drops what an interrupted operation left.
     pub fn reset(&mut self, levels: usize) {
-        self.benches = vec![Workbench::default(); levels];
+        self.drafts = vec![Draft::default(); levels].into();
         self.store.pending.clear();
-        self.overflowed = false;
     }
 
     /// The states that one of `relations` leads to from `set`. Only `set` and the kept sets survive.
-    pub fn image(&mut self, set: NodeId, relations: &mut Relations) -> Result<NodeId, Halt> {
+    pub fn image(&mut self, set: Vertex, relations: &mut Relations) -> Result<Vertex, Halt> {
         if set == EMPTY || relations.root == NONE {
             return Ok(EMPTY);
         }
         self.kept.push(set);
-        let image = self.fire::<false>(set, relations.root, 0, relations);
+        let image = self.fire::<false>(set, relations.root, Level(0), relations);
         self.kept.pop();
         image
     }
 
     /// The states that any number of `relations` lead to from `set`.
-    pub fn saturate(&mut self, set: NodeId, relations: &mut Relations) -> Result<NodeId, Halt> {
-        let levels = self.benches.len();
-        (self.tops, self.active) = (vec![NONE; levels], vec![BOTTOM; levels + 1]);
-        let mut fork = relations.root;
+    pub fn saturate(
+        &mut self,
+        set: Vertex,
+        relations: &mut Relations,
+        ceilings: IdVec<Level, Ceiling>,
+    ) -> Result<Vertex, Halt> {
+        let levels: usize = self.drafts.len();
+        self.ceilings = ceilings;
+        self.tops = vec![NONE; levels].into();
+        let mut fork: ForkId = relations.root;
         while fork > DONE {
-            self.tops[relations.fork(fork).level as usize] = fork;
+            self.tops[relations.fork(fork).level] = fork;
             fork = relations.fork(fork).skip;
         }
-        for level in (0..levels).rev() {
+        self.active = vec![BOTTOM; levels + 1].into();
+        for level in self.tops.ids().rev() {
             let fires = !relations.row(self.tops[level], 0, &mut self.queues)?.is_empty();
-            self.active[level] = if fires { level as u32 } else { self.active[level + 1] };
+            self.active[level] = if fires { level } else { self.active[below(level)] };
         }
         self.kept.push(set);
-        let closed = self.close_below(set, 0, relations);
+        let closed = self.close_below(set, Level(0), relations);
         self.kept.pop();
         closed
     }
 
-    /// Counts the store's work, and collects if it is time to.
+    /// Frees all but the kept sets and those being built, and moves each vertex to its new level.
+    pub fn collect(&mut self, relevel: impl Fn(Level) -> Level) {
+        let building = self.drafts.iter().flat_map(Draft::roots);
+        self.store.collect(self.kept.iter().copied().chain(building), relevel);
+    }
+
+    /// Now and then counts the store's work, and collects if it is time to.
     #[inline]
-    pub fn breathe(&mut self) -> Result<(), Halt> {
-        if self.store.work < 2_000 { Ok(()) } else { self.breathe_deeply() }
+    fn check_in(&mut self) -> Result<(), Halt> {
+        if self.store.work < WORK_PER_CHECK { Ok(()) } else { self.check_in_now() }
     }
 
     #[cold]
-    fn breathe_deeply(&mut self) -> Result<(), Halt> {
+    fn check_in_now(&mut self) -> Result<(), Halt> {
         if self.store.arena_bytes() > self.collect_at {
             self.collect(|level| level);
             self.collect_at = self.least_collect_at.max(2 * self.store.arena_bytes());
@@ -128,192 +169,201 @@ impl<'a> Images<'a> {
         if self.store.is_full() {
             return Err(Halt::GaveUp("a decision diagram outgrew its store".into()));
         }
-        self.lane.holds(self.store.bytes() + self.other_bytes);
-        self.lane.spend(self.store.take_work())
+        self.handle.holds(self.store.bytes() + self.other_bytes);
+        self.handle.spend(self.store.take_work())
     }
+}
 
-    /// Frees all but the kept sets and those being built, and moves each node to its new level.
-    pub fn collect(&mut self, relevel: impl Fn(u32) -> u32) {
-        let building = self.benches.iter().flat_map(|bench| {
-            bench.values.iter().map(|&value| bench.children[value as usize]).chain([bench.source])
-        });
-        self.store.collect(self.kept.iter().copied().chain(building), relevel);
-    }
-
-    /// `node`, closed under the moves that start at level `from` or later.
+/// The recursion.
+impl Images<'_> {
+    /// `vertex`, closed under the moves that start at level `from` or later.
     fn close_below(
         &mut self,
-        node: NodeId,
-        from: u32,
+        vertex: Vertex,
+        from: Level,
         relations: &mut Relations,
-    ) -> Result<NodeId, Halt> {
-        let level = self.store.level(node).min(self.active[from as usize]);
+    ) -> Result<Vertex, Halt> {
+        let level: Level = self.store.level(vertex).min(self.active[from]);
         if level == BOTTOM {
-            return Ok(node);
+            return Ok(vertex);
         }
-        let key = [node, relations.base + NONE, level];
+        let key = Key::closure(vertex, relations.name(NONE), level);
         if let Some(result) = self.store.recall(key) {
             return Ok(result);
         }
-        for position in 0..self.store.width(node, level) {
-            let (value, child) = self.store.edge(node, level, position);
-            let closed = self.close_below(child, level + 1, relations)?;
+        for position in 0..self.store.width(vertex, level) {
+            let Edge { value, child } = self.store.edge(vertex, level, position);
+            let closed: Vertex = self.close_below(child, below(level), relations)?;
             self.add(level, value, closed);
         }
-        self.close(level, relations)?;
-        let result = self.finish(level);
+        self.close_draft(level, relations)?;
+        let result: Vertex = self.finish(level);
         Ok(self.store.remember(key, result))
     }
 
-    /// The image of `node` under `fork`. If `SATURATE`, both are closed from level `from` on.
+    /// The image of `vertex` under `fork`. If `SATURATE`, both are closed from level `from` on.
     #[inline]
     fn fire<const SATURATE: bool>(
         &mut self,
-        node: NodeId,
+        vertex: Vertex,
         fork: ForkId,
-        from: u32,
+        from: Level,
         relations: &mut Relations,
-    ) -> Result<NodeId, Halt> {
+    ) -> Result<Vertex, Halt> {
         if fork == DONE {
-            return Ok(node);
+            return Ok(vertex);
         }
-        let mut level = self.store.level(node).min(relations.fork(fork).level);
+        let mut level: Level = self.store.level(vertex).min(relations.fork(fork).level);
         if SATURATE {
-            level = level.min(self.active[from as usize]);
+            level = level.min(self.active[from]);
         }
-        let key = [node, relations.base + fork, 2 * level + u32::from(SATURATE)];
+        let key = Key::image(vertex, relations.name(fork), level, SATURATE);
         if let Some(result) = self.store.recall(key) {
             return Ok(result);
         }
-        let result = self.fire_at::<SATURATE>(node, fork, level, relations)?;
+        let result: Vertex = self.fire_at::<SATURATE>(vertex, fork, level, relations)?;
         Ok(self.store.remember(key, result))
     }
 
     fn fire_at<const SATURATE: bool>(
         &mut self,
-        node: NodeId,
+        vertex: Vertex,
         fork: ForkId,
-        level: u32,
+        level: Level,
         relations: &mut Relations,
-    ) -> Result<NodeId, Halt> {
-        self.breathe()?;
-        let touches = relations.fork(fork).level == level;
-        let passing = if touches { relations.fork(fork).skip } else { fork };
-        let width = self.store.width(node, level);
+    ) -> Result<Vertex, Halt> {
+        self.check_in()?;
         self.store.work += 3;
-        for position in 0..if passing == NONE { 0 } else { width } {
-            let (value, child) = self.store.edge(node, level, position);
-            let image = self.fire::<SATURATE>(child, passing, level + 1, relations)?;
-            self.add(level, value, image);
-        }
-        // A move from a few values of a wide node looks those up, rather than all of the node's.
-        let few =
-            relations.domain(fork).map(|values| values.len() as u32).filter(|&few| 4 * few < width);
-        for position in 0..if touches { few.unwrap_or(width) } else { 0 } {
-            let (value, child) = match relations.domain(fork).filter(|_| few.is_some()) {
-                Some(values) => (
-                    values[position as usize],
-                    self.store.child(node, level, values[position as usize]),
-                ),
-                None => self.store.edge(node, level, position),
-            };
-            self.store.work += 1;
-            for arrow in
-                if child == EMPTY { 0..0 } else { relations.row(fork, value, &mut self.queues)? }
-            {
-                let (next, rest) = relations.arrow(arrow);
-                let image = self.fire::<SATURATE>(child, rest, level + 1, relations)?;
-                if SATURATE && image != EMPTY {
-                    self.guard_ceiling(level, next)?;
-                }
-                self.add(level, next, image);
+        let touches_level: bool = relations.fork(fork).level == level;
+        let passing: ForkId = if touches_level { relations.fork(fork).skip } else { fork };
+        if passing != NONE {
+            for position in 0..self.store.width(vertex, level) {
+                let Edge { value, child } = self.store.edge(vertex, level, position);
+                let image: Vertex =
+                    self.fire::<SATURATE>(child, passing, below(level), relations)?;
+                self.add(level, value, image);
             }
         }
+        if touches_level {
+            self.follow_arrows::<SATURATE>(vertex, fork, level, relations)?;
+        }
         if SATURATE {
-            self.close(level, relations)?;
+            self.close_draft(level, relations)?;
         }
         Ok(self.finish(level))
     }
 
-    /// Fires the moves that start at `level` from the node being built, until it stops growing.
+    /// Adds to the draft the image of `vertex` under those moves of `fork` that touch `level`.
+    #[inline(always)]
+    fn follow_arrows<const SATURATE: bool>(
+        &mut self,
+        vertex: Vertex,
+        fork: ForkId,
+        level: Level,
+        relations: &mut Relations,
+    ) -> Result<(), Halt> {
+        let width: u32 = self.store.width(vertex, level);
+        // A move from a few values of a wide vertex looks those up, rather than all of the vertex's.
+        let domain_size: Option<u32> = relations.domain(fork).map(|values| values.len() as u32);
+        let few: Option<u32> = domain_size.filter(|&size| 4 * size < width);
+        for position in 0..few.unwrap_or(width) {
+            let Edge { value, child } = match relations.domain(fork) {
+                Some(values) if few.is_some() => {
+                    let value: u32 = values[position as usize];
+                    Edge { value, child: self.store.child(vertex, level, value) }
+                }
+                _ => self.store.edge(vertex, level, position),
+            };
+            self.store.work += 1;
+            if child == EMPTY {
+                continue;
+            }
+            for arrow in relations.row(fork, value, &mut self.queues)? {
+                let Arrow { next, rest } = relations.arrow(arrow);
+                let image: Vertex = self.fire::<SATURATE>(child, rest, below(level), relations)?;
+                if SATURATE && image != EMPTY {
+                    self.require_within_ceiling(level, next)?;
+                }
+                self.add(level, next, image);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fires the moves that start at `level` from its draft, until that stops growing.
     #[inline]
-    fn close(&mut self, level: u32, relations: &mut Relations) -> Result<(), Halt> {
-        let (at, top) = (level as usize, self.tops[level as usize]);
+    fn close_draft(&mut self, level: Level, relations: &mut Relations) -> Result<(), Halt> {
+        let top: ForkId = self.tops[level];
         if top == NONE {
             return Ok(());
         }
-        for position in 0..self.benches[at].values.len() {
-            let value = self.benches[at].values[position];
-            self.mark_stale(at, value);
+        let draft: &mut Draft = &mut self.drafts[level];
+        for position in 0..draft.values.len() {
+            draft.mark_stale(draft.values[position]);
         }
-        while let Some(Reverse(value)) = self.benches[at].stale.pop() {
-            self.benches[at].is_stale[value as usize] = false;
+        while let Some(Reverse(value)) = self.drafts[level].stale.pop() {
+            self.drafts[level].is_stale[value as usize] = false;
             self.store.work += 2;
             for arrow in relations.row(top, value, &mut self.queues)? {
-                let (next, rest) = relations.arrow(arrow);
+                let Arrow { next, rest } = relations.arrow(arrow);
+                let draft: &mut Draft = &mut self.drafts[level];
                 // What keeps the value is fired to its end before anything leaves it.
-                if next != value && self.benches[at].is_stale[value as usize] {
+                if next != value && draft.is_stale[value as usize] {
                     break;
                 }
-                let source = self.benches[at].children[value as usize];
-                self.benches[at].source = source;
-                let image = self.fire::<true>(source, rest, level + 1, relations)?;
+                let source: Vertex = draft.children[value as usize];
+                draft.source = source;
+                let image: Vertex = self.fire::<true>(source, rest, below(level), relations)?;
                 if self.add(level, next, image) {
-                    self.guard_ceiling(level, next)?;
-                    self.mark_stale(at, next);
+                    self.require_within_ceiling(level, next)?;
+                    self.drafts[level].mark_stale(next);
                 }
             }
-            self.breathe()?;
+            self.check_in()?;
         }
-        self.benches[at].source = EMPTY;
+        self.drafts[level].source = EMPTY;
         Ok(())
     }
 
     #[inline]
-    fn mark_stale(&mut self, at: usize, value: u32) {
-        let bench = &mut self.benches[at];
-        if !std::mem::replace(&mut bench.is_stale[value as usize], true) {
-            bench.stale.push(Reverse(value));
-        }
+    fn require_within_ceiling(&self, level: Level, value: u32) -> Result<(), Halt> {
+        let is_within: bool = match self.ceilings[level] {
+            Ceiling::Value(most) => value <= most,
+            Ceiling::QueueLength(most) => self.queues[QueueId(value)].len() as u32 <= most,
+        };
+        if is_within { Ok(()) } else { Err(Halt::Overflow) }
     }
 
+    /// Adds `set` under `value` to the draft at `level`. Says whether that grew.
     #[inline]
-    fn guard_ceiling(&mut self, level: u32, value: u32) -> Result<(), Halt> {
-        let (ceiling, is_queue) = self.ceilings[level as usize];
-        self.overflowed =
-            ceiling < if is_queue { self.queues[QueueId(value)].len() as u32 } else { value };
-        if self.overflowed { Err(Halt::GaveUp(String::new())) } else { Ok(()) }
-    }
-
-    /// Adds `set` under `value` to the node being built. Says whether that grew.
-    #[inline]
-    fn add(&mut self, level: u32, value: u32, set: NodeId) -> bool {
+    fn add(&mut self, level: Level, value: u32, set: Vertex) -> bool {
         if set == EMPTY {
             return false;
         }
-        let bench = &mut self.benches[level as usize];
-        if bench.children.len() <= value as usize {
-            bench.children.resize(value as usize + 1, EMPTY);
-            bench.is_stale.resize(value as usize + 1, false);
+        let draft: &mut Draft = &mut self.drafts[level];
+        if draft.children.len() <= value as usize {
+            draft.children.resize(value as usize + 1, EMPTY);
+            draft.is_stale.resize(value as usize + 1, false);
         }
-        let old = bench.children[value as usize];
+        let old: Vertex = draft.children[value as usize];
         if old == EMPTY {
-            bench.values.push(value);
+            draft.values.push(value);
         }
-        bench.children[value as usize] = self.store.union(old, set);
-        bench.children[value as usize] != old
+        let new: Vertex = self.store.union(old, set);
+        draft.children[value as usize] = new;
+        new != old
     }
 
+    /// Makes a vertex of the draft at `level`, and leaves that empty.
     #[inline]
-    fn finish(&mut self, level: u32) -> NodeId {
-        let (bench, first) = (&mut self.benches[level as usize], self.store.pending.len());
-        bench.values.sort_unstable();
-        let children = &mut bench.children;
-        let edges = bench
-            .values
-            .drain(..)
-            .map(|value| (value, std::mem::take(&mut children[value as usize])));
-        self.store.pending.extend(edges);
+    fn finish(&mut self, level: Level) -> Vertex {
+        let Draft { children, values, .. } = &mut self.drafts[level];
+        let first: usize = self.store.pending.len();
+        values.sort_unstable();
+        self.store.pending.extend(values.drain(..).map(|value| Edge {
+            value,
+            child: std::mem::replace(&mut children[value as usize], EMPTY),
+        }));
         self.store.finish(level, first)
     }
 }

@@ -1,4 +1,4 @@
-//! Orders of cells for decision diagrams.
+//! Orders of cells for decision diagrams, which the field calls variable orders.
 //!
 //! A diagram is small when cells that depend on each other stand close together. Roles with few
 //! nodes tend to be hubs, so they come first, and each of the many nodes that talk to a hub has its
@@ -9,10 +9,10 @@
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::argument::Cell;
+use murphy_formats::argument::{Cell, MessageId};
 use murphy_formats::ids::PartId;
 
-use crate::search::abstraction::relaxation::numbered;
+use crate::search::abstraction::numbered;
 
 /// How ties are broken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,52 +23,82 @@ pub enum Order {
     Recipient,
 }
 
+/// Where the nodes of a role stand. This and the next two types sort by their fields in order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    role_size: usize,
+    tie_break: u32,
+}
+
+/// Where a node stands.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Seat {
+    rank: Rank,
+    node: PartId,
+}
+
+/// Where a cell stands.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    /// A node's own cell, which has no `traffic`, and then its messages by the node at their other end.
+    WithNode { owner: Seat, traffic: Option<(Seat, MessageId)> },
+    /// Any node's moves may touch the other cells. At the bottom they leave each move's top local.
+    Bottom,
+}
+
 impl Order {
-    /// Where the nodes of a role stand.
-    fn rank(self, model: &Model, node: u32) -> (usize, u32) {
-        let role = model.nodes[PartId(node)].role;
-        (model.roles[role].numbers.len(), if self == Self::Sender { role.0 } else { !role.0 })
+    fn rank(self, model: &Model, node: PartId) -> Rank {
+        let role = model.nodes[node].role;
+        let tie_break: u32 = match self {
+            Self::Sender => role.0,
+            Self::Recipient => u32::MAX - role.0,
+        };
+        Rank { role_size: model.roles[role].numbers.len(), tie_break }
     }
 
     /// The node whose cell is followed by those of the messages from `sender` to `recipient`.
-    pub fn owner(self, model: &Model, sender: u32, recipient: u32) -> u32 {
+    pub fn owner(self, model: &Model, sender: PartId, recipient: PartId) -> PartId {
         let (from, to) = (self.rank(model, sender), self.rank(model, recipient));
         if from > to || (from == to && self == Self::Sender) { sender } else { recipient }
     }
 
-    /// Whether the two orders arrange the cells of `chart` alike.
+    /// Whether the two orders arrange the cells of `system` alike.
     pub fn are_alike(chart: &Chart, system: &System) -> bool {
-        let arranged = |order: Self| {
-            let mut system = system.clone();
-            order.arrange(chart, &mut system);
-            system.cells
-        };
-        arranged(Self::Sender).items() == arranged(Self::Recipient).items()
+        Self::Sender.sorted(chart, system) == Self::Recipient.sorted(chart, system)
     }
 
-    /// Puts the cells of `system` in this order. Two cells keep their order as the chart grows.
-    pub fn arrange(self, chart: &Chart, system: &mut System) {
-        let place = |node: u32| (self.rank(chart.model, node), node);
-        let link = |from: u32, to: u32, message: u32| {
-            let owner = self.owner(chart.model, from, to);
-            (
-                false,
-                Some(place(owner)),
-                Some((place(if owner == from { to } else { from }), message)),
-            )
-        };
+    /// `system` with its cells in this order. Two cells keep their order as the chart grows.
+    pub fn arrange(self, chart: &Chart, system: System) -> System {
+        System { cells: numbered(self.sorted(chart, &system)), ..system }
+    }
+
+    fn sorted(self, chart: &Chart, system: &System) -> Vec<Cell> {
         let mut cells: Vec<Cell> = system.cells.items().to_vec();
-        cells.sort_by_cached_key(|&cell| match cell {
-            Cell::Part(node) if node < chart.monitors() => (false, Some(place(node.0)), None),
-            Cell::Copies(message) | Cell::Seen(message) => link(
-                chart.messages[message].sender.0,
-                chart.messages[message].recipient.0,
-                message.0,
-            ),
-            Cell::Queue { sender: from, recipient: to } => link(from.0, to.0, 0),
-            // Any node's moves may touch these. At the bottom they leave the top of each move local.
-            _ => (true, None, None),
-        });
-        system.cells = numbered(cells);
+        cells.sort_by_cached_key(|&cell| self.place(chart, cell));
+        cells
+    }
+
+    fn place(self, chart: &Chart, cell: Cell) -> Place {
+        let seat = |node: PartId| Seat { rank: self.rank(chart.model, node), node };
+        let on_link = |sender: PartId, recipient: PartId, message: MessageId| {
+            let owner: PartId = self.owner(chart.model, sender, recipient);
+            let peer: PartId = if owner == sender { recipient } else { sender };
+            Place::WithNode { owner: seat(owner), traffic: Some((seat(peer), message)) }
+        };
+        match cell {
+            Cell::Part(node) if node != chart.monitors() => {
+                Place::WithNode { owner: seat(node), traffic: None }
+            }
+            Cell::Copies(id) | Cell::Seen(id) => {
+                on_link(chart.messages[id].sender, chart.messages[id].recipient, id)
+            }
+            Cell::Queue { sender, recipient } => on_link(sender, recipient, MessageId(0)),
+            Cell::Part(_)
+            | Cell::Budget(_)
+            | Cell::Clock
+            | Cell::Flight
+            | Cell::Cut
+            | Cell::Events => Place::Bottom,
+        }
     }
 }

@@ -1,48 +1,68 @@
-//! The nodes of the diagrams: an arena, a unique table, a bounded cache of results, and collection.
+//! The vertices of the diagrams: an arena, a unique table, and garbage collection.
 
-/// The position of a node.
-pub type NodeId = u32;
-/// A value, and the node that it leads to.
-pub type Edge = (u32, NodeId);
-/// The set with no state.
-pub const EMPTY: NodeId = 0;
-/// The set whose one state has 0 in every remaining cell.
-pub const TERMINAL: NodeId = 1;
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::relation::Level;
+
+use super::cache::{Cache, Key, mix};
+use super::{EMPTY, Edge, TERMINAL, Vertex};
+use crate::encode::Vertices;
 
 /// The level of the two constants, after every cell's.
-pub const BOTTOM: u32 = u32::MAX;
-/// The level of a node that has been collected.
-const FREE: u32 = u32::MAX - 1;
+pub const BOTTOM: Level = Level(u32::MAX);
+/// The level of a vertex that has been collected.
+const FREE: Level = Level(u32::MAX - 1);
+const FIRST_UNIQUE_SLOTS: usize = 1 << 10;
 
+/// The level after `level`.
+#[inline]
+pub fn below(level: Level) -> Level {
+    Level(level.0 + 1)
+}
+
+/// A vertex, whose edges lie together in the store's list.
 #[derive(Clone, Copy)]
-struct Node {
-    level: u32,
-    first: u32,
-    count: u32,
+struct Stored {
+    level: Level,
+    first_edge: u32,
+    edge_count: u32,
 }
 
-/// An operation's two operands, and a number that names it.
-pub type Key = [u32; 3];
-
-#[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-struct Cached {
-    key: Key,
-    result: NodeId,
+impl Stored {
+    const fn without_edges(level: Level) -> Self {
+        Self { level, first_edge: 0, edge_count: 0 }
+    }
 }
 
-/// Distinct nodes. A node's id stays the same for as long as it lives.
+/// A slot of the unique table: a vertex's hash above its id, or 0 if the slot is free.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Interned(u64);
+
+impl Interned {
+    const NONE: Self = Self(0);
+
+    fn new(hash: u32, vertex: Vertex) -> Self {
+        Self(u64::from(hash) << 32 | u64::from(vertex.0))
+    }
+
+    fn hash(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn vertex(self) -> Vertex {
+        Vertex(self.0 as u32)
+    }
+}
+
+/// Distinct vertices, so two sets are equal only if their ids are. An id stays the same for as long
+/// as its vertex lives.
 pub struct Store {
-    nodes: Vec<Node>,
+    vertices: IdVec<Vertex, Stored>,
     edges: Vec<Edge>,
-    free: Vec<NodeId>,
-    /// Open addressing, with 32 bits of a node's hash above its id; 0 is an empty slot.
-    unique: Vec<u64>,
-    /// Each slot holds the last result that hashed to it. No key has `EMPTY` as its first operand.
-    cache: Vec<Cached>,
-    cached: usize,
-    max_cache: usize,
-    /// The edges of the nodes that are being built, innermost last.
+    free: Vec<Vertex>,
+    /// Finds a vertex by its level and edges, with open addressing.
+    unique: Vec<Interned>,
+    cache: Cache,
+    /// The edges of the vertices that are being built, innermost last.
     pub(super) pending: Vec<Edge>,
     /// The work done since it was last taken.
     pub(super) work: u64,
@@ -52,142 +72,33 @@ impl Store {
     /// A store whose cache takes at most about `cache_bytes`.
     pub fn new(cache_bytes: usize) -> Self {
         Self {
-            nodes: vec![Node { level: BOTTOM, first: 0, count: 0 }; 2],
+            vertices: [EMPTY, TERMINAL].map(|_| Stored::without_edges(BOTTOM)).to_vec().into(),
             edges: Vec::new(),
             free: Vec::new(),
-            unique: vec![0; 1 << 10],
-            cache: vec![Cached::default(); 1 << 11],
-            cached: 0,
-            max_cache: cache_bytes / size_of::<Cached>(),
+            unique: vec![Interned::NONE; FIRST_UNIQUE_SLOTS],
+            cache: Cache::new(cache_bytes),
             pending: Vec::new(),
             work: 0,
         }
     }
 
-    /// Forgets every node.
+    /// Forgets every vertex.
     pub fn clear(&mut self) {
-        *self = Self::new(self.max_cache * size_of::<Cached>());
+        *self = Self::new(self.cache.most_bytes());
     }
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        self.arena_bytes() + size_of_val(&*self.unique) + size_of_val(&*self.cache)
+        self.arena_bytes() + size_of_val(&*self.unique) + self.cache.bytes()
     }
 
-    /// The memory of the nodes that have not been collected.
+    /// The memory of the vertices that have not been collected.
     pub fn arena_bytes(&self) -> usize {
-        self.live() * size_of::<Node>() + size_of_val(&*self.edges)
+        self.live() * size_of::<Stored>() + size_of_val(&*self.edges)
     }
 
     fn live(&self) -> usize {
-        self.nodes.len() - self.free.len()
-    }
-
-    /// One more than the largest id.
-    pub(super) fn ids(&self) -> usize {
-        self.nodes.len()
-    }
-
-    /// The work done since this was last called.
-    pub fn take_work(&mut self) -> u64 {
-        std::mem::take(&mut self.work)
-    }
-
-    /// The position of the cell that `node` tests.
-    #[inline]
-    pub fn level(&self, node: NodeId) -> u32 {
-        self.nodes[node as usize].level
-    }
-
-    /// The edges of `node`, ascending by value.
-    #[inline]
-    pub fn edges(&self, node: NodeId) -> &[Edge] {
-        let Node { first, count, .. } = self.nodes[node as usize];
-        &self.edges[first as usize..first as usize + count as usize]
-    }
-
-    /// How many edges `node` has at `level`, which is no later than its own.
-    #[inline]
-    pub fn width(&self, node: NodeId, level: u32) -> u32 {
-        let node = self.nodes[node as usize];
-        if node.level == level { node.count } else { 1 }
-    }
-
-    /// The edge at `position` of `node` at `level`. Collection moves edges, so loops that may
-    /// collect fetch them one at a time.
-    #[inline]
-    pub fn edge(&self, node: NodeId, level: u32, position: u32) -> Edge {
-        let found = self.nodes[node as usize];
-        if found.level == level { self.edges[(found.first + position) as usize] } else { (0, node) }
-    }
-
-    /// What remains of `node` where the cell at `level` is `value`.
-    #[inline]
-    pub fn child(&self, node: NodeId, level: u32, value: u32) -> NodeId {
-        if self.level(node) != level {
-            return if value == 0 { node } else { EMPTY };
-        }
-        let edges = self.edges(node);
-        edges.binary_search_by_key(&value, |edge| edge.0).map_or(EMPTY, |found| edges[found].1)
-    }
-
-    /// The node with these edges, which ascend by value.
-    pub fn node(&mut self, level: u32, edges: impl IntoIterator<Item = Edge>) -> NodeId {
-        let first = self.pending.len();
-        self.pending.extend(edges.into_iter().filter(|edge| edge.1 != EMPTY));
-        self.finish(level, first)
-    }
-
-    /// The node whose edges are those pending from `first` on, none of which leads to `EMPTY`.
-    #[inline]
-    pub(super) fn finish(&mut self, level: u32, first: usize) -> NodeId {
-        let node = match self.pending[first..] {
-            [] => EMPTY,
-            [(0, child)] => child,
-            _ => self.intern(level, first),
-        };
-        self.pending.truncate(first);
-        node
-    }
-
-    fn intern(&mut self, level: u32, first: usize) -> NodeId {
-        let edges = &self.pending[first..];
-        self.work += 2 + edges.len() as u64 / 4;
-        let (hash, mask) = (hash_node(level, edges), self.unique.len() - 1);
-        let mut slot = hash as usize & mask;
-        while self.unique[slot] != 0 {
-            let id = self.unique[slot] as NodeId;
-            if (self.unique[slot] >> 32) as u32 == hash
-                && self.level(id) == level
-                && self.edges(id) == edges
-            {
-                return id;
-            }
-            slot = (slot + 1) & mask;
-        }
-        let node = Node { level, first: self.edges.len() as u32, count: edges.len() as u32 };
-        self.edges.extend_from_slice(edges);
-        let id = self.free.pop().unwrap_or(self.nodes.len() as NodeId);
-        match self.nodes.get_mut(id as usize) {
-            Some(reused) => *reused = node,
-            None => self.nodes.push(node),
-        }
-        self.unique[slot] = u64::from(hash) << 32 | u64::from(id);
-        if 3 * self.live() > 2 * self.unique.len() {
-            let doubled: Vec<u64> = vec![0; 2 * self.unique.len()];
-            let old = std::mem::replace(&mut self.unique, doubled);
-            old.into_iter().filter(|&entry| entry != 0).for_each(|entry| self.enter(entry));
-        }
-        id
-    }
-
-    fn enter(&mut self, entry: u64) {
-        let mask = self.unique.len() - 1;
-        let mut slot = (entry >> 32) as usize & mask;
-        while self.unique[slot] != 0 {
-            slot = (slot + 1) & mask;
-        }
-        self.unique[slot] = entry;
+        self.vertices.len() - self.free.len()
     }
 
     /// Whether edges' positions are about to outgrow 32 bits.
@@ -195,113 +106,220 @@ impl Store {
         self.edges.len() > (u32::MAX / 4 * 3) as usize
     }
 
-    #[inline]
-    fn slot(&self, [a, b, c]: Key) -> usize {
-        mix(u64::from(a) << 32 | u64::from(b), c.into()) as usize & (self.cache.len() - 1)
+    /// The work done since this was last called.
+    pub fn take_work(&mut self) -> u64 {
+        std::mem::take(&mut self.work)
     }
 
     /// The result that was remembered for `key`, if it still is.
     #[inline]
-    pub(super) fn recall(&mut self, key: Key) -> Option<NodeId> {
-        // A lookup costs more once the cache outgrows the processor's.
-        self.work += 1 + (self.cache.len() >> 18).min(3) as u64;
-        let cached = self.cache[self.slot(key)];
-        (cached.key == key).then_some(cached.result)
+    pub(super) fn recall(&mut self, key: Key) -> Option<Vertex> {
+        self.work += self.cache.lookup_work();
+        self.cache.get(key)
     }
 
     /// Remembers `result`, and gives it back.
     #[inline]
-    pub(super) fn remember(&mut self, key: Key, result: NodeId) -> NodeId {
-        self.cached += 1;
-        if self.cached > self.cache.len() && 2 * self.cache.len() <= self.max_cache {
-            self.grow_cache();
-        }
-        let slot = self.slot(key);
-        self.cache[slot] = Cached { key, result };
+    pub(super) fn remember(&mut self, key: Key, result: Vertex) -> Vertex {
+        self.cache.insert(key, result);
         result
+    }
+}
+
+impl Vertices for Store {
+    fn id_bound(&self) -> usize {
+        self.vertices.len()
+    }
+
+    fn level(&self, vertex: Vertex) -> Level {
+        Self::level(self, vertex)
+    }
+
+    fn edges(&self, vertex: Vertex) -> &[Edge] {
+        Self::edges(self, vertex)
+    }
+}
+
+/// Reading vertices.
+impl Store {
+    /// The cell that `vertex` tests.
+    #[inline]
+    pub fn level(&self, vertex: Vertex) -> Level {
+        self.vertices[vertex].level
+    }
+
+    /// The edges of `vertex`, ascending by value.
+    #[inline]
+    pub fn edges(&self, vertex: Vertex) -> &[Edge] {
+        let Stored { first_edge, edge_count, .. } = self.vertices[vertex];
+        &self.edges[first_edge as usize..first_edge as usize + edge_count as usize]
+    }
+
+    /// How many edges `vertex` has at `level`, which is no later than its own.
+    #[inline]
+    pub fn width(&self, vertex: Vertex, level: Level) -> u32 {
+        let stored: Stored = self.vertices[vertex];
+        if stored.level == level { stored.edge_count } else { 1 }
+    }
+
+    /// The edge at `position` of `vertex` at `level`. Collection moves edges, so loops that may
+    /// collect fetch them one at a time.
+    #[inline]
+    pub fn edge(&self, vertex: Vertex, level: Level, position: u32) -> Edge {
+        let stored: Stored = self.vertices[vertex];
+        if stored.level == level {
+            self.edges[(stored.first_edge + position) as usize]
+        } else {
+            Edge { value: 0, child: vertex }
+        }
+    }
+
+    /// What remains of `vertex` where the cell at `level` is `value`.
+    #[inline]
+    pub fn child(&self, vertex: Vertex, level: Level, value: u32) -> Vertex {
+        if self.level(vertex) != level {
+            return if value == 0 { vertex } else { EMPTY };
+        }
+        let edges: &[Edge] = self.edges(vertex);
+        match edges.binary_search_by_key(&value, |edge| edge.value) {
+            Ok(position) => edges[position].child,
+            Err(_) => EMPTY,
+        }
+    }
+}
+
+/// Making vertices.
+impl Store {
+    /// The vertex with these edges, which ascend by value.
+    pub fn vertex(&mut self, level: Level, edges: impl IntoIterator<Item = Edge>) -> Vertex {
+        let first: usize = self.pending.len();
+        self.pending.extend(edges.into_iter().filter(|edge| edge.child != EMPTY));
+        self.finish(level, first)
+    }
+
+    /// The vertex whose edges are those pending from `first` on, none of which leads to `EMPTY`.
+    #[inline]
+    pub(super) fn finish(&mut self, level: Level, first: usize) -> Vertex {
+        let vertex: Vertex = match self.pending[first..] {
+            [] => EMPTY,
+            [Edge { value: 0, child }] => child,
+            _ => self.intern(level, first),
+        };
+        self.pending.truncate(first);
+        vertex
+    }
+
+    fn intern(&mut self, level: Level, first: usize) -> Vertex {
+        let edges: &[Edge] = &self.pending[first..];
+        self.work += 2 + edges.len() as u64 / 4;
+        let hash: u32 = hash_vertex(level, edges);
+        let mask: usize = self.unique.len() - 1;
+        let mut slot: usize = hash as usize & mask;
+        while self.unique[slot] != Interned::NONE {
+            let known: Vertex = self.unique[slot].vertex();
+            if self.unique[slot].hash() == hash
+                && self.level(known) == level
+                && self.edges(known) == edges
+            {
+                return known;
+            }
+            slot = (slot + 1) & mask;
+        }
+
+        let stored =
+            Stored { level, first_edge: self.edges.len() as u32, edge_count: edges.len() as u32 };
+        self.edges.extend_from_slice(edges);
+        let vertex: Vertex = match self.free.pop() {
+            Some(reused) => {
+                self.vertices[reused] = stored;
+                reused
+            }
+            None => self.vertices.add(stored),
+        };
+        self.unique[slot] = Interned::new(hash, vertex);
+        if 3 * self.live() > 2 * self.unique.len() {
+            self.grow_unique();
+        }
+        vertex
     }
 
     #[cold]
-    fn grow_cache(&mut self) {
-        let doubled: Vec<Cached> = vec![Cached::default(); 2 * self.cache.len()];
-        for cached in std::mem::replace(&mut self.cache, doubled) {
-            if cached.key[0] != EMPTY {
-                let slot = self.slot(cached.key);
-                self.cache[slot] = cached;
+    fn grow_unique(&mut self) {
+        let doubled: Vec<Interned> = vec![Interned::NONE; 2 * self.unique.len()];
+        for interned in std::mem::replace(&mut self.unique, doubled) {
+            if interned != Interned::NONE {
+                self.enter(interned);
             }
         }
     }
 
-    /// Which ids can be reached from `roots`.
-    pub(super) fn reachable(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<bool> {
-        let mut alive: Vec<bool> = vec![false; self.nodes.len()];
-        let mut stack: Vec<NodeId> = roots.into_iter().chain([EMPTY, TERMINAL]).collect();
-        while let Some(node) = stack.pop() {
-            if !std::mem::replace(&mut alive[node as usize], true) {
-                stack.extend(
-                    self.edges(node)
-                        .iter()
-                        .map(|edge| edge.1)
-                        .filter(|&child| !alive[child as usize]),
-                );
-            }
+    /// Puts in the unique table a vertex that it lacks.
+    fn enter(&mut self, interned: Interned) {
+        let mask: usize = self.unique.len() - 1;
+        let mut slot: usize = interned.hash() as usize & mask;
+        while self.unique[slot] != Interned::NONE {
+            slot = (slot + 1) & mask;
         }
-        alive
+        self.unique[slot] = interned;
     }
+}
 
-    /// Frees the nodes that cannot be reached from `roots`, and forgets the results that name one.
-    /// `relevel`, which must keep the order of levels, gives each node its new level.
+/// Garbage collection.
+impl Store {
+    /// Frees the vertices that cannot be reached from `roots`, and forgets the results that name one.
+    /// `relevel`, which must keep the order of levels, gives each vertex its new level.
     pub fn collect(
         &mut self,
-        roots: impl IntoIterator<Item = NodeId>,
-        relevel: impl Fn(u32) -> u32,
+        roots: impl IntoIterator<Item = Vertex>,
+        relevel: impl Fn(Level) -> Level,
     ) {
-        let alive = self.reachable(roots);
-        let mut edges: Vec<Edge> = Vec::new();
+        let is_alive: IdVec<Vertex, bool> = self.reachable(roots);
+        let mut kept_edges: Vec<Edge> = Vec::new();
         self.free.clear();
-        self.unique.fill(0);
-        for id in (2..self.nodes.len() as NodeId).rev() {
-            let mut node = Node { level: FREE, first: 0, count: 0 };
-            if alive[id as usize] {
-                let own = self.edges(id);
-                node = Node {
-                    level: relevel(self.level(id)),
-                    first: edges.len() as u32,
-                    count: own.len() as u32,
-                };
-                edges.extend_from_slice(own);
-                self.enter(u64::from(hash_node(node.level, own)) << 32 | u64::from(id));
-            } else {
-                self.free.push(id);
+        self.unique.fill(Interned::NONE);
+        // Going down makes the lowest free id the first to be used again.
+        for vertex in (TERMINAL.0 + 1..self.vertices.len() as u32).rev().map(Vertex) {
+            if !is_alive[vertex] {
+                self.vertices[vertex] = Stored::without_edges(FREE);
+                self.free.push(vertex);
+                continue;
             }
-            self.nodes[id as usize] = node;
+            let level: Level = relevel(self.level(vertex));
+            let edges: &[Edge] = self.edges(vertex);
+            let hash: u32 = hash_vertex(level, edges);
+            let stored = Stored {
+                level,
+                first_edge: kept_edges.len() as u32,
+                edge_count: edges.len() as u32,
+            };
+            kept_edges.extend_from_slice(edges);
+            self.vertices[vertex] = stored;
+            self.enter(Interned::new(hash, vertex));
         }
-        self.edges = edges;
-        self.work += (self.nodes.len() + self.cache.len() / 2) as u64;
-        for cached in &mut self.cache {
-            let second = if cached.key[2] == UNION { cached.key[1] } else { EMPTY };
-            if [cached.key[0], second, cached.result].iter().any(|&node| !alive[node as usize]) {
-                *cached = Cached::default();
+        self.edges = kept_edges;
+        self.work += self.vertices.len() as u64 + self.cache.sweep_work();
+        self.cache.retain(|vertex| is_alive[vertex]);
+    }
+
+    fn reachable(&self, roots: impl IntoIterator<Item = Vertex>) -> IdVec<Vertex, bool> {
+        let mut is_alive: IdVec<Vertex, bool> = vec![false; self.vertices.len()].into();
+        let mut stack: Vec<Vertex> = roots.into_iter().chain([EMPTY, TERMINAL]).collect();
+        while let Some(vertex) = stack.pop() {
+            if !is_alive[vertex] {
+                is_alive[vertex] = true;
+                let children = self.edges(vertex).iter().map(|edge| edge.child);
+                stack.extend(children.filter(|&child| !is_alive[child]));
             }
         }
+        is_alive
     }
 }
 
-/// The last number of a union's key. In any other key the second names a relation, not a node.
-pub const UNION: u32 = u32::MAX;
-
 #[inline]
-fn mix(a: u64, b: u64) -> u64 {
-    let product = u128::from(a ^ 0x243f_6a88_85a3_08d3)
-        * u128::from(b.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ 0xa409_3822_299f_31d1);
-    product as u64 ^ (product >> 64) as u64
-}
-
-#[inline]
-fn hash_node(level: u32, edges: &[Edge]) -> u32 {
-    let step = |hash: u64, &(value, child): &Edge| {
-        (hash.rotate_left(26) ^ (u64::from(value) << 32 | u64::from(child)))
-            .wrapping_mul(0xf135_7aea_2e62_a9c5)
+fn hash_vertex(level: Level, edges: &[Edge]) -> u32 {
+    let absorb = |hash: u64, edge: &Edge| {
+        let word: u64 = u64::from(edge.value) << 32 | u64::from(edge.child.0);
+        (hash.rotate_left(26) ^ word).wrapping_mul(0xf135_7aea_2e62_a9c5)
     };
-    mix(edges.iter().fold(0, step), level.into()) as u32
+    mix(edges.iter().fold(0, absorb), level.0.into()) as u32
 }

@@ -1,62 +1,75 @@
 //! Per-node closure: every state that a node can reach if any message can arrive at any time.
 //!
-//! If no combination of those states is looked for and none of their steps fails, their product is
+//! If no combination of those states meets the goal and none of their steps fails, their product is
 //! a proof at every depth and for every budget: a diagram of width one.
 
-use murphy_formats::argument::Rule;
-use murphy_formats::ids::PartId;
+use murphy_checker::cells::system::System;
+use murphy_formats::argument::{Cell, Rule};
 
-use super::{Context, Engine};
-use crate::search::abstraction::lazy_chart::LazyChart;
-use crate::search::abstraction::relaxation::{Relaxation, numbered};
-use crate::search::diagrams::Store;
+use super::{Context, Prover};
+use crate::encode;
+use crate::search::abstraction::{LazyChart, Relaxation, numbered};
+use crate::search::diagrams::{Store, Vertex};
 use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
-use murphy_formats::argument::Cell;
 
-pub struct Closure<'a> {
+/// Most models have no such proof, and a small part of the chart shows it. So the chart is tested at
+/// this many entries, and again each time that it has grown by the factor.
+const FIRST_ENTRIES: u64 = 64;
+const GROWTH: u64 = 4;
+/// The split trees may have this many more nodes than the chart has entries.
+const SPARE_SPLITS: u64 = 100_000;
+
+pub fn run(context: Context) -> Result<(), Halt> {
+    Closure { context, chart: context.empty_chart(), proof: None }.run(context.handle)
+}
+
+struct Closure<'a> {
     context: Context<'a>,
-    table: LazyChart<'a>,
+    chart: LazyChart<'a>,
     proof: Option<Absence>,
 }
 
-impl<'a> Closure<'a> {
-    pub fn new(context: Context<'a>) -> Self {
-        let table = context.table();
-        Self { context, table, proof: None }
+impl Closure<'_> {
+    /// The system that tracks only the parts.
+    fn system(&self) -> System {
+        let cells = numbered(self.chart.parts.ids().map(Cell::Part));
+        System { cells, ..Relaxation::coarsest().system(&self.chart) }
+    }
+
+    /// Split trees which show that no combination of the charted states meets the goal.
+    fn require_safe(&self, system: &System) -> Result<Vec<bool>, Halt> {
+        let Context { task, handle, .. } = self.context;
+        let mut labels = self.chart.labels.items().iter();
+        let has_failure: bool = task.sought.is_violation() && labels.any(|label| label.fails);
+        match task.exact_boxes(&self.chart, system, self.chart.entries() + SPARE_SPLITS, handle)? {
+            Some(boxes) if boxes.boxes.is_empty() && !has_failure => Ok(boxes.splits),
+            _ => Err(Halt::GaveUp(
+                "the nodes are not safe one by one, whatever messages they get".into(),
+            )),
+        }
+    }
+
+    fn prove(&mut self, system: &System, splits: Vec<bool>) -> Result<(), Halt> {
+        let mut store = Store::new(0);
+        let product: Vertex = store.product(&system.largest_values(&self.chart));
+        let header = self.chart.header(Depth::Every, Rule::Sets, system, splits);
+        self.proof = Some(self.chart.absence(&header, &encode::diagram(&store, &[product])));
+        self.context.handle.proved(Depth::Every, || None)
     }
 }
 
-impl Engine for Closure<'_> {
+impl Prover for Closure<'_> {
     fn search(&mut self) -> Result<(), Halt> {
-        let Context { problem, lane, .. } = self.context;
-        // Most models have no such proof, and a small part of the chart shows it.
-        let mut most: u64 = 64;
+        let mut most: u64 = FIRST_ENTRIES;
         loop {
-            let closed = self.table.close(most, lane)?;
-            let chart = &self.table.chart;
-            let mut system = Relaxation::coarsest().system(chart);
-            system.cells = numbered(chart.parts.ids().map(Cell::Part));
-            let fails =
-                problem.aim.is_violation() && chart.labels.items().iter().any(|label| label.fails);
-            let boxes =
-                problem.exact_boxes(chart, &system, self.table.entries() + 100_000, lane)?;
-            let Some(boxes) = boxes.filter(|boxes| boxes.boxes.is_empty() && !fails) else {
-                return Err(Halt::GaveUp(
-                    "the nodes are not safe one by one, whatever messages they get".into(),
-                ));
-            };
-            if closed {
-                let largest: Vec<u32> = (0..=chart.monitors().0)
-                    .map(|part| chart.state_count(PartId(part)) - 1)
-                    .collect();
-                let mut store = Store::new(0);
-                let product = store.product(&largest);
-                let header = self.table.header(Depth::Every, Rule::Sets, &system, boxes.splits);
-                self.proof = Some(self.table.absence(&header, &store.export(&[product])));
-                return lane.proved(Depth::Every, || None);
+            let is_closed: bool = self.chart.close(most, self.context.handle)?;
+            let system: System = self.system();
+            let splits: Vec<bool> = self.require_safe(&system)?;
+            if is_closed {
+                return self.prove(&system, splits);
             }
-            most *= 4;
+            most *= GROWTH;
         }
     }
 

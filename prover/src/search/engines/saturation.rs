@@ -1,168 +1,195 @@
 //! Saturation: one set that holds every reachable state of a relaxation, and so proves every depth.
+//!
+//! A saturated set does not record depths. So once depth matters, because a timeline is known or the
+//! only paths to the goal pass the `events` bound, the search goes on as [`Layers`].
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use murphy_checker::cells::moves::Origin;
-use murphy_checker::semantics::mph::Budget;
+use murphy_checker::cells::system::CellValues;
+use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
 use rustc_hash::FxHashSet;
 
-use super::symbolic::{Ending, Symbolic};
-use super::{Context, Engine};
-use crate::search::abstraction::lazy_chart::Header;
-use crate::search::abstraction::path::Hop;
-use crate::search::abstraction::relaxation::Omission;
-use crate::search::diagrams::NodeId;
+use super::layers::Layers;
+use super::symbolic::{Distances, Ending, Symbolic};
+use super::{Context, Prover};
+use crate::search::abstraction::{self, Header, Hop, Omission, Relaxation};
+use crate::search::diagrams::{Ceiling, Order, Vertex};
 use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
 
 /// While a bound is ignored, more copies of a message than this, or a longer queue, is taken as a
 /// sign that the relaxation is infinite.
-const CEILING: u32 = 6;
+const FIRST_CEILING: u32 = 6;
 
-/// A state on the way back, with the move that leaves it and the position of its successor.
-type Reached = (Vec<u32>, Option<(Origin, usize)>);
-
-pub struct Saturation<'a> {
-    pub symbolic: Symbolic<'a>,
-    ceiling: u32,
-    proved: Option<(Header, NodeId)>,
+pub fn run(context: Context, order: Order) -> Result<(), Halt> {
+    let ceiling: u32 = if context.task.is_count() { u32::MAX } else { FIRST_CEILING };
+    let mut saturation =
+        Saturation { symbolic: Symbolic::new(context, order)?, ceiling, proved: None };
+    saturation.run(context.handle)?;
+    Layers::new(saturation.symbolic).run(context.handle)
 }
 
-impl<'a> Saturation<'a> {
-    pub fn new(symbolic: Symbolic<'a>) -> Self {
-        let ceiling = if symbolic.context.problem.goal.is_some() { CEILING } else { u32::MAX };
-        Self { symbolic, ceiling, proved: None }
+struct Saturation<'a> {
+    symbolic: Symbolic<'a>,
+    ceiling: u32,
+    proved: Option<(Header, Vertex)>,
+}
+
+/// A state on the way back from the goal.
+struct Traced {
+    state: CellValues,
+    /// The move that leaves it, and the position among the traced states of where that leads.
+    onward: Option<(Origin, usize)>,
+}
+
+impl Saturation<'_> {
+    /// Refines until a relaxation is safe, or has a path that is real or beyond the `events` bound.
+    fn refine(&mut self) -> Result<(), Halt> {
+        let Context { task, handle, .. } = self.symbolic.context;
+        loop {
+            let path: Vec<Hop> = match self.attempt() {
+                Ok(Some(path)) => path,
+                Ok(None) => return Ok(()),
+                Err(Halt::Overflow) => {
+                    self.restrain();
+                    continue;
+                }
+                Err(halt) => return Err(halt),
+            };
+            let Symbolic { chart, relaxation, .. } = &mut self.symbolic;
+            let is_real: bool = abstraction::report(task, chart, &path, handle)?.is_some();
+            if is_real || task.max_events.is_some_and(|most| path.len() as u64 > most) {
+                return Ok(());
+            }
+            abstraction::refine(task, chart, &path, relaxation)?;
+            // Duplicates without limit would take any count to its ceiling.
+            if relaxation.may_be_infinite() {
+                relaxation.track(task.model, Budget::Duplicates);
+            }
+        }
     }
 
-    /// Saturates the current relaxation, and gives a path to what is looked for if it meets that.
+    /// Restores what may have let a count grow without end or, failing that, raises the ceiling.
+    fn restrain(&mut self) {
+        let model: &Model = self.symbolic.context.task.model;
+        let relaxation: &mut Relaxation = &mut self.symbolic.relaxation;
+        if relaxation.track_budgets(model) {
+            return;
+        }
+        let is_cap_near: bool = model.bounds.messages.is_some_and(|cap| cap <= 2 * self.ceiling);
+        if is_cap_near && relaxation.restore(model, Omission::Crowded) {
+            return;
+        }
+        self.ceiling = self.ceiling.saturating_mul(2);
+    }
+
+    /// Saturates the current relaxation. Gives a path to the goal, or reports that there is none.
     fn attempt(&mut self) -> Result<Option<Vec<Hop>>, Halt> {
-        let lane = self.symbolic.context.lane;
-        let initial = self.symbolic.restart()?;
-        self.symbolic.chart_for(initial)?;
-        let (mut set, mut looked_at): (NodeId, u64) = (initial, 0);
+        let Context { task, handle, .. } = self.symbolic.context;
+        let mut set: Vertex = self.symbolic.restart()?;
+        self.symbolic.chart_for(set)?;
+        let mut tested_at: u64 = 0;
         loop {
             set = self.saturate(set)?;
-            let growing = self.symbolic.chart_for(set)?;
-            if self.symbolic.context.problem.goal.is_none() && !growing {
-                return lane.counted(vec![self.symbolic.images.store.count(set)]).map(|()| None);
+            let is_growing: bool = self.symbolic.chart_for(set)?;
+            if !is_growing && task.is_count() {
+                handle.counted(vec![self.symbolic.images.store.count(set)])?;
+                return Ok(None);
             }
-            if growing && self.symbolic.try_closing()? {
+            if is_growing && self.symbolic.try_closing()? {
                 return self.attempt();
             }
-            if growing && lane.work() < looked_at + looked_at / 3 {
+            // A set that is still growing is tested only each time that the work has grown by a third.
+            if is_growing && handle.work() < tested_at + tested_at / 3 {
                 continue;
             }
-            looked_at = lane.work();
+            tested_at = handle.work();
             let boxes = self.symbolic.boxes(set)?;
-            let ending = match self.symbolic.violation(set, &boxes)? {
-                None => self.symbolic.failure(set)?,
-                found => found,
+            let ending: Option<Ending> = match self.symbolic.state_in_boxes(set, &boxes)? {
+                Some(ending) => Some(ending),
+                None => self.symbolic.failing_state(set)?,
             };
             if let Some(ending) = ending {
                 return self.path_to(ending, set).map(Some);
             }
-            if !growing {
+            if !is_growing {
                 self.proved = Some((self.symbolic.header(Depth::Every, boxes.splits), set));
-                return lane.proved(Depth::Every, || None).map(|()| None);
+                handle.proved(Depth::Every, || None)?;
+                return Ok(None);
             }
         }
     }
 
-    fn saturate(&mut self, set: NodeId) -> Result<NodeId, Halt> {
+    fn saturate(&mut self, set: Vertex) -> Result<Vertex, Halt> {
         let ceiling = |cell: &Cell| match cell {
-            Cell::Copies(_) => (self.ceiling, false),
-            Cell::Queue { .. } => (self.ceiling, true),
-            _ => (u32::MAX, false),
+            Cell::Copies(_) => Ceiling::Value(self.ceiling),
+            Cell::Queue { .. } => Ceiling::QueueLength(self.ceiling),
+            _ => Ceiling::Value(u32::MAX),
         };
-        self.symbolic.images.ceilings =
-            self.symbolic.system.cells.items().iter().map(ceiling).collect();
-        let mut forward = self.symbolic.forward(false)?;
-        let closed = self.symbolic.images.saturate(set, &mut forward)?;
+        let ceilings = self.symbolic.system.cells.items().iter().map(ceiling).collect();
+        let mut forward = self.symbolic.forward()?;
+        let closed: Vertex = self.symbolic.images.saturate(set, &mut forward, ceilings)?;
         self.symbolic.images.kept = vec![closed];
         Ok(closed)
     }
 
-    /// A path within `set` from the initial state to `ending`. A saturated set does not record
-    /// depths, so this searches backwards, always from the state that looks nearest the start.
-    fn path_to(&mut self, (end, last): Ending, set: NodeId) -> Result<Vec<Hop>, Halt> {
-        let symbolic = &mut self.symbolic;
-        let (initial, distances) = (symbolic.initial(), symbolic.distances());
-        let mut seen: FxHashSet<Vec<u32>> = FxHashSet::from_iter([end.clone()]);
-        let mut states: Vec<Reached> = vec![(end, None)];
+    /// A path within `set` from the initial state to `ending`. This is a best-first search backwards,
+    /// always from the state that looks nearest the start.
+    fn path_to(&mut self, ending: Ending, set: Vertex) -> Result<Vec<Hop>, Halt> {
+        let symbolic: &mut Symbolic = &mut self.symbolic;
+        let initial: CellValues = symbolic.initial();
+        let distances = Distances::new(&symbolic.chart);
+        let mut seen: FxHashSet<CellValues> = FxHashSet::from_iter([ending.state.clone()]);
+        let mut traced: Vec<Traced> = vec![Traced { state: ending.state, onward: None }];
         let mut open: BinaryHeap<(Reverse<u64>, usize)> = BinaryHeap::from([(Reverse(0), 0)]);
-        while let Some((_, mut position)) = open.pop() {
-            if states[position].0 == initial {
-                let mut path: Vec<Hop> = Vec::new();
-                while let Some((origin, next)) = states[position].1 {
-                    path.push(symbolic.hop(origin, &states[position].0, &states[next].0));
-                    position = next;
-                }
-                path.extend(last);
+        while let Some((_, position)) = open.pop() {
+            if traced[position].state == initial {
+                let mut path: Vec<Hop> = hops_from(symbolic, &traced, position);
+                path.extend(ending.failure);
                 return Ok(path);
             }
-            for (origin, earlier) in symbolic.predecessors(&states[position].0, set)? {
-                if seen.insert(earlier.clone()) {
-                    open.push((Reverse(symbolic.weigh(&earlier, &distances)), states.len()));
-                    states.push((earlier, Some((origin, position))));
+            for earlier in symbolic.predecessors(&traced[position].state, set)? {
+                if seen.insert(earlier.state.clone()) {
+                    let distance: u64 = distances.of_state(&symbolic.system, &earlier.state);
+                    open.push((Reverse(distance), traced.len()));
+                    traced.push(Traced {
+                        state: earlier.state,
+                        onward: Some((earlier.origin, position)),
+                    });
                 }
             }
-            symbolic
-                .context
-                .lane
-                .holds(symbolic.images.store.bytes() + 8 * states.len() * initial.len());
+            // Each state is held twice.
+            let traced_bytes: usize = 2 * traced.len() * size_of_val(initial.as_slice());
+            symbolic.context.handle.holds(symbolic.images.store.bytes() + traced_bytes);
         }
         Err(Halt::GaveUp("saturation found no path to a state that it had reached".into()))
     }
-
-    /// Refines until a relaxation is safe, or has a path that is real or beyond the `events` bound.
-    fn refine(&mut self) -> Result<(), Halt> {
-        let Context { problem, lane, .. } = self.symbolic.context;
-        loop {
-            match self.attempt() {
-                Ok(None) => return Ok(()),
-                Ok(Some(path)) => {
-                    let Symbolic { table, relaxation, .. } = &mut self.symbolic;
-                    let too_long = problem.max_events.is_some_and(|most| path.len() as u64 > most);
-                    if problem.report(&table.chart, &path, lane)?.is_some() || too_long {
-                        return Ok(());
-                    }
-                    problem.refine(&table.chart, &path, relaxation)?;
-                    if relaxation.counts() {
-                        relaxation.track(problem.model, Budget::Duplicates);
-                    }
-                }
-                Err(Halt::GaveUp(_)) if self.symbolic.images.overflowed => self.rein_in(),
-                Err(halt) => return Err(halt),
-            }
-        }
-    }
-
-    /// Restores what may have let a count grow without end.
-    fn rein_in(&mut self) {
-        let (model, relaxation) =
-            (self.symbolic.context.problem.model, &mut self.symbolic.relaxation);
-        let capped = model.bounds.messages.is_some_and(|cap| cap <= 2 * self.ceiling);
-        if !(relaxation.track_budgets(model)
-            || (capped && relaxation.restore(model, Omission::Crowded)))
-        {
-            self.ceiling = self.ceiling.saturating_mul(2);
-        }
-    }
 }
 
-impl Engine for Saturation<'_> {
-    /// Ends without a halt when depth matters, which saturation does not know.
+/// The moves from the traced state at `position` to the goal.
+fn hops_from(symbolic: &Symbolic, traced: &[Traced], mut position: usize) -> Vec<Hop> {
+    let mut path: Vec<Hop> = Vec::new();
+    while let Some((origin, next)) = traced[position].onward {
+        path.push(symbolic.hop(origin, &traced[position].state, &traced[next].state));
+        position = next;
+    }
+    path
+}
+
+impl Prover for Saturation<'_> {
+    /// Ends without a halt when depth matters.
     fn search(&mut self) -> Result<(), Halt> {
-        let Context { problem, lane, .. } = self.symbolic.context;
-        if problem.goal.is_none() && problem.max_events.is_some() {
+        let Context { task, handle, .. } = self.symbolic.context;
+        if task.is_count() && task.max_events.is_some() {
             return Ok(());
         }
-        lane.heed_timelines(true);
+        handle.heed_timelines(true);
         let result = self.refine();
-        lane.heed_timelines(false);
-        if matches!(result, Err(Halt::Bounded)) { Ok(()) } else { result }
+        handle.heed_timelines(false);
+        if matches!(result, Err(Halt::TimelineKnown)) { Ok(()) } else { result }
     }
 
     fn proof(&mut self) -> Option<Absence> {

@@ -1,150 +1,198 @@
 //! From listed states to the decision diagram of the `sets` rule.
 //!
-//! The surroundings come first, with the messages on top, and then the parts. Many surroundings have
-//! the same tuples, or the same but for one part, and the diagram holds those once.
+//! The network state comes first, with the messages on top, and then the parts. Many network states
+//! have the same tuples, or the same but for one part, and the diagram holds those once.
 
+use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::relation::Level;
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::Cell;
-use murphy_formats::ids::PartId;
+use murphy_formats::ids::{Id as _, PartId};
 
-use super::network::Setting;
+use super::network::{NetworkId, Setting};
+use super::nodes::TupleId;
 use super::{Space, State};
-use crate::search::abstraction::relaxation::numbered;
-use crate::search::diagrams::{EMPTY, NodeId, Store, TERMINAL};
+use crate::encode;
+use crate::search::abstraction::numbered;
+use crate::search::diagrams::{EMPTY, Edge, Store, TERMINAL, Vertex};
 
-/// A tuple's rank in lexicographic order, above the depth of its state.
-type Member = u64;
+/// How many network states are gathered at a time.
+const BLOCK: u32 = 256;
+
+/// A state among those of one network state: its tuple's rank in lexicographic order, above its depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Member(u64);
+
+impl Member {
+    fn new(rank: u32, depth: u32) -> Self {
+        Self(u64::from(rank) << 32 | u64::from(depth))
+    }
+
+    fn rank(self) -> usize {
+        (self.0 >> 32) as usize
+    }
+
+    fn depth(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
+/// The state of one part in each tuple.
+struct Column {
+    level: Level,
+    by_rank: Vec<u32>,
+}
+
+/// A network state at the diagram's levels, with the set of the tuples that it has.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Top {
+    settings: Vec<Setting>,
+    tuples: Vertex,
+}
 
 /// The system in the diagram's order, and the diagram of the states in `layers`. Unless those are
-/// `closed` under every move, each state has its depth as its number of events.
+/// closed under every move, each state has its depth as its number of events.
 pub fn export(
     chart: &Chart,
     space: &Space,
     layers: &[Vec<State>],
-    closed: bool,
+    is_closed: bool,
 ) -> (System, Vec<u8>) {
-    let mut cells: Vec<Cell> = space.system().cells.items().to_vec();
-    cells.sort_by_key(|cell| match cell {
-        Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. } => 0,
-        Cell::Part(_) => 2,
-        _ => 1,
-    });
-    let first_part = (cells.len() - chart.parts.len()) as u32;
-    let bottom = cells.len() as u32;
-    cells.extend((!closed).then_some(Cell::Events));
-    let system = System { cells: numbered(cells), ..space.system().clone() };
+    let system: System = arrange(space.system(), is_closed);
+    let level_of =
+        |cell: &Cell| system.cells.find(cell).expect("the diagram has every cell of the search");
+    let new_levels: IdVec<Level, Level> =
+        space.system().cells.items().iter().map(level_of).collect();
 
-    let mut store = Store::new(0);
-    let leaf = |depth: u32| match closed {
-        true => TERMINAL,
-        false => store.node(bottom, [(depth, TERMINAL)]),
+    let tuples = &space.nodes.tuples;
+    let mut ranked: Vec<TupleId> = TupleId::below(tuples.count()).collect();
+    ranked.sort_unstable_by_key(|&tuple| &tuples[tuple]);
+    let column = |part: PartId| Column {
+        level: level_of(&Cell::Part(part)),
+        by_rank: ranked.iter().map(|&tuple| tuples[tuple][part.index()].0).collect(),
     };
-    let leaves: Vec<NodeId> = (0..layers.len() as u32).map(leaf).collect();
-    let mut order: Vec<u32> = (0..space.tuples.rows.count()).collect();
-    order.sort_unstable_by_key(|&tuple| &space.tuples.rows[tuple]);
-    let column = |part: u32| {
-        let values = order.iter().map(|&tuple| space.tuples.rows[tuple][part as usize]);
-        (first_part + part, values.collect())
-    };
-    let varying = (0..=chart.monitors().0).filter(|&part| chart.state_count(PartId(part)) > 1);
-    let columns: Vec<(u32, Vec<u32>)> = varying.map(column).collect();
-    let mut builder = Builder { store, leaves, edges: Vec::new() };
+    let varying = chart.parts.ids().filter(|&part| chart.state_count(part) > 1);
+    let columns: Vec<Column> = varying.map(column).collect();
 
-    let level = |position: u32| {
-        system.cells.find(&space.system().cells[Level(position)]).map_or(0, |level| level.0)
-    };
-    let levels: Vec<u32> = (0..bottom).map(level).collect();
-    let mut tops: Vec<(Vec<Setting>, NodeId)> = Vec::new();
-    each_group(space, layers, &order, |number, members| {
-        let row = space.surroundings.rows[number].iter();
-        let mut settings: Vec<Setting> =
-            row.map(|&(at, value)| (levels[at as usize], value)).collect();
+    let mut builder = Builder::new(system.cells.find(&Cell::Events), layers.len());
+    let mut tops: Vec<Top> = Vec::new();
+    each_group(space, layers, &ranked, |network, members| {
+        let moved = |setting: &Setting| Setting { level: new_levels[setting.level], ..*setting };
+        let mut settings: Vec<Setting> = space.network.rows[network].iter().map(moved).collect();
         settings.sort_unstable();
         members.sort_unstable();
-        tops.push((settings, builder.tuples(members, &columns)));
+        tops.push(Top { settings, tuples: builder.tuples(members, &columns) });
     });
     tops.sort_unstable();
-    let root: NodeId = builder.surroundings(&tops, 0);
-    (system, builder.store.export(&[root]))
+    let root: Vertex = builder.network_states(&tops, 0);
+    (system, encode::diagram(&builder.store, &[root]))
 }
 
-/// Visits each of the surroundings that have states, with those.
+fn arrange(system: &System, is_closed: bool) -> System {
+    let mut cells: Vec<Cell> = system.cells.items().to_vec();
+    if !is_closed {
+        cells.push(Cell::Events);
+    }
+    cells.sort_by_key(|cell| match cell {
+        Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. } => 0,
+        Cell::Budget(_) | Cell::Clock | Cell::Flight | Cell::Cut => 1,
+        Cell::Part(_) => 2,
+        Cell::Events => 3,
+    });
+    System { cells: numbered(cells), ..system.clone() }
+}
+
+/// Visits each network state that has states, with those.
 fn each_group(
     space: &Space,
     layers: &[Vec<State>],
-    order: &[u32],
-    mut visit: impl FnMut(u32, &mut [Member]),
+    ranked: &[TupleId],
+    mut visit: impl FnMut(NetworkId, &mut [Member]),
 ) {
-    let mut ranks: Vec<u32> = vec![0; order.len()];
-    (0..).zip(order).for_each(|(rank, &tuple)| ranks[tuple as usize] = rank);
-    // Each layer is sorted by surroundings, so it is read once from its front.
-    let mut rests: Vec<(u64, &[State])> = (0..).zip(layers.iter().map(Vec::as_slice)).collect();
+    let mut ranks: IdVec<TupleId, u32> = vec![0; ranked.len()].into();
+    for (rank, &tuple) in (0..).zip(ranked) {
+        ranks[tuple] = rank;
+    }
+    // Each layer is sorted by network state, so it is read once from its front.
+    let mut unread: Vec<(u32, &[State])> = (0..).zip(layers.iter().map(Vec::as_slice)).collect();
     let mut groups: Vec<Vec<Member>> = vec![Vec::new(); BLOCK as usize];
-    for first in (0..space.surroundings.rows.count()).step_by(BLOCK as usize) {
-        for (depth, rest) in &mut rests {
-            while let Some(state) =
-                rest.first().filter(|state| state.surroundings() - first < BLOCK)
+    for first in (0..space.network.rows.count() as u32).step_by(BLOCK as usize) {
+        for (depth, rest) in &mut unread {
+            while let [state, later @ ..] = *rest
+                && let Some(group) = groups.get_mut((state.network().0 - first) as usize)
             {
-                let member: Member = u64::from(ranks[state.tuple() as usize]) << 32 | *depth;
-                groups[(state.surroundings() - first) as usize].push(member);
-                *rest = &rest[1..];
+                group.push(Member::new(ranks[state.tuple()], *depth));
+                *rest = later;
             }
         }
-        rests.retain(|(_, rest)| !rest.is_empty());
-        for (number, group) in (first..).zip(&mut groups).filter(|(_, group)| !group.is_empty()) {
-            visit(number, group);
-            group.clear();
+        unread.retain(|(_, rest)| !rest.is_empty());
+        for (network, group) in (first..).map(NetworkId).zip(&mut groups) {
+            if !group.is_empty() {
+                visit(network, group);
+                group.clear();
+            }
         }
     }
 }
-
-/// How many surroundings are gathered at a time.
-const BLOCK: u32 = 256;
 
 struct Builder {
     store: Store,
     /// By depth, what lies below the parts.
-    leaves: Vec<NodeId>,
-    /// The edges of the nodes that are being built, innermost last.
-    edges: Vec<(u32, NodeId)>,
+    leaves: Vec<Vertex>,
+    /// The edges of the vertices that are being built, innermost last.
+    edges: Vec<Edge>,
 }
 
 impl Builder {
-    /// The set of `members`, which ascend and differ only in `columns`: levels, with values by rank.
-    fn tuples(&mut self, members: &[Member], columns: &[(u32, Vec<u32>)]) -> NodeId {
-        let leaf = |leaves: &[NodeId], member: Member| leaves[member as u32 as usize];
-        let Some(((level, values), rest)) = columns.split_first() else {
-            return leaf(&self.leaves, members[0]);
+    /// A builder for so many depths, which are values of the cell at `events` if there is one.
+    fn new(events: Option<Level>, depths: usize) -> Self {
+        let mut store = Store::new(0);
+        let leaf = |depth: u32| match events {
+            Some(level) => store.vertex(level, [Edge { value: depth, child: TERMINAL }]),
+            None => TERMINAL,
         };
-        let value = |member: &Member| values[(member >> 32) as usize];
+        let leaves: Vec<Vertex> = (0..depths as u32).map(leaf).collect();
+        Self { store, leaves, edges: Vec::new() }
+    }
+
+    /// The set of `members`, which ascend and differ only in `columns`.
+    fn tuples(&mut self, members: &[Member], columns: &[Column]) -> Vertex {
+        let Some((column, rest)) = columns.split_first() else {
+            return self.leaves[members[0].depth()];
+        };
+        let value = |member: &Member| column.by_rank[member.rank()];
         if rest.is_empty() {
-            let edges = members.iter().map(|member| (value(member), leaf(&self.leaves, *member)));
-            return self.store.node(*level, edges);
+            let edge =
+                |member: &Member| Edge { value: value(member), child: self.leaves[member.depth()] };
+            return self.store.vertex(column.level, members.iter().map(edge));
         }
         let first: usize = self.edges.len();
         for group in members.chunk_by(|a, b| value(a) == value(b)) {
-            let child: NodeId = self.tuples(group, rest);
-            self.edges.push((value(&group[0]), child));
+            let child: Vertex = self.tuples(group, rest);
+            self.edges.push(Edge { value: value(&group[0]), child });
         }
-        self.store.node(*level, self.edges.drain(first..))
+        self.store.vertex(column.level, self.edges.drain(first..))
     }
 
     /// The set of `tops`, which ascend and agree in their first `shared` settings, without those.
-    fn surroundings(&mut self, tops: &[(Vec<Setting>, NodeId)], shared: usize) -> NodeId {
-        let (mut set, longer) = match tops {
-            [(settings, tuples), longer @ ..] if settings.len() == shared => (*tuples, longer),
+    fn network_states(&mut self, tops: &[Top], shared: usize) -> Vertex {
+        let (mut set, longer): (Vertex, &[Top]) = match tops {
+            [shortest, longer @ ..] if shortest.settings.len() == shared => {
+                (shortest.tuples, longer)
+            }
             _ => (EMPTY, tops),
         };
-        for at_level in longer.chunk_by(|a, b| a.0[shared].0 == b.0[shared].0).rev() {
+        let next = |top: &Top| top.settings[shared];
+        // Those whose next setting comes later have 0 at this level, and are in `set` by now.
+        for at_level in longer.chunk_by(|a, b| next(a).level == next(b).level).rev() {
             let first: usize = self.edges.len();
-            self.edges.push((0, set));
-            for group in at_level.chunk_by(|a, b| a.0[shared] == b.0[shared]) {
-                let child: NodeId = self.surroundings(group, shared + 1);
-                self.edges.push((group[0].0[shared].1, child));
+            self.edges.push(Edge { value: 0, child: set });
+            for group in at_level.chunk_by(|a, b| next(a) == next(b)) {
+                let child: Vertex = self.network_states(group, shared + 1);
+                self.edges.push(Edge { value: next(&group[0]).value, child });
             }
-            set = self.store.node(at_level[0].0[shared].0, self.edges.drain(first..));
+            set = self.store.vertex(next(&at_level[0]).level, self.edges.drain(first..));
         }
         set
     }

@@ -2,22 +2,29 @@
 
 use murphy_checker::cells::split::Region;
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::Id as _;
 
 /// The value of each part, and then of the clock.
 type Sample<'a> = &'a [u32];
 
 /// A region, with the samples that lie in it.
-struct Frame<'a> {
+struct Enclosure<'a> {
     region: Region,
     samples: Vec<Sample<'a>>,
     /// The position by which they are sorted.
     sorted_by: Option<usize>,
 }
 
+/// What a region allows at one position of a sample, ascending.
+struct Restriction<'r> {
+    position: usize,
+    values: &'r [u32],
+}
+
 /// Answers for the regions of trees in preorder, each from the samples of its parent.
 pub struct Guide<'a> {
     /// The regions around the last one. The first restricts nothing.
-    around: Vec<Frame<'a>>,
+    around: Vec<Enclosure<'a>>,
     /// The position of the clock in a sample.
     clock: usize,
 }
@@ -26,49 +33,60 @@ impl<'a> Guide<'a> {
     /// A guide for the samples of a model with so many `parts`.
     pub fn new(samples: Vec<Sample<'a>>, parts: usize) -> Self {
         Self {
-            around: vec![Frame { region: Region::new(), samples, sorted_by: None }],
+            around: vec![Enclosure { region: Region::new(), samples, sorted_by: None }],
             clock: parts,
         }
     }
 
     /// Whether a sample lies in `region`.
     pub fn is_met(&mut self, region: &Region) -> bool {
-        while self.around.pop_if(|outer| !lies_within(region, &outer.region)).is_some() {}
-        let last: usize = self.around.len() - 1;
-        let outer: &mut Frame = &mut self.around[last];
-        let position =
-            |cell: &Cell| if let Cell::Part(part) = cell { part.0 as usize } else { self.clock };
-        let narrower =
-            region.iter().filter(|&(cell, values)| outer.region.get(cell) != Some(values));
-        let narrower: Vec<(usize, &Vec<u32>)> =
-            narrower.map(|(cell, values)| (position(cell), values)).collect();
-        let Some(&(first, values)) = narrower.first() else { return !outer.samples.is_empty() };
-        let mut samples: Vec<Sample> = outer.near(first, values);
-        samples.retain(|sample| {
-            narrower.iter().all(|(at, values)| values.binary_search(&sample[*at]).is_ok())
-        });
+        while self.around.last().is_some_and(|outer| !lies_within(region, &outer.region)) {
+            self.around.pop();
+        }
+        let outer = self.around.last_mut().expect("every region lies within the first");
+        let mut narrower: Vec<Restriction> = Vec::new();
+        for (cell, values) in region {
+            if outer.region.get(cell) != Some(values) {
+                let position: usize =
+                    if let Cell::Part(part) = cell { part.index() } else { self.clock };
+                narrower.push(Restriction { position, values });
+            }
+        }
+        let Some(first) = narrower.first() else { return !outer.samples.is_empty() };
+        let mut samples: Vec<Sample> = outer.candidates(first);
+        samples.retain(|sample| narrower.iter().all(|restriction| restriction.admits(sample)));
         if samples.is_empty() {
             return false;
         }
-        self.around.push(Frame { region: region.clone(), samples, sorted_by: None });
+        self.around.push(Enclosure { region: region.clone(), samples, sorted_by: None });
         true
     }
 }
 
-impl<'a> Frame<'a> {
-    /// The samples that have one of `values` at position `at`, or all of them if that is quicker.
-    fn near(&mut self, at: usize, values: &[u32]) -> Vec<Sample<'a>> {
+impl Restriction<'_> {
+    fn admits(&self, sample: Sample) -> bool {
+        self.values.binary_search(&sample[self.position]).is_ok()
+    }
+}
+
+impl<'a> Enclosure<'a> {
+    /// The samples that a restriction admits, or all of them if that is quicker.
+    fn candidates(&mut self, &Restriction { position, values }: &Restriction) -> Vec<Sample<'a>> {
         if self.samples.len() <= values.len() {
             return self.samples.clone();
         }
-        if self.sorted_by.replace(at) != Some(at) {
-            self.samples.sort_unstable_by_key(|sample| sample[at]);
+        if self.sorted_by != Some(position) {
+            self.samples.sort_unstable_by_key(|sample| sample[position]);
+            self.sorted_by = Some(position);
         }
-        let with = |&value: &u32| {
-            let from: usize = self.samples.partition_point(|sample| sample[at] < value);
-            self.samples[from..].iter().copied().take_while(move |sample| sample[at] == value)
+        let with_value = |&value: &u32| {
+            let first: usize = self.samples.partition_point(|sample| sample[position] < value);
+            self.samples[first..]
+                .iter()
+                .copied()
+                .take_while(move |sample| sample[position] == value)
         };
-        values.iter().flat_map(with).collect()
+        values.iter().flat_map(with_value).collect()
     }
 }
 

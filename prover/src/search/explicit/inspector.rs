@@ -7,30 +7,43 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::{Chart, StateId};
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::chart::{Chart, SlotValueId, StateId};
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Truth};
-use murphy_formats::ids::PartId;
+use murphy_formats::ids::{Id as _, PartId};
 
 use super::guide::Guide;
+use super::nodes::TupleId;
 use super::rows::Rows;
 use super::{Space, State};
-use crate::search::problem::Problem;
+use crate::search::task::LoadedTask;
 use crate::walk::Goal;
 
-/// Tells the states that are looked for from the others.
+/// The view of a state that has not been worked out.
+const UNKNOWN_VIEW: u32 = 0;
+
+/// All of a state that a property can depend on.
+#[derive(Clone, Copy)]
+struct Visible<'a> {
+    tuple: &'a [StateId],
+    now: u32,
+    is_settled: bool,
+}
+
+/// Tells the states that meet the goal from the others, which are *harmless*.
 #[derive(Default)]
 pub struct Inspector {
     /// Each slot that has been read, as a part and a position.
-    read: BTreeSet<(u32, u32)>,
-    /// By part and state, one more than the number of its values in those slots; 0 if unknown.
-    views: Vec<Vec<u32>>,
-    contents: Rows<u32>,
-    /// The classes in which nothing is looked for.
-    harmless: Rows<u32>,
-    /// By tuple, whether it is harmless in an unsettled state at time 0.
-    cleared: Vec<bool>,
+    read: BTreeSet<(PartId, u32)>,
+    /// For each state of a part, its *view*: one more than the number of its values in those slots.
+    views: IdVec<PartId, IdVec<StateId, u32>>,
+    view_contents: Rows<u32, SlotValueId>,
+    /// The classes that are harmless.
+    harmless: Rows<u32, u32>,
+    /// Whether a tuple is harmless in an unsettled state at time 0, which is the usual case.
+    cleared: IdVec<TupleId, bool>,
     /// The tuple and then the clock of each harmless state that was evaluated.
     samples: Vec<Vec<u32>>,
     /// Whether an evaluation has failed, which is harmless only to a `reachable`.
@@ -38,81 +51,104 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    /// Whether `state` is what `problem` looks for. Once it has said so, it must not be asked again.
+    /// Whether `state` meets the goal of `task`. Once it has said so, it must not be asked again.
     #[inline]
-    pub fn is_looked_for(
+    pub fn meets_goal(
         &mut self,
-        problem: &Problem,
+        task: &LoadedTask,
         chart: &Chart,
         space: &mut Space,
         state: State,
     ) -> Result<bool, Error> {
-        let (tuple, mut now, mut settled) = (state.tuple(), 0, problem.needs_quiet());
-        if settled || chart.model.bounds.time > 0 {
-            space.surroundings.enter(chart, state.surroundings())?;
-            now = space.surroundings.prospects.now;
-            settled &= space.surroundings.prospects.quiet;
+        let tuple: TupleId = state.tuple();
+        let needs_quiet: bool = task.needs_quiet();
+        let mut now: u32 = 0;
+        let mut is_settled: bool = false;
+        // Otherwise the network state does not matter, and entering it takes time.
+        if needs_quiet || chart.model.bounds.time > 0 {
+            space.network.enter(chart, state.network())?;
+            now = space.network.prospects.now;
+            is_settled = needs_quiet
+                && space.network.prospects.is_quiet
+                && all_rest(chart, &space.nodes.tuples[tuple], now)?;
         }
-        for node in 0..if settled { chart.monitors().0 } else { 0 } {
-            let own: u32 = space.tuples.rows[tuple][node as usize];
-            settled = settled && split::rests(chart, PartId(node), StateId(own), now)?.value;
-        }
-        if !settled && now == 0 {
-            self.cleared.resize(space.tuples.rows.count() as usize, false);
-            if std::mem::replace(&mut self.cleared[tuple as usize], true) {
+        if !is_settled && now == 0 {
+            self.cleared.resize(space.nodes.tuples.count(), false);
+            if std::mem::replace(&mut self.cleared[tuple], true) {
                 return Ok(false);
             }
         }
-        match problem.goal {
+        match task.goal {
             None => Ok(false),
-            Some(Goal::Settled) => Ok(settled),
-            Some(_) => self.evaluate(problem, chart, &space.tuples.rows[tuple], now, settled),
+            Some(Goal::Settled) => Ok(is_settled),
+            Some(Goal::Violation(_) | Goal::Witness(_)) => {
+                let visible = Visible { tuple: &space.nodes.tuples[tuple], now, is_settled };
+                self.judge(task, chart, visible)
+            }
         }
     }
 
-    fn evaluate(
-        &mut self,
-        Problem { model, aim, .. }: &Problem,
-        chart: &Chart,
-        tuple: &[u32],
-        now: u32,
-        settled: bool,
-    ) -> Result<bool, Error> {
-        let slots = |part: u32| &chart.parts[PartId(part)].states[StateId(tuple[part as usize])];
-        let mut class: Vec<u32> = Vec::with_capacity(tuple.len() + 2);
-        class.extend([now, settled.into()]);
-        self.views.resize(tuple.len(), Vec::new());
-        for ((part, &own), views) in (0..).zip(tuple).zip(&mut self.views) {
-            views.resize(views.len().max(own as usize + 1), 0);
-            if views[own as usize] == 0 {
-                let read = self.read.range((part, 0)..(part + 1, 0));
-                let content: Vec<u32> = read.map(|at| slots(part)[at.1 as usize].0).collect();
-                views[own as usize] = 1 + self.contents.number(&content);
-            }
-            class.push(views[own as usize]);
-        }
-        if self.harmless.count() > self.harmless.number(&class) {
+    /// Evaluates the properties, unless that has been done in this state's class.
+    fn judge(&mut self, task: &LoadedTask, chart: &Chart, state: Visible) -> Result<bool, Error> {
+        let class: Vec<u32> = self.class(chart, state);
+        if !self.harmless.insert(&class) {
             return Ok(false);
         }
-        let (before, read) = (self.read.len(), RefCell::new(&mut self.read));
-        let world = |wanted: Read| {
-            let Read::Slot { part, slot } = wanted else { return Some(now.into()) };
-            read.borrow_mut().insert((part.0, slot));
-            Some(chart.values[slots(part.0)[slot as usize]].clone())
+        let slots_read: usize = self.read.len();
+        if self.evaluate(task, chart, state)? {
+            return Ok(true);
+        }
+        self.samples.push(state.tuple.iter().map(|own| own.0).chain([state.now]).collect());
+        // Once another slot has been read, the classes are too coarse.
+        if self.read.len() > slots_read {
+            self.views = IdVec::default();
+            self.harmless = Rows::default();
+        }
+        Ok(false)
+    }
+
+    fn class(&mut self, chart: &Chart, state: Visible) -> Vec<u32> {
+        let mut class: Vec<u32> = Vec::with_capacity(state.tuple.len() + 2);
+        class.extend([state.now, state.is_settled.into()]);
+        self.views.resize(state.tuple.len(), IdVec::default());
+        for (part, &own) in chart.parts.ids().zip(state.tuple) {
+            let view: &mut u32 = self.views[part].grow_to(own);
+            if *view == UNKNOWN_VIEW {
+                let slots: &[SlotValueId] = &chart.parts[part].states[own];
+                let read = self.read.range((part, 0)..=(part, u32::MAX));
+                let contents: Vec<SlotValueId> =
+                    read.map(|&(_, slot)| slots[slot as usize]).collect();
+                *view = 1 + self.view_contents.number(&contents);
+            }
+            class.push(*view);
+        }
+        class
+    }
+
+    /// Whether a property meets the goal. Notes the slots that are read.
+    fn evaluate(
+        &mut self,
+        task: &LoadedTask,
+        chart: &Chart,
+        state: Visible,
+    ) -> Result<bool, Error> {
+        let read = RefCell::new(&mut self.read);
+        let world = |wanted: Read| match wanted {
+            Read::Clock => Some(state.now.into()),
+            Read::Slot { part, slot } => {
+                read.borrow_mut().insert((part, slot));
+                let slots: &[SlotValueId] = &chart.parts[part].states[state.tuple[part.index()]];
+                Some(chart.values[slots[slot as usize]].clone())
+            }
         };
-        for &property in &aim.properties {
-            if settled || model.properties[property].kind != PropertyKind::Settled {
-                let truth: Truth = model.evaluate(&Instance::whole(property), &world)?;
+        for &property in &task.sought.properties {
+            if state.is_settled || task.model.properties[property].kind != PropertyKind::Settled {
+                let truth: Truth = task.model.evaluate(&Instance::whole(property), &world)?;
                 self.has_failed |= matches!(truth, Truth::Failed(_));
-                if aim.is_met_by(&truth) {
+                if task.sought.is_met_by(&truth) {
                     return Ok(true);
                 }
             }
-        }
-        self.samples.push([tuple, &[now]].concat());
-        // Once another slot has been read, the classes are too coarse.
-        if self.read.len() > before {
-            (self.views, self.harmless) = Default::default();
         }
         Ok(false)
     }
@@ -120,17 +156,29 @@ impl Inspector {
     /// Split trees whose boxes hold none of the states that were found harmless.
     pub fn splits(
         &self,
-        problem: &Problem,
+        task: &LoadedTask,
         chart: &Chart,
         system: &System,
     ) -> Result<Vec<bool>, Error> {
         let mut guide =
             Guide::new(self.samples.iter().map(Vec::as_slice).collect(), chart.parts.len());
         // An instance may be true where an earlier one fails, so then the property is taken whole.
-        let mut whole: bool = self.has_failed && !problem.aim.is_violation();
-        let boxes = problem.boxes(chart, system, &mut |region| {
-            Ok(!std::mem::take(&mut whole) && guide.is_met(region))
-        });
-        boxes.map(|boxes| boxes.splits)
+        // The answer "no" to the first region asks for that.
+        let mut declines_first: bool = self.has_failed && !task.sought.is_violation();
+        let boxes = task.boxes(chart, system, |region| -> Result<bool, Error> {
+            let declines: bool = std::mem::take(&mut declines_first);
+            Ok(!declines && guide.is_met(region))
+        })?;
+        Ok(boxes.splits)
     }
+}
+
+/// Whether every node is at rest.
+fn all_rest(chart: &Chart, tuple: &[StateId], now: u32) -> Result<bool, Error> {
+    for (node, &own) in chart.nodes().zip(tuple) {
+        if !split::rests(chart, node, own, now)?.value {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

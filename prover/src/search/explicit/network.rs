@@ -1,95 +1,128 @@
 //! The cells that are no part's, and what moves do to them.
 //!
-//! The system must track the clock and some cell of every message, so that the surroundings show
+//! The system must track the clock and some cell of every message, so that a network state shows
 //! which messages may be in flight.
 
 use murphy_checker::Error;
+use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::chart::{Chart, LabelId};
 use murphy_checker::cells::effects::{Fault, effects, guards};
 use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Relation};
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::{Cell, MessageId};
+use murphy_formats::define_id;
+use murphy_formats::ids::Id as _;
 
-use super::fetch_list;
+use super::nodes::Cause;
+use super::prefetch::prefetch_list;
 use super::rows::Rows;
 
-/// The position and the value of a cell that is not 0.
-pub type Setting = (u32, u32);
+/// Roughly the memory of a network state's first notes, and of one more for each move.
+const RECORD_BYTES: usize = 120;
+const NOTE_BYTES: usize = 18;
+
+define_id! {
+    /// The number of a network state. The initial one is 0.
+    pub struct NetworkId;
+}
 
 /// Where a move leads that is not enabled.
-const NOWHERE: u32 = u32::MAX;
+const NOWHERE: NetworkId = NetworkId(u32::MAX);
 
-/// What can happen in some surroundings, whatever the tuple is.
+/// A cell that is not 0.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Setting {
+    /// The cell.
+    pub level: Level,
+    /// Its value.
+    pub value: u32,
+}
+
+/// What can happen in a network state, whatever the tuple is.
 #[derive(Default)]
 pub struct Prospects {
     /// The clock.
     pub now: u32,
-    /// Whether they may be those of a settled state.
-    pub quiet: bool,
+    /// Whether it may be that of a settled state.
+    pub is_quiet: bool,
     /// How many more messages the cap allows.
     room: i64,
-    /// 0 for the nodes' own moves, and then one more than each message that may be delivered.
-    pub causes: Vec<u32>,
+    /// The nodes' own moves, and then each message that may be delivered.
+    pub causes: Vec<Cause>,
     /// The drops and duplicates, message by message, then ticks and healing, with where each leads.
-    pub faults: Vec<(Fault, u32)>,
+    pub faults: Vec<(Fault, NetworkId)>,
 }
 
-/// One thing that is known of some surroundings. All of it lies together, to be fetched at once.
+/// One thing that is known of a network state. All of it lies together, to be fetched at once.
 #[derive(Clone, Copy)]
 enum Note {
     Clock(u32),
     /// So many messages are in flight.
     Flight(u32),
-    /// They are not those of a settled state.
+    /// It is not that of a settled state.
     Busy,
     /// This message may be delivered.
-    Offer(u32),
-    /// A fault leads to these surroundings.
-    Fault(Fault, u32),
-    /// A step with this label leads to these surroundings.
-    Tried(u32, u32),
+    Offer(MessageId),
+    Fault {
+        fault: Fault,
+        next: NetworkId,
+    },
+    /// A step with this label has been tried.
+    Tried {
+        label: LabelId,
+        next: NetworkId,
+    },
 }
 
-/// The surroundings that have been met. One of them is *current*.
+/// Where a label led from the network state in which it was last looked up.
+#[derive(Clone, Copy)]
+struct Recent {
+    from: NetworkId,
+    next: NetworkId,
+}
+
+/// The network states that have been met. One of them is *current*.
 pub struct NetworkState {
     /// The system. Cells may be appended for messages that are charted later.
     pub system: System,
-    /// The settings of each, by ascending position. Those of the initial state are number 0.
-    pub rows: Rows<Setting>,
-    /// Those of the current surroundings.
+    /// The settings of each, by ascending level.
+    pub rows: Rows<NetworkId, Setting>,
+    /// Those of the current one.
     pub prospects: Prospects,
-    current: u32,
-    /// By surroundings, what is known of them. It is empty until they are first current.
-    records: Vec<Vec<Note>>,
-    /// By move, the surroundings from which it was last looked up, and where it leads from there.
-    recent: Vec<(u32, u32)>,
-    /// By label, how many more messages it leaves in flight.
-    growth: Vec<i32>,
-    /// By label, its move without the parts' cells.
-    moves: Vec<Move>,
-    settings: Vec<Setting>,
+    current: NetworkId,
+    /// What is known of each. That is nothing until it is first current, and never nothing after.
+    records: IdVec<NetworkId, Vec<Note>>,
+    recent: IdVec<LabelId, Recent>,
+    /// How many more messages each label leaves in flight.
+    growth: IdVec<LabelId, i32>,
+    /// Each label's move, without the parts' cells.
+    moves: IdVec<LabelId, Move>,
+    /// The result of the last [`change`](Self::change).
+    changed: Vec<Setting>,
     images: Vec<u32>,
-    /// How many moves have been applied.
+    /// How many moves have been applied, enabled or not.
     pub applied: u64,
 }
 
+/// Entering a network state.
 impl NetworkState {
-    /// Only the initial ones, which are not current yet.
+    /// Only the initial one, which is not current yet.
     pub fn new(chart: &Chart, mut system: System) -> Self {
-        let initial = (0..).zip(system.initial(chart).to_vec()).filter(|setting| setting.1 != 0);
-        let mut rows: Rows<Setting> = Rows::default();
-        rows.number(&initial.collect::<Vec<Setting>>());
+        let initial = system.initial(chart);
+        let settings = initial.with_ids().map(|(level, &value)| Setting { level, value });
+        let mut rows: Rows<NetworkId, Setting> = Rows::default();
+        rows.number(&settings.filter(|setting| setting.value != 0).collect::<Vec<Setting>>());
         Self {
             system,
             rows,
             prospects: Prospects::default(),
             current: NOWHERE,
-            records: Vec::new(),
-            recent: Vec::new(),
-            growth: Vec::new(),
-            moves: Vec::new(),
-            settings: Vec::new(),
+            records: IdVec::default(),
+            recent: IdVec::default(),
+            growth: IdVec::default(),
+            moves: IdVec::default(),
+            changed: Vec::new(),
             images: Vec::new(),
             applied: 0,
         }
@@ -97,154 +130,209 @@ impl NetworkState {
 
     /// Roughly the memory that they hold.
     pub fn bytes(&self) -> usize {
-        self.rows.bytes() + 120 * self.records.len() + 18 * self.applied as usize
+        self.rows.bytes() + RECORD_BYTES * self.records.len() + NOTE_BYTES * self.applied as usize
     }
 
-    /// Makes the surroundings with this number current.
+    /// How many copies of messages are in flight, where they are counted.
+    pub fn copies(&self, id: NetworkId) -> u32 {
+        let is_count =
+            |setting: &&Setting| matches!(self.system.cells[setting.level], Cell::Copies(_));
+        self.rows[id].iter().filter(is_count).map(|setting| setting.value).sum()
+    }
+
+    /// Starts to fetch what is known of network states that will be current soon, and later.
     #[inline]
-    pub fn enter(&mut self, chart: &Chart, number: u32) -> Result<(), Error> {
-        if number == self.current { Ok(()) } else { self.switch(chart, number) }
+    pub fn prefetch(&self, soon: NetworkId, later: NetworkId) {
+        prefetch_list(&self.records, soon.index(), later.index());
     }
 
-    /// Starts to fetch what is known of surroundings that will be current soon, and later.
+    /// Makes a network state current.
     #[inline]
-    pub fn expect(&self, soon: u32, later: u32) {
-        fetch_list(&self.records, soon, later);
+    pub fn enter(&mut self, chart: &Chart, id: NetworkId) -> Result<(), Error> {
+        if id == self.current { Ok(()) } else { self.switch(chart, id) }
     }
 
-    fn switch(&mut self, chart: &Chart, number: u32) -> Result<(), Error> {
-        self.current = number;
-        self.records.resize(self.rows.count() as usize, Vec::new());
-        if self.records[number as usize].is_empty() {
-            self.records[number as usize] = self.describe(chart)?;
+    fn switch(&mut self, chart: &Chart, id: NetworkId) -> Result<(), Error> {
+        self.current = id;
+        self.records.resize(self.rows.count(), Vec::new());
+        if self.records[id].is_empty() {
+            let mut notes: Vec<Note> = self.describe();
+            self.note_faults(chart, &mut notes)?;
+            self.records[id] = notes;
         }
-        let Prospects { now, quiet, room, causes, faults } = &mut self.prospects;
-        let cap = chart.model.bounds.messages.filter(|_| !self.system.lossless);
-        (*now, *quiet, *room) = (0, true, cap.map_or(i64::MAX, i64::from));
+        let cap: Option<u32> =
+            if self.system.lossless { None } else { chart.model.bounds.messages };
+        let Prospects { now, is_quiet, room, causes, faults } = &mut self.prospects;
+        *now = 0;
+        *is_quiet = true;
+        *room = cap.map_or(i64::MAX, i64::from);
         causes.clear();
-        causes.push(0);
+        causes.push(Cause::OWN);
         faults.clear();
-        for &note in &self.records[number as usize] {
+        for &note in &self.records[id] {
             match note {
                 Note::Clock(value) => *now = value,
                 Note::Flight(count) => *room -= i64::from(count),
-                Note::Busy => *quiet = false,
-                Note::Offer(message) => causes.push(message + 1),
-                Note::Fault(fault, next) => faults.push((fault, next)),
-                Note::Tried(label, next) => self.recent[label as usize] = (number, next),
+                Note::Busy => *is_quiet = false,
+                Note::Offer(message) => causes.push(Cause::delivery(message)),
+                Note::Fault { fault, next } => faults.push((fault, next)),
+                Note::Tried { label, next } => self.recent[label] = Recent { from: id, next },
             }
         }
         Ok(())
     }
 
-    /// What can be known of the current surroundings before any step is tried. It is never nothing.
-    fn describe(&mut self, chart: &Chart) -> Result<Vec<Note>, Error> {
-        let (system, settings) = (&self.system, &self.rows[self.current]);
-        let value = |cell: Cell| {
-            settings.iter().find(|at| system.cells[Level(at.0)] == cell).map(|at| at.1)
-        };
-        let now: u32 = value(Cell::Clock).unwrap_or(0);
-        let mut notes: Vec<Note> = Vec::with_capacity(2 * settings.len() + 2);
-        let is_busy: bool =
-            settings.iter().any(|at| system.is_quiet_at_zero(system.cells[Level(at.0)]));
-        notes.extend((now > 0 || !is_busy).then_some(Note::Clock(now)));
-        notes.extend(is_busy.then_some(Note::Busy));
-        notes.extend(value(Cell::Flight).map(Note::Flight));
-        notes.extend(
-            settings
-                .iter()
-                .filter_map(|at| messages(system, at).first().map(|id| Note::Offer(id.0))),
-        );
-        let mut flight: Vec<MessageId> = Vec::new();
-        if [Budget::Drops, Budget::Duplicates].map(|budget| chart.model.bounds.budgets[budget])
-            != [Some(0); 2]
-        {
-            flight.extend(settings.iter().flat_map(|at| messages(system, at)));
-            flight.dedup();
-        }
-        let has_cut: bool = value(Cell::Cut).is_some();
-        for fault in Fault::all(flight, chart.model.bounds.time - now)
-            .filter(|&fault| fault != Fault::Heal || has_cut)
-        {
-            let Some(relations) = self.system.fault(chart, fault) else { continue };
-            for way in 0.. {
-                let Some(next) = self.apply(&relations, way)? else { break };
-                notes.push(Note::Fault(fault, next));
-            }
-        }
-        Ok(notes)
+    /// The value of `cell` in the current network state.
+    fn value(&self, cell: Cell) -> u32 {
+        let mut settings = self.rows[self.current].iter();
+        settings
+            .find(|setting| self.system.cells[setting.level] == cell)
+            .map_or(0, |setting| setting.value)
     }
 
-    /// Whether a step with `label` can begin in the current surroundings.
-    pub fn allows(&mut self, chart: &Chart, label: u32) -> Result<bool, Error> {
-        let relations: Move = self.system.keep(guards(chart, &chart.labels[LabelId(label)]));
+    /// What the cells of the current network state say by themselves.
+    fn describe(&self) -> Vec<Note> {
+        let (system, settings) = (&self.system, &self.rows[self.current]);
+        let mut notes: Vec<Note> = Vec::with_capacity(2 * settings.len() + 2);
+        let is_busy =
+            settings.iter().any(|setting| system.is_quiet_at_zero(system.cells[setting.level]));
+        let (now, in_flight) = (self.value(Cell::Clock), self.value(Cell::Flight));
+        // One of the first two notes is always made, so that the record is not empty.
+        if now > 0 || !is_busy {
+            notes.push(Note::Clock(now));
+        }
+        if is_busy {
+            notes.push(Note::Busy);
+        }
+        if in_flight > 0 {
+            notes.push(Note::Flight(in_flight));
+        }
+        let heads = settings.iter().filter_map(|setting| messages(system, setting).first());
+        notes.extend(heads.copied().map(Note::Offer));
+        notes
+    }
+
+    /// Notes where each fault leads from the current network state.
+    fn note_faults(&mut self, chart: &Chart, notes: &mut Vec<Note>) -> Result<(), Error> {
+        for fault in self.faults_worth_trying(chart) {
+            let Some(relations) = self.system.fault(chart, fault) else { continue };
+            let mut copy: usize = 0;
+            while let Some(next) = self.apply(&relations, copy)? {
+                notes.push(Note::Fault { fault, next });
+                copy += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// The checker's `System::fault` and its relations alone decide whether a fault is enabled. This
+    /// only saves time, by leaving out what they would refuse: a message that is not in flight, drops
+    /// and duplicates if both budgets are 0, ticks past `time`, and healing without a partition. To
+    /// leave out more would give a proof that the checker rejects.
+    fn faults_worth_trying(&self, chart: &Chart) -> impl Iterator<Item = Fault> + use<> {
+        let bounds = &chart.model.bounds;
+        let mut flight: Vec<MessageId> = Vec::new();
+        if bounds.allows(Budget::Drops) || bounds.allows(Budget::Duplicates) {
+            let settings = self.rows[self.current].iter();
+            flight.extend(settings.flat_map(|setting| messages(&self.system, setting)));
+            flight.dedup();
+        }
+        let is_cut: bool = self.value(Cell::Cut) > 0;
+        let faults = Fault::all(flight, bounds.time - self.value(Cell::Clock));
+        faults.filter(move |&fault| fault != Fault::Heal || is_cut)
+    }
+}
+
+/// Moves from the current network state.
+impl NetworkState {
+    /// Whether a step with `label` can begin.
+    pub fn allows(&mut self, chart: &Chart, label: LabelId) -> Result<bool, Error> {
+        let relations: Move = self.system.keep(guards(chart, &chart.labels[label]));
         self.change(&relations, 0)
     }
 
-    /// Where a step with `label` leads from the current surroundings, if it is enabled.
+    /// Where a step with `label` leads, if it is enabled.
     #[inline]
-    pub fn after(&mut self, chart: &Chart, label: u32) -> Result<Option<u32>, Error> {
-        let next: u32 = match self.recent.get(label as usize) {
-            Some(&(from, next)) if from == self.current => next,
-            Some(_) if i64::from(self.growth[label as usize]) > self.prospects.room => NOWHERE,
-            _ => self.attempt(chart, label)?,
+    pub fn after(&mut self, chart: &Chart, label: LabelId) -> Result<Option<NetworkId>, Error> {
+        let next: NetworkId = match self.recent.get(label) {
+            Some(recent) if recent.from == self.current => recent.next,
+            Some(_) if i64::from(self.growth[label]) > self.prospects.room => NOWHERE,
+            _ => self.try_label(chart, label)?,
         };
         Ok((next != NOWHERE).then_some(next))
     }
 
-    fn attempt(&mut self, chart: &Chart, label: u32) -> Result<u32, Error> {
-        let new = chart.labels.items()[self.moves.len()..].iter();
-        for label in new {
-            self.moves.push(self.system.keep(effects(chart, label)));
-            self.growth.push(label.sends.len() as i32 - i32::from(label.takes.is_some()));
+    fn try_label(&mut self, chart: &Chart, label: LabelId) -> Result<NetworkId, Error> {
+        for new in &chart.labels.items()[self.moves.len()..] {
+            self.moves.push(self.system.keep(effects(chart, new)));
+            self.growth.push(new.sends.len() as i32 - i32::from(new.takes.is_some()));
+            self.recent.push(Recent { from: NOWHERE, next: NOWHERE });
         }
-        self.recent.resize(self.moves.len(), (NOWHERE, NOWHERE));
-        let relations: Move = std::mem::take(&mut self.moves[label as usize]);
-        let next = self.apply(&relations, 0);
-        self.moves[label as usize] = relations;
-        let next: u32 = next?.unwrap_or(NOWHERE);
-        self.records[self.current as usize].push(Note::Tried(label, next));
-        self.recent[label as usize] = (self.current, next);
+        // The move is lent out, since applying it changes the rest of `self`.
+        let relations: Move = std::mem::take(&mut self.moves[label]);
+        let applied = self.apply(&relations, 0);
+        self.moves[label] = relations;
+        let next: NetworkId = applied?.unwrap_or(NOWHERE);
+        self.records[self.current].push(Note::Tried { label, next });
+        self.recent[label] = Recent { from: self.current, next };
         Ok(next)
     }
 
-    fn apply(&mut self, relations: &Move, way: usize) -> Result<Option<u32>, Error> {
-        Ok(self.change(relations, way)?.then(|| self.rows.number(&self.settings)))
+    fn apply(&mut self, relations: &Move, copy: usize) -> Result<Option<NetworkId>, Error> {
+        let is_enabled: bool = self.change(relations, copy)?;
+        Ok(is_enabled.then(|| self.rows.number(&self.changed)))
     }
 
-    /// Puts in `settings` the outcome of `relations` with the number `way`, and says if there is
-    /// one. Only a fault in a queue has several: one for each copy of its message.
-    fn change(&mut self, relations: &Move, mut way: usize) -> Result<bool, Error> {
+    /// Puts in `changed` an outcome of `relations`, and says if there is one. A fault in a queue has
+    /// one for each `copy` of its message, and any other move has only that for copy 0.
+    fn change(&mut self, relations: &Move, mut copy: usize) -> Result<bool, Error> {
         self.applied += 1;
-        self.settings.clear();
+        self.changed.clear();
         let mut rest: &[Setting] = &self.rows[self.current];
-        for &Constraint { level: position, ref relation } in relations {
+        for &Constraint { level, ref relation } in relations {
             let mut value: u32 = 0;
-            while let Some(&setting) = rest.first().filter(|setting| setting.0 <= position.0) {
-                if setting.0 < position.0 {
-                    self.settings.push(setting)
+            while let [setting, later @ ..] = rest
+                && setting.level <= level
+            {
+                if setting.level == level {
+                    value = setting.value;
                 } else {
-                    value = setting.1
+                    self.changed.push(*setting);
                 }
-                rest = &rest[1..];
+                rest = later;
             }
             self.images.clear();
             relation.image(value, &mut self.system.queues, &mut self.images)?;
-            let branches = matches!(relation, Relation::Replace { .. });
-            let chosen: usize = if branches { std::mem::take(&mut way) } else { 0 };
-            let Some(&next) = self.images.get(chosen) else { return Ok(false) };
-            self.settings.extend((next != 0).then_some((position.0, next)));
+            let chosen: usize =
+                if has_outcome_per_copy(relation) { std::mem::take(&mut copy) } else { 0 };
+            let Some(&value) = self.images.get(chosen) else { return Ok(false) };
+            if value != 0 {
+                self.changed.push(Setting { level, value });
+            }
         }
-        self.settings.extend_from_slice(rest);
-        Ok(way == 0)
+        self.changed.extend_from_slice(rest);
+        Ok(copy == 0)
+    }
+}
+
+/// Whether a relation on a cell of the network can have several next values. A move has at most one
+/// such relation, since a message travels in one queue.
+#[inline]
+fn has_outcome_per_copy(relation: &Relation) -> bool {
+    match relation {
+        Relation::Replace { .. } => true,
+        Relation::Add { .. } | Relation::Mark { .. } | Relation::Pass { .. } => false,
+        Relation::Pairs(_) => unreachable!("only the cells of parts have tables"),
     }
 }
 
 /// The messages that a setting shows to be in flight; of a queue, the head first.
-fn messages<'a>(system: &'a System, &(position, value): &Setting) -> &'a [MessageId] {
-    match &system.cells[Level(position)] {
+fn messages<'a>(system: &'a System, setting: &Setting) -> &'a [MessageId] {
+    match &system.cells[setting.level] {
         Cell::Copies(message) | Cell::Seen(message) => std::slice::from_ref(message),
-        Cell::Queue { .. } => &system.queues[QueueId(value)],
-        _ => &[],
+        Cell::Queue { .. } => &system.queues[QueueId(setting.value)],
+        Cell::Part(_) | Cell::Budget(_) | Cell::Clock | Cell::Flight | Cell::Cut | Cell::Events => {
+            &[]
+        }
     }
 }

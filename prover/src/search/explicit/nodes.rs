@@ -1,156 +1,218 @@
-//! The values of all parts together, and the steps that each such tuple has in the chart.
+//! The states of all parts together, and the steps that each such tuple has in the chart.
 
-use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
+use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::cells::chart::{Chart, LabelId, StateId, StimulusId};
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::MessageId;
-use murphy_formats::ids::PartId;
+use murphy_formats::define_id;
+use murphy_formats::ids::{Id as _, PartId};
 use rustc_hash::FxHashMap;
 
+use super::prefetch::prefetch_list;
 use super::rows::Rows;
-use super::{Obstacle, fetch_list};
+use crate::search::abstraction::{EntryKey, OWN_MOVES, stimulus_of};
 
-/// What a step does to a tuple.
-#[derive(Clone, Copy)]
-pub struct Step {
-    /// One more than the message that it takes, or 0 for a node's own move.
-    pub cause: u32,
-    /// Its label, or [`NOTHING`].
-    pub label: u32,
-    /// The next tuple, or [`FAILS`].
-    pub next: u32,
+/// Roughly the memory of a tuple's list of steps when it is empty, and of each step in it.
+const LIST_BYTES: usize = 64;
+const STEP_BYTES: usize = 18;
+/// The room that a new list of steps has for those of later causes.
+const SPARE_STEPS: usize = 4;
+
+define_id! {
+    /// The number of a tuple. The initial one is 0.
+    pub struct TupleId;
 }
 
-/// The label that stands for a cause without any step.
-pub const NOTHING: u32 = u32::MAX;
-/// Where a step leads if it or the monitors fail.
-pub const FAILS: u32 = u32::MAX;
+/// What makes a node step: its own moves, which sort first, or a message.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Cause(u32);
 
-/// The tuples that have been met. The initial one is number 0.
+impl Cause {
+    /// The crashes, restarts, timers and actions of every node.
+    pub const OWN: Self = Self(0);
+
+    /// The delivery of `message`.
+    pub fn delivery(message: MessageId) -> Self {
+        Self(message.0 + 1)
+    }
+
+    fn message(self) -> Option<MessageId> {
+        self.0.checked_sub(1).map(MessageId)
+    }
+}
+
+/// What a step does to a tuple. There are millions, so its two special cases are reserved ids.
+#[derive(Clone, Copy)]
+pub struct Step {
+    cause: Cause,
+    /// Its label, unless it is a placeholder.
+    pub label: LabelId,
+    /// The next tuple, unless it fails.
+    pub next: TupleId,
+}
+
+const NO_LABEL: LabelId = LabelId(u32::MAX);
+const NO_TUPLE: TupleId = TupleId(u32::MAX);
+
+impl Step {
+    /// Whether it or the monitors fail.
+    #[inline]
+    pub fn fails(&self) -> bool {
+        self.next == NO_TUPLE
+    }
+
+    /// Whether it only records that its cause has been looked up, and has no step.
+    #[inline]
+    pub fn is_placeholder(&self) -> bool {
+        self.label == NO_LABEL
+    }
+}
+
+/// The tuples that have been met.
+#[derive(Default)]
 pub struct NodeStates {
-    /// The value of each part.
-    pub rows: Rows<u32>,
-    /// The numbers of those that fit in a word, which are quicker to find so.
-    packed: FxHashMap<u64, u32>,
-    /// By tuple, its steps for the causes that have been looked up, ascending by cause.
-    steps: Vec<Vec<Step>>,
+    /// The state of each part.
+    pub tuples: Rows<TupleId, StateId>,
+    /// The ids of those that fit in a word, which are quicker to find so.
+    packed: FxHashMap<u64, TupleId>,
+    /// Each tuple's steps for the causes that have been looked up, ascending by cause.
+    steps: IdVec<TupleId, Vec<Step>>,
+    /// How many steps those are in all.
     stored: usize,
-    parts: Vec<u32>,
+    /// The tuple that is being worked on, and the steps that have been found for it.
+    parts: IdVec<PartId, StateId>,
     found: Vec<Step>,
 }
 
 impl NodeStates {
     /// Only the initial tuple.
     pub fn new(chart: &Chart) -> Self {
-        let (rows, packed, steps, found) = Default::default();
-        let mut tuples =
-            Self { rows, packed, steps, stored: 0, parts: vec![0; chart.parts.len()], found };
-        tuples.number();
-        tuples
+        let mut states =
+            Self { parts: vec![StateId::START; chart.parts.len()].into(), ..Self::default() };
+        states.number_parts();
+        states
     }
 
     /// Roughly the memory that they hold.
     pub fn bytes(&self) -> usize {
-        self.rows.bytes() + 64 * self.steps.len() + 18 * self.stored
-    }
-
-    /// The steps of `tuple` that have been looked up.
-    #[inline]
-    pub fn steps(&self, tuple: u32) -> &[Step] {
-        &self.steps[tuple as usize]
+        self.tuples.bytes() + LIST_BYTES * self.steps.len() + STEP_BYTES * self.stored
     }
 
     /// Starts to fetch the steps of tuples that will be expanded soon, and later.
     #[inline]
-    pub fn expect(&self, soon: u32, later: u32) {
-        fetch_list(&self.steps, soon, later);
+    pub fn prefetch(&self, soon: TupleId, later: TupleId) {
+        prefetch_list(&self.steps, soon.index(), later.index());
     }
 
     /// Frees the steps of a tuple that may not be met again.
-    pub fn forget(&mut self, tuple: u32) {
-        self.stored -= std::mem::take(&mut self.steps[tuple as usize]).len();
+    pub fn forget(&mut self, tuple: TupleId) {
+        self.stored -= std::mem::take(&mut self.steps[tuple]).len();
     }
 
-    /// Looks up the steps that `cause` has in `tuple`, unless the chart lacks an entry for that.
-    pub fn look_up(
+    /// The steps that `cause` has in `tuple`, or an entry that the chart lacks for that.
+    #[inline]
+    pub fn steps(
         &mut self,
         chart: &Chart,
         system: &System,
-        tuple: u32,
-        cause: u32,
-    ) -> Result<(), Obstacle> {
-        self.parts.copy_from_slice(&self.rows[tuple]);
+        tuple: TupleId,
+        cause: Cause,
+    ) -> Result<impl Iterator<Item = &Step> + use<'_>, EntryKey> {
+        let known: &[Step] = &self.steps[tuple];
+        let first: usize =
+            if cause == Cause::OWN { 0 } else { known.partition_point(|step| step.cause < cause) };
+        if known.get(first).is_none_or(|step| step.cause != cause) {
+            self.look_up(chart, system, tuple, cause, first)?;
+        }
+        Ok(self.steps[tuple][first..].iter().take_while(move |step| step.cause == cause))
+    }
+
+    /// Reads from the chart the steps that `cause` has in `tuple`, and stores them at `position`.
+    fn look_up(
+        &mut self,
+        chart: &Chart,
+        system: &System,
+        tuple: TupleId,
+        cause: Cause,
+        position: usize,
+    ) -> Result<(), EntryKey> {
+        self.parts.copy_from_slice(&self.tuples[tuple]);
         self.found.clear();
-        match cause.checked_sub(1) {
-            None => (0..chart.monitors().0)
-                .try_for_each(|node| self.read(chart, system, [tuple, cause, node, 0]))?,
-            Some(message) => {
-                let (node, stimulus) = (
-                    chart.messages[MessageId(message)].recipient,
-                    crate::search::stimulus_of(chart, MessageId(message)).0,
-                );
-                self.read(chart, system, [tuple, cause, node.0, stimulus])?;
+        if let Some(message) = cause.message() {
+            let node: PartId = chart.messages[message].recipient;
+            self.read_entry(chart, system, tuple, cause, node, stimulus_of(chart, message))?;
+        } else {
+            for node in chart.nodes() {
+                self.read_entry(chart, system, tuple, cause, node, OWN_MOVES)?;
             }
         }
         if self.found.is_empty() {
-            self.found.push(Step { cause, label: NOTHING, next: tuple });
+            self.found.push(Step { cause, label: NO_LABEL, next: tuple });
         }
-        let steps: &mut Vec<Step> = &mut self.steps[tuple as usize];
-        let at: usize = steps.partition_point(|step| step.cause < cause);
-        steps.reserve(if steps.is_empty() { self.found.len() + 4 } else { 0 });
-        steps.splice(at..at, self.found.iter().copied());
+        let steps: &mut Vec<Step> = &mut self.steps[tuple];
+        if steps.is_empty() {
+            steps.reserve(self.found.len() + SPARE_STEPS);
+        }
+        steps.splice(position..position, self.found.iter().copied());
         self.stored += self.found.len();
         Ok(())
     }
 
-    /// Adds to `found` the steps of one entry.
-    fn read(
+    /// Adds to `found` the steps of one entry of a node, each with the monitors' reaction.
+    fn read_entry(
         &mut self,
         chart: &Chart,
         system: &System,
-        [tuple, cause, node, stimulus]: [u32; 4],
-    ) -> Result<(), Obstacle> {
-        let monitors: u32 = chart.monitors().0;
-        let entry = |part: u32, state: u32, stimulus: u32| {
-            chart
-                .entry(PartId(part), StateId(state), StimulusId(stimulus))
-                .ok_or(Obstacle::Uncharted(part, state, stimulus))
+        tuple: TupleId,
+        cause: Cause,
+        node: PartId,
+        stimulus: StimulusId,
+    ) -> Result<(), EntryKey> {
+        let entry = |part: PartId, state: StateId, stimulus: StimulusId| {
+            chart.entry(part, state, stimulus).ok_or(EntryKey { part, state, stimulus })
         };
-        let before @ (own, watching) = (self.parts[node as usize], self.parts[monitors as usize]);
-        for &outcome in entry(node, own, stimulus)? {
-            let label = &chart.labels[outcome.label];
-            let (fails, watched) = match label
-                .emits
-                .map(|emission| entry(monitors, watching, emission.0))
-                .transpose()?
-            {
-                None if system.omits(chart, StateId(own), outcome) => continue,
+        let monitors: PartId = chart.monitors();
+        let (own, watching) = (self.parts[node], self.parts[monitors]);
+        for &transition in entry(node, own, stimulus)? {
+            let label = &chart.labels[transition.label];
+            let (fails, watched): (bool, StateId) = match label.emits {
+                None if system.omits(chart, own, transition) => continue,
                 None => (label.fails, watching),
-                Some([]) => continue,
-                Some([seen, ..]) => (chart.labels[seen.label].fails, seen.next.0),
+                Some(emission) => match entry(monitors, watching, emission.into())? {
+                    // A monitor's `assume` is false.
+                    [] => continue,
+                    [reaction, ..] => (chart.labels[reaction.label].fails, reaction.next),
+                },
             };
-            let mut next: u32 = if fails { FAILS } else { tuple };
-            if !fails && (outcome.next.0, watched) != before {
-                (self.parts[node as usize], self.parts[monitors as usize]) =
-                    (outcome.next.0, watched);
-                next = self.number();
-                (self.parts[node as usize], self.parts[monitors as usize]) = before;
-            }
-            self.found.push(Step { cause, label: outcome.label.0, next });
+            let next: TupleId = if fails {
+                NO_TUPLE
+            } else if transition.next == own && watched == watching {
+                tuple
+            } else {
+                self.parts[node] = transition.next;
+                self.parts[monitors] = watched;
+                let changed: TupleId = self.number_parts();
+                self.parts[node] = own;
+                self.parts[monitors] = watching;
+                changed
+            };
+            self.found.push(Step { cause, label: transition.label, next });
         }
         Ok(())
     }
 
-    /// The number of the tuple in `parts`.
-    fn number(&mut self) -> u32 {
-        let bits: u32 = (u64::BITS / self.parts.len() as u32).min(32);
-        let pack = |word: u64, &part: &u32| {
-            (u64::from(part) >> bits == 0).then(|| word << bits | u64::from(part))
+    /// The id of the tuple in `parts`.
+    fn number_parts(&mut self) -> TupleId {
+        let bits: u32 = (u64::BITS / self.parts.len() as u32).min(u32::BITS);
+        let pack = |word: u64, state: &StateId| {
+            let fits: bool = u64::from(state.0) >> bits == 0;
+            fits.then(|| word << bits | u64::from(state.0))
         };
-        let number: u32 = match self.parts.iter().try_fold(0, pack) {
-            Some(word) => *self.packed.entry(word).or_insert_with(|| self.rows.push(&self.parts)),
-            None => self.rows.number(&self.parts),
+        let tuple: TupleId = match self.parts.iter().try_fold(0, pack) {
+            Some(word) => *self.packed.entry(word).or_insert_with(|| self.tuples.push(&self.parts)),
+            None => self.tuples.number(&self.parts),
         };
-        self.steps.resize(self.rows.count() as usize, Vec::new());
-        number
+        self.steps.resize(self.tuples.count(), Vec::new());
+        tuple
     }
 }

@@ -1,11 +1,22 @@
 //! The states that a search has met.
 
-use super::{State, fetch};
+use super::State;
+use super::prefetch::prefetch;
+
+/// A table with fewer slots than this grows fourfold, and a larger one doubles.
+const LARGE_TABLE: usize = 1 << 22;
+const FREE: u64 = 0;
+
+/// What stands for a state in a slot. It is never [`FREE`].
+#[inline]
+fn entry_of(state: State) -> u64 {
+    state.bits() + 1
+}
 
 /// A hash set with open addressing. Nearly every lookup misses the processor's caches, so it is
 /// told of each state a while before it is given a batch of them.
 pub struct Seen {
-    /// 0, or one more than a state's bits.
+    /// Their number is a power of two.
     slots: Vec<u64>,
     count: usize,
 }
@@ -13,7 +24,7 @@ pub struct Seen {
 impl Seen {
     /// The set that has only `first`.
     pub fn new(first: State) -> Self {
-        let mut seen = Self { slots: vec![0; 4], count: 0 };
+        let mut seen = Self { slots: vec![FREE; 4], count: 0 };
         seen.add(&[first], &mut Vec::new());
         seen
     }
@@ -30,25 +41,30 @@ impl Seen {
 
     /// Starts to fetch the slot of a state that will soon be added.
     #[inline]
-    pub fn expect(&self, state: State) {
-        fetch(&self.slots[self.home(state.0 + 1)]);
+    pub fn prefetch(&self, state: State) {
+        prefetch(&self.slots[self.home(entry_of(state))]);
     }
 
     /// Adds `states`, and appends to `new` those that it lacked.
     pub fn add(&mut self, states: &[State], new: &mut Vec<State>) {
+        // At most five slots in eight are used, which keeps the runs of used slots short.
         while 8 * (self.count + states.len()) > 5 * self.slots.len() {
-            let factor: usize = if self.slots.len() < 1 << 22 { 4 } else { 2 };
-            let larger: Vec<u64> = vec![0; factor * self.slots.len()];
-            for entry in std::mem::replace(&mut self.slots, larger) {
-                if entry != 0 {
-                    self.enter(entry);
-                }
-            }
+            self.grow();
         }
         for &state in states {
-            if self.enter(state.0 + 1) {
+            if self.enter(entry_of(state)) {
                 self.count += 1;
                 new.push(state);
+            }
+        }
+    }
+
+    fn grow(&mut self) {
+        let factor: usize = if self.slots.len() < LARGE_TABLE { 4 } else { 2 };
+        let larger: Vec<u64> = vec![FREE; factor * self.slots.len()];
+        for entry in std::mem::replace(&mut self.slots, larger) {
+            if entry != FREE {
+                self.enter(entry);
             }
         }
     }
@@ -58,16 +74,16 @@ impl Seen {
     fn home(&self, entry: u64) -> usize {
         let mixed: u64 = entry.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let hash: u64 = (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
+        (hash >> (u64::BITS - self.slots.len().trailing_zeros())) as usize
     }
 
     /// Says whether `entry` is new.
     #[inline]
     fn enter(&mut self, entry: u64) -> bool {
         let mut slot: usize = self.home(entry);
-        while self.slots[slot] != 0 && self.slots[slot] != entry {
+        while self.slots[slot] != FREE && self.slots[slot] != entry {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
-        std::mem::replace(&mut self.slots[slot], entry) == 0
+        std::mem::replace(&mut self.slots[slot], entry) == FREE
     }
 }

@@ -9,12 +9,10 @@ use std::sync::mpsc::{Receiver, Sender};
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
-use crate::search::{Absence, Depth};
+use crate::base::meter::{MILLISECOND, WorkMeter};
+use crate::search::findings::{Absence, Depth, keep_deeper};
 
-/// Work is counted in units of 10 to 40 ns. This many are called a millisecond of it.
-pub const MILLISECOND: u64 = 100_000;
-
-/// Why an engine leaves its search.
+/// Why an engine breaks off what it is doing.
 #[derive(Clone, Debug)]
 pub enum Halt {
     /// The race wants the proof of the depth that the engine last reported.
@@ -22,7 +20,11 @@ pub enum Halt {
     /// The race is over.
     Quit,
     /// A timeline is known, and the engine asked to be told.
-    Bounded,
+    TimelineKnown,
+    /// Saturation has passed a ceiling, so its relaxation may be infinite.
+    Overflow,
+    /// Another engine of the race does the very same.
+    Redundant,
     /// The engine cannot go on, for this reason.
     GaveUp(String),
     /// The model is ill-formed in a way that only running it shows.
@@ -38,12 +40,12 @@ impl From<murphy_checker::Error> for Halt {
     }
 }
 
-/// What a lane has come by since its last report.
+/// What an engine has come by since its last report.
 #[derive(Default)]
 pub struct EngineReport {
-    /// A timeline that ends in what is looked for.
+    /// A timeline that reaches the goal.
     pub timeline: Option<Vec<Event>>,
-    /// Timelines that end where a `reachable` is true, with its position.
+    /// Timelines that end where a `reachable` is true, each after that property's position.
     pub witnesses: Vec<(usize, Vec<Event>)>,
     /// A finished proof.
     pub absence: Option<Absence>,
@@ -57,95 +59,107 @@ pub struct EngineReport {
     pub left: Option<Halt>,
 }
 
-/// From a lane to the race.
+/// From an engine to the race.
 pub enum Signal {
-    /// The lane at this position has paused or left.
-    Report(usize, EngineReport),
+    /// The engine at this position has paused or left.
+    Report { position: usize, report: EngineReport },
     /// A proof for the journal. When it comes depends on the clock, so it never decides the race.
     Checkpoint(Absence),
 }
 
-/// From the race to a lane.
-pub enum Order {
-    /// Run until the `quota` of work is done in all, or the `needed` depth is proved. `bounded` says
-    /// whether a timeline is known.
-    Go { quota: u64, needed: Depth, bounded: bool },
+/// From the race to an engine.
+pub enum Command {
+    /// Run until the `quota` of work is done in all, or the `needed` depth is proved.
+    Run { quota: u64, needed: Depth, is_timeline_known: bool },
     /// Give the proof, and leave.
     Conclude,
 }
 
-/// What all lanes share.
-#[derive(Default)]
+/// What the race tells every engine at once, while they run.
 pub struct SharedFlags {
-    /// Tells every lane to pause at once.
+    /// Tells them to pause.
     pub alarm: AtomicBool,
     /// Proofs of this depth or more are wanted for the journal.
     pub checkpoint_from: AtomicU64,
 }
 
+impl Default for SharedFlags {
+    fn default() -> Self {
+        Self { alarm: AtomicBool::new(false), checkpoint_from: AtomicU64::new(u64::MAX) }
+    }
+}
+
 /// An engine's link to the race.
 pub struct EngineHandle {
     position: usize,
-    board: Arc<SharedFlags>,
+    flags: Arc<SharedFlags>,
     signals: Sender<Signal>,
-    orders: Receiver<Order>,
-    work: Cell<u64>,
+    commands: Receiver<Command>,
+    meter: WorkMeter,
     quota: Cell<u64>,
-    /// The work at which to look at the quota and the alarm again.
-    next_look: Cell<u64>,
     needed: Cell<Depth>,
     heeds_timelines: Cell<bool>,
+    /// The halt that made [`poll`](Self::poll) fail.
     halt: RefCell<Option<Halt>>,
-    news: RefCell<EngineReport>,
+    report: RefCell<EngineReport>,
 }
 
 impl EngineHandle {
-    /// A lane that waits for its first order in [`start`](Self::start).
+    /// The handle of the engine at `position` in the race.
     pub fn new(
         position: usize,
-        board: Arc<SharedFlags>,
+        flags: Arc<SharedFlags>,
         signals: Sender<Signal>,
-        orders: Receiver<Order>,
+        commands: Receiver<Command>,
     ) -> Self {
-        let (work, quota, next_look) = Default::default();
-        let (heeds_timelines, halt, news) = Default::default();
         Self {
             position,
-            board,
+            flags,
             signals,
-            orders,
-            work,
-            quota,
-            next_look,
-            needed: Depth::Every.into(),
-            heeds_timelines,
-            halt,
-            news,
+            commands,
+            meter: WorkMeter::new(MILLISECOND),
+            quota: Cell::new(0),
+            needed: Cell::new(Depth::Every),
+            heeds_timelines: Cell::new(false),
+            halt: RefCell::new(None),
+            report: RefCell::default(),
         }
     }
 
-    /// Waits for the first order.
-    pub fn start(&self) -> Result<(), Halt> {
-        self.obey()
+    /// Waits until the race tells the engine to run.
+    pub fn await_command(&self) -> Result<(), Halt> {
+        match self.commands.recv() {
+            Ok(Command::Run { quota, needed, is_timeline_known }) => {
+                self.quota.set(quota);
+                self.needed.set(needed);
+                // Work that was done in one piece may have used up the new quota already.
+                self.meter.poll_by(0);
+                if is_timeline_known && self.heeds_timelines.take() {
+                    return Err(Halt::TimelineKnown);
+                }
+                Ok(())
+            }
+            Ok(Command::Conclude) => Err(Halt::Conclude),
+            Err(_) => Err(Halt::Quit),
+        }
     }
 
-    /// Counts work, and pauses if the lane's share is used up.
+    /// Counts work, and pauses if the engine's share is used up.
     #[inline]
     pub fn spend(&self, work: u64) -> Result<(), Halt> {
-        self.work.set(self.work.get() + work);
-        if self.work.get() < self.next_look.get() { Ok(()) } else { self.look() }
+        self.meter.spend(work, |_| self.pause_if_asked())
     }
 
     #[cold]
-    fn look(&self) -> Result<(), Halt> {
-        if self.work.get() >= self.quota.get() || self.board.alarm.load(Ordering::Relaxed) {
+    fn pause_if_asked(&self) -> Result<(), Halt> {
+        if self.work() >= self.quota.get() || self.flags.alarm.load(Ordering::Relaxed) {
             return self.pause();
         }
-        self.next_look.set(self.quota.get().min(self.work.get() + MILLISECOND));
+        self.meter.poll_by(self.quota.get());
         Ok(())
     }
 
-    /// [`spend`](Self::spend), for code that has an error type of its own. If that fails,
+    /// [`spend`](Self::spend), for the solver and the sampler, which know of no race. If they fail,
     /// [`cause`](Self::cause) says why.
     pub fn poll(&self, work: u64) -> Result<(), crate::Error> {
         self.spend(work).map_err(|halt| {
@@ -155,8 +169,8 @@ impl EngineHandle {
     }
 
     /// The halt behind an error that may have come from [`poll`](Self::poll).
-    pub fn cause(&self, error: impl Into<crate::Error>) -> Halt {
-        self.halt.take().unwrap_or_else(|| match error.into() {
+    pub fn cause(&self, error: crate::Error) -> Halt {
+        self.halt.take().unwrap_or_else(|| match error {
             crate::Error::Stopped(reason) => Halt::GaveUp(reason),
             other => Halt::Invalid(other.to_string()),
         })
@@ -164,7 +178,7 @@ impl EngineHandle {
 
     /// The work done so far.
     pub fn work(&self) -> u64 {
-        self.work.get()
+        self.meter.total()
     }
 
     /// The depth that would end the race if it were proved.
@@ -179,20 +193,21 @@ impl EngineHandle {
 
     /// Notes how much memory the engine holds.
     pub fn holds(&self, bytes: usize) {
-        self.news.borrow_mut().bytes = bytes as u64;
+        self.report.borrow_mut().bytes = bytes as u64;
     }
 
-    /// Notes the depth that the engine can prove now; `proof` gives that proof, for the journal.
+    /// Notes the depth that the engine can prove now. `proof` gives that proof, if the journal
+    /// wants it and the engine thinks it worth the time.
     pub fn proved(
         &self,
         depth: Depth,
         proof: impl FnOnce() -> Option<Absence>,
     ) -> Result<(), Halt> {
-        self.news.borrow_mut().proved = Some(depth);
+        self.report.borrow_mut().proved = Some(depth);
         if depth >= self.needed() {
             return self.pause();
         }
-        if depth >= Depth::UpTo(self.board.checkpoint_from.load(Ordering::Relaxed))
+        if depth >= Depth::UpTo(self.flags.checkpoint_from.load(Ordering::Relaxed))
             && let Some(absence) = proof()
         {
             // If the race is over, the next pause says so.
@@ -202,58 +217,46 @@ impl EngineHandle {
     }
 
     /// Hands over the proof of an engine that is about to forget it.
-    pub fn bank(&self, absence: Option<Absence>) {
-        let mut news = self.news.borrow_mut();
-        news.proved = None;
-        if absence.as_ref().map(|new| new.depth) > news.absence.as_ref().map(|old| old.depth) {
-            news.absence = absence;
-        }
+    pub fn hand_over(&self, absence: Option<Absence>) {
+        let mut report = self.report.borrow_mut();
+        report.proved = None;
+        keep_deeper(&mut report.absence, absence);
     }
 
-    /// Reports a timeline.
+    /// Reports a timeline that reaches the goal.
     pub fn found(&self, timeline: Vec<Event>) -> Result<(), Halt> {
-        self.news.borrow_mut().timeline = Some(timeline);
+        self.report.borrow_mut().timeline = Some(timeline);
         self.pause()
     }
 
     /// Notes a timeline that ends where the `reachable` at this position is true.
     pub fn witnessed(&self, property: usize, timeline: Vec<Event>) {
-        self.news.borrow_mut().witnesses.push((property, timeline));
+        self.report.borrow_mut().witnesses.push((property, timeline));
     }
 
     /// Reports the numbers of states.
     pub fn counted(&self, counts: Vec<BigUint>) -> Result<(), Halt> {
-        self.news.borrow_mut().counts = Some(counts);
+        self.report.borrow_mut().counts = Some(counts);
         self.pause()
     }
 
     /// Makes the last report.
     pub fn leave(&self, halt: Halt) {
-        let news = EngineReport { left: Some(halt), proved: None, ..self.news.take() };
-        let _ = self.signals.send(Signal::Report(self.position, news));
+        let report = EngineReport { left: Some(halt), proved: None, ..self.report.take() };
+        // If the race is over, nobody needs to know.
+        let _ = self.send(report);
     }
 
     fn pause(&self) -> Result<(), Halt> {
-        let news = self.news.take();
-        self.news.replace(EngineReport {
-            proved: news.proved,
-            bytes: news.bytes,
-            ..EngineReport::default()
-        });
-        self.signals.send(Signal::Report(self.position, news)).map_err(|_| Halt::Quit)?;
-        self.obey()
+        let report: EngineReport = self.report.take();
+        let EngineReport { proved, bytes, .. } = report;
+        self.report.replace(EngineReport { proved, bytes, ..EngineReport::default() });
+        self.send(report)?;
+        self.await_command()
     }
 
-    fn obey(&self) -> Result<(), Halt> {
-        match self.orders.recv() {
-            Ok(Order::Go { quota, needed, bounded }) => {
-                self.quota.set(quota);
-                self.needed.set(needed);
-                self.next_look.set(0);
-                if bounded && self.heeds_timelines.take() { Err(Halt::Bounded) } else { Ok(()) }
-            }
-            Ok(Order::Conclude) => Err(Halt::Conclude),
-            Err(_) => Err(Halt::Quit),
-        }
+    fn send(&self, report: EngineReport) -> Result<(), Halt> {
+        let signal = Signal::Report { position: self.position, report };
+        self.signals.send(signal).map_err(|_| Halt::Quit)
     }
 }

@@ -1,7 +1,7 @@
 //! Runs engines side by side, in rounds of counted work.
 //!
-//! In a round each lane gets its share of work, on as many threads as are allowed. What lanes
-//! report is looked at only between rounds, in the lanes' order. So the result depends on neither
+//! In a round each engine gets its share of work, on as many threads as are allowed. What they
+//! report is looked at only between rounds, in the engines' order. So the result depends on neither
 //! the clock nor the number of threads, unless a limit stops the race.
 
 use std::ops::Range;
@@ -10,68 +10,102 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::handle::{Command, EngineHandle, EngineReport, Halt, SharedFlags, Signal};
+use super::schedule::EngineConfig;
 use crate::Error;
+use crate::base::meter::MILLISECOND;
 use crate::base::threads;
 use crate::base::watch::{Watch, resident_bytes};
-use crate::search::portfolio::handle::{
-    EngineHandle, EngineReport, Halt, MILLISECOND, Order, SharedFlags, Signal,
-};
-use crate::search::portfolio::schedule::EngineConfig;
-use crate::search::{Depth, Findings, Observer, Settings, Task, engines};
+use crate::search::{Absence, Depth, Findings, Observer, Settings, Task, engines};
 
 /// How often the limits are looked at.
 const TICK: Duration = Duration::from_millis(5);
 /// A search that ends sooner than this is not worth a journal.
 const JOURNAL_AFTER: Duration = Duration::from_millis(500);
 
+/// The length of the round that begins at `clock`. It is long enough to pay for switching threads,
+/// and short enough to waste little after a win.
+fn round_length(clock: u64) -> u64 {
+    (clock / 8).clamp(MILLISECOND / 2, 100 * MILLISECOND)
+}
+
+/// An engine as the race sees it.
 struct Runner {
-    entrant: EngineConfig,
-    /// There is none before the lane has started.
-    orders: Option<Sender<Order>>,
+    config: EngineConfig,
+    thread: Thread,
+    /// All the work that it has been allowed so far.
     quota: u64,
+    /// The depth whose proof it would give if told to conclude.
     proved: Option<Depth>,
+    /// The memory that it last said it holds.
     bytes: u64,
-    left: bool,
+}
+
+enum Thread {
+    /// It starts with the first command, so an engine that joins late costs nothing until then.
+    NotStarted,
+    Started(Sender<Command>),
+    Left,
+}
+
+impl Runner {
+    fn new(config: EngineConfig) -> Self {
+        Self { config, thread: Thread::NotStarted, quota: 0, proved: None, bytes: 0 }
+    }
+
+    fn has_left(&self) -> bool {
+        matches!(self.thread, Thread::Left)
+    }
+}
+
+/// Why a round is cut short.
+enum Pressure {
+    /// Memory is nearly used up, which ending one engine may mend.
+    Memory,
+    /// The whole race must stop.
+    Stop(Error),
 }
 
 struct Race<'a> {
     task: &'a Task,
     settings: &'a Settings,
     observer: &'a mut dyn Observer,
-    board: Arc<SharedFlags>,
-    signals: (Sender<Signal>, Receiver<Signal>),
     runners: Vec<Runner>,
+    flags: Arc<SharedFlags>,
+    /// Each engine gets a clone of this.
+    signal_sender: Sender<Signal>,
+    signals: Receiver<Signal>,
     findings: Findings,
     /// The deepest proof that was sent for the journal.
-    checkpoint: Option<crate::search::Absence>,
+    checkpoint: Option<Absence>,
     started: Instant,
-    /// Why lanes gave up.
+    /// Why engines gave up.
     reasons: Vec<String>,
 }
 
-/// Races `entrants` until `findings` settle the task, all have left, or a limit is reached.
+/// Races the engines until `findings` settle the task, all have left, or a limit is reached.
 pub fn run(
     task: &Task,
-    entrants: Vec<EngineConfig>,
+    configs: Vec<EngineConfig>,
     findings: Findings,
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
-    let runner =
-        |entrant| Runner { entrant, orders: None, quota: 0, proved: None, bytes: 0, left: false };
+    let (signal_sender, signals) = mpsc::channel();
     let mut race = Race {
         task,
         settings,
         observer,
-        board: Arc::new(SharedFlags { checkpoint_from: u64::MAX.into(), ..SharedFlags::default() }),
-        signals: mpsc::channel(),
-        runners: entrants.into_iter().map(runner).collect(),
+        runners: configs.into_iter().map(Runner::new).collect(),
+        flags: Arc::default(),
+        signal_sender,
+        signals,
         findings,
         checkpoint: None,
         started: Instant::now(),
         reasons: Vec::new(),
     };
-    match race.rounds() {
+    match race.run_rounds() {
         Ok(()) => {}
         Err(Error::Stopped(reason)) => race.salvage(reason)?,
         Err(error) => return Err(error),
@@ -79,99 +113,116 @@ pub fn run(
     Ok(race.findings)
 }
 
+/// The rounds.
 impl Race<'_> {
-    fn rounds(&mut self) -> Result<(), Error> {
-        loop {
-            let needed = self.findings.needed(self.task);
-            let ready = |runner: &Runner| needed.is_some() && runner.proved >= needed;
-            if !self.findings.settle(self.task)
-                && let Some(position) = self.runners.iter().position(ready)
-            {
+    fn run_rounds(&mut self) -> Result<(), Error> {
+        while let Some(needed) = self.findings.still_needed(self.task) {
+            let winner = self.runners.iter().position(|runner| runner.proved >= Some(needed));
+            if let Some(position) = winner {
                 self.conclude(position)?;
+                if self.findings.settle(self.task) {
+                    break;
+                }
             }
-            let Some(needed) = needed.filter(|_| !self.findings.settle(self.task)) else {
-                return Ok(());
-            };
-            let bounded = self.findings.timeline.is_some();
-            if self.runners.iter().all(|runner| runner.left || !runner.entrant.serves(bounded)) {
-                return Err(Error::Stopped(self.reasons.join("; ")));
-            }
-            let clock = self.findings.clock;
-            if self.settings.patience.is_some_and(|patience| clock > patience) {
-                return Err(Error::Stopped("the work limit was reached".into()));
-            }
-            // Long enough to pay for the switches, and short enough to waste little after a win.
-            let length = (clock / 8).clamp(MILLISECOND / 2, 100 * MILLISECOND);
-            self.round(clock..clock + length, needed)?;
-            self.findings.clock += length;
-            self.observer.progress(
-                &self.findings,
-                self.runners.iter().filter_map(|runner| runner.proved).max(),
-            )?;
+            self.require_reason_to_go_on()?;
+            let start: u64 = self.findings.clock;
+            let end: u64 = start + round_length(start);
+            self.run_round(start..end, needed)?;
+            self.findings.clock = end;
+            let deepest = self.runners.iter().filter_map(|runner| runner.proved).max();
+            self.observer.progress(&self.findings, deepest)?;
         }
+        Ok(())
     }
 
-    fn round(&mut self, clock: Range<u64>, needed: Depth) -> Result<(), Error> {
-        let bounded = self.findings.timeline.is_some();
-        let mut waiting: Vec<(u64, usize)> = Vec::new();
-        for (position, runner) in
-            self.runners.iter_mut().enumerate().filter(|(_, runner)| !runner.left)
-        {
-            let share = runner.entrant.share(&clock, bounded);
-            runner.quota += share;
-            waiting.extend((share > 0).then_some((share, position)));
+    fn require_reason_to_go_on(&self) -> Result<(), Error> {
+        let is_timeline_known: bool = self.findings.timeline.is_some();
+        let mut present = self.runners.iter().filter(|runner| !runner.has_left());
+        if !present.any(|runner| runner.config.is_awaited(is_timeline_known)) {
+            return Err(Error::Stopped(self.reasons.join("; ")));
         }
-        // The largest share starts first, so that the threads end together.
-        waiting.sort_unstable();
+        if self.settings.patience.is_some_and(|patience| self.findings.clock > patience) {
+            return Err(Error::Stopped("the work limit was reached".into()));
+        }
+        Ok(())
+    }
+
+    fn run_round(&mut self, clock: Range<u64>, needed: Depth) -> Result<(), Error> {
+        let is_timeline_known: bool = self.findings.timeline.is_some();
+        let mut waiting: Vec<usize> = self.share_out(&clock, is_timeline_known);
         let mut reports: Vec<(usize, EngineReport)> = Vec::new();
-        let (mut running, mut stop) = (0usize, self.over_limit().err());
-        while running > 0 || (stop.is_none() && !waiting.is_empty()) {
+        let mut running: usize = 0;
+        let mut pressure: Option<Pressure> = self.pressure();
+        while running > 0 || (pressure.is_none() && !waiting.is_empty()) {
             if running < self.settings.limits.jobs
-                && stop.is_none()
-                && let Some((_, position)) = waiting.pop()
+                && pressure.is_none()
+                && let Some(position) = waiting.pop()
             {
-                let quota = self.runners[position].quota;
-                self.order(position, Order::Go { quota, needed, bounded })?;
+                let quota: u64 = self.runners[position].quota;
+                self.command(position, Command::Run { quota, needed, is_timeline_known })?;
                 running += 1;
             } else if let Some(report) = self.listen()? {
                 reports.push(report);
                 running -= 1;
-            } else if stop.is_none() {
-                stop = self.over_limit().err();
-                self.board.alarm.store(stop.is_some(), Ordering::Relaxed);
+            } else if pressure.is_none() {
+                pressure = self.pressure();
+                self.flags.alarm.store(pressure.is_some(), Ordering::Relaxed);
             }
         }
-        self.board.alarm.store(false, Ordering::Relaxed);
-        reports.sort_by_key(|report| report.0);
-        reports.into_iter().try_for_each(|(position, news)| self.take(position, news))?;
-        match stop {
-            _ if self.findings.settle(self.task) => Ok(()),
+        self.flags.alarm.store(false, Ordering::Relaxed);
+
+        reports.sort_by_key(|&(position, _)| position);
+        for (position, report) in reports {
+            self.take_up(position, report)?;
+        }
+        if self.findings.settle(self.task) {
+            return Ok(());
+        }
+        match pressure {
             Some(Pressure::Memory) => self.evict(),
             Some(Pressure::Stop(error)) => Err(error),
             None => Ok(()),
         }
     }
 
-    fn over_limit(&self) -> Result<(), Pressure> {
-        let watch = self.settings.watch;
-        Watch { memory: None, ..watch }.check().map_err(Pressure::Stop)?;
-        // Room is kept for the largest lane's tables to double, and for writing out a proof.
-        let reserve = self.runners.iter().map(|runner| runner.bytes).max().unwrap_or(0) / 2;
-        match watch.memory {
-            Some(limit) if resident_bytes() + reserve > limit - limit / 8 => Err(Pressure::Memory),
-            _ => Ok(()),
+    /// Raises each engine's quota by its share of a round. Gives the positions of those that have a
+    /// share, with the largest last: starting that one first makes the threads end together.
+    fn share_out(&mut self, clock: &Range<u64>, is_timeline_known: bool) -> Vec<usize> {
+        let mut shares: Vec<(u64, usize)> = Vec::new();
+        for (position, runner) in self.runners.iter_mut().enumerate() {
+            let share: u64 = runner.config.share(clock, is_timeline_known);
+            if share > 0 && !runner.has_left() {
+                runner.quota += share;
+                shares.push((share, position));
+            }
         }
+        shares.sort_unstable();
+        shares.into_iter().map(|(_, position)| position).collect()
+    }
+}
+
+/// The limits.
+impl Race<'_> {
+    fn pressure(&self) -> Option<Pressure> {
+        let watch: Watch = self.settings.watch;
+        if let Err(error) = (Watch { memory: None, ..watch }).check() {
+            return Some(Pressure::Stop(error));
+        }
+        let limit: u64 = watch.memory?;
+        // Room is kept for the largest engine's tables to double, and for writing out a proof.
+        let growth: u64 = self.runners.iter().map(|runner| runner.bytes).max().unwrap_or(0) / 2;
+        (resident_bytes() + growth > limit - limit / 8).then_some(Pressure::Memory)
     }
 
-    /// Ends the lane that holds the most memory, so that the others can go on.
+    /// Ends the engine that holds the most memory, so that the others can go on.
     fn evict(&mut self) -> Result<(), Error> {
-        let reason = "the memory limit was reached";
-        let started =
-            (0..self.runners.len()).filter(|&position| self.runners[position].orders.is_some());
-        let Some(largest) = started.max_by_key(|&position| self.runners[position].bytes) else {
-            return Err(Error::Stopped(reason.into()));
+        let reason = String::from("the memory limit was reached");
+        let runners = self.runners.iter().enumerate();
+        let started = runners.filter(|(_, runner)| matches!(runner.thread, Thread::Started(_)));
+        let Some((largest, _)) = started.max_by_key(|(_, runner)| runner.bytes) else {
+            return Err(Error::Stopped(reason));
         };
-        self.reasons = vec![reason.into()];
+        self.reasons = vec![reason];
         self.conclude(largest)?;
         release_freed_memory();
         Ok(())
@@ -179,63 +230,68 @@ impl Race<'_> {
 
     /// Keeps the deepest proof there is, after a stop.
     fn salvage(&mut self, reason: String) -> Result<(), Error> {
-        let checkpoint = self.checkpoint.take();
-        self.findings.add(None, checkpoint);
-        let deepest = (0..self.runners.len()).max_by_key(|&position| self.runners[position].proved);
-        let have = self.findings.absence.as_ref().map(|absence| absence.depth);
-        if let Some(position) = deepest.filter(|&position| self.runners[position].proved > have) {
+        self.findings.add(None, self.checkpoint.take());
+        let deepest = self.runners.iter().enumerate().max_by_key(|(_, runner)| runner.proved);
+        if let Some((position, runner)) = deepest
+            && runner.proved > self.findings.proved()
+        {
             self.conclude(position)?;
         }
         self.findings.stopped = (!self.findings.settle(self.task)).then_some(reason);
         Ok(())
     }
+}
 
+/// Talking to the engines.
+impl Race<'_> {
+    /// Makes an engine give its proof and leave.
     fn conclude(&mut self, position: usize) -> Result<(), Error> {
-        self.order(position, Order::Conclude)?;
-        while !self.runners[position].left {
-            if let Some((position, news)) = self.listen()? {
-                self.take(position, news)?;
+        self.command(position, Command::Conclude)?;
+        while !self.runners[position].has_left() {
+            if let Some((sender, report)) = self.listen()? {
+                self.take_up(sender, report)?;
             }
         }
         Ok(())
     }
 
-    /// Gives an order to a lane, whose thread starts with its first.
-    fn order(&mut self, position: usize, order: Order) -> Result<(), Error> {
-        let runner = &mut self.runners[position];
-        if runner.orders.is_none() {
-            let (orders, inbox) = mpsc::channel();
-            let (board, signals) = (self.board.clone(), self.signals.0.clone());
-            let (task, limits, plan) =
-                (self.task.clone(), self.settings.clone(), runner.entrant.plan);
-            let work = move || {
-                engines::run(
-                    plan,
-                    &task,
-                    &limits,
-                    EngineHandle::new(position, board, signals, inbox),
-                )
-            };
-            // It is never joined: a lane that has lost frees its tables while the checker runs.
-            threads::detach(work)?;
-            runner.orders = Some(orders);
+    fn command(&mut self, position: usize, command: Command) -> Result<(), Error> {
+        if matches!(self.runners[position].thread, Thread::NotStarted) {
+            self.runners[position].thread = Thread::Started(self.start(position)?);
         }
-        // A lane takes orders until it has reported that it left.
-        let _ = runner.orders.as_ref().map(|orders| orders.send(order));
+        if let Thread::Started(commands) = &self.runners[position].thread {
+            // This cannot fail: an engine takes commands until it has reported that it left.
+            let _ = commands.send(command);
+        }
         Ok(())
     }
 
-    /// The next report, or none if a tick passes first.
+    /// Starts an engine's thread. Nobody waits for its end, so that an engine that has lost frees
+    /// its tables while the checker runs.
+    fn start(&self, position: usize) -> Result<Sender<Command>, Error> {
+        let (sender, commands) = mpsc::channel();
+        let flags = Arc::clone(&self.flags);
+        let signals = self.signal_sender.clone();
+        let config = self.runners[position].config;
+        let (task, settings) = (self.task.clone(), self.settings.clone());
+        threads::detach(move || {
+            let handle = EngineHandle::new(position, flags, signals, commands);
+            engines::run(config, &task, &settings, handle);
+        })?;
+        Ok(sender)
+    }
+
+    /// The next report with its engine's position, or none if a tick or a checkpoint comes first.
     fn listen(&mut self) -> Result<Option<(usize, EngineReport)>, Error> {
         if self.settings.journal && self.started.elapsed() > JOURNAL_AFTER {
             let kept = [&self.checkpoint, &self.findings.absence].into_iter().flatten();
-            let from = kept.map(|absence| absence.depth.next()).max().unwrap_or(0);
-            self.board.checkpoint_from.store(from, Ordering::Relaxed);
+            let from: u64 = kept.map(|absence| absence.depth.next()).max().unwrap_or(0);
+            self.flags.checkpoint_from.store(from, Ordering::Relaxed);
         }
-        match self.signals.1.recv_timeout(TICK) {
-            Ok(Signal::Report(position, news)) => return Ok(Some((position, news))),
+        match self.signals.recv_timeout(TICK) {
+            Ok(Signal::Report { position, report }) => return Ok(Some((position, report))),
             Ok(Signal::Checkpoint(absence)) => {
-                if Some(absence.depth) > self.checkpoint.as_ref().map(|kept| kept.depth) {
+                if self.checkpoint.as_ref().is_none_or(|kept| absence.depth > kept.depth) {
                     self.observer.proved(&absence)?;
                     self.checkpoint = Some(absence);
                 }
@@ -245,29 +301,39 @@ impl Race<'_> {
         Ok(None)
     }
 
-    fn take(&mut self, position: usize, news: EngineReport) -> Result<(), Error> {
+    fn take_up(&mut self, position: usize, report: EngineReport) -> Result<(), Error> {
         let runner = &mut self.runners[position];
-        (runner.proved, runner.bytes) = (news.proved, news.bytes);
-        if let Some(halt) = news.left {
-            (runner.left, runner.orders, runner.bytes) = (true, None, 0);
-            match halt {
-                Halt::Invalid(reason) => return Err(Error::Invalid(reason)),
-                Halt::GaveUp(reason) if !reason.is_empty() && !self.reasons.contains(&reason) => {
-                    self.reasons.push(reason)
-                }
-                _ => {}
-            }
+        runner.proved = report.proved;
+        runner.bytes = report.bytes;
+        if let Some(halt) = report.left {
+            runner.thread = Thread::Left;
+            runner.bytes = 0;
+            self.note_departure(halt)?;
         }
-        self.findings.add(news.timeline, news.absence);
-        self.findings.witnesses.extend(news.witnesses);
-        self.findings.counts = self.findings.counts.take().or(news.counts);
+        self.findings.add(report.timeline, report.absence);
+        self.findings.witnesses.extend(report.witnesses);
+        if self.findings.counts.is_none() {
+            self.findings.counts = report.counts;
+        }
         Ok(())
     }
-}
 
-enum Pressure {
-    Memory,
-    Stop(Error),
+    fn note_departure(&mut self, halt: Halt) -> Result<(), Error> {
+        match halt {
+            Halt::Invalid(reason) => return Err(Error::Invalid(reason)),
+            Halt::GaveUp(reason) => {
+                if !self.reasons.contains(&reason) {
+                    self.reasons.push(reason);
+                }
+            }
+            Halt::Conclude
+            | Halt::Quit
+            | Halt::TimelineKnown
+            | Halt::Overflow
+            | Halt::Redundant => {}
+        }
+        Ok(())
+    }
 }
 
 /// glibc keeps small blocks that were freed, which would still count against the limit.

@@ -1,8 +1,10 @@
 //! Looking for a timeline by trying some. Finding none proves nothing.
 //!
 //! A [`Source`] proposes candidates and is trusted with nothing: a [`Hunt`] replays each one on the
-//! cluster semantics, cuts it at the first state that it is after, and reduces it.
+//! cluster semantics, cuts it at the first state that meets its goal, and reduces it.
 
+mod intent;
+mod mix;
 mod random;
 mod reduce;
 mod schedules;
@@ -16,9 +18,10 @@ use murphy_formats::timeline::Event;
 pub use random::RandomWalks;
 pub use schedules::{Schedules, schedule_of, space_of};
 pub use survey::{Plan, Survey};
-pub use trail::{Advance, Poll, Trail};
+pub use trail::{Advance, Trail};
 
 use crate::Error;
+use crate::base::meter::Poll;
 use crate::walk::Goal;
 
 /// What a source has to offer.
@@ -82,11 +85,13 @@ impl<'a> Hunt<'a> {
                 Proposal::Miss => {}
                 Proposal::Exhausted => break,
             }
-            (self.samples, self.events) = (self.samples + 1, self.trail.applied);
+            self.samples += 1;
+            self.events = self.trail.applied;
         }
-        let Some(found) = self.found.as_mut().filter(|found| !found.is_empty()) else {
+        let Some(found) = &mut self.found else { return Ok(()) };
+        if found.is_empty() {
             return Ok(());
-        };
+        }
         if let Some(simpler) = source.simplify(&mut self.trail)?
             && let Some(simpler) = self.trail.replay(&simpler)?
             && simpler.len() <= found.len()
@@ -95,18 +100,30 @@ impl<'a> Hunt<'a> {
         }
         reduce::reduce(&mut self.trail, found)
     }
+
+    /// The same, but a limit or an interrupt is no error. Gives the reason if one ended the hunt.
+    pub fn run_until_stopped(
+        &mut self,
+        source: &mut dyn Source,
+        samples: u64,
+    ) -> Result<Option<String>, Error> {
+        match self.run(source, samples) {
+            Ok(()) => Ok(None),
+            Err(Error::Stopped(reason)) => Ok(Some(reason)),
+            Err(error) => Err(error),
+        }
+    }
 }
 
 /// Walks at random from `start` until it has found and reduced a timeline that reaches the goal,
-/// or `poll` fails. `poll` is told the work done since its last call, in units of roughly 10 ns.
-/// The same arguments give the same work and the same timeline.
+/// or `poll` fails. The same arguments give the same work and the same timeline.
 pub fn hunt(
     model: &Model,
     start: &Cluster,
     max_events: Option<u64>,
     goal: &Goal,
     seed: u64,
-    poll: &mut dyn FnMut(u64) -> Result<(), Error>,
+    poll: Poll,
 ) -> Result<Vec<Event>, Error> {
     let mut hunt = Hunt::new(model, start, max_events, goal, poll);
     hunt.run(&mut RandomWalks::new(seed), u64::MAX)?;

@@ -1,82 +1,42 @@
-//! Random walks.
-//!
-//! Under one fixed mix of events, every walk looks alike: the budgets are spent in the first few
-//! steps, and no message waits for long. So each walk draws a mix of its own, in which some faults,
-//! actions, messages and nodes are common, and others all but absent. Half of the walks undo only a
-//! part of the one before, so a timeline can pass through several mixes.
+//! Random walks, each under a [`Mix`] of its own. Half of the walks undo only a part of the one
+//! before, so a timeline can pass through several mixes.
 
-use std::rc::Rc;
-
-use murphy_checker::semantics::cluster::{Cluster, InFlight};
-use murphy_checker::semantics::mph::{Budget, Model, Network, Trigger, Value};
-use murphy_formats::ids::PartId;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Budget, Model, Network, Trigger};
 use murphy_formats::timeline::{Choices, Event};
-use rand::{Rng, SeedableRng};
+use rand::{Rng as _, SeedableRng as _};
 use rand_chacha::ChaCha8Rng;
 
+use super::mix::Mix;
 use super::{Advance, Proposal, Source, Trail};
 use crate::Error;
-use crate::walk::{self, EventKind};
+use crate::walk::{self, Kinds, Offer, Offers};
 
-/// The weights that a mix gives. None is zero, so a walk ends only when nothing is enabled.
-const USUAL_WEIGHTS: [f64; 6] = [0.001, 0.125, 1.0, 1.0, 1.0, 8.0];
-const FAULT_WEIGHTS: [f64; 6] = [0.000_01, 0.000_01, 0.01, 0.05, 0.25, 1.0];
 /// Most walks add at most this many events; one in 2^n adds up to 2^n times as many.
 const SHORTEST_WALK: usize = 32;
 const MOST_DOUBLINGS: u32 = 10;
 /// How often choices are drawn again before an event is given up as not enabled.
 const CHOICE_ATTEMPTS: usize = 4;
+/// A partition must last a while to have any effect.
+const HEAL_WEIGHT: f64 = 0.25;
+/// The work of drawing a mix.
+const MIX_WORK: u64 = 50;
+/// The work of drawing one choice, apart from the model's own code.
+const CHOICE_WORK: u64 = 20;
 
 /// An endless, seeded source of random walks. A longer run extends a shorter one.
 pub struct RandomWalks {
     random: ChaCha8Rng,
     walks: u64,
     mix: Mix,
-    triggers: Vec<Known>,
-    options: Vec<(f64, Event)>,
+    offers: Offers,
+    /// What has not been tried yet in the current state.
+    options: Vec<Weighted>,
 }
 
-/// A node's own triggers, with the state and the clock for which they were found.
-type Known = (Rc<[Value]>, u32, Vec<Trigger>);
-
-/// How likely each thing is in one walk.
-#[derive(Default)]
-struct Mix {
-    kinds: Vec<f64>,
-    messages: Vec<f64>,
-    nodes: Vec<f64>,
-    /// By role, then by action.
-    actions: Vec<Vec<f64>>,
-    strands: Vec<f64>,
-    /// The chance that a choice is left at 0, which at a crashpoint is to go on.
-    calm: f64,
-}
-
-impl Mix {
-    fn draw(model: &Model, random: &mut ChaCha8Rng) -> Self {
-        let calm: f64 = [0.0, 0.0, 0.5, 0.9][random.random_range(0..4_u32) as usize];
-        let mut weight = |weights: [f64; 6]| weights[random.random_range(0..6_u32) as usize];
-        let kinds = EventKind::ALL.map(|kind| match kind {
-            EventKind::Drop | EventKind::Duplicate | EventKind::Crash | EventKind::Partition => {
-                weight(FAULT_WEIGHTS)
-            }
-            _ => weight(USUAL_WEIGHTS),
-        });
-        // In half of the walks, all the things of one sort are equally likely.
-        let mut weights = |count: usize| -> Vec<f64> {
-            let varied: bool = random.random();
-            let mut weight = || USUAL_WEIGHTS[random.random_range(0..6_u32) as usize];
-            (0..count).map(|_| if varied { weight() } else { 1.0 }).collect()
-        };
-        Self {
-            kinds: kinds.to_vec(),
-            messages: weights(model.messages.len()),
-            nodes: weights(model.nodes.len()),
-            actions: model.roles.iter().map(|role| weights(role.actions.len())).collect(),
-            strands: weights(model.strand_list.len()),
-            calm,
-        }
-    }
+struct Weighted {
+    weight: f64,
+    event: Event,
 }
 
 impl Source for RandomWalks {
@@ -85,7 +45,7 @@ impl Source for RandomWalks {
         self.mix = Mix::draw(trail.model, &mut self.random);
         let kept: u64 = self.random.random_range(0..=trail.events().len() as u64);
         trail.rewind(if self.random.random() { kept as usize } else { 0 });
-        trail.charge(50)?;
+        trail.charge(MIX_WORK)?;
         for _ in 0..SHORTEST_WALK << self.walks.trailing_zeros().min(MOST_DOUBLINGS) {
             match self.step(trail)? {
                 Advance::Taken => {}
@@ -100,8 +60,13 @@ impl Source for RandomWalks {
 impl RandomWalks {
     /// The walks of a seed.
     pub fn new(seed: u64) -> Self {
-        let random = ChaCha8Rng::seed_from_u64(seed);
-        Self { random, walks: 0, mix: Mix::default(), triggers: Vec::new(), options: Vec::new() }
+        Self {
+            random: ChaCha8Rng::seed_from_u64(seed),
+            walks: 0,
+            mix: Mix::default(),
+            offers: Offers::default(),
+            options: Vec::new(),
+        }
     }
 
     /// Draws among the options, without replacement, until one is taken.
@@ -112,13 +77,7 @@ impl RandomWalks {
         self.list_options(trail.model, trail.cluster())?;
         while !self.options.is_empty() {
             trail.charge(self.options.len() as u64)?;
-            let total: f64 = self.options.iter().map(|(weight, _)| weight).sum();
-            let mut ticket: f64 = total * self.random.random::<f64>();
-            let drawn = self.options.iter().position(|(weight, _)| {
-                ticket -= weight;
-                ticket < 0.0
-            });
-            let (_, event) = self.options.swap_remove(drawn.unwrap_or(0));
+            let event: Event = self.draw_option();
             match self.attempt(trail, &event)? {
                 Advance::Refused => {}
                 advance => return Ok(advance),
@@ -127,6 +86,65 @@ impl RandomWalks {
         Ok(Advance::Refused)
     }
 
+    /// Lists what may be enabled. An offer that is a family gives one option, drawn at random.
+    fn list_options(&mut self, model: &Model, cluster: &Cluster) -> Result<(), Error> {
+        let Self { random, mix, offers, options, .. } = self;
+        options.clear();
+        let mut add = |weight: f64, event: Event| {
+            if walk::is_affordable(model, cluster, &event) {
+                options.push(Weighted { weight: weight * mix.of_kind(&event), event });
+            }
+        };
+        // The timers are offered before the clock is.
+        let mut next_deadline: Option<u64> = None;
+        Ok(offers.each(model, cluster, Kinds::ALL, |offer| {
+            if !offer.is_ready(model, cluster) {
+                if let Offer::Own { trigger: &Trigger::Timer { deadline, .. }, .. } = offer {
+                    next_deadline = Some(next_deadline.map_or(deadline, |next| next.min(deadline)));
+                }
+                return Ok(());
+            }
+            match offer {
+                Offer::Delivery { in_flight, .. } => {
+                    let event = Event::Deliver { message: in_flight.id, choices: Choices::new() };
+                    add(mix.of_delivery(&in_flight.message), event);
+                }
+                Offer::Own { node, trigger } => {
+                    add(mix.of_trigger(model, node, trigger), walk::own_event(node, trigger));
+                }
+                Offer::MessageFault { flight } => {
+                    let message = flight[random.random_range(0..flight.len() as u64) as usize].id;
+                    add(1.0, Event::Drop { message });
+                    add(1.0, Event::Duplicate { message });
+                }
+                Offer::Advance { most } => {
+                    let wait = next_deadline.map(|deadline| deadline - u64::from(cluster.now));
+                    add(1.0, Event::AdvanceTime { ticks: draw_ticks(most, wait, random) });
+                }
+                Offer::Heal => add(HEAL_WEIGHT, Event::Heal),
+                Offer::Partition => {
+                    let nodes = 0..model.nodes.len() as u32;
+                    let (first, second) = nodes.partition(|&node| node == 0 || random.random());
+                    add(1.0, Event::Partition { first, second });
+                }
+            }
+            Ok(())
+        })?)
+    }
+
+    /// Removes one option, with a chance in proportion to its weight.
+    fn draw_option(&mut self) -> Event {
+        let total: f64 = self.options.iter().map(|option| option.weight).sum();
+        let mut ticket: f64 = total * self.random.random::<f64>();
+        let drawn = self.options.iter().position(|option| {
+            ticket -= option.weight;
+            ticket < 0.0
+        });
+        // Rounding can leave a little of the ticket over.
+        self.options.swap_remove(drawn.unwrap_or(0)).event
+    }
+
+    /// Tries an event without choices, and then with some that are drawn at random.
     fn attempt(&mut self, trail: &mut Trail, event: &Event) -> Result<Advance, Error> {
         // A persistent network offers every old message for ever, and most of them do nothing.
         let may_idle =
@@ -143,9 +161,9 @@ impl RandomWalks {
             }
             advance = trail.advance(&walk::with_choices(event, &choices))?;
         }
-        let unchanged =
+        let is_unchanged =
             |(parts, next_id)| trail.cluster().parts == parts && trail.cluster().next_id == next_id;
-        if advance == Advance::Taken && before.is_some_and(unchanged) {
+        if advance == Advance::Taken && before.is_some_and(is_unchanged) {
             trail.rewind(trail.events().len() - 1);
             return Ok(Advance::Refused);
         }
@@ -154,114 +172,33 @@ impl RandomWalks {
 
     /// Draws the outcomes one at a time, since each may decide which are met after it.
     fn draw_choices(&mut self, trail: &mut Trail, event: &Event) -> Result<Choices, Error> {
-        let (model, mut choices) = (trail.model, Choices::new());
+        let model: &Model = trail.model;
+        let mut choices = Choices::new();
         let Ok((node, trigger)) = trail.cluster().trigger(model, event)? else {
             return Ok(choices);
         };
         loop {
-            trail.charge(20)?;
+            trail.charge(CHOICE_WORK)?;
             let cluster: &Cluster = trail.cluster();
-            let step = walk::step(model, cluster, node.0, &trigger, &choices)?;
+            let step = walk::step(model, cluster, node, &trigger, &choices)?;
             if step.end.is_crashed() && !cluster.has_left(model, Budget::Crashes) {
-                choices.last_mut().into_iter().for_each(|crash| *crash = 0);
+                if let Some(at_crashpoint) = choices.last_mut() {
+                    *at_crashpoint = 0;
+                }
                 continue;
             }
             let Some(&options) = step.options.get(choices.len()) else { return Ok(choices) };
-            let calm: bool = self.random.random_bool(self.mix.calm);
-            choices.push(if calm { 0 } else { self.random.random_range(0..options) });
+            let is_calm: bool = self.random.random_bool(self.mix.calm);
+            choices.push(if is_calm { 0 } else { self.random.random_range(0..options) });
         }
-    }
-
-    /// Lists what may be enabled. The faults that could strike many places get one option each.
-    fn list_options(&mut self, model: &Model, cluster: &Cluster) -> Result<(), Error> {
-        self.refresh_triggers(model, cluster)?;
-        let Self { random, mix, triggers, options, .. } = self;
-        options.clear();
-        let mut add = |weight: f64, event: Event| {
-            if Cluster::budget(&event).is_none_or(|budget| cluster.has_left(model, budget)) {
-                options.push((weight * mix.kinds[EventKind::of(&event) as usize], event));
-            }
-        };
-        for (position, InFlight { id, message }) in cluster.flight.iter().enumerate() {
-            if cluster.obstacle(model, position).is_none() {
-                let weight: f64 =
-                    mix.messages[message.kind.0 as usize] * mix.nodes[message.recipient.0 as usize];
-                add(weight, Event::Deliver { message: *id, choices: Choices::new() });
-            }
-        }
-        for (node, (_, _, triggers)) in triggers.iter().enumerate() {
-            for trigger in triggers {
-                let weight: f64 = match *trigger {
-                    Trigger::Timer { deadline, .. } if deadline > cluster.now.into() => continue,
-                    Trigger::Crash => 1.0 / model.nodes.len() as f64,
-                    Trigger::Act { action, .. } => {
-                        mix.nodes[node]
-                            * mix.actions[model.nodes[PartId(node as u32)].role.0 as usize]
-                                [action as usize]
-                    }
-                    Trigger::Strand(strand) => mix.strands[strand as usize],
-                    _ => mix.nodes[node],
-                };
-                add(weight, walk::own_event(node as u32, trigger));
-            }
-        }
-        if !cluster.flight.is_empty() {
-            let InFlight { id: message, .. } =
-                cluster.flight[random.random_range(0..cluster.flight.len() as u64) as usize];
-            add(1.0, Event::Drop { message });
-            add(1.0, Event::Duplicate { message });
-        }
-        if cluster.now < model.bounds.time {
-            add(1.0, Event::AdvanceTime { ticks: draw_ticks(model, cluster, triggers, random) });
-        }
-        if cluster.partition.is_some() {
-            add(0.25, Event::Heal);
-        } else if model.nodes.len() > 1 && cluster.has_left(model, Budget::Partitions) {
-            let (first, second) =
-                (0..model.nodes.len() as u32).partition(|&node| node == 0 || random.random());
-            add(1.0, Event::Partition { first, second });
-        }
-        Ok(())
-    }
-
-    fn refresh_triggers(&mut self, model: &Model, cluster: &Cluster) -> Result<(), Error> {
-        for (node, state) in cluster.parts.iter().take(model.nodes.len()).enumerate() {
-            let known = self.triggers.get(node);
-            if known.is_some_and(|(old, now, _)| Rc::ptr_eq(old, state) && *now == cluster.now) {
-                continue;
-            }
-            let fresh = (
-                state.clone(),
-                cluster.now,
-                model.own_triggers(PartId(node as u32), state, cluster.now)?.value,
-            );
-            match self.triggers.get_mut(node) {
-                Some(stale) => *stale = fresh,
-                None => self.triggers.push(fresh),
-            }
-        }
-        Ok(())
     }
 }
 
-/// One tick, or up to the next deadline, or any number that is allowed.
-fn draw_ticks(
-    model: &Model,
-    cluster: &Cluster,
-    triggers: &[Known],
-    random: &mut ChaCha8Rng,
-) -> u32 {
-    let left: u32 = model.bounds.time - cluster.now;
-    let waits =
-        triggers.iter().flat_map(|(_, _, triggers)| triggers).filter_map(|trigger| match trigger {
-            Trigger::Timer { deadline, .. } => {
-                deadline.checked_sub(cluster.now.into()).filter(|&wait| wait > 0)
-            }
-            _ => None,
-        });
+/// One tick, or any number up to `most`, or half of the time the `wait` for the next timer.
+fn draw_ticks(most: u32, wait: Option<u64>, random: &mut ChaCha8Rng) -> u32 {
     match random.random_range(0..4_u32) {
         0 => 1,
-        1 => random.random_range(1..=left),
-        _ => waits.min().map_or(1, |wait| wait.min(left.into()) as u32),
+        1 => random.random_range(1..=most),
+        _ => wait.map_or(1, |wait| wait.min(most.into()) as u32),
     }
 }

@@ -23,16 +23,17 @@ pub fn space_of(model: &Model) -> Result<Space, Error> {
 
 /// The first schedule that begins with a legal timeline of strand steps.
 pub fn schedule_of(space: &Space, events: &[Event]) -> Option<Schedule> {
-    let (mut choices, mut left): (Vec<u8>, Vec<usize>) = (Vec::new(), space.lengths().to_vec());
+    let mut choices: Vec<u8> = Vec::new();
+    let mut left: Vec<usize> = space.lengths().to_vec();
     for event in events {
         let &Event::Step { strand } = event else { return None };
         let steps: &mut usize = left.get_mut(strand as usize)?;
         *steps = steps.checked_sub(1)?;
         choices.push(strand as u8);
     }
-    choices.extend(
-        (0..=u8::MAX).zip(left).flat_map(|(strand, steps)| std::iter::repeat_n(strand, steps)),
-    );
+    for (strand, steps) in (0..=u8::MAX).zip(left) {
+        choices.extend(std::iter::repeat_n(strand, steps));
+    }
     Some(space.interpret(&space.encode(&choices).ok()?))
 }
 
@@ -62,10 +63,10 @@ impl<'a> Schedules<'a> {
 impl Source for Schedules<'_> {
     fn propose(&mut self, _trail: &mut Trail) -> Result<Proposal, Error> {
         self.last = self.stream.next();
-        Ok(self
-            .last
-            .as_ref()
-            .map_or(Proposal::Exhausted, |last| Proposal::Candidate(timeline(last))))
+        Ok(match &self.last {
+            Some(schedule) => Proposal::Candidate(timeline(schedule)),
+            None => Proposal::Exhausted,
+        })
     }
 
     fn simplify(&mut self, trail: &mut Trail) -> Result<Option<Vec<Event>>, Error> {
@@ -73,12 +74,20 @@ impl Source for Schedules<'_> {
         let mut stopped: Option<Error> = None;
         let attempts: u64 = MOST_EVENTS / self.space.steps() as u64;
         let material: Vec<u8> = self.space.reduce(last.material(), attempts, |schedule| {
-            stopped.is_none()
-                && trail
-                    .replay(&timeline(schedule))
-                    .map_err(|error| stopped = Some(error))
-                    .is_ok_and(|found| found.is_some())
+            if stopped.is_some() {
+                return false;
+            }
+            match trail.replay(&timeline(schedule)) {
+                Ok(found) => found.is_some(),
+                Err(error) => {
+                    stopped = Some(error);
+                    false
+                }
+            }
         });
-        stopped.map_or(Ok(Some(timeline(&self.space.interpret(&material)))), Err)
+        match stopped {
+            Some(error) => Err(error),
+            None => Ok(Some(timeline(&self.space.interpret(&material)))),
+        }
     }
 }

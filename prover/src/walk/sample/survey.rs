@@ -5,8 +5,9 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 use serde_json::{Value, json};
 
-use super::{Hunt, Poll, RandomWalks, Schedules, Source, space_of};
+use super::{Hunt, RandomWalks, Schedules, Source, space_of};
 use crate::Error;
+use crate::base::meter::Poll;
 use crate::base::words::{counted, grouped};
 use crate::strands::{BigUint, Space};
 use crate::walk::Goal;
@@ -41,6 +42,11 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The result of some other way of sampling, which keeps its own numbers.
+    pub fn of(found: Option<Vec<Event>>, stopped: Option<String>) -> Self {
+        Self { found, stopped, ..Self::default() }
+    }
+
     /// Looks for a failed step, or a violation of one of the properties.
     pub fn take(
         model: &Model,
@@ -49,10 +55,11 @@ impl Survey {
         poll: Poll,
     ) -> Result<Self, Error> {
         let space: Option<Space> = model.strands.then(|| space_of(model)).transpose()?;
-        let walks = space.as_ref().is_some_and(|space| space.size_within(plan.ceiling).is_some());
+        let is_exhaustive =
+            space.as_ref().is_some_and(|space| space.size_within(plan.ceiling).is_some());
         let countable = space.as_ref().filter(|space| space.steps() <= MOST_STEPS_COUNTED);
         let survey = Self {
-            seed: (!walks).then_some(plan.seed),
+            seed: (!is_exhaustive).then_some(plan.seed),
             schedules: countable.map(Space::size),
             ..Self::default()
         };
@@ -60,18 +67,14 @@ impl Survey {
             return Ok(Self { found: Some(Vec::new()), ..survey });
         };
         let mut source: Box<dyn Source> = match &space {
-            Some(space) if walks => Box::new(Schedules::all(space)),
+            Some(space) if is_exhaustive => Box::new(Schedules::all(space)),
             Some(space) => Box::new(Schedules::sampled(space, &model.title, plan.seed)),
             None => Box::new(RandomWalks::new(plan.seed)),
         };
         let goal = Goal::Violation(properties.to_vec());
         let mut hunt = Hunt::new(model, &start, model.bounds.events, &goal, poll);
-        let stopped: Option<String> =
-            match hunt.run(&mut *source, if walks { u64::MAX } else { plan.samples }) {
-                Ok(()) => None,
-                Err(Error::Stopped(reason)) => Some(reason),
-                Err(error) => return Err(error),
-            };
+        let samples: u64 = if is_exhaustive { u64::MAX } else { plan.samples };
+        let stopped: Option<String> = hunt.run_until_stopped(&mut *source, samples)?;
         let Hunt { found, samples: explored, events, trail } = hunt;
         Ok(Self { found, stopped, explored, events, longest: trail.longest, ..survey })
     }
@@ -81,8 +84,10 @@ impl Survey {
         let (sample, event) =
             if model.strands { ("schedule", "step") } else { ("timeline", "event") };
         let (explored, events) = (counted(self.explored, sample), counted(self.events, event));
-        let among = self.schedules.iter().map(|size| format!(" of {}", grouped(&size.to_string())));
-        let among: String = among.collect();
+        let among: String = match &self.schedules {
+            Some(size) => format!(" of {}", grouped(&size.to_string())),
+            None => String::new(),
+        };
         let how: String = match self.seed {
             Some(seed) => format!("drawn with seed {seed}"),
             None => "in order".into(),

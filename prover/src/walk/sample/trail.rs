@@ -5,15 +5,15 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
 use crate::Error;
+use crate::base::meter::{MILLISECOND, Poll, WorkMeter};
 use crate::walk::{self, Goal, Outcome, Undo};
-
-/// Is told the work done since its last call, and may end the hunt.
-pub type Poll<'a> = &'a mut dyn FnMut(u64) -> Result<(), Error>;
 
 /// The work of an event, apart from the model's own code.
 const EVENT_WORK: u64 = 40;
 /// The work that gathers before `poll` is called.
-const POLL_WORK: u64 = 10_000;
+const POLL_WORK: u64 = MILLISECOND / 10;
+/// The interpreter's steps are charged by the size of code, much of which is not run.
+const STEPS_PER_WORK: u64 = 2;
 
 /// What came of offering an event to a trail.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,13 +36,14 @@ pub struct Trail<'a> {
     pub longest: usize,
     cluster: Cluster,
     events: Vec<Event>,
-    witnesses: Vec<Undo>,
+    /// What takes back each of the events.
+    undos: Vec<Undo>,
     max_events: u64,
     goal: &'a Goal,
     poll: Poll<'a>,
-    work: u64,
-    /// The model's own count of work when `poll` was last called.
-    model_work: u64,
+    meter: WorkMeter,
+    /// How many of the interpreter's steps are accounted for.
+    steps_counted: u64,
 }
 
 impl<'a> Trail<'a> {
@@ -59,12 +60,12 @@ impl<'a> Trail<'a> {
             longest: 0,
             cluster: start.clone(),
             events: Vec::new(),
-            witnesses: Vec::new(),
+            undos: Vec::new(),
             max_events: max_events.unwrap_or(u64::MAX),
             goal,
             poll,
-            work: 0,
-            model_work: model.meter.work(),
+            meter: WorkMeter::new(POLL_WORK),
+            steps_counted: model.meter.work(),
         }
     }
 
@@ -85,12 +86,12 @@ impl<'a> Trail<'a> {
 
     /// Counts some work, and now and then asks whether to go on.
     pub fn charge(&mut self, work: u64) -> Result<(), Error> {
-        self.work += work;
-        // The interpreter's steps are charged by the size of code, much of which is not run.
-        let work: u64 = self.work + (self.model.meter.work() - self.model_work) / 2;
-        if work >= POLL_WORK {
-            (self.work, self.model_work) = (0, self.model.meter.work());
-            (self.poll)(work)?;
+        let interpreted: u64 = self.model.work_since(self.steps_counted) / STEPS_PER_WORK;
+        self.steps_counted += interpreted * STEPS_PER_WORK;
+        self.meter.add(work + interpreted);
+        if self.meter.is_due() {
+            self.steps_counted = self.model.meter.work();
+            (self.poll)(self.meter.begin_poll())?;
         }
         Ok(())
     }
@@ -98,8 +99,8 @@ impl<'a> Trail<'a> {
     /// Undoes all but the first `length` events.
     pub fn rewind(&mut self, length: usize) {
         self.events.truncate(length);
-        for witness in self.witnesses.drain(self.events.len()..).rev() {
-            walk::undo(&mut self.cluster, witness);
+        for undo in self.undos.drain(self.events.len()..).rev() {
+            walk::undo(&mut self.cluster, undo);
         }
     }
 
@@ -110,20 +111,20 @@ impl<'a> Trail<'a> {
             return Ok(Advance::Refused);
         }
         let hit = |events: &[Event]| Advance::Hit([events, std::slice::from_ref(event)].concat());
-        let witness: Undo = match walk::apply(self.model, &mut self.cluster, event)? {
-            Outcome::Done(witness) => witness,
-            Outcome::Failed(_) if matches!(self.goal, Goal::Violation(_)) => {
+        let undo: Undo = match walk::apply(self.model, &mut self.cluster, event)? {
+            Outcome::Done(undo) => undo,
+            Outcome::Failed(_) if self.goal.is_violation() => {
                 return Ok(hit(&self.events));
             }
             Outcome::Failed(_) | Outcome::Disabled(_) => return Ok(Advance::Refused),
         };
         self.applied += 1;
         self.longest = self.longest.max(self.events.len() + 1);
-        if self.is_at_target()? {
-            walk::undo(&mut self.cluster, witness);
+        if self.is_at_goal()? {
+            walk::undo(&mut self.cluster, undo);
             return Ok(hit(&self.events));
         }
-        self.witnesses.push(witness);
+        self.undos.push(undo);
         self.events.push(event.clone());
         Ok(Advance::Taken)
     }
@@ -135,7 +136,7 @@ impl<'a> Trail<'a> {
             self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
         self.rewind(shared);
         self.charge(1 + shared as u64 / 4)?;
-        if events.is_empty() && self.is_at_target()? {
+        if events.is_empty() && self.is_at_goal()? {
             return Ok(Some(Vec::new()));
         }
         for event in &events[shared..] {
@@ -148,7 +149,7 @@ impl<'a> Trail<'a> {
         Ok(None)
     }
 
-    fn is_at_target(&self) -> Result<bool, Error> {
+    fn is_at_goal(&self) -> Result<bool, Error> {
         Ok(self.goal.is_met(self.model, &self.cluster)?)
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use cadical_sys::{CaDiCal, Status};
+use murphy::encode;
 use murphy::report::export;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -60,7 +61,7 @@ fn pigeons(holes: i32) -> Vec<u8> {
         clauses.extend((first..first + holes).chain([0]));
         clauses.extend((1..first).flat_map(|seat| [-seat, -first - (seat - 1) % holes, 0]));
     }
-    export::dimacs((holes * (holes + 1)) as usize, &clauses)
+    encode::dimacs((holes * (holes + 1)) as usize, &clauses)
 }
 
 #[test]
@@ -173,7 +174,7 @@ fn random_proofs_with_rat_steps_survive_import_and_export() {
         }
         let (clauses, binary) = (random::flat(&formula), random::binary(&steps));
         let sandbox = Sandbox::new();
-        sandbox.write("f.cnf", export::dimacs(random::VARIABLES as usize, &clauses));
+        sandbox.write("f.cnf", encode::dimacs(random::VARIABLES as usize, &clauses));
         sandbox.write("f.drat", export::drat(&clauses, &binary).unwrap());
         sandbox.write("f.lrat", binary);
         for proof in ["f.lrat", "f.drat"] {

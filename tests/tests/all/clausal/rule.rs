@@ -1,5 +1,6 @@
 //! The kernel: differential tests, forgeries, and how files are read.
 
+use murphy::encode;
 use murphy::report::export;
 use murphy_checker::claims::formula;
 use murphy_checker::claims::{self, scope::Topic};
@@ -51,7 +52,7 @@ fn the_kernel_agrees_with_a_plain_checker_and_with_brute_force() {
     for _ in 0..300 {
         let formula = random::formula(&mut random);
         let (clauses, honest) = (random::flat(&formula), random::proof(&mut random, &formula));
-        let cnf = export::dimacs(random::VARIABLES as usize, &clauses);
+        let cnf = encode::dimacs(random::VARIABLES as usize, &clauses);
         let is_rat = |step: &&Step| matches!(step, Step::Add(.., hints) if hints.iter().any(|&hint| hint < 0));
         with_candidates += honest.iter().filter(is_rat).count();
         for round in 0..12 {

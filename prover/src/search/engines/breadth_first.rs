@@ -1,0 +1,352 @@
+//! Explicit-state breadth-first search of the cell system.
+//!
+//! Where nothing depends on an empty network or on order, it leaves out drops and deliveries that
+//! change nothing, and starts again with them if the `messages` cap turns out to matter.
+
+use murphy_checker::cells::chart::LabelId;
+use murphy_checker::cells::moves::Origin;
+use murphy_checker::semantics::mph::Network;
+use murphy_formats::argument::{MessageId, Rule};
+use murphy_formats::ids::Id as _;
+
+use super::{Context, Prover};
+use crate::base::meter::SECOND;
+use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Relaxation};
+use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
+use crate::search::portfolio::handle::Halt;
+use crate::search::task::LoadedTask;
+use crate::search::{Absence, Depth};
+use crate::walk::Goal;
+
+/// How many successors are looked up together.
+const BATCH: usize = 64;
+/// The work of looking up one successor.
+const SUCCESSOR_WORK: u64 = 4;
+/// The work of finding what one move does to a network state.
+const NETWORK_MOVE_WORK: u64 = 30;
+/// Writing a proof for the journal costs a part of all the work so far. So the first waits for this
+/// much work, and each later one until the work has grown by the factor.
+const FIRST_CHECKPOINT: u64 = 2 * SECOND;
+const CHECKPOINT_GROWTH: u64 = 3;
+
+pub fn run(context: Context) -> Result<(), Halt> {
+    BreadthFirst::new(context, first_relaxation(context.task)).run(context.handle)
+}
+
+fn first_relaxation(task: &LoadedTask) -> Relaxation {
+    if task.model.network == Network::Fifo || task.is_count() || task.needs_quiet() {
+        return Relaxation::exact(task.model);
+    }
+    let mut relaxation = Relaxation::counting(task.model);
+    relaxation.track_budgets(task.model);
+    relaxation
+}
+
+struct BreadthFirst<'a> {
+    context: Context<'a>,
+    chart: LazyChart<'a>,
+    relaxation: Relaxation,
+    space: Space,
+    inspector: Inspector,
+    /// By depth, the states that are first reached there, ascending.
+    layers: Vec<Vec<State>>,
+    /// The depth within which the goal is not reached.
+    proved: Option<Depth>,
+    /// The moves on network states, and the interpreter's steps, that have been counted as work.
+    paid_moves: u64,
+    paid_steps: u64,
+    /// The work after which a proof goes into the journal.
+    next_checkpoint: u64,
+}
+
+/// What comes after the last layer.
+enum Next {
+    /// These states are new.
+    Layer(Vec<State>),
+    /// A step with this label fails in a state of the last layer.
+    Failure { state: State, label: LabelId },
+}
+
+/// The search.
+impl<'a> BreadthFirst<'a> {
+    fn new(context: Context<'a>, relaxation: Relaxation) -> Self {
+        let chart: LazyChart = context.empty_chart();
+        Self {
+            context,
+            space: Space::new(
+                &chart,
+                relaxation.system(&chart),
+                context.task.sought.is_violation(),
+            ),
+            chart,
+            relaxation,
+            inspector: Inspector::default(),
+            layers: vec![vec![State::INITIAL]],
+            proved: None,
+            paid_moves: 0,
+            paid_steps: context.task.model.meter.work(),
+            next_checkpoint: FIRST_CHECKPOINT,
+        }
+    }
+
+    fn depth(&self) -> usize {
+        self.layers.len() - 1
+    }
+
+    /// Searches until its relaxation can tell no more.
+    fn explore(&mut self) -> Result<(), Halt> {
+        let Context { task, settings, .. } = self.context;
+        let mut seen = Seen::new(State::INITIAL);
+        loop {
+            let depth = self.depth() as u64;
+            if let Some(state) = self.inspect_last_layer(&seen)? {
+                return self.report_path(state, None);
+            }
+            if !task.is_count() {
+                self.prove(Depth::UpTo(depth))?;
+            }
+            if task.max_events == Some(depth) {
+                return if task.is_count() { self.report_counts() } else { Ok(()) };
+            }
+            let mut layer: Vec<State> = match self.advance(&mut seen)? {
+                Next::Layer(layer) => layer,
+                Next::Failure { state, label } => return self.report_path(state, Some(label)),
+            };
+            if layer.is_empty() {
+                return self.report_closed();
+            }
+            layer.sort_unstable();
+            layer.shrink_to_fit();
+            if self.passes_ignored_cap(&layer) {
+                return Ok(());
+            }
+            self.layers.push(layer);
+            let most: u64 = settings.limits.items;
+            if seen.count() as u64 > most {
+                return Err(Halt::GaveUp(format!("there are more than {most} states to list")));
+            }
+        }
+    }
+
+    fn passes_ignored_cap(&self, layer: &[State]) -> bool {
+        let cap: Option<u32> = self.context.task.model.bounds.messages;
+        self.space.system().lossless && cap.is_some_and(|cap| self.space.is_crowded(layer, cap))
+    }
+
+    /// A state of the last layer that meets the goal.
+    fn inspect_last_layer(&mut self, seen: &Seen) -> Result<Option<State>, Halt> {
+        let (task, depth) = (self.context.task, self.depth());
+        let count: usize = self.layers[depth].len();
+        for position in 0..count {
+            let state: State = self.layers[depth][position];
+            if self.inspector.meets_goal(task, &self.chart, &mut self.space, state)? {
+                return Ok(Some(state));
+            }
+            if position % BATCH == 0 {
+                self.pay(BATCH.min(count - position) as u64, seen)?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn advance(&mut self, seen: &mut Seen) -> Result<Next, Halt> {
+        let depth: usize = self.depth();
+        let count: usize = self.layers[depth].len();
+        let mut batch: Vec<State> = Vec::new();
+        let mut new: Vec<State> = Vec::new();
+        for position in 0..count {
+            let state: State = self.layers[depth][position];
+            self.space.prefetch(&self.layers[depth][position..]);
+            let visit = |_: Origin, successor: State| {
+                seen.prefetch(successor);
+                batch.push(successor);
+            };
+            if let Some(label) = self.expand(state, visit)? {
+                return Ok(Next::Failure { state, label });
+            }
+            if batch.len() >= BATCH || position + 1 == count {
+                seen.add(&batch, &mut new);
+                self.pay(SUCCESSOR_WORK * batch.len() as u64, seen)?;
+                batch.clear();
+            }
+        }
+        Ok(Next::Layer(new))
+    }
+
+    /// Counts `work`, and what has been done on network states and by the interpreter.
+    fn pay(&mut self, work: u64, seen: &Seen) -> Result<(), Halt> {
+        let Context { task, handle, .. } = self.context;
+        let layer_bytes: usize = size_of::<State>() * seen.count();
+        handle.holds(seen.bytes() + layer_bytes + self.space.bytes() + self.chart.bytes());
+        let moves: u64 = self.space.network_moves() - self.paid_moves;
+        let steps: u64 = task.model.work_since(self.paid_steps);
+        self.paid_moves += moves;
+        self.paid_steps += steps;
+        handle.spend(work + NETWORK_MOVE_WORK * moves + steps)
+    }
+
+    /// Visits a state's successors, charting what it lacks; or gives the label of a step that fails.
+    /// A successor may be visited more than once.
+    #[inline]
+    fn expand(
+        &mut self,
+        state: State,
+        mut visit: impl FnMut(Origin, State),
+    ) -> Result<Option<LabelId>, Halt> {
+        loop {
+            match self.space.expand(&self.chart, state, &mut visit)? {
+                None => return Ok(None),
+                Some(Obstacle::Failure(label)) => return Ok(Some(label)),
+                Some(Obstacle::Uncharted(entry)) => self.chart_entry(entry)?,
+            }
+        }
+    }
+
+    fn chart_entry(&mut self, entry: EntryKey) -> Result<(), Halt> {
+        let known: usize = self.chart.messages.len();
+        // A halt may come after the entry has run, and the proof that follows needs the new cells.
+        let charted = self.chart.ensure(entry, self.context.handle);
+        for message in (known..self.chart.messages.len()).map(MessageId::at) {
+            if let Some(cell) = self.relaxation.cell_of(&self.chart, message) {
+                self.space.track(cell);
+            }
+        }
+        charted
+    }
+}
+
+/// Reporting.
+impl BreadthFirst<'_> {
+    fn prove(&mut self, depth: Depth) -> Result<(), Halt> {
+        let handle = self.context.handle;
+        self.proved = Some(depth);
+        let is_checkpoint_due: bool = handle.work() >= self.next_checkpoint;
+        if is_checkpoint_due {
+            self.next_checkpoint = CHECKPOINT_GROWTH * handle.work();
+        }
+        handle.proved(depth, || if is_checkpoint_due { self.proof() } else { None })
+    }
+
+    fn report_counts(&self) -> Result<(), Halt> {
+        self.context.handle.counted(self.layers.iter().map(|layer| layer.len().into()).collect())
+    }
+
+    /// Reports what follows from the layers holding every state.
+    fn report_closed(&mut self) -> Result<(), Halt> {
+        if self.context.task.is_count() {
+            return self.report_counts();
+        }
+        for &property in &self.context.settings.witnesses {
+            self.report_witness(property)?;
+        }
+        self.prove(Depth::Every)
+    }
+
+    /// Reports a path to `state`, which is in the last layer, and then the step that fails there.
+    fn report_path(&mut self, state: State, failure: Option<LabelId>) -> Result<(), Halt> {
+        let Context { task, handle, .. } = self.context;
+        let mut path: Vec<Hop> = self.path_to(state, self.depth())?;
+        path.extend(failure.map(|label| Hop::failing(Origin::Step(label))));
+        abstraction::report(task, &self.chart, &path, handle)?;
+        Ok(())
+    }
+
+    /// Reports a witness of a `reachable` that will be asked next, if the layers hold one. If it
+    /// cannot be evaluated, its own search says so.
+    fn report_witness(&mut self, property: usize) -> Result<(), Halt> {
+        let task: LoadedTask = self.context.task.with_goal(Goal::Witness(property));
+        let Some((state, depth)) = self.first_that_meets(&task)? else { return Ok(()) };
+        let path: Vec<Hop> = self.path_to(state, depth)?;
+        if let Ok(Some(timeline)) = abstraction::realise(&task, &self.chart, &path) {
+            self.context.handle.witnessed(property, timeline);
+        }
+        Ok(())
+    }
+
+    /// The first state that meets the goal of `task`, with its depth, unless an evaluation ends in an
+    /// error before that.
+    fn first_that_meets(&mut self, task: &LoadedTask) -> Result<Option<(State, usize)>, Halt> {
+        let mut inspector = Inspector::default();
+        for (depth, layer) in self.layers.iter().enumerate() {
+            for &state in layer {
+                match inspector.meets_goal(task, &self.chart, &mut self.space, state) {
+                    Ok(false) => {}
+                    Ok(true) => return Ok(Some((state, depth))),
+                    Err(_) => return Ok(None),
+                }
+            }
+            self.context.handle.spend(layer.len() as u64)?;
+        }
+        Ok(None)
+    }
+
+    /// A path to `state`, which is in the layer at `depth`.
+    fn path_to(&mut self, mut state: State, depth: usize) -> Result<Vec<Hop>, Halt> {
+        let mut path: Vec<Hop> = Vec::new();
+        for depth in (0..depth).rev() {
+            let (parent, origin) = self.parent(state, depth)?;
+            let (before, after) = (self.space.values(parent), self.space.values(state));
+            let system = self.space.system();
+            path.push(Hop::between(
+                &self.chart,
+                &system.cells,
+                &system.queues,
+                origin,
+                &before,
+                &after,
+            ));
+            state = parent;
+        }
+        path.reverse();
+        Ok(path)
+    }
+
+    /// A state at `depth` that leads to `state`, with the move. Searching for it again spares the
+    /// memory of a pointer from every state to its parent.
+    fn parent(&mut self, state: State, depth: usize) -> Result<(State, Origin), Halt> {
+        for position in 0..self.layers[depth].len() {
+            let candidate: State = self.layers[depth][position];
+            if !self.space.are_close(candidate, state) {
+                continue;
+            }
+            let mut found: Option<Origin> = None;
+            self.expand(candidate, |origin, successor| {
+                if successor == state && found.is_none() {
+                    found = Some(origin);
+                }
+            })?;
+            if let Some(origin) = found {
+                return Ok((candidate, origin));
+            }
+        }
+        unreachable!("each state of a layer is a successor of one in the layer before")
+    }
+}
+
+impl Prover for BreadthFirst<'_> {
+    fn search(&mut self) -> Result<(), Halt> {
+        self.explore()?;
+        let exact = Relaxation::exact(self.context.task.model);
+        if self.relaxation != exact {
+            self.context.handle.hand_over(self.proof());
+            *self = Self::new(self.context, exact);
+            self.explore()?;
+        }
+        Ok(())
+    }
+
+    fn proof(&mut self) -> Option<Absence> {
+        let (task, depth) = (self.context.task, self.proved?);
+        let layers: &[Vec<State>] = match depth {
+            Depth::UpTo(depth) => &self.layers[..=depth as usize],
+            Depth::Every => &self.layers,
+        };
+        let (system, bulk) = export(&self.chart, &self.space, layers, depth == Depth::Every);
+        // When this runs may depend on the clock, so it must not count as the search's work.
+        let steps_before: u64 = task.model.meter.work();
+        let splits = self.inspector.splits(task, &self.chart, &system);
+        self.paid_steps += task.model.work_since(steps_before);
+        let header = self.chart.snapshot(depth, Rule::Sets, &system, splits.ok()?);
+        Some(self.chart.absence(&header, &bulk))
+    }
+}

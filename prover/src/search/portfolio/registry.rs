@@ -1,0 +1,351 @@
+//! The one list of engines: their names, their entry points and their shares of the race.
+//!
+//! Every share that goes to a loser is wasted, so the shares follow what tends to win. Changing a
+//! share, or the order of the list, may change which engine wins, and so a certificate's bytes.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use murphy_checker::semantics::mph::{Model, Network};
+
+use super::schedule::WeightSchedule::{HalvesAfterMs, WarmsUp};
+use super::schedule::{EngineConfig, FULL};
+use crate::Error;
+use crate::search::diagrams::Order;
+use crate::search::engines::{breadth_first, closure, layers, sampling, saturation, unrolled};
+use crate::walk::Goal;
+
+/// The engines that a search may use. Whichever it is, the checker verifies what it finds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Engine {
+    /// A race of all the others, and of random sampling.
+    #[default]
+    Portfolio,
+    /// Proves each node safe alone, whatever messages it gets. It finds no counterexample.
+    Closure,
+    /// Explicit breadth-first search.
+    Bfs,
+    /// Saturation of a decision diagram, with abstraction refinement.
+    Saturation,
+    /// A decision diagram for each depth, with abstraction refinement.
+    Layers,
+    /// Bounded model checking with a SAT solver.
+    Unrolled,
+}
+
+/// All that the rest of the prover knows of an engine.
+struct Registration {
+    /// How a user asks for it alone, if one can.
+    choice: Option<Choice>,
+    /// Whether it can count the states.
+    can_count: bool,
+    /// Its part in the portfolio, on a model whose messages can mostly be tracked one by one.
+    loose: &'static [EngineConfig],
+    /// Its part on a model whose network is tied together, which few relaxations survive.
+    tight: &'static [EngineConfig],
+}
+
+/// A value of `--engine`.
+struct Choice {
+    engine: Engine,
+    name: &'static str,
+    alias: Option<&'static str>,
+    help: &'static str,
+    /// What runs.
+    configs: &'static [EngineConfig],
+    /// What runs too when the goal is not a violation.
+    witness_partners: &'static [EngineConfig],
+}
+
+const CLOSURE: EngineConfig = EngineConfig::full("closure", closure::run);
+const SATURATION_BY_SENDER: EngineConfig =
+    EngineConfig::full("saturation by sender", |context| saturation::run(context, Order::Sender));
+const SATURATION_BY_RECIPIENT: EngineConfig =
+    EngineConfig::full("saturation by recipient", |context| {
+        saturation::run(context, Order::Recipient)
+    });
+const BREADTH_FIRST: EngineConfig = EngineConfig::full("bfs", breadth_first::run);
+const LAYERS_BY_SENDER: EngineConfig =
+    EngineConfig::full("layers by sender", |context| layers::run(context, Order::Sender));
+const LAYERS_BY_RECIPIENT: EngineConfig =
+    EngineConfig::full("layers by recipient", |context| layers::run(context, Order::Recipient));
+const UNROLLED: EngineConfig = EngineConfig::full("unrolled", unrolled::run);
+/// A bug that sampling finds at all it mostly finds at once, and that bounds the others' depth.
+const SAMPLING: EngineConfig = EngineConfig {
+    weight: 12,
+    weight_once_found: 0,
+    schedule: HalvesAfterMs(8),
+    is_long_shot: true,
+    ..EngineConfig::full("sampling", sampling::run)
+};
+
+/// Of two engines that finish in one round, the earlier in this list wins.
+static REGISTRY: &[Registration] = &[
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Closure,
+            name: "closure",
+            alias: None,
+            help: "Prove each node safe alone, whatever messages it gets; finds no counterexample",
+            configs: &[CLOSURE],
+            // Closure finds nothing, so it cannot show that a `reachable` is reached.
+            witness_partners: &[BREADTH_FIRST],
+        }),
+        can_count: false,
+        // It succeeds early or never, and cannot shorten a counterexample.
+        loose: &[EngineConfig {
+            weight: 2 * FULL,
+            weight_once_found: 0,
+            schedule: HalvesAfterMs(1_000),
+            ..CLOSURE
+        }],
+        tight: &[EngineConfig {
+            weight: 8,
+            weight_once_found: 0,
+            schedule: HalvesAfterMs(20),
+            ..CLOSURE
+        }],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Saturation,
+            name: "saturation",
+            alias: None,
+            help: "Saturate a decision diagram; where depth matters, layers take over",
+            configs: &[
+                SATURATION_BY_SENDER,
+                SATURATION_BY_RECIPIENT,
+                // Saturation may never end on a relaxation in which a violation is only a few
+                // moves away.
+                EngineConfig {
+                    joins_at_ms: 200,
+                    weight: 4,
+                    weight_once_found: 0,
+                    ..LAYERS_BY_SENDER
+                },
+            ],
+            witness_partners: &[],
+        }),
+        can_count: true,
+        // It is the likeliest winner, and the order by recipient is the second choice.
+        loose: &[
+            EngineConfig { joins_at_ms: 1, ..SATURATION_BY_SENDER },
+            EngineConfig {
+                joins_at_ms: 20,
+                weight: 8,
+                weight_once_found: 10,
+                schedule: WarmsUp,
+                ..SATURATION_BY_RECIPIENT
+            },
+        ],
+        // It is slow where it must track the whole network.
+        tight: &[
+            EngineConfig {
+                joins_at_ms: 4,
+                weight: 1,
+                weight_once_found: 1,
+                ..SATURATION_BY_SENDER
+            },
+            EngineConfig {
+                joins_at_ms: 2_000,
+                weight: 1,
+                weight_once_found: 1,
+                ..SATURATION_BY_RECIPIENT
+            },
+        ],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Bfs,
+            name: "bfs",
+            alias: Some("explicit"),
+            help: "Search breadth first, state by state",
+            configs: &[BREADTH_FIRST],
+            witness_partners: &[],
+        }),
+        can_count: true,
+        loose: &[EngineConfig {
+            joins_at_ms: 1,
+            weight: 14,
+            weight_once_found: 16,
+            schedule: WarmsUp,
+            ..BREADTH_FIRST
+        }],
+        // It is the likeliest winner, unless the states are too many to list.
+        tight: &[EngineConfig { schedule: HalvesAfterMs(2_000), ..BREADTH_FIRST }],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Layers,
+            name: "layers",
+            alias: None,
+            help: "Build a decision diagram for each depth",
+            configs: &[LAYERS_BY_SENDER, LAYERS_BY_RECIPIENT],
+            witness_partners: &[],
+        }),
+        can_count: true,
+        // Once a timeline is known, saturation goes on as layers and would do the same.
+        loose: &[EngineConfig {
+            joins_at_ms: 10,
+            weight: 8,
+            weight_once_found: 0,
+            schedule: WarmsUp,
+            ..LAYERS_BY_SENDER
+        }],
+        tight: &[EngineConfig {
+            joins_at_ms: 1_000,
+            weight: 1,
+            weight_once_found: 0,
+            ..LAYERS_BY_SENDER
+        }],
+    },
+    Registration {
+        // It proves nothing, so it never runs alone.
+        choice: None,
+        can_count: false,
+        loose: &[SAMPLING],
+        tight: &[SAMPLING],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Unrolled,
+            name: "unrolled",
+            alias: Some("sat"),
+            help: "Unroll to a formula for the SAT solver; proves safety only up to an `events` bound",
+            configs: &[UNROLLED],
+            witness_partners: &[],
+        }),
+        can_count: false,
+        // It wins only at a small depth that the others cannot reach.
+        loose: &[EngineConfig {
+            joins_at_ms: 2_000,
+            weight: 1,
+            weight_once_found: 2,
+            is_long_shot: true,
+            ..UNROLLED
+        }],
+        tight: &[EngineConfig {
+            joins_at_ms: 4_000,
+            weight: 1,
+            weight_once_found: 1,
+            is_long_shot: true,
+            ..UNROLLED
+        }],
+    },
+];
+
+/// What it runs comes from the registrations.
+static PORTFOLIO: Choice = Choice {
+    engine: Engine::Portfolio,
+    name: "portfolio",
+    alias: Some("auto"),
+    help: "Race them all",
+    configs: &[],
+    witness_partners: &[],
+};
+
+/// A `messages` cap up to this is probably what keeps the model small.
+const TIGHT_CAP: u32 = 12;
+
+/// Whether the order of messages, or a cap on them, ties the whole network together. Strands have
+/// no network to relax at all.
+fn is_tight(model: &Model) -> bool {
+    let is_capped: bool = model.bounds.messages.is_some_and(|cap| cap <= TIGHT_CAP);
+    model.strands || model.network == Network::Fifo || is_capped
+}
+
+/// The engines of a race for `goal` or, with no goal, of a race to count the states.
+pub fn configs(engine: Engine, model: &Model, goal: Option<&Goal>) -> Vec<EngineConfig> {
+    let mut configs: Vec<EngineConfig> = Vec::new();
+    for registration in REGISTRY {
+        if goal.is_none() && !registration.can_count {
+            continue;
+        }
+        if engine == Engine::Portfolio {
+            configs.extend(if is_tight(model) { registration.tight } else { registration.loose });
+        } else if let Some(choice) = &registration.choice
+            && choice.engine == engine
+        {
+            configs.extend(choice.configs);
+            if goal.is_some_and(|goal| !goal.is_violation()) {
+                configs.extend(choice.witness_partners);
+            }
+        }
+    }
+    configs
+}
+
+fn choices() -> impl Iterator<Item = &'static Choice> {
+    let registered = REGISTRY.iter().filter_map(|registration| registration.choice.as_ref());
+    [&PORTFOLIO].into_iter().chain(registered)
+}
+
+impl Engine {
+    /// Every engine, with the portfolio first.
+    pub fn all() -> &'static [Self] {
+        static ALL: LazyLock<Vec<Engine>> = LazyLock::new(|| {
+            let mut all: Vec<Engine> = choices().map(|choice| choice.engine).collect();
+            all.sort_unstable();
+            all
+        });
+        &ALL
+    }
+
+    /// Its name, as `--engine` takes it.
+    pub fn name(self) -> &'static str {
+        self.choice().name
+    }
+
+    /// Another name that `--engine` takes for it.
+    pub(crate) fn alias(self) -> Option<&'static str> {
+        self.choice().alias
+    }
+
+    /// Its line in `--help`.
+    pub(crate) fn help(self) -> &'static str {
+        self.choice().help
+    }
+
+    fn choice(self) -> &'static Choice {
+        choices().find(|choice| choice.engine == self).expect("every engine is registered")
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = choices().find(|choice| choice.name == name || choice.alias == Some(name));
+        found.map(|choice| choice.engine).ok_or_else(|| {
+            let known: Vec<&str> = Self::all().iter().map(|engine| engine.name()).collect();
+            Error::Invalid(format!(
+                "there is no engine named {name}; the engines are {}",
+                known.join(", ")
+            ))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Engine;
+
+    #[test]
+    fn each_name_and_alias_means_its_own_engine() {
+        for &engine in Engine::all() {
+            for name in [engine.name()].into_iter().chain(engine.alias()) {
+                assert_eq!(name.parse(), Ok(engine));
+            }
+        }
+        let refusal = "dfs".parse::<Engine>().unwrap_err().to_string();
+        assert!(refusal.contains("the engines are portfolio, closure, bfs"), "{refusal}");
+    }
+}

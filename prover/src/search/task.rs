@@ -1,0 +1,156 @@
+//! What an engine is asked, and the same in the terms of its own copy of the model.
+
+use murphy_checker::Error;
+use murphy_checker::cells::chart::Chart;
+use murphy_checker::cells::relation::StateBox;
+use murphy_checker::cells::sought::Sought;
+use murphy_checker::cells::split::{self, Region};
+use murphy_checker::cells::system::System;
+use murphy_checker::rules::timeline;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Model, PropertyKind};
+use murphy_formats::manifest::Subject;
+use murphy_formats::timeline::Event;
+
+use super::portfolio::handle::{EngineHandle, Halt};
+use crate::walk::Goal;
+
+/// The work of one node of a split tree, apart from the values in its region.
+pub const SPLIT_WORK: u64 = 60;
+
+/// What to search.
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// The model. Each engine loads its own, since values are not shared between threads.
+    pub subject: Subject,
+    /// The events that every timeline begins with. None of them fails.
+    pub prefix: Vec<Event>,
+    /// What is looked for; with nothing, the states are counted.
+    pub goal: Option<Goal>,
+    /// The most events after the prefix.
+    pub max_events: Option<u64>,
+}
+
+/// A [`Task`], with its model loaded and its prefix run.
+pub struct LoadedTask<'m> {
+    /// The model.
+    pub model: &'m Model,
+    /// What is looked for; with nothing, the states are counted.
+    pub goal: Option<Goal>,
+    /// The goal as the checker's functions take it.
+    pub sought: Sought,
+    /// The state at the end of the prefix.
+    pub start: Cluster,
+    /// The most events after that.
+    pub max_events: Option<u64>,
+}
+
+/// Boxes that hold every state that meets the goal, with the split trees that give them.
+#[derive(Clone)]
+pub struct Boxes {
+    /// The boxes.
+    pub boxes: Vec<StateBox>,
+    /// The trees.
+    pub splits: Vec<bool>,
+}
+
+/// Why split trees were not finished.
+enum Unfinished {
+    TooLarge,
+    Halted(Halt),
+}
+
+impl From<Error> for Unfinished {
+    fn from(error: Error) -> Self {
+        Self::Halted(error.into())
+    }
+}
+
+impl<'m> LoadedTask<'m> {
+    /// `task`, whose model is `model`.
+    pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
+        let sought: Sought = task.goal.as_ref().map_or(Sought::witness(Vec::new()), Goal::sought);
+        let start: Cluster = timeline::start(model, &sought, &task.prefix)?;
+        Ok(Self { model, goal: task.goal.clone(), sought, start, max_events: task.max_events })
+    }
+
+    /// The task with the same start and another goal.
+    pub fn with_goal(&self, goal: Goal) -> Self {
+        Self { sought: goal.sought(), goal: Some(goal), start: self.start.clone(), ..*self }
+    }
+
+    /// Whether the states are to be counted, and nothing is looked for.
+    pub fn is_count(&self) -> bool {
+        self.goal.is_none()
+    }
+
+    /// Whether the goal may need an empty network.
+    pub fn needs_quiet(&self) -> bool {
+        let is_settled =
+            |&property: &usize| self.model.properties[property].kind == PropertyKind::Settled;
+        self.goal == Some(Goal::Settled) || self.sought.properties.iter().any(is_settled)
+    }
+
+    /// Whether `cluster` meets the goal, by the very rule that will check a timeline to it.
+    pub fn is_met(&self, cluster: &Cluster) -> Result<bool, Error> {
+        if self.goal == Some(Goal::Settled) {
+            return cluster.is_settled(self.model);
+        }
+        Ok(!timeline::met(self.model, &self.sought, cluster)?.is_empty())
+    }
+
+    /// The boxes of the split trees that `guide` chooses. It says of each region whether to evaluate
+    /// the property there, and not simply put all of it in a box.
+    pub fn boxes<E: From<Error>>(
+        &self,
+        chart: &Chart,
+        system: &System,
+        mut guide: impl FnMut(&Region) -> Result<bool, E>,
+    ) -> Result<Boxes, E> {
+        let mut splits: Vec<bool> = Vec::new();
+        if self.goal == Some(Goal::Settled) {
+            let regions: Vec<Region> = split::at_rest(chart)?;
+            let boxes = regions.iter().map(|region| split::forbid(system, region, true)).collect();
+            return Ok(Boxes { boxes, splits });
+        }
+        // The checker's walk can be ended only by an error of its own type, so the guide's waits here.
+        let mut guide_error: Option<E> = None;
+        let named = split::boxes(chart, system, &self.sought, &mut |region| match guide(region) {
+            Ok(evaluates) => {
+                splits.push(evaluates);
+                Ok(evaluates)
+            }
+            Err(error) => {
+                guide_error = Some(error);
+                Err(Error::Limit("the guide of a split tree has stopped".into()))
+            }
+        });
+        if let Some(error) = guide_error {
+            return Err(error);
+        }
+        Ok(Boxes { boxes: named?.into_iter().map(|named| named.relations).collect(), splits })
+    }
+
+    /// The boxes of trees that evaluate every leaf, which hold only states that meet the goal. There
+    /// are none if the trees would have more than `most` nodes.
+    pub fn exact_boxes(
+        &self,
+        chart: &Chart,
+        system: &System,
+        most: u64,
+        handle: &EngineHandle,
+    ) -> Result<Option<Boxes>, Halt> {
+        let mut nodes: u64 = 0;
+        let boxes = self.boxes(chart, system, |region| {
+            let copying: u64 = region.values().map(|values| values.len() as u64 / 2).sum();
+            handle.spend(SPLIT_WORK + copying).map_err(Unfinished::Halted)?;
+            nodes += 1;
+            if nodes > most { Err(Unfinished::TooLarge) } else { Ok(true) }
+        });
+        match boxes {
+            Ok(boxes) => Ok(Some(boxes)),
+            Err(Unfinished::TooLarge) => Ok(None),
+            Err(Unfinished::Halted(halt)) => Err(halt),
+        }
+    }
+}

@@ -31,9 +31,9 @@ pub fn satisfy(clauses: &[i32], bits: &[u8]) -> Result {
         require!(is_satisfied, "the assignment falsifies clause {id}");
     }
     let variables = values.len();
-    let mut spare = variables..variables.next_multiple_of(BYTE_BITS);
-    let is_exact =
-        bits.len() == variables.div_ceil(BYTE_BITS) && !spare.any(|index| bit(bits, index));
+    let bytes = variables.div_ceil(BYTE_BITS);
+    let mut spare = variables..bytes.strict_mul(BYTE_BITS);
+    let is_exact = bits.len() == bytes && !spare.any(|index| bit(bits, index));
     require!(is_exact, "the assignment does not have exactly one bit for each variable");
     Ok(())
 }

@@ -36,7 +36,7 @@
 //! `murphy-check` on them, as the `murphy` program does.
 
 // A `task` is swept frame by frame, and each frame is solved. The `findings` are drafts, which
-// become a `report` only through the checker's word. Text and JSON are in `crate::report::theory`.
+// become a `report` only through the checker's word. Text and JSON are in the layer of reports.
 mod countermodel;
 mod findings;
 mod named;

@@ -200,9 +200,10 @@ impl ClauseStore {
     /// Closes the gaps and links every clause again. Any occurrences must be empty.
     fn rebuild(&mut self) {
         // With over 2.5 buckets a clause, the table has room to grow before it is half full again.
-        let wanted = self.live_clauses.strict_mul(5) / 2;
+        let wanted = (self.live_clauses.strict_mul(5) / 2).strict_add(1);
+        let buckets = wanted.checked_next_power_of_two().expect("the clauses fit in memory");
         self.buckets.clear();
-        self.buckets.resize(wanted.strict_add(1).next_power_of_two(), 0);
+        self.buckets.resize(buckets, 0);
         let mut from = FIRST_ADDRESS;
         let mut to = FIRST_ADDRESS;
         while from < self.words.len() {

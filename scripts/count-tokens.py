@@ -29,7 +29,7 @@ TOKEN = re.compile(
 )
 # rustfmt ends an item at the margin, with a semicolon or a closing brace.
 TEST_ITEM = re.compile(r"^#\[cfg\(test\)\]\n(?:[^\n]*;$|.*?^\}$)", re.MULTILINE | re.DOTALL)
-MODULE = re.compile(r"^((?:#\[.*\]\n)*)(?:pub(?:\(\w+\))? )?mod (\w+);", re.MULTILINE)
+MODULE = re.compile(r"^((?:#\[[^\]]*\]\n)*)(?:pub(?:\(\w+\))? )?mod (\w+);", re.MULTILINE)
 
 
 def count(path, logics, tokens):
@@ -39,7 +39,8 @@ def count(path, logics, tokens):
 
     folder = path.parent if path.stem in ("lib", "main", "mod") else path.with_suffix("")
     for attributes, name in MODULE.findall(source):
-        named = re.findall(r'feature = "(\w+)"', attributes) or LOGICS
+        condition = "".join(re.findall(r"#\[cfg\([^\]]*\]", attributes))
+        named = re.findall(r'feature = "(\w+)"', condition) or LOGICS
         file = folder / f"{name}.rs"
         if not file.exists():
             file = folder / name / "mod.rs"

@@ -47,7 +47,7 @@ declare -A unneeded=([models]='' [theories]='num-bigint' [formulas]='num-bigint 
 for logic in models theories formulas; do
     echo "-- $logic alone"
     only=(--quiet --locked --package murphy-checker --no-default-features --features "$logic")
-    cargo clippy "${only[@]}" --target-dir "$target" -- -D warnings
+    cargo clippy "${only[@]}" --target-dir "$target" -- -D warnings || complain "$logic has warnings"
     cargo build "${only[@]}" --target-dir "$target"
 
     crates=$(cargo tree "${only[@]}" --edges normal,build --prefix none)

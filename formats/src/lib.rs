@@ -15,7 +15,10 @@ pub mod argument;
 pub mod codec;
 pub mod container;
 #[cfg(any(feature = "models", feature = "theories"))]
-#[cfg_attr(not(feature = "models"), allow(dead_code, reason = "theories need only part of it"))]
+#[cfg_attr(
+    not(all(feature = "models", feature = "theories")),
+    allow(dead_code, reason = "each parser needs only part of it")
+)]
 mod cursor;
 pub mod dimacs;
 mod error;

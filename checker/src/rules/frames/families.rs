@@ -41,7 +41,7 @@ impl PointSet {
 
     #[inline]
     pub(super) fn contains(self, point: usize) -> bool {
-        self.0 >> point & 1 == 1
+        self.0.strict_shr(point as u32) & 1 == 1
     }
 
     #[inline]
@@ -56,7 +56,7 @@ impl PointSet {
     }
 
     pub(super) fn without(self, point: usize) -> Self {
-        Self(self.0 & !(1 << point))
+        Self(self.0 & !1u64.strict_shl(point as u32))
     }
 
     fn union(self, other: Self) -> Self {

@@ -41,12 +41,16 @@ where
     let takes_part = IS_WORKER.get();
     let workers = jobs.max(1).min(items.len());
     thread::scope(|scope| {
-        for _ in usize::from(takes_part)..workers {
-            // A worker that cannot start leaves its items to the others.
-            let _ = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
-        }
+        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
+        // A worker that cannot start leaves its items to the others.
+        let started: Vec<_> = (usize::from(takes_part)..workers).flat_map(start).collect();
         if takes_part {
             drain();
+        }
+        // The scope waits only for the work. Joining waits until the stack is given back too, so
+        // that the stacks of many checks in a row do not use up a limited address space.
+        for worker in started {
+            worker.join().expect("a worker catches its panics");
         }
     });
     results

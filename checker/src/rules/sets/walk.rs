@@ -1,9 +1,9 @@
 //! Whether one move leads from one set only into another, by recursion over the cells.
 //!
-//! A *tail* is what remains of a move from some level on. The walk asks one [`Query`] after another: does this tail
-//! lead from every state of `from` only to states of `into`? It takes the first cell that the tail
-//! touches or either set tests, and asks again for each value that the cell has in `from` and each
-//! next value that the tail gives it. It builds no diagram.
+//! A *tail* is what remains of a move from some level on. The walk asks one [`Query`] after
+//! another: does this tail lead from every state of `from` only to states of `into`? It takes the
+//! first cell that the tail touches or either set tests, and asks again for each value that the
+//! cell has in `from` and each next value that the tail gives it. It builds no diagram.
 //!
 //! # Why moves may share the memo
 //!

@@ -4,10 +4,8 @@ use nom::IResult;
 
 use crate::text::SourceError;
 
+/// What was read, or what is wrong and where.
 pub type Parsed<T> = Result<T, SourceError>;
-
-/// A part of a grammar.
-pub type Rule<'a, T> = fn(&mut Cursor<'a>) -> Parsed<T>;
 
 /// Splits something off the front of a text.
 pub type Lexer = fn(&str) -> IResult<&str, &str>;
@@ -21,91 +19,96 @@ pub struct Token<'a> {
     pub text: &'a str,
 }
 
-/// The first `token` in `source` from byte `from` on, after what is `blank`.
-pub fn scan(source: &str, from: usize, blank: Lexer, token: Lexer) -> Parsed<Token<'_>> {
-    let rest: &str = blank(&source[from..]).map_or(&source[from..], |(after, _)| after);
-    let at: usize = source.len() - rest.len();
-    match (token(rest), rest.chars().next()) {
-        (Ok((_, text)), _) => Ok(Token { at, text }),
-        (_, None) => Ok(Token { at, text: "" }),
-        (_, Some('"')) => Err(SourceError::new(at, "this string does not end on its line")),
-        (_, Some(other)) => Err(SourceError::new(at, format!("unexpected character {other:?}"))),
+impl Token<'_> {
+    /// The byte offset just after it.
+    pub fn end(&self) -> usize {
+        self.at.strict_add(self.text.len())
     }
 }
 
-/// Whether `text` is one of `words`, which have a space between each two.
-pub fn is_among(text: &str, words: &str) -> bool {
-    words.as_bytes().split(|&byte| byte == b' ').any(|word| word == text.as_bytes())
+/// The first `token` in `source` from byte `from` on, after what is `blank`.
+pub fn scan(source: &str, from: usize, blank: Lexer, token: Lexer) -> Parsed<Token<'_>> {
+    let mut rest = &source[from..];
+    if let Ok((after_blank, _)) = blank(rest) {
+        rest = after_blank;
+    }
+    let at = source.len().strict_sub(rest.len());
+    if let Ok((_, text)) = token(rest) {
+        return Ok(Token { at, text });
+    }
+    match rest.chars().next() {
+        None => Ok(Token { at, text: "" }),
+        Some('"') => Err(SourceError::new(at, "this string does not end on its line")),
+        Some(other) => Err(SourceError::new(at, format!("unexpected character {other:?}"))),
+    }
 }
 
 /// A place in a list of tokens, after which empty tokens follow without end.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor<'a> {
+    /// The text that the tokens come from.
     pub source: &'a str,
-    /// Where the first token of the list begins, and where the last token taken ends.
+    /// Where the first token of the list begins.
     pub start: usize,
+    /// Where the last token that was taken ends.
     pub end: usize,
+    /// The token that will be taken next.
     pub next: Token<'a>,
     later: &'a [Token<'a>],
-    /// In a model, the depth in the tree of what is being read, and of its deepest part so far.
-    pub depth: usize,
-    pub deepest: usize,
 }
 
 impl<'a> Cursor<'a> {
-    pub fn new(source: &'a str, mut later: &'a [Token<'a>]) -> Self {
-        let next: Token = later.split_off_first().copied().unwrap_or_default();
-        Self { source, start: next.at, next, later, ..Self::default() }
+    /// A cursor before the first of `tokens`.
+    pub fn new(source: &'a str, tokens: &'a [Token<'a>]) -> Self {
+        let mut later = tokens;
+        let next = later.split_off_first().copied().unwrap_or_default();
+        Self { source, start: next.at, end: 0, next, later }
     }
 
+    /// The text of the token that comes after `skip` others.
     pub fn peek(&self, skip: usize) -> &'a str {
-        if skip == 0 { self.next.text } else { self.later.get(skip - 1).map_or("", |it| it.text) }
+        let Some(position) = skip.checked_sub(1) else { return self.next.text };
+        self.later.get(position).map_or("", |token| token.text)
     }
 
+    /// Takes the next token, and gives its text.
     pub fn take(&mut self) -> &'a str {
-        let Token { at, text } = self.next;
-        self.end = at + text.len();
-        self.next = *self.later.split_off_first().unwrap_or(&Token { at: self.end, text: "" });
-        text
+        let taken = self.next;
+        self.end = taken.end();
+        let nothing_more = Token { at: self.end, text: "" };
+        self.next = self.later.split_off_first().copied().unwrap_or(nothing_more);
+        taken.text
     }
 
     /// Takes `text`, if it is next.
     pub fn eat(&mut self, text: &str) -> bool {
-        self.peek(0) == text && self.take() == text
+        let is_next = self.peek(0) == text;
+        if is_next {
+            self.take();
+        }
+        is_next
     }
 
+    /// The error for finding the next token where `what` should be.
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         let Token { at, text } = self.next;
         let found = if text.is_empty() { "nothing more".into() } else { format!("`{text:.40}`") };
         Err(SourceError::new(at, format!("expected {what}, found {found}")))
     }
 
+    /// Takes `text`, which must be next.
     pub fn expect(&mut self, text: &str) -> Parsed<()> {
         if self.eat(text) { Ok(()) } else { self.expected(&format!("`{text}`")) }
     }
 
     /// Takes the next token if it `fits`; `what` names it in the error.
     pub fn take_if(&mut self, fits: bool, what: &str) -> Parsed<Token<'a>> {
-        let token: Token = self.next;
-        if fits && self.eat(token.text) { Ok(token) } else { self.expected(what) }
-    }
-
-    /// Takes one of `words`.
-    pub fn keyword(&mut self, words: &str) -> Parsed<&'a str> {
-        if is_among(self.peek(0), words) {
-            return Ok(self.take());
+        if !fits {
+            return self.expected(what);
         }
-        self.expected(&format!("one of `{}`", words.replace(' ', "`, `")))
-    }
-
-    /// `text`, then `rule`.
-    pub fn after<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<T> {
-        self.expect(text).and_then(|()| rule(self))
-    }
-
-    /// `rule`, then `text`.
-    pub fn before<T>(&mut self, rule: Rule<'a, T>, text: &str) -> Parsed<T> {
-        rule(self).and_then(|parsed| self.expect(text).map(|()| parsed))
+        let token = self.next;
+        self.take();
+        Ok(token)
     }
 
     /// Whether the next token is a word that does not begin with a digit.
@@ -113,6 +116,7 @@ impl<'a> Cursor<'a> {
         self.peek(0).starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
     }
 
+    /// Whether the next token begins with a digit.
     pub fn at_integer(&self) -> bool {
         self.peek(0).starts_with(|c: char| c.is_ascii_digit())
     }

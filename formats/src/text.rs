@@ -49,7 +49,7 @@ impl SourceError {
 
     /// A limit or a rejection, which gives the place in `source` after `prefix`.
     pub fn to_error(&self, prefix: &str, source: &str) -> Error {
-        let reason: String = format!("{prefix}{}", self.locate(source));
+        let reason = format!("{prefix}{}", self.locate(source));
         if self.is_limit { Error::Limit(reason) } else { Error::Rejected(reason) }
     }
 }
@@ -57,8 +57,9 @@ impl SourceError {
 /// The line and the column, in characters and from 1, of byte offset `at`.
 pub fn line_and_column(source: &str, at: usize) -> (usize, usize) {
     let before = &source[..source.floor_char_boundary(at)];
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    (before.matches('\n').count() + 1, line.chars().count() + 1)
+    let lines_before = before.matches('\n').count();
+    let characters_before = before.chars().rev().take_while(|c| *c != '\n').count();
+    (lines_before.strict_add(1), characters_before.strict_add(1))
 }
 
 /// `text` without a byte-order mark, and with CRLF as LF.
@@ -87,6 +88,13 @@ pub fn require_plain(source: &str) -> Result<(), SourceError> {
 
 /// `text` on one line, with whatever a terminal would obey or hide written as an escape.
 pub fn escape(text: &str) -> String {
-    let shown = |c: char| if "'\"\\".contains(c) { c.into() } else { c.escape_debug().to_string() };
-    text.chars().map(shown).collect()
+    let mut escaped = String::new();
+    for character in text.chars() {
+        match character {
+            // Rust would escape these too, though they hide nothing.
+            '\'' | '"' | '\\' => escaped.push(character),
+            _ => escaped.extend(character.escape_debug()),
+        }
+    }
+    escaped
 }

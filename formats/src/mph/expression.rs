@@ -1,264 +1,238 @@
-//! Expressions, statements and patterns.
+//! Expressions. Operators are read by precedence climbing.
 
-use super::{Operator::*, *};
+use super::parser::Parser;
+use super::tree::{Expr, Form, Loop, Name, NamedExpr, Operator};
+use crate::cursor::{Parsed, Token};
+use crate::text::SourceError;
 
-const STATEMENTS: &str = "let for return assert assume send arm cancel emit crashpoint";
-
-const COMPARISON: u8 = 4;
-const RANGE: u8 = 5;
-pub const SUM: u8 = 8;
-const UNARY: u8 = 10;
-
-/// The binary operators, each row with how tightly it binds.
-const OPERATORS: [(u8, &[(&str, Operator)]); 10] = [
-    (1, &[("==>", Implies)]),
-    (2, &[("||", Or)]),
-    (3, &[("&&", And)]),
-    (COMPARISON, &[("==", Equal), ("!=", NotEqual), ("in", In)]),
-    (COMPARISON, &[("<", Less), ("<=", LessOrEqual), (">", Greater), (">=", GreaterOrEqual)]),
-    (RANGE, &[("..", Range), ("..=", RangeInclusive)]),
-    (6, &[("|", Union)]),
-    (7, &[("&", Intersection)]),
-    (SUM, &[("+", Add), ("-", Subtract)]),
-    (9, &[("*", Multiply), ("/", Divide), ("%", Remainder)]),
-];
-
-/// How tightly a symbol binds, and its operator. `is` has none, for a pattern follows it.
-fn operator(symbol: &str) -> Option<(u8, Option<Operator>)> {
-    let find = |(level, row): (u8, &[(&str, Operator)])| {
-        row.iter().find(|entry| entry.0 == symbol).map(|entry| (level, Some(entry.1)))
-    };
-    if symbol == "is" { Some((COMPARISON, None)) } else { OPERATORS.into_iter().find_map(find) }
+/// How tightly an operator binds, from the loosest to the tightest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Implication,
+    Or,
+    And,
+    Comparison,
+    Range,
+    Union,
+    Intersection,
+    Sum,
+    Product,
+    Prefix,
 }
 
-/// Whether a statement ends in a block of its own, and so needs no `;` or `,`.
-fn is_block_like(statement: &Expr) -> bool {
-    matches!(*statement.form, Form::If(..) | Form::Match(..) | Form::For(..) | Form::Block(..))
+impl Precedence {
+    /// The loosest operators that may stand in the right operand of one that binds like this.
+    /// Implication groups to the right, and the others to the left.
+    fn of_right_operand(self) -> Self {
+        match self {
+            Self::Implication => Self::Implication,
+            Self::Or => Self::And,
+            Self::And => Self::Comparison,
+            Self::Comparison => Self::Range,
+            Self::Range => Self::Union,
+            Self::Union => Self::Intersection,
+            Self::Intersection => Self::Sum,
+            Self::Sum => Self::Product,
+            Self::Product | Self::Prefix => Self::Prefix,
+        }
+    }
 }
 
-impl<'a> Cursor<'a> {
+/// The binary operator that a symbol stands for, and how tightly it binds.
+fn operator(symbol: &str) -> Option<(Operator, Precedence)> {
+    Some(match symbol {
+        "==>" => (Operator::Implies, Precedence::Implication),
+        "||" => (Operator::Or, Precedence::Or),
+        "&&" => (Operator::And, Precedence::And),
+        "==" => (Operator::Equal, Precedence::Comparison),
+        "!=" => (Operator::NotEqual, Precedence::Comparison),
+        "<" => (Operator::Less, Precedence::Comparison),
+        "<=" => (Operator::LessOrEqual, Precedence::Comparison),
+        ">" => (Operator::Greater, Precedence::Comparison),
+        ">=" => (Operator::GreaterOrEqual, Precedence::Comparison),
+        "in" => (Operator::In, Precedence::Comparison),
+        ".." => (Operator::Range, Precedence::Range),
+        "..=" => (Operator::RangeInclusive, Precedence::Range),
+        "|" => (Operator::Union, Precedence::Union),
+        "&" => (Operator::Intersection, Precedence::Intersection),
+        "+" => (Operator::Add, Precedence::Sum),
+        "-" => (Operator::Subtract, Precedence::Sum),
+        "*" => (Operator::Multiply, Precedence::Product),
+        "/" => (Operator::Divide, Precedence::Product),
+        "%" => (Operator::Remainder, Precedence::Product),
+        _ => return None,
+    })
+}
+
+/// Operators and suffixes.
+impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
-        self.operand(0)
+        self.operand(Precedence::Implication)
     }
 
     /// An expression whose operators bind at least as tightly as `loosest`.
-    pub fn operand(&mut self, loosest: u8) -> Parsed<Expr> {
+    pub fn operand(&mut self, loosest: Precedence) -> Parsed<Expr> {
         self.nested(|this| {
-            let (at, first) = (this.next.at, this.primary()?);
+            let at = this.next.at;
+            let first = this.primary()?;
             this.continued(at, first, loosest)
         })
     }
 
+    /// How tightly the next token binds, if it is a binary operator or `is`.
+    pub fn next_precedence(&self) -> Option<Precedence> {
+        match self.peek(0) {
+            "is" => Some(Precedence::Comparison),
+            symbol => operator(symbol).map(|(_, precedence)| precedence),
+        }
+    }
+
     /// The suffixes and operators that follow `left`, which began `at`.
-    fn continued(&mut self, at: usize, mut left: Expr, loosest: u8) -> Parsed<Expr> {
+    pub fn continued(&mut self, at: usize, mut left: Expr, loosest: Precedence) -> Parsed<Expr> {
         while matches!(self.peek(0), "." | "[") {
             self.sink()?;
-            let form = if self.take() == "." { self.member_of(left)? } else { self.index(left)? };
-            left = self.finish(at, form);
-        }
-        while let Some((level, found)) = operator(self.peek(0)).filter(|next| next.0 >= loosest) {
-            self.sink()?;
-            self.take();
-            let form = match found {
-                None => Form::Is(left, self.pattern()?),
-                Some(found @ Implies) => Form::Binary(found, left, self.operand(level)?),
-                Some(found) => Form::Binary(found, left, self.operand(level + 1)?),
+            let form = match self.take() {
+                "." => self.field_or_method(left)?,
+                _ => self.index_or_slice(left)?,
             };
             left = self.finish(at, form);
-            let chained: bool = operator(self.peek(0)).is_some_and(|next| next.0 >= level);
-            if chained && matches!(level, COMPARISON | RANGE) {
+        }
+        while let Some(precedence) = self.next_precedence()
+            && precedence >= loosest
+        {
+            self.sink()?;
+            let form = match operator(self.take()) {
+                Some((operator, _)) => {
+                    Form::Binary(operator, left, self.operand(precedence.of_right_operand())?)
+                }
+                None => Form::Is(left, self.pattern()?),
+            };
+            left = self.finish(at, form);
+            let is_chained = self.next_precedence().is_some_and(|next| next >= precedence);
+            if is_chained && matches!(precedence, Precedence::Comparison | Precedence::Range) {
                 return Err(SourceError::new(self.next.at, "comparisons and ranges do not chain"));
             }
         }
         Ok(left)
     }
 
-    fn member_of(&mut self, owner: Expr) -> Parsed<Form> {
+    /// What follows `owner.`. A tuple's position has one spelling, so `a.01` is refused.
+    fn field_or_method(&mut self, owner: Expr) -> Parsed<Form> {
         let Token { at, text } = self.next;
-        let is_index = text.parse::<u32>().is_ok_and(|n| n.to_string() == text) && self.eat(text);
-        let name: Name = if is_index { Name { at, text: text.into() } } else { self.name()? };
-        Ok(match self.peek(0) {
-            "(" => Form::Method(owner, name, self.arguments(Self::expression)?),
-            _ => Form::Field(owner, name),
-        })
+        let is_position = text.parse::<u32>().is_ok_and(|position| position.to_string() == text);
+        let name = if is_position { Name { at, text: self.take().into() } } else { self.name()? };
+        if self.peek(0) != "(" {
+            return Ok(Form::Field(owner, name));
+        }
+        Ok(Form::Method { receiver: owner, name, arguments: self.arguments(Self::expression)? })
     }
 
-    fn index(&mut self, owner: Expr) -> Parsed<Form> {
-        let (at, end): (usize, Rule<Expr>) = (self.next.at, |this| this.operand(RANGE + 1));
-        let form = match (self.unless("..", end)?, self.eat("..")) {
-            (Some(first), false) => Form::Index(owner, self.continued(at, first, 0)?),
-            (from, _) => Form::Slice(owner, from, self.unless("]", end)?),
+    /// What follows `owner[`. It is read only as far as a `..` could come, until it is known whether
+    /// one does.
+    fn index_or_slice(&mut self, owner: Expr) -> Parsed<Form> {
+        let slice_bound = |this: &mut Self| this.operand(Precedence::Range.of_right_operand());
+        let at = self.next.at;
+        let first = self.unless("..", slice_bound)?;
+        let is_slice = self.eat("..");
+        let form = match first {
+            Some(first) if !is_slice => {
+                let key = self.continued(at, first, Precedence::Implication)?;
+                Form::Index { collection: owner, key }
+            }
+            from => Form::Slice { sequence: owner, from, to: self.unless("]", slice_bound)? },
         };
-        self.expect("]").map(|()| form)
+        self.expect("]")?;
+        Ok(form)
     }
+}
 
-    fn primary(&mut self) -> Parsed<Expr> {
-        let at: usize = self.next.at;
+/// What operators and suffixes apply to.
+impl Parser<'_> {
+    pub fn primary(&mut self) -> Parsed<Expr> {
+        let at = self.next.at;
         let form = match self.peek(0) {
             "{" => return self.block(),
+            "(" => {
+                let tuple = |this: &Self, items| this.finish(at, Form::Tuple(items));
+                return self.parenthesised(Self::expression, tuple);
+            }
+            "[" => self.following("[", Self::bracketed)?,
+            "if" => self.following("if", Self::conditional)?,
+            "match" => self.following("match", Self::match_arms)?,
+            "!" => Form::Not(self.following("!", |this| this.operand(Precedence::Prefix))?),
+            "-" => Form::Negate(self.following("-", |this| this.operand(Precedence::Prefix))?),
             "true" | "false" => Form::Bool(self.take() == "true"),
             "self" | "sender" | "others" | "now" => Form::Name(self.take().into()),
+            "None" => {
+                self.take();
+                Form::Option(None)
+            }
+            "Some" => {
+                self.take();
+                Form::Option(Some(self.sole_argument(Self::expression)?))
+            }
             _ if self.at_integer() => Form::Int(self.integer()?),
             _ if self.at_name() => self.named()?,
-            _ if self.eat("!") => Form::Not(self.operand(UNARY)?),
-            _ if self.eat("-") => Form::Negate(self.operand(UNARY)?),
-            _ if self.eat("None") => Form::Option(None),
-            _ if self.eat("Some") => Form::Option(Some(self.only(Self::expression)?)),
-            _ if self.eat("if") => self.conditional()?,
-            _ if self.eat("match") => Form::Match(self.expression()?, self.after("{", Self::arms)?),
-            _ if self.eat("[") => match self.unless("]", Self::expression)? {
-                Some(x) if self.eat(";") => Form::Repeat(x, self.before(Self::expression, "]")?),
-                first => Form::List(self.items(first, "]")?),
-            },
-            _ if self.eat("(") => {
-                return self.tuple(Self::expression, |this, all| this.finish(at, Form::Tuple(all)));
-            }
             _ => return self.expected("an expression"),
         };
         Ok(self.finish(at, form))
     }
 
-    /// The one argument of `Some`.
-    fn only<T>(&mut self, rule: Rule<'a, T>) -> Parsed<T> {
-        let argument: T = self.after("(", rule)?;
-        self.eat(",");
-        self.expect(")").map(|()| argument)
-    }
-
-    fn named(&mut self) -> Parsed<Form> {
-        let (name, value): (Name, Rule<Expr>) = (self.name()?, Self::expression);
-        let field: Rule<_> = |this| Ok((this.name()?, this.after(":", Self::expression)?));
-        Ok(match self.peek(0) {
-            _ if self.eat("::") => Form::Variant(name, self.name()?, self.arguments(value)?),
-            "(" if self.peek(2) == ":" => Form::Struct(name, self.arguments(field)?),
-            _ if self.eat("(") => {
-                let first: Option<Expr> = self.unless(")", value)?;
-                Form::Call(name, self.items(first, ")")?)
+    /// What follows `[`: a list, a generator, or an item and how often it is repeated.
+    fn bracketed(&mut self) -> Parsed<Form> {
+        match self.unless("]", Self::expression)? {
+            Some(item) if self.peek(0) == ";" => {
+                let length = self.following(";", Self::expression)?;
+                self.expect("]")?;
+                Ok(Form::Repeat { item, length })
             }
-            _ => Form::Name(name.text),
-        })
+            first => self.list_or_generator(first, "]").map(Form::List),
+        }
     }
 
-    /// The rest of a list, or of a generator, whose `first` expression has been read.
-    fn items(&mut self, mut first: Option<Expr>, close: &str) -> Parsed<Vec<Expr>> {
-        let Some(item) = first.take_if(|_| self.peek(0) == "for") else {
-            return self.rest(Vec::from_iter(first), close, Self::expression);
-        };
-        let mut clauses: Vec<(Pattern, Expr)> = Vec::new();
+    /// A name by itself, or a variant, struct or call that begins with it.
+    fn named(&mut self) -> Parsed<Form> {
+        let name = self.name()?;
+        if let Some(variant) = self.maybe("::", Self::name)? {
+            let items = self.arguments(Self::expression)?;
+            return Ok(Form::Variant { of: name, variant, items });
+        }
+        if self.peek(0) == "(" && self.peek(2) == ":" {
+            return Ok(Form::Struct { name, fields: self.arguments(Self::field_value)? });
+        }
+        if self.eat("(") {
+            let first = self.unless(")", Self::expression)?;
+            return Ok(Form::Call(name, self.list_or_generator(first, ")")?));
+        }
+        Ok(Form::Name(name.text))
+    }
+
+    fn field_value(&mut self) -> Parsed<NamedExpr> {
+        Ok(NamedExpr { name: self.name()?, value: self.following(":", Self::expression)? })
+    }
+
+    /// The rest of a list or a generator, whose `first` expression, if any, has been read.
+    fn list_or_generator(&mut self, first: Option<Expr>, close: &str) -> Parsed<Vec<Expr>> {
+        match first {
+            Some(item) if self.peek(0) == "for" => {
+                let generator = self.generator(item)?;
+                self.eat(",");
+                self.expect(close)?;
+                Ok(vec![generator])
+            }
+            first => self.rest_of_list(first, Self::expression, close),
+        }
+    }
+
+    fn generator(&mut self, item: Expr) -> Parsed<Expr> {
+        let mut loops = Vec::new();
         while self.eat("for") {
-            clauses.push((self.pattern()?, self.after("in", Self::expression)?));
+            let pattern = self.pattern()?;
+            let collection = self.following("in", Self::expression)?;
+            loops.push(Loop { pattern, collection });
             self.sink()?;
         }
-        let (at, filter) = (item.at, self.maybe("if", Self::expression)?);
-        let generator: Expr = self.finish(at, Form::Generator(item, clauses, filter));
-        self.eat(",");
-        self.expect(close).map(|()| vec![generator])
-    }
-
-    pub fn pattern(&mut self) -> Parsed<Pattern> {
-        self.nested(|this| match this.peek(0) {
-            "true" | "false" => Ok(Pattern::Bool(this.take() == "true")),
-            _ if this.at_integer() => this.integer().map(Pattern::Int),
-            _ if this.eat("-") => Ok(Pattern::Int(-this.integer()?)),
-            _ if this.eat("_") => Ok(Pattern::Any),
-            _ if this.eat("None") => Ok(Pattern::Option(None)),
-            _ if this.eat("Some") => Ok(Pattern::Option(Some(this.only(Self::pattern)?.into()))),
-            _ if this.eat("(") => this.tuple(Self::pattern, |_, all| Pattern::Tuple(all)),
-            _ if !this.at_name() => this.expected("a pattern"),
-            _ if this.peek(1) != "::" => this.name().map(Pattern::Bind),
-            _ => {
-                let (owner, variant) = (this.name()?, this.after("::", Self::name)?);
-                Ok(Pattern::Variant(owner, variant, this.arguments(Self::pattern)?))
-            }
-        })
-    }
-
-    pub fn block(&mut self) -> Parsed<Expr> {
-        let (at, mut statements): (usize, Vec<Expr>) = (self.next.at, Vec::new());
-        self.expect("{")?;
-        while !self.eat("}") {
-            if self.eat(";") {
-                continue;
-            }
-            let statement: Expr = self.nested(Self::statement)?;
-            if !matches!(*statement.form, Form::Let(..)) && self.eat("}") {
-                return Ok(self.finish(at, Form::Block(statements, Some(statement))));
-            } else if !is_block_like(&statement) {
-                self.expect(";")?;
-            }
-            statements.push(statement);
-        }
-        Ok(self.finish(at, Form::Block(statements, None)))
-    }
-
-    /// A statement without its `;`.
-    fn statement(&mut self) -> Parsed<Expr> {
-        let (at, value): (usize, Rule<Expr>) = (self.next.at, Self::expression);
-        if !is_among(self.peek(0), STATEMENTS) {
-            return self.assignment_or_expression();
-        }
-        let form = match self.take() {
-            "let" => Form::Let(self.pattern()?, self.maybe(":", Self::type_)?, self.value()?),
-            "for" => Form::For(self.pattern()?, self.after("in", value)?, self.block()?),
-            "return" if matches!(self.peek(0), ";" | "," | "}") => Form::Return(None),
-            "return" => Form::Return(Some(self.expression()?)),
-            // In a match arm, a comma may as well end the arm.
-            "assert" => match (self.expression()?, self.peek(1).starts_with('"')) {
-                (condition, true) => Form::Assert(condition, self.maybe(",", Self::string)?),
-                (condition, false) => Form::Assert(condition, None),
-            },
-            "assume" => Form::Assume(self.expression()?),
-            "send" => Form::Send(self.name()?, self.arguments(value)?, self.after("to", value)?),
-            "arm" => Form::Arm(self.name()?, self.arguments(value)?, self.maybe("after", value)?),
-            "cancel" => Form::Cancel(self.name()?, self.arguments(value)?),
-            "emit" => Form::Emit(self.name()?, self.arguments(value)?),
-            _ => Form::Crashpoint,
-        };
-        Ok(self.finish(at, form))
-    }
-
-    fn assignment_or_expression(&mut self) -> Parsed<Expr> {
-        let (at, opening, first) = (self.next.at, self.peek(0), self.primary()?);
-        // As in Rust, whatever could begin a statement does so after `if`, `match` or a block.
-        let goes_on = |next: &str| next == "." || (next != "-" && operator(next).is_some());
-        if matches!(opening, "if" | "match" | "{") && !goes_on(self.peek(0)) {
-            return Ok(first);
-        }
-        let left: Expr = self.continued(at, first, 0)?;
-        let change: Option<Operator> = match self.peek(0) {
-            "=" => None,
-            "+=" => Some(Add),
-            "-=" => Some(Subtract),
-            _ => return Ok(left),
-        };
-        self.sink()?;
-        self.take();
-        self.expression().map(|value| self.finish(at, Form::Assign(left, change, value)))
-    }
-
-    /// What follows `if`.
-    fn conditional(&mut self) -> Parsed<Form> {
-        let pattern: Option<Pattern> = self.maybe("let", |this| this.before(Self::pattern, "="))?;
-        let (condition, then) = (self.expression()?, self.nested(Self::block)?);
-        let branch: Rule<Expr> = if self.peek(1) == "if" { Self::primary } else { Self::block };
-        let otherwise: Option<Expr> = self.eat("else").then(|| self.nested(branch)).transpose()?;
-        Ok(Form::If(pattern, condition, then, otherwise))
-    }
-
-    /// What follows the `{` of a `match`.
-    fn arms(&mut self) -> Parsed<Vec<(Pattern, Option<Expr>, Expr)>> {
-        let mut arms: Vec<(Pattern, Option<Expr>, Expr)> = Vec::new();
-        while !self.eat("}") {
-            let (pattern, guard) = (self.pattern()?, self.maybe("if", Self::expression)?);
-            let mut body: Expr = self.after("=>", |this| this.nested(Self::statement))?;
-            if self.eat(";") || matches!(*body.form, Form::Let(..)) {
-                body = self.finish(body.at, Form::Block(vec![body], None));
-            }
-            if !self.eat(",") && !is_block_like(&body) && self.peek(0) != "}" {
-                return self.expected("`,` or `}`");
-            }
-            arms.push((pattern, guard, body));
-        }
-        Ok(arms)
+        let filter = self.maybe("if", Self::expression)?;
+        Ok(self.finish(item.at, Form::Generator { item, loops, filter }))
     }
 }

@@ -1,177 +1,210 @@
-//! Declarations and types.
+//! Declarations: at top level, and in a group.
 
-use super::{expression::SUM, *};
+use super::parser::Parser;
+use super::tree::{
+    Bound, File, Function, Group, GroupKind, Item, Member, NamedExpr, Param, PropertyKind, Storage,
+    Variant,
+};
+use crate::cursor::Parsed;
+use crate::manifest::Network;
 
-const COMMON: &str = "const type struct enum fn invariant settled reachable";
+/// The keywords that begin a declaration at top level.
+const IN_ANY_FILE: &[&str] =
+    &["const", "type", "struct", "enum", "fn", "invariant", "settled", "reachable"];
+const IN_A_PROTOCOL: &[&str] = &["message", "node", "reliable", "monitor", "network", "bounds"];
+const IN_A_STRANDS_FILE: &[&str] = &["shared", "strand"];
 
-impl<'a> Cursor<'a> {
-    pub fn file(&mut self) -> Parsed<File> {
-        let strands: bool = self.keyword("protocol strands")? == "strands";
-        let mut file = File { strands, title: self.before(Self::string, ";")?, items: Vec::new() };
-        let own: &str =
-            if strands { "shared strand" } else { "message node reliable monitor network bounds" };
-        while !self.peek(0).is_empty() {
-            file.items.push(self.item(&format!("{COMMON} {own}"))?);
+/// The keywords that begin a member of a group, and the brace that may come instead.
+fn in_group(kind: GroupKind) -> &'static [&'static str] {
+    match kind {
+        GroupKind::Strand => &["local", "step", "}"],
+        GroupKind::Monitor => &["ghost", "on", "fn", "}"],
+        GroupKind::Node | GroupKind::ReliableNode => {
+            &["stable", "volatile", "ghost", "on", "timer", "idle", "action", "fn", "}"]
         }
-        Ok(file)
+    }
+}
+
+/// The top level. Each rule but the first two begins after its keyword.
+impl Parser<'_> {
+    pub fn file(&mut self) -> Parsed<File> {
+        let strands = self.one_of(&["protocol", "strands"])? == "strands";
+        let title = self.string()?;
+        self.expect(";")?;
+        let keywords =
+            [IN_ANY_FILE, if strands { IN_A_STRANDS_FILE } else { IN_A_PROTOCOL }].concat();
+        let mut items = Vec::new();
+        while !self.at_end() {
+            items.push(self.item(&keywords)?);
+        }
+        Ok(File { strands, title, items })
     }
 
-    fn item(&mut self, allowed: &str) -> Parsed<Item> {
-        let at: usize = self.next.at;
-        let variant: Rule<_> = |this| Ok((this.name()?, this.arguments(Self::type_)?));
-        let item = match self.keyword(allowed)? {
-            "struct" => return Ok(Item::Struct(self.name()?, self.list("{", Self::param, "}")?)),
-            "enum" => return Ok(Item::Enum(self.name()?, self.list("{", variant, "}")?)),
-            "fn" => return self.function().map(Item::Function),
-            "bounds" => return Ok(Item::Bounds(at, self.list("{", Self::bound, "}")?)),
-            "node" => return self.group(GroupKind::Node),
-            "reliable" => return self.after("node", |this| this.group(GroupKind::ReliableNode)),
-            "monitor" => return self.group(GroupKind::Monitor),
-            "strand" => return self.group(GroupKind::Strand),
-            "const" => Item::Const(self.name()?, self.maybe(":", Self::type_)?, self.value()?),
-            "type" => Item::Type(self.name()?, self.after("=", Self::type_)?),
-            "message" => Item::Message(self.name()?, self.arguments(Self::param)?),
-            "shared" => Item::Shared(self.param()?, self.value()?),
-            "network" => match self.keyword("unordered fifo persistent")? {
-                "unordered" => Item::Network(at, Network::Unordered),
-                "fifo" => Item::Network(at, Network::Fifo),
-                _ => Item::Network(at, Network::Persistent),
-            },
-            "invariant" => self.property(PropertyKind::Invariant)?,
-            "settled" => self.property(PropertyKind::Settled)?,
-            _ => self.property(PropertyKind::Reachable)?,
-        };
-        self.expect(";").map(|()| item)
+    fn item(&mut self, keywords: &[&str]) -> Parsed<Item> {
+        let at = self.next.at;
+        match self.one_of(keywords)? {
+            "const" => self.constant(),
+            "type" => self.alias(),
+            "struct" => {
+                Ok(Item::Struct { name: self.name()?, fields: self.list("{", Self::param, "}")? })
+            }
+            "enum" => {
+                Ok(Item::Enum { name: self.name()?, variants: self.list("{", Self::variant, "}")? })
+            }
+            "fn" => self.function().map(Item::Function),
+            "invariant" => self.property(PropertyKind::Invariant),
+            "settled" => self.property(PropertyKind::Settled),
+            "reachable" => self.property(PropertyKind::Reachable),
+            "message" => self.message(),
+            "node" => self.group(GroupKind::Node),
+            "reliable" => self.following("node", |this| this.group(GroupKind::ReliableNode)),
+            "monitor" => self.group(GroupKind::Monitor),
+            "network" => Ok(Item::Network { at, network: self.network()? }),
+            "bounds" => Ok(Item::Bounds { at, bounds: self.list("{", Self::bound, "}")? }),
+            "shared" => self.shared(),
+            "strand" => self.group(GroupKind::Strand),
+            other => unreachable!("`{other}` is in no list of keywords"),
+        }
     }
 
-    pub fn value(&mut self) -> Parsed<Expr> {
-        self.after("=", Self::expression)
+    fn constant(&mut self) -> Parsed<Item> {
+        let name = self.name()?;
+        let declared = self.maybe(":", Self::type_)?;
+        let value = self.following("=", Self::expression)?;
+        self.expect(";")?;
+        Ok(Item::Const { name, declared, value })
     }
 
-    fn param(&mut self) -> Parsed<Param> {
-        Ok((self.name()?, self.after(":", Self::type_)?))
+    fn alias(&mut self) -> Parsed<Item> {
+        let name = self.name()?;
+        let aliased = self.following("=", Self::type_)?;
+        self.expect(";")?;
+        Ok(Item::Type { name, aliased })
     }
 
     fn property(&mut self, kind: PropertyKind) -> Parsed<Item> {
-        Ok(Item::Property(kind, self.name()?, self.after(":", Self::expression)?))
+        let name = self.name()?;
+        let condition = self.following(":", Self::expression)?;
+        self.expect(";")?;
+        Ok(Item::Property { kind, name, condition })
     }
 
-    fn bound(&mut self) -> Parsed<(Name, Option<Expr>)> {
-        let name: Name = self.before(Self::name, ":")?;
-        Ok((name, (!self.eat("unlimited")).then(|| self.expression()).transpose()?))
+    fn message(&mut self) -> Parsed<Item> {
+        let name = self.name()?;
+        let params = self.arguments(Self::param)?;
+        self.expect(";")?;
+        Ok(Item::Message { name, params })
+    }
+
+    fn network(&mut self) -> Parsed<Network> {
+        let network = match self.one_of(&["unordered", "fifo", "persistent"])? {
+            "unordered" => Network::Unordered,
+            "fifo" => Network::Fifo,
+            _ => Network::Persistent,
+        };
+        self.expect(";")?;
+        Ok(network)
+    }
+
+    fn shared(&mut self) -> Parsed<Item> {
+        let field = self.param()?;
+        let initial = self.following("=", Self::expression)?;
+        self.expect(";")?;
+        Ok(Item::Shared { field, initial })
     }
 
     fn function(&mut self) -> Parsed<Function> {
-        let (name, params) = (self.name()?, self.list("(", Self::param, ")")?);
-        Ok(Function { name, params, result: self.maybe("->", Self::type_)?, body: self.block()? })
+        let name = self.name()?;
+        let params = self.list("(", Self::param, ")")?;
+        let result = self.maybe("->", Self::type_)?;
+        Ok(Function { name, params, result, body: self.block()? })
     }
 
     fn group(&mut self, kind: GroupKind) -> Parsed<Item> {
-        let (name, mut members): (Name, Vec<Member>) = (self.name()?, Vec::new());
-        let has_count: bool = kind != GroupKind::Monitor && self.eat("[");
-        let count = has_count.then(|| self.before(Self::expression, "]")).transpose()?;
-        let repeats: bool = kind == GroupKind::Strand && self.eat("repeat");
-        let repeat: Option<Expr> = repeats.then(|| self.expression()).transpose()?;
+        let name = self.name()?;
+        let mut group = Group { kind, name, count: None, repeat: None, members: Vec::new() };
+        if kind != GroupKind::Monitor && self.eat("[") {
+            group.count = Some(self.expression()?);
+            self.expect("]")?;
+        }
+        if kind == GroupKind::Strand {
+            group.repeat = self.maybe("repeat", Self::expression)?;
+        }
         self.expect("{")?;
         while !self.eat("}") {
-            members.push(self.member(kind)?);
+            group.members.push(self.member(kind)?);
         }
-        Ok(Item::Group(Group { kind, name, count, repeat, members }))
+        Ok(Item::Group(group))
+    }
+}
+
+/// The items of lists.
+impl Parser<'_> {
+    fn param(&mut self) -> Parsed<Param> {
+        Ok(Param { name: self.name()?, declared: self.following(":", Self::type_)? })
     }
 
+    fn variant(&mut self) -> Parsed<Variant> {
+        Ok(Variant { name: self.name()?, types: self.arguments(Self::type_)? })
+    }
+
+    fn bound(&mut self) -> Parsed<Bound> {
+        let name = self.name()?;
+        self.expect(":")?;
+        let limit = if self.eat("unlimited") { None } else { Some(self.expression()?) };
+        Ok(Bound { name, limit })
+    }
+
+    fn range_of_action(&mut self) -> Parsed<NamedExpr> {
+        Ok(NamedExpr { name: self.name()?, value: self.following("in", Self::expression)? })
+    }
+}
+
+/// The members of a group. Each rule but the first begins after its keyword.
+impl Parser<'_> {
     fn member(&mut self, kind: GroupKind) -> Parsed<Member> {
-        let word: &str = self.keyword(match kind {
-            GroupKind::Strand => "local step }",
-            GroupKind::Monitor => "ghost on fn }",
-            _ => "stable volatile ghost on timer idle action fn }",
-        })?;
-        let is_boot: bool = matches!(self.peek(0), "start" | "restart");
-        Ok(match word {
-            "stable" => self.field(Storage::Stable)?,
-            "volatile" => self.field(Storage::Volatile)?,
-            "ghost" => self.field(Storage::Ghost)?,
-            "local" => self.field(Storage::Local)?,
-            "fn" => Member::Function(self.function()?),
-            "step" => Member::Step(self.name()?, self.block()?),
-            "on" if is_boot && kind == GroupKind::Monitor => return self.expected("a message"),
-            "on" if is_boot => Member::On(self.name()?, Vec::new(), self.block()?),
-            "on" => Member::On(self.name()?, self.arguments(Self::pattern)?, self.block()?),
-            "action" => {
-                let range: Rule<_> = |it| Ok((it.name()?, it.after("in", Self::expression)?));
-                let (name, ranges) = (self.name()?, self.arguments(range)?);
-                let guard: Option<Expr> = self.maybe("when", Self::expression)?;
-                Member::Action { name, ranges, guard, body: self.block()? }
-            }
-            _ => {
-                let idle: bool = word == "idle";
-                let name: Name = if idle { self.after("timer", Self::name) } else { self.name() }?;
-                let params: Vec<Param> = self.arguments(Self::param)?;
-                Member::Timer { idle, name, params, body: self.block()? }
-            }
-        })
+        match self.one_of(in_group(kind))? {
+            "stable" => self.field(Storage::Stable),
+            "volatile" => self.field(Storage::Volatile),
+            "ghost" => self.field(Storage::Ghost),
+            "local" => self.field(Storage::Local),
+            "on" => self.handler(kind),
+            "timer" => self.timer(false),
+            "idle" => self.following("timer", |this| this.timer(true)),
+            "action" => self.action(),
+            "fn" => self.function().map(Member::Function),
+            "step" => Ok(Member::Step { name: self.name()?, body: self.block()? }),
+            other => unreachable!("`{other}` has ended the group"),
+        }
     }
 
     fn field(&mut self, storage: Storage) -> Parsed<Member> {
-        Ok(Member::Field(storage, self.param()?, self.before(Self::value, ";")?))
+        let field = self.param()?;
+        let initial = self.following("=", Self::expression)?;
+        self.expect(";")?;
+        Ok(Member::Field { storage, field, initial })
     }
 
-    pub fn type_(&mut self) -> Parsed<Type> {
-        self.nested(|this| match this.peek(0) {
-            _ if this.peek(1) == "<" => this.generic(),
-            _ if this.opens_a_sum() => this.range(),
-            _ if this.at_name() => this.name().map(Type::Named),
-            _ if this.eat("(") => this.tuple(Self::type_, |_, all| Type::Tuple(all)),
-            _ if this.eat("[") => {
-                let item: Type = this.before(Self::type_, ";")?;
-                Ok(Type::Array(item.into(), this.before(Self::expression, "]")?.into()))
-            }
-            "-" | "if" | "match" => this.range(),
-            _ => this.expected("a type"),
-        })
-    }
-
-    /// Whether what follows the next word or bracketed group shows it to begin a range's bound.
-    /// A token is scanned once for each bracket around it, which the nesting limit bounds.
-    fn opens_a_sum(&self) -> bool {
-        let mut open: usize = 0;
-        let closes = |skip: &usize| {
-            open += usize::from(matches!(self.peek(*skip), "(" | "[" | "{"));
-            open -= usize::from(matches!(self.peek(*skip), ")" | "]" | "}") && open > 0);
-            open == 0 || self.peek(*skip).is_empty()
-        };
-        let next: &str = (0..).find(closes).map_or("", |last| self.peek(last + 1));
-        self.at_integer() || is_among(next, ".. ..= . ( [ + - * / %")
-    }
-
-    fn range(&mut self) -> Parsed<Type> {
-        let (at, low, dots) = (self.next.at, self.operand(SUM)?, self.keyword(".. ..=")?);
-        let range = if dots == ".." { Operator::Range } else { Operator::RangeInclusive };
-        let form = Form::Binary(range, low, self.operand(SUM)?);
-        Ok(Type::Range(self.finish(at, form).into()))
-    }
-
-    /// A type with arguments.
-    fn generic(&mut self) -> Parsed<Type> {
-        let part: Rule<Box<Type>> = |this| this.type_().map(Box::new);
-        let generic = match self.before(|it| it.keyword("Int UInt Option Seq Set Map"), "<")? {
-            "Int" => Type::Int(self.operand(SUM)?.into()),
-            "UInt" => Type::UInt(self.operand(SUM)?.into()),
-            "Option" => Type::Option(part(self)?),
-            "Seq" => Type::Seq(part(self)?, self.capacity()?),
-            "Set" => Type::Set(part(self)?, self.capacity()?),
-            _ => Type::Map(part(self)?, self.after(",", part)?, self.capacity()?),
-        };
-        self.eat(",");
-        if self.peek(0) != ">=" {
-            return self.expect(">").map(|()| generic);
+    fn handler(&mut self, kind: GroupKind) -> Parsed<Member> {
+        let is_for_message = !matches!(self.peek(0), "start" | "restart");
+        if kind == GroupKind::Monitor && !is_for_message {
+            return self.expected("a message");
         }
-        // In `Set<T>= set()` the closing bracket has run into the next symbol.
-        (self.end, self.next) = (self.next.at + 1, Token { at: self.next.at + 1, text: "=" });
-        Ok(generic)
+        let name = self.name()?;
+        let patterns = if is_for_message { self.arguments(Self::pattern)? } else { Vec::new() };
+        Ok(Member::On { name, patterns, body: self.block()? })
     }
 
-    fn capacity(&mut self) -> Parsed<Option<Box<Expr>>> {
-        let stated: bool = self.eat(",") && !self.peek(0).starts_with('>');
-        stated.then(|| self.operand(SUM).map(Box::new)).transpose()
+    fn timer(&mut self, idle: bool) -> Parsed<Member> {
+        let name = self.name()?;
+        let params = self.arguments(Self::param)?;
+        Ok(Member::Timer { idle, name, params, body: self.block()? })
+    }
+
+    fn action(&mut self) -> Parsed<Member> {
+        let name = self.name()?;
+        let ranges = self.arguments(Self::range_of_action)?;
+        let guard = self.maybe("when", Self::expression)?;
+        Ok(Member::Action { name, ranges, guard, body: self.block()? })
     }
 }

@@ -1,22 +1,29 @@
-//! The syntax of `.mph` files.
+//! The syntax of `.mph` files. Read this beside `docs/specification/grammar.md`.
 //!
-//! `token` splits the text with nom. The other modules descend through the tokens and choose each
-//! rule by looking ahead, never by backtracking, so the time is linear in the text.
+//! `token` splits the text. `item`, `types`, `statement`, `expression` and `pattern` descend through
+//! the tokens, with the steps in `parser`, and build the `tree`. They choose each rule by looking
+//! ahead and never backtrack, so the time is linear in the text.
 
 mod expression;
 mod item;
-mod rule;
+mod parser;
+mod pattern;
+mod statement;
 #[cfg(test)]
 mod tests;
 mod token;
 mod tree;
+mod types;
 
+use self::parser::Parser;
+pub use self::token::tokens;
+pub use self::tree::{
+    Arm, Bound, Expr, File, Form, Function, Group, GroupKind, Item, Loop, Member, Name, NamedExpr,
+    Operator, Param, Pattern, PropertyKind, Storage, Type, Variant,
+};
 pub use crate::cursor::Token;
-pub use token::tokens;
-pub use tree::*;
-
-use crate::cursor::{Cursor, Parsed, Rule, is_among, scan};
-use crate::text::{SourceError, require_plain};
+pub use crate::manifest::Network;
+use crate::text::SourceError;
 
 /// How deeply expressions, types and patterns may nest, so that no pass over a tree overflows the
 /// stack. Each link of a chain such as `a + b + c`, `a.b.c`, `else if` or a generator's `for` counts.
@@ -28,13 +35,16 @@ pub const LITERAL_LIMIT: usize = 1024;
 
 /// Parses a normalised source.
 pub fn parse(source: &str) -> Result<File, SourceError> {
-    Cursor::new(source, &tokens(source)?).file()
+    Parser::new(source, &tokens(source)?).file()
 }
 
 /// Parses one expression, such as an override's.
 pub fn parse_expression(source: &str) -> Result<Expr, SourceError> {
-    let tokens: Vec<Token> = tokens(source)?;
-    let mut cursor = Cursor::new(source, &tokens);
-    let expression: Expr = cursor.expression()?;
-    if cursor.peek(0).is_empty() { Ok(expression) } else { cursor.expected("an operator") }
+    let tokens = tokens(source)?;
+    let mut parser = Parser::new(source, &tokens);
+    let expression = parser.expression()?;
+    if !parser.at_end() {
+        return parser.expected("an operator");
+    }
+    Ok(expression)
 }

@@ -1,4 +1,4 @@
-use super::*;
+use super::{Expr, Form, Item, LITERAL_LIMIT, NESTING_LIMIT, parse, parse_expression};
 
 /// The tree of an expression, with a pair of parentheses around every operation.
 fn shape(expression: &Expr) -> String {
@@ -12,19 +12,25 @@ fn shape(expression: &Expr) -> String {
         Form::Binary(operator, a, b) => format!("({operator:?} {} {})", shape(a), shape(b)),
         Form::Is(subject, _) => format!("(Is {})", shape(subject)),
         Form::Field(owner, name) => format!("(Field {} {})", shape(owner), name.text),
-        Form::Index(owner, index) => format!("(Index {} {})", shape(owner), shape(index)),
-        Form::Slice(of, a, b) => format!("(Slice {} {} {})", shape(of), optional(a), optional(b)),
+        Form::Index { collection: owner, key: index } => {
+            format!("(Index {} {})", shape(owner), shape(index))
+        }
+        Form::Slice { sequence: of, from: a, to: b } => {
+            format!("(Slice {} {} {})", shape(of), optional(a), optional(b))
+        }
         Form::Tuple(parts) => format!("(Tuple {})", all(parts)),
         Form::List(parts) => format!("(List {})", all(parts)),
         Form::Call(name, parts) => format!("({} {})", name.text, all(parts)),
-        Form::Block(statements, last) => format!("{{{}; {}}}", all(statements), optional(last)),
-        Form::Generator(item, clauses, filter) => {
+        Form::Block { statements, value: last } => {
+            format!("{{{}; {}}}", all(statements), optional(last))
+        }
+        Form::Generator { item, loops: clauses, filter } => {
             format!("(Generator {} {} {})", shape(item), clauses.len(), optional(filter))
         }
-        Form::Match(_, arms) => {
-            format!("(Match {})", all(&arms.iter().map(|arm| arm.2.clone()).collect::<Vec<_>>()))
+        Form::Match { arms, .. } => {
+            format!("(Match {})", all(&arms.iter().map(|arm| arm.body.clone()).collect::<Vec<_>>()))
         }
-        other => format!("{other:?}").split('(').next().unwrap().into(),
+        other => format!("{other:?}").split(['(', ' ']).next().unwrap().into(),
     }
 }
 
@@ -81,7 +87,8 @@ fn a_type_that_begins_like_another_may_be_a_range() {
         ("Set", "Named"),
     ] {
         let file = parse(&format!("strands \"s\"; shared x: {text}= 0;")).expect(text);
-        let Item::Shared((_, type_), _) = &file.items[0] else { panic!("{text}") };
+        let Item::Shared { field, .. } = &file.items[0] else { panic!("{text}") };
+        let type_ = &field.declared;
         assert!(format!("{type_:?}").starts_with(kind), "{text}: {type_:?}");
     }
 }

@@ -1,34 +1,47 @@
 //! Text to tokens.
 
+use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while1};
 use nom::character::complete::{multispace1, one_of};
-use nom::{IResult, Parser, branch::alt, combinator::recognize, multi::many0_count};
+use nom::combinator::recognize;
+use nom::multi::many0_count;
+use nom::{IResult, Parser};
 
-use super::*;
+use super::LITERAL_LIMIT;
+use crate::cursor::{Token, scan};
+use crate::text::{SourceError, require_plain};
 
+/// White space and comments.
 fn blank(input: &str) -> IResult<&str, &str> {
     let comment = recognize((tag("//"), take_till(|c| c == '\n')));
     recognize(many0_count(alt((multispace1, comment)))).parse(input)
 }
 
+/// One token. A longer symbol is tried before any that it begins with.
 fn token(input: &str) -> IResult<&str, &str> {
-    alt((
-        take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_'),
-        recognize((tag("\""), take_till(|c| c == '"' || c == '\n'), tag("\""))),
-        alt((tag("==>"), tag("..="), tag(".."), tag("::"), tag("=>"), tag("->"))),
-        alt((tag("&&"), tag("||"), recognize((one_of("=!<>+-"), tag("="))))),
-        recognize(one_of("()[]{}<>,;:.=!+-*/%&|")),
-    ))
-    .parse(input)
+    let word_or_number = take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let string = recognize((tag("\""), take_till(|c| c == '"' || c == '\n'), tag("\"")));
+    let arrow = alt((tag("==>"), tag("=>"), tag("->")));
+    let dots = alt((tag("..="), tag(".."), tag("::")));
+    let logical = alt((tag("&&"), tag("||")));
+    let with_equals = recognize((one_of("=!<>+-"), tag("=")));
+    let single = recognize(one_of("()[]{}<>,;:.=!+-*/%&|"));
+    alt((word_or_number, string, arrow, dots, logical, with_equals, single)).parse(input)
 }
 
 /// The tokens of a normalised source, and an empty one after them.
 pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
     require_plain(source)?;
-    let mut tokens: Vec<Token> = vec![scan(source, 0, blank, token)?];
-    while let Some(&Token { at, text }) = tokens.last().filter(|last| !last.text.is_empty()) {
-        SourceError::within(at, text.len(), LITERAL_LIMIT, "bytes in a name, number or string")?;
-        tokens.push(scan(source, at + text.len(), blank, token)?);
+    let mut tokens = Vec::new();
+    let mut from = 0;
+    loop {
+        let next = scan(source, from, blank, token)?;
+        let what = "bytes in a name, number or string";
+        SourceError::within(next.at, next.text.len(), LITERAL_LIMIT, what)?;
+        tokens.push(next);
+        if next.text.is_empty() {
+            return Ok(tokens);
+        }
+        from = next.end();
     }
-    Ok(tokens)
 }

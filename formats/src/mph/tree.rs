@@ -1,53 +1,109 @@
 //! The syntax tree of a `.mph` file. Every `at` is a byte offset in the source.
 //!
-//! The parser knows no names: whether `f(x)` is a built-in or `T` a role is decided later.
+//! The parser knows no names: whether `f(x)` is a built-in, or `T` a role, is decided later.
 
-#![allow(missing_docs)]
+#![expect(
+    missing_docs,
+    reason = "each item shows its syntax, written with the names of its fields"
+)]
 
 use num_bigint::BigInt;
 
-pub use crate::manifest::Network;
+use crate::manifest::Network;
+use crate::text::Span;
 
+/// A name, where it is written.
 #[derive(Clone, Debug)]
 pub struct Name {
     pub at: usize,
     pub text: String,
 }
 
+/// `protocol "title"; items` or `strands "title"; items`.
 #[derive(Clone, Debug)]
 pub struct File {
-    /// Whether the header says `strands` rather than `protocol`.
+    /// Whether the header says `strands`.
     pub strands: bool,
     pub title: String,
     pub items: Vec<Item>,
 }
 
+/// A declaration at top level.
+#[derive(Clone, Debug)]
+pub enum Item {
+    /// `const name: declared = value;`
+    Const { name: Name, declared: Option<Type>, value: Expr },
+    /// `type name = aliased;`
+    Type { name: Name, aliased: Type },
+    /// `struct name { fields }`
+    Struct { name: Name, fields: Vec<Param> },
+    /// `enum name { variants }`
+    Enum { name: Name, variants: Vec<Variant> },
+    /// A top-level function.
+    Function(Function),
+    /// `kind name: condition;`
+    Property { kind: PropertyKind, name: Name, condition: Expr },
+    /// `message name(params);`
+    Message { name: Name, params: Vec<Param> },
+    /// A role, a monitor or a group of strands.
+    Group(Group),
+    /// `network fifo;` and the like.
+    Network { at: usize, network: Network },
+    /// `bounds { bounds }`
+    Bounds { at: usize, bounds: Vec<Bound> },
+    /// `shared field = initial;`
+    Shared { field: Param, initial: Expr },
+}
+
+/// The keyword that declares a property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PropertyKind {
+    /// True in every reachable state.
     Invariant,
+    /// True wherever the cluster has come to rest.
     Settled,
+    /// True in some reachable state.
     Reachable,
 }
 
-pub type Param = (Name, Type);
-
+/// `name: declared`, as a parameter or a field.
 #[derive(Clone, Debug)]
-pub enum Item {
-    Const(Name, Option<Type>, Expr),
-    Type(Name, Type),
-    Struct(Name, Vec<Param>),
-    Enum(Name, Vec<(Name, Vec<Type>)>),
-    Function(Function),
-    Property(PropertyKind, Name, Expr),
-    Message(Name, Vec<Param>),
-    Group(Group),
-    Network(usize, Network),
-    /// A bound without an expression is `unlimited`.
-    Bounds(usize, Vec<(Name, Option<Expr>)>),
-    Shared(Param, Expr),
+pub struct Param {
+    pub name: Name,
+    pub declared: Type,
 }
 
-/// A role, a monitor or a strand.
+/// `name(types)`, in an enum.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    pub name: Name,
+    pub types: Vec<Type>,
+}
+
+/// `name: limit`, or without a limit `name: unlimited`.
+#[derive(Clone, Debug)]
+pub struct Bound {
+    pub name: Name,
+    pub limit: Option<Expr>,
+}
+
+/// `name: value` in a struct that is built, or `name in value` in an action.
+#[derive(Clone, Debug)]
+pub struct NamedExpr {
+    pub name: Name,
+    pub value: Expr,
+}
+
+/// `fn name(params) -> result body`
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: Name,
+    pub params: Vec<Param>,
+    pub result: Option<Type>,
+    pub body: Expr,
+}
+
+/// `kind name[count] repeat n { members }`. A monitor has no count, and only a strand repeats.
 #[derive(Clone, Debug)]
 pub struct Group {
     pub kind: GroupKind,
@@ -57,70 +113,95 @@ pub struct Group {
     pub members: Vec<Member>,
 }
 
+/// The keywords that declare a group.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum GroupKind {
+    /// A role whose nodes may crash.
     #[default]
     Node,
+    /// A role whose nodes never do.
     ReliableNode,
+    /// An observer of what nodes emit.
     Monitor,
+    /// Threads over shared fields.
     Strand,
 }
 
+/// A declaration in a group. The parser admits only those that the group's kind may have.
+#[derive(Clone, Debug)]
+pub enum Member {
+    /// `storage field = initial;`
+    Field { storage: Storage, field: Param, initial: Expr },
+    /// `on name(patterns) body`, where the name is a message's, or `start` or `restart`.
+    On { name: Name, patterns: Vec<Pattern>, body: Expr },
+    /// `idle timer name(params) body`
+    Timer { idle: bool, name: Name, params: Vec<Param>, body: Expr },
+    /// `action name(ranges) when guard body`
+    Action { name: Name, ranges: Vec<NamedExpr>, guard: Option<Expr>, body: Expr },
+    /// A function of the group.
+    Function(Function),
+    /// `step name body`
+    Step { name: Name, body: Expr },
+}
+
+/// The keyword that declares a field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
+    /// It survives a crash.
     Stable,
+    /// A crash resets it.
     Volatile,
+    /// It survives a crash, and is there only for assertions and properties.
     Ghost,
+    /// It belongs to a strand.
     Local,
 }
 
-/// The parser admits only the members that a group's kind may have. `On` is a message's handler,
-/// or `on start` or `on restart`.
-#[derive(Clone, Debug)]
-pub enum Member {
-    Field(Storage, Param, Expr),
-    On(Name, Vec<Pattern>, Expr),
-    Timer { idle: bool, name: Name, params: Vec<Param>, body: Expr },
-    Action { name: Name, ranges: Vec<(Name, Expr)>, guard: Option<Expr>, body: Expr },
-    Function(Function),
-    Step(Name, Expr),
-}
-
-#[derive(Clone, Debug)]
-pub struct Function {
-    pub name: Name,
-    pub params: Vec<Param>,
-    pub result: Option<Type>,
-    pub body: Expr,
-}
-
+/// A type.
 #[derive(Clone, Debug)]
 pub enum Type {
     /// `bool`, `int`, `node` or a declared name.
     Named(Name),
     /// An expression whose operator is `..` or `..=`.
     Range(Box<Expr>),
+    /// `Int<bits>`
     Int(Box<Expr>),
+    /// `UInt<bits>`
     UInt(Box<Expr>),
+    /// `(T, U)`
     Tuple(Vec<Type>),
-    Array(Box<Type>, Box<Expr>),
+    /// `[item; length]`
+    Array { item: Box<Type>, length: Box<Expr> },
+    /// `Option<T>`
     Option(Box<Type>),
-    Seq(Box<Type>, Option<Box<Expr>>),
-    Set(Box<Type>, Option<Box<Expr>>),
-    Map(Box<Type>, Box<Type>, Option<Box<Expr>>),
+    /// `Seq<item, capacity>`
+    Seq { item: Box<Type>, capacity: Option<Box<Expr>> },
+    /// `Set<item, capacity>`
+    Set { item: Box<Type>, capacity: Option<Box<Expr>> },
+    /// `Map<key, value, capacity>`
+    Map { key: Box<Type>, value: Box<Type>, capacity: Option<Box<Expr>> },
 }
 
+/// A pattern.
 #[derive(Clone, Debug)]
 pub enum Pattern {
+    /// `_`
     Any,
+    /// A name, which always binds.
     Bind(Name),
+    /// An integer, which may be negative.
     Int(BigInt),
+    /// `true` or `false`.
     Bool(bool),
+    /// `(p, q)`
     Tuple(Vec<Pattern>),
+    /// `None` or `Some(p)`.
     Option(Option<Box<Pattern>>),
-    Variant(Name, Name, Vec<Pattern>),
+    /// `of::variant(items)`
+    Variant { of: Name, variant: Name, items: Vec<Pattern> },
 }
 
+/// A binary operator. They are listed from the loosest binding to the tightest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Implies,
@@ -152,46 +233,95 @@ pub struct Expr {
     pub form: Box<Form>,
 }
 
+impl Expr {
+    /// The bytes that it covers.
+    pub fn span(&self) -> Span {
+        Span { start: self.at, end: self.end }
+    }
+}
+
+/// What an expression or a statement is.
 #[derive(Clone, Debug)]
 pub enum Form {
+    /// An integer without a sign.
     Int(BigInt),
+    /// `true` or `false`.
     Bool(bool),
     /// A name, or `self`, `sender`, `others` or `now`.
     Name(String),
+    /// `None` or `Some(x)`.
     Option(Option<Expr>),
+    /// `(a, b)`
     Tuple(Vec<Expr>),
-    /// `[a, b]`. The parser reads `[generator]` as a list whose only item is a `Generator`.
+    /// `[a, b]`. A generator in brackets is a list whose only item is a `Generator`.
     List(Vec<Expr>),
-    Repeat(Expr, Expr),
-    Variant(Name, Name, Vec<Expr>),
-    Struct(Name, Vec<(Name, Expr)>),
+    /// `[item; length]`
+    Repeat { item: Expr, length: Expr },
+    /// `of::variant(items)`
+    Variant { of: Name, variant: Name, items: Vec<Expr> },
+    /// `name(fields)`, with at least one field.
+    Struct { name: Name, fields: Vec<NamedExpr> },
+    /// `!a`
     Not(Expr),
+    /// `-a`
     Negate(Expr),
+    /// An operator, with its left and right operands.
     Binary(Operator, Expr, Expr),
+    /// `a is p`
     Is(Expr, Pattern),
     /// `a.f`, or `a.0` with the digits as the name.
     Field(Expr, Name),
-    Index(Expr, Expr),
-    Slice(Expr, Option<Expr>, Option<Expr>),
+    /// `collection[key]`
+    Index { collection: Expr, key: Expr },
+    /// `sequence[from..to]`
+    Slice { sequence: Expr, from: Option<Expr>, to: Option<Expr> },
+    /// `f(a, b)`
     Call(Name, Vec<Expr>),
-    Method(Expr, Name, Vec<Expr>),
-    /// `item for p in c … [if filter]`; only ever the sole argument of a `Call` or item of a `List`.
-    Generator(Expr, Vec<(Pattern, Expr)>, Option<Expr>),
-    /// `if c`, or with a pattern `if let p = c`.
-    If(Option<Pattern>, Expr, Expr, Option<Expr>),
-    Match(Expr, Vec<(Pattern, Option<Expr>, Expr)>),
-    /// Statements, and the expression that gives the block's value.
-    Block(Vec<Expr>, Option<Expr>),
-    Let(Pattern, Option<Type>, Expr),
-    /// `place = value`, or `+=` or `-=` with `Add` or `Subtract`.
-    Assign(Expr, Option<Operator>, Expr),
-    For(Pattern, Expr, Expr),
+    /// `receiver.name(arguments)`
+    Method { receiver: Expr, name: Name, arguments: Vec<Expr> },
+    /// `item loops if filter`. It is only ever the sole argument of a `Call` or item of a `List`.
+    Generator { item: Expr, loops: Vec<Loop>, filter: Option<Expr> },
+    /// `if subject then else otherwise`, or with a pattern `if let pattern = subject …`.
+    If { pattern: Option<Pattern>, subject: Expr, then: Expr, otherwise: Option<Expr> },
+    /// `match subject { arms }`
+    Match { subject: Expr, arms: Vec<Arm> },
+    /// `{ statements value }`
+    Block { statements: Vec<Expr>, value: Option<Expr> },
+    /// `let pattern: declared = value`
+    Let { pattern: Pattern, declared: Option<Type>, value: Expr },
+    /// `place = value`, or `+=` or `-=` with the operator `Add` or `Subtract`.
+    Assign { place: Expr, operator: Option<Operator>, value: Expr },
+    /// `for pattern in collection body`
+    For { pattern: Pattern, collection: Expr, body: Expr },
+    /// `return` or `return a`.
     Return(Option<Expr>),
-    Assert(Expr, Option<String>),
+    /// `assert condition, "message"`
+    Assert { condition: Expr, message: Option<String> },
+    /// `assume c`
     Assume(Expr),
-    Send(Name, Vec<Expr>, Expr),
-    Arm(Name, Vec<Expr>, Option<Expr>),
-    Cancel(Name, Vec<Expr>),
-    Emit(Name, Vec<Expr>),
+    /// `send message(arguments) to recipients`
+    Send { message: Name, arguments: Vec<Expr>, recipients: Expr },
+    /// `arm timer(arguments) after delay`
+    Arm { timer: Name, arguments: Vec<Expr>, delay: Option<Expr> },
+    /// `cancel timer(arguments)`
+    Cancel { timer: Name, arguments: Vec<Expr> },
+    /// `emit message(arguments)`
+    Emit { message: Name, arguments: Vec<Expr> },
+    /// `crashpoint`
     Crashpoint,
+}
+
+/// `for pattern in collection`, in a generator.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub pattern: Pattern,
+    pub collection: Expr,
+}
+
+/// `pattern if guard => body`, in a `match`.
+#[derive(Clone, Debug)]
+pub struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
 }

@@ -58,7 +58,7 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> 
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
     let declared = file.items.iter().filter_map(|item| match item {
-        mph::Item::Property(kind, name, _) => Some((&*name.text, *kind)),
+        mph::Item::Property { kind, name, .. } => Some((&*name.text, *kind)),
         _ => None,
     });
     let properties: BTreeMap<&str, PropertyKind> =

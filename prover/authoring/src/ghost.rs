@@ -5,7 +5,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_formats::mph::{Expr, Form, Function, Group, GroupKind, Member, Name};
+use murphy_formats::mph::{
+    Arm, Expr, Form, Function, Group, GroupKind, Loop, Member, Name, NamedExpr, Param,
+};
 use murphy_formats::mph::{Operator, Pattern, Storage};
 
 use super::problem::Problem;
@@ -45,7 +47,9 @@ pub fn warnings(group: &Group) -> Vec<Problem> {
     let mut flow = Flow::default();
     for member in &group.members {
         match member {
-            Member::Field(storage, (name, _), _) => _ = flow.fields.insert(&name.text, *storage),
+            Member::Field { storage, field: Param { name, .. }, .. } => {
+                _ = flow.fields.insert(&name.text, *storage)
+            }
             Member::Function(function) => _ = flow.functions.insert(&function.name.text, function),
             _ => {}
         }
@@ -55,18 +59,25 @@ pub fn warnings(group: &Group) -> Vec<Problem> {
     }
     for member in &group.members {
         match member {
-            Member::On(_, patterns, body) => {
+            Member::On { patterns, body, .. } => {
                 flow.run(patterns.iter().flat_map(bindings).collect(), &[], body, None);
             }
             Member::Timer { params, body, .. } => {
-                flow.run(params.iter().map(|(name, _)| name).collect(), &[], body, None);
+                flow.run(params.iter().map(|Param { name, .. }| name).collect(), &[], body, None);
             }
             Member::Action { ranges, guard, body, .. } => {
-                for condition in ranges.iter().map(|(_, range)| range).chain(guard) {
+                for condition in
+                    ranges.iter().map(|NamedExpr { value: range, .. }| range).chain(guard)
+                {
                     let haunt: Haunt = flow.run(Vec::new(), &[], condition, None);
                     flow.sink(condition, haunt, "when this action can run");
                 }
-                flow.run(ranges.iter().map(|(name, _)| name).collect(), &[], body, None);
+                flow.run(
+                    ranges.iter().map(|NamedExpr { name, .. }| name).collect(),
+                    &[],
+                    body,
+                    None,
+                );
             }
             _ => {}
         }
@@ -149,12 +160,12 @@ impl<'a> Flow<'a> {
                 None => self.ghost(name),
             },
             Form::Field(owner, field) if is_self(owner) => self.ghost(&field.text),
-            Form::Let(pattern, _, value) => {
+            Form::Let { pattern, value, .. } => {
                 let haunt: Haunt = self.walk(value, guard);
                 self.bind(pattern, haunt);
                 return None;
             }
-            Form::Block(statements, last) => {
+            Form::Block { statements, value: last } => {
                 statements.iter().for_each(|statement| _ = self.walk(statement, guard));
                 last.as_ref().and_then(|last| self.walk(last, guard))
             }
@@ -162,7 +173,7 @@ impl<'a> Flow<'a> {
                 let left: Haunt = self.walk(left, guard);
                 self.walk(right, guard.or(left)).or(left)
             }
-            Form::If(pattern, condition, then, otherwise) => {
+            Form::If { pattern, subject: condition, then, otherwise } => {
                 let condition: Haunt = self.walk(condition, guard);
                 pattern.iter().for_each(|pattern| self.bind(pattern, condition));
                 let then: Haunt = self.walk(then, guard.or(condition));
@@ -170,9 +181,9 @@ impl<'a> Flow<'a> {
                 let other = otherwise.as_ref().and_then(|e| self.walk(e, guard.or(condition)));
                 condition.or(then).or(other)
             }
-            Form::Match(subject, arms) => {
+            Form::Match { subject, arms } => {
                 let (mut chosen, mut value): (Haunt, Haunt) = (self.walk(subject, guard), None);
-                for (pattern, condition, body) in arms {
+                for Arm { pattern, guard: condition, body } in arms {
                     self.bind(pattern, chosen);
                     chosen =
                         condition.as_ref().and_then(|c| self.walk(c, guard.or(chosen))).or(chosen);
@@ -181,15 +192,15 @@ impl<'a> Flow<'a> {
                 }
                 chosen.or(value)
             }
-            Form::For(pattern, collection, body) => {
+            Form::For { pattern, collection, body } => {
                 let collection: Haunt = self.walk(collection, guard);
                 self.bind(pattern, collection);
                 self.walk(body, guard.or(collection));
                 None
             }
-            Form::Generator(item, clauses, filter) => {
+            Form::Generator { item, loops: clauses, filter } => {
                 let mut haunt: Haunt = None;
-                for (pattern, collection) in clauses {
+                for Loop { pattern, collection } in clauses {
                     haunt = self.walk(collection, guard.or(haunt)).or(haunt);
                     self.bind(pattern, haunt);
                 }
@@ -208,23 +219,23 @@ impl<'a> Flow<'a> {
         let value: Haunt = parts.iter().find_map(|part| *part);
         let either: Haunt = value.or(guard);
         match &*code.form {
-            Form::Assign(place, ..) => self.store(code, place, either),
-            Form::Method(owner, name, _) if is_self(owner) => {
+            Form::Assign { place, .. } => self.store(code, place, either),
+            Form::Method { receiver: owner, name, .. } if is_self(owner) => {
                 return self.call(self.functions.get(&*name.text)?, parts[1..].to_vec(), guard);
             }
-            Form::Method(place, name, _) if CHANGING.contains(&&*name.text) => {
+            Form::Method { receiver: place, name, .. } if CHANGING.contains(&&*name.text) => {
                 self.store(code, place, either);
             }
             Form::Return(_) => {
                 self.body.escaped = guard;
                 self.body.result = self.body.result.or(either);
             }
-            Form::Send(..) => self.sink(code, either, "what is sent"),
-            Form::Arm(..) | Form::Cancel(..) => self.sink(code, either, "a timer"),
+            Form::Send { .. } => self.sink(code, either, "what is sent"),
+            Form::Arm { .. } | Form::Cancel { .. } => self.sink(code, either, "a timer"),
             Form::Crashpoint => self.sink(code, either, "where the node can crash"),
             Form::Assume(_) => self.sink(code, either, "whether this step can run"),
             // What is emitted reaches only monitors, whose fields are all ghosts.
-            Form::Assert(..) | Form::Emit(..) => {}
+            Form::Assert { .. } | Form::Emit { .. } => {}
             Form::Call(name, _) if self.functions.contains_key(&*name.text) => {
                 return self.call(self.functions[&*name.text], parts, guard);
             }
@@ -242,7 +253,7 @@ impl<'a> Flow<'a> {
         if let Some(result) = self.results.get(&key) {
             return *result;
         }
-        let params: Vec<&Name> = callee.params.iter().map(|(name, _)| name).collect();
+        let params: Vec<&Name> = callee.params.iter().map(|Param { name, .. }| name).collect();
         let result: Haunt = self.run(params, &key.1, &callee.body, guard);
         self.results.insert(key, result);
         result

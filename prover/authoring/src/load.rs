@@ -19,28 +19,11 @@ pub fn load(
     limits: &Limits,
 ) -> Result<(Model, Diagnostics), Diagnostics> {
     let warnings: Diagnostics = check(path, subject)?;
-    let model = located(subject, limits).map_err(|error| Diagnostics {
+    let model = Model::load_located(subject, limits).map_err(|error| Diagnostics {
         is_limit: error.is_limit,
         ..refusal(path, &subject.source, error)
     })?;
     Ok((model, warnings))
-}
-
-fn located(subject: &Subject, limits: &Limits) -> Result<Model, SourceError> {
-    Model::load(subject, limits).map_err(|error| {
-        let (source, reason) = (&subject.source, error.to_string());
-        let located = || -> Option<SourceError> {
-            let ((line, column), message) =
-                reason.split_once(": ").and_then(|(at, why)| Some((at.split_once(':')?, why)))?;
-            let (line, column): (usize, usize) = (line.parse().ok()?, column.parse().ok()?);
-            let start: usize =
-                source.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
-            let within = source[start..].chars().take(column.checked_sub(1)?).map(char::len_utf8);
-            Some(SourceError::new(start + within.sum::<usize>(), message))
-        };
-        let is_limit = matches!(error, murphy_checker::Error::Limit(_));
-        SourceError { is_limit, ..located().unwrap_or_else(|| SourceError::new(0, reason.clone())) }
-    })
 }
 
 /// The static part of [`load`], which evaluates nothing. It gives the warnings, or else the errors.

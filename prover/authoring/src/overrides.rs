@@ -1,7 +1,7 @@
 //! Putting overrides into a syntax tree, so that they are type-checked where they will stand.
 
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{self, Expr, File, Item, Name};
+use murphy_formats::mph::{self, Bound, Expr, File, Item, Name};
 use murphy_formats::text::SourceError;
 
 use crate::problem::{Problem, did_you_mean};
@@ -14,7 +14,7 @@ pub fn apply(file: &mut File, subject: &Subject, sources: &mut Sources) -> Vec<P
     for (text, value) in &subject.constants {
         let (name, value) = read_override("--set", text, value, sources);
         let constants = file.items.iter_mut().filter_map(|item| match item {
-            Item::Const(constant, _, old) => Some((&*constant.text, old)),
+            Item::Const { name: constant, value: old, .. } => Some((&*constant.text, old)),
             _ => None,
         });
         let mut constants: Vec<(&str, &mut Expr)> = constants.collect();
@@ -59,13 +59,13 @@ fn read_override(
 
 fn replace_bound(file: &mut File, name: Name, value: Option<Expr>) {
     for item in &mut file.items {
-        if let Item::Bounds(_, bounds) = item {
-            match bounds.iter_mut().find(|(old, _)| old.text == name.text) {
-                Some(old) => *old = (name, value),
-                None => bounds.push((name, value)),
+        if let Item::Bounds { bounds, .. } = item {
+            match bounds.iter_mut().find(|Bound { name: old, .. }| old.text == name.text) {
+                Some(old) => *old = Bound { name, limit: value },
+                None => bounds.push(Bound { name, limit: value }),
             }
             return;
         }
     }
-    file.items.push(Item::Bounds(name.at, vec![(name, value)]));
+    file.items.push(Item::Bounds { at: name.at, bounds: vec![Bound { name, limit: value }] });
 }

@@ -1,6 +1,6 @@
 //! Ways through a syntax tree that several passes share.
 
-use murphy_formats::mph::{Expr, Form, Name, Pattern};
+use murphy_formats::mph::{Arm, Expr, Form, Loop, Name, NamedExpr, Pattern};
 
 /// The methods that change a place.
 pub const CHANGING: [&str; 5] = ["push", "truncate", "insert", "remove", "clear"];
@@ -14,35 +14,42 @@ pub fn children(expression: &Expr) -> Vec<&Expr> {
         | Form::Negate(only)
         | Form::Is(only, _)
         | Form::Field(only, _)
-        | Form::Let(_, _, only)
-        | Form::Assert(only, _)
+        | Form::Let { value: only, .. }
+        | Form::Assert { condition: only, .. }
         | Form::Assume(only) => vec![only],
         Form::Tuple(all)
         | Form::List(all)
-        | Form::Variant(_, _, all)
+        | Form::Variant { items: all, .. }
         | Form::Call(_, all)
-        | Form::Cancel(_, all)
-        | Form::Emit(_, all) => all.iter().collect(),
-        Form::Repeat(left, right)
+        | Form::Cancel { arguments: all, .. }
+        | Form::Emit { arguments: all, .. } => all.iter().collect(),
+        Form::Repeat { item: left, length: right }
         | Form::Binary(_, left, right)
-        | Form::Index(left, right)
-        | Form::Assign(left, _, right)
-        | Form::For(_, left, right) => vec![left, right],
-        Form::Struct(_, fields) => fields.iter().map(|(_, value)| value).collect(),
-        Form::Slice(owner, from, to) => [owner].into_iter().chain(from).chain(to).collect(),
-        Form::Method(owner, _, rest) => [owner].into_iter().chain(rest).collect(),
-        Form::Generator(item, clauses, filter) => {
-            [item].into_iter().chain(clauses.iter().map(|(_, of)| of)).chain(filter).collect()
+        | Form::Index { collection: left, key: right }
+        | Form::Assign { place: left, value: right, .. }
+        | Form::For { collection: left, body: right, .. } => vec![left, right],
+        Form::Struct { fields, .. } => fields.iter().map(|NamedExpr { value, .. }| value).collect(),
+        Form::Slice { sequence: owner, from, to } => {
+            [owner].into_iter().chain(from).chain(to).collect()
         }
-        Form::If(_, condition, then, otherwise) => {
+        Form::Method { receiver: owner, arguments: rest, .. } => {
+            [owner].into_iter().chain(rest).collect()
+        }
+        Form::Generator { item, loops: clauses, filter } => [item]
+            .into_iter()
+            .chain(clauses.iter().map(|Loop { collection: of, .. }| of))
+            .chain(filter)
+            .collect(),
+        Form::If { subject: condition, then, otherwise, .. } => {
             [condition, then].into_iter().chain(otherwise).collect()
         }
-        Form::Match(subject, arms) => {
-            let arms = arms.iter().flat_map(|(_, guard, body)| guard.iter().chain([body]));
+        Form::Match { subject, arms } => {
+            let arms = arms.iter().flat_map(|Arm { guard, body, .. }| guard.iter().chain([body]));
             [subject].into_iter().chain(arms).collect()
         }
-        Form::Block(all, last) | Form::Arm(_, all, last) => all.iter().chain(last).collect(),
-        Form::Send(_, all, to) => all.iter().chain([to]).collect(),
+        Form::Block { statements: all, value: last }
+        | Form::Arm { arguments: all, delay: last, .. } => all.iter().chain(last).collect(),
+        Form::Send { arguments: all, recipients: to, .. } => all.iter().chain([to]).collect(),
     }
 }
 
@@ -50,7 +57,7 @@ pub fn children(expression: &Expr) -> Vec<&Expr> {
 pub fn bindings(pattern: &Pattern) -> Vec<&Name> {
     match pattern {
         Pattern::Bind(name) => vec![name],
-        Pattern::Tuple(parts) | Pattern::Variant(_, _, parts) => {
+        Pattern::Tuple(parts) | Pattern::Variant { items: parts, .. } => {
             parts.iter().flat_map(bindings).collect()
         }
         Pattern::Option(Some(inner)) => bindings(inner),
@@ -68,7 +75,7 @@ pub fn root(place: &Expr) -> Option<&str> {
     match &*place.form {
         Form::Name(name) => Some(name),
         Form::Field(owner, field) if is_self(owner) => Some(&field.text),
-        Form::Field(owner, _) | Form::Index(owner, _) => root(owner),
+        Form::Field(owner, _) | Form::Index { collection: owner, .. } => root(owner),
         _ => None,
     }
 }

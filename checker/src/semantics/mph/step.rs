@@ -1,87 +1,136 @@
-//! What one part does in one event. Budgets, deadlines and the network are the caller's concern.
+//! What one part does in one event.
+//!
+//! A step depends only on the part's slots, its trigger, the clock and its choices, which is what
+//! lets a chart tabulate it. Budgets, deadlines and the network are the caller's concern.
 
-use super::*;
+use std::borrow::Cow;
 
-/// A message in flight. The payload is the tuple of its arguments.
+use murphy_formats::ids::PartId;
+use murphy_formats::mph::GroupKind;
+use murphy_formats::text::Span;
+use murphy_formats::{Result, within};
+
+use super::code::Routine;
+use super::costs;
+use super::evaluate::{Execution, Given};
+use super::model::{MessageKind, Model, Role, TIMERS, Timer, UP};
+use super::stop::{Cause, Evaluated, Failure, Stop};
+use super::value::{Compound, NodeId, Value};
+
+/// A message from one node to another.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Message {
+    /// Its declaration.
     pub kind: MessageKind,
+    /// The node that sent it.
     pub sender: PartId,
+    /// The node that it is for.
     pub recipient: PartId,
+    /// The tuple of its arguments.
     pub payload: Value,
 }
 
 /// A message for the monitors.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Emission {
+    /// Its declaration.
     pub kind: MessageKind,
+    /// The tuple of its arguments.
     pub payload: Value,
 }
 
 /// What makes a node take a step. All but `Deliver` come from [`Model::own_triggers`], and hold only
-/// for the state and, if it was read, the clock given there.
-///
-/// The `failure` of an `Act` is that of the guard, or of the range after the last argument.
+/// for the slots that were given there and, if it was read, for that clock.
 #[derive(Clone, Debug)]
 pub enum Trigger {
+    /// A message arrives.
     Deliver(Message),
+    /// The node crashes.
     Crash,
+    /// The node comes back up.
     Restart,
-    Timer { position: u32, deadline: u64 },
-    Act { offer: u32, action: u32, arguments: Vec<Value>, failure: Option<Failure> },
+    /// A timer fires.
+    Timer {
+        /// Its position among the armed timers.
+        position: u32,
+        /// The earliest time at which it may.
+        deadline: u64,
+    },
+    /// The node takes an action.
+    Act {
+        /// Its position among all the node's `Act` triggers.
+        offer: u32,
+        /// The action's position in its role.
+        action: u32,
+        /// The arguments. If a range failed, those before it.
+        arguments: Vec<Value>,
+        /// How the guard or a range failed, in which case the step fails in the same way.
+        failure: Option<Failure>,
+    },
+    /// The strand with this number takes its next step.
     Strand(u32),
 }
 
+/// How a step ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum End {
+    /// It ran to its end.
     #[default]
     Done,
-    /// At a crashpoint. The step's state is already the crashed one.
+    /// The node crashed on the way. The step's state is already the crashed one.
     Crashed {
-        at: murphy_formats::text::Span,
+        /// The crashpoint.
+        at: Span,
     },
+    /// It cannot be taken.
     Disabled {
-        at: Option<murphy_formats::text::Span>,
+        /// The false `assume` or the impossible choice, unless the trigger itself does not apply.
+        at: Option<Span>,
     },
+    /// It failed.
     Failed(Failure),
 }
 
-/// All that a step did before it ended.
-#[derive(Clone, Debug, Default)]
-pub struct Step {
-    pub end: End,
-    /// The new state, unless nothing was written.
-    pub state: Option<Vec<Value>>,
-    pub sends: Vec<Message>,
-    pub emits: Vec<Emission>,
-    pub read_clock: bool,
-    /// The number of outcomes of each `choose` and `crashpoint` that was met.
-    pub options: Vec<u32>,
-}
-
-/// What was found out about a state, and whether that read the clock.
-pub struct Timed<T> {
-    pub value: T,
-    pub read_clock: bool,
-}
-
 impl End {
+    /// Whether the step cannot be taken.
     pub fn is_disabled(&self) -> bool {
         matches!(self, Self::Disabled { .. })
     }
 
+    /// Whether the step ended at a crashpoint.
     pub fn is_crashed(&self) -> bool {
         matches!(self, Self::Crashed { .. })
     }
 }
 
-impl Model {
-    /// Runs a node's `on start`.
-    pub fn start(&self, node: PartId) -> Result<Step> {
-        let Node { id, initial, .. } = &self.nodes[node];
-        Run::new(self, initial, Given::default()).finish(|run| run.handle(*id, START, &[]))
-    }
+/// All that a step did before it ended.
+#[derive(Clone, Debug, Default)]
+pub struct Step {
+    /// How it ended.
+    pub end: End,
+    /// The part's new slots, unless nothing was written.
+    pub state: Option<Vec<Value>>,
+    /// What it sent, in order.
+    pub sends: Vec<Message>,
+    /// What it emitted, in order.
+    pub emits: Vec<Emission>,
+    /// Whether it read the clock. If not, it is the same at any time.
+    pub read_clock: bool,
+    /// The number of outcomes of each `choose` and `crashpoint` that it met.
+    pub options: Vec<u32>,
+}
 
+/// Something that was found out about a node at one time.
+#[derive(Clone, Debug)]
+pub struct Timed<T> {
+    /// What was found.
+    pub value: T,
+    /// Whether that read the clock. If not, it is the same at any time.
+    pub read_clock: bool,
+}
+
+/// What a node may do.
+impl Model {
     /// All that a node may do by itself, whatever the budgets and deadlines.
     pub fn own_triggers(
         &self,
@@ -89,41 +138,68 @@ impl Model {
         state: &[Value],
         now: u32,
     ) -> Result<Timed<Vec<Trigger>>> {
-        let mut run = Run::new(self, state, Given { now, ..Given::default() });
-        let triggers = run.own_triggers(node).map_err(|stop| self.error(stop.open()))?;
+        let mut run = Execution::new(self, state, Given { now, ..Given::default() });
+        let triggers = run.own_triggers(node).map_err(|stop| self.error(stop))?;
         Ok(Timed { value: triggers, read_clock: run.step.read_clock })
     }
 
-    /// Whether a node is up with nothing left to do.
+    /// Whether a node is up, with only idle timers armed and no action on offer.
     pub fn at_rest(&self, node: PartId, state: &[Value], now: u32) -> Result<Timed<bool>> {
         let Timed { value: triggers, read_clock } = self.own_triggers(node, state, now)?;
-        let is_idle = |position| self.armed(node, state, position).is_some_and(|(it, _)| it.idle);
         let rests = triggers.iter().all(|trigger| match trigger {
-            Trigger::Timer { position, .. } => is_idle(*position),
-            _ => matches!(trigger, Trigger::Crash),
+            Trigger::Crash => true,
+            Trigger::Timer { position, .. } => {
+                self.armed(node, state, *position).is_some_and(|(timer, _)| timer.idle)
+            }
+            Trigger::Deliver(_) | Trigger::Restart | Trigger::Act { .. } | Trigger::Strand(_) => {
+                false
+            }
         });
         Ok(Timed { value: rests, read_clock })
     }
 
     /// The declaration and the value of the armed timer at a position.
     pub fn armed(&self, node: PartId, state: &[Value], position: u32) -> Option<(&Timer, Value)> {
-        let armed: &Value = state[TIMERS].items().get(2 * position as usize)?;
-        let Compound::Timer(number) = armed.kind() else { return None };
-        Some((&self.role(self.nodes[node].id).timers[usize::from(number)], armed.clone()))
+        let [armed, _deadline] = state[TIMERS].entries().get(position as usize)?;
+        let Compound::Timer(declaration) = armed.compound() else { return None };
+        let timers = &self.role(self.nodes[node].id).timers;
+        Some((&timers[usize::from(declaration)], armed.clone()))
     }
 
     /// The number of steps that a strand has taken.
     pub fn position(&self, strand: u32, state: &[Value]) -> u32 {
-        let locals = self.locate(self.strand_list[strand as usize].id).first_slot;
-        state[locals - 1].clamped().map_or(0, |position| position as u32)
+        let home = self.locate(self.strand_list[strand as usize].id);
+        state[home.counter_slot()].clamped().map_or(0, |taken| taken as u32)
+    }
+}
+
+/// Taking steps.
+impl Model {
+    /// Runs a node's `on start`.
+    pub fn start(&self, node: PartId) -> Result<Step> {
+        let node = &self.nodes[node];
+        Execution::new(self, &node.initial, Given::default()).into_step(|run| {
+            let role = run.act_as(node.id);
+            run.handle(role.on_start.as_ref(), &[])
+        })
     }
 
     /// Takes one step. A choice that is out of range disables it.
-    pub fn step(&self, node: PartId, state: &[Value], by: &Trigger, given: Given) -> Result<Step> {
-        Run::new(self, state, given).finish(|run| run.respond(node, by))
+    pub fn step(
+        &self,
+        node: PartId,
+        state: &[Value],
+        trigger: &Trigger,
+        given: Given,
+    ) -> Result<Step> {
+        Execution::new(self, state, given).into_step(|run| run.respond(node, trigger))
     }
 
     /// Takes the step with every combination of choices, in lexicographic order.
+    ///
+    /// None is missed, because a step is determined by its choices. Each run takes the first
+    /// outcome wherever it is given no choice, and the next run differs from it at the last choice
+    /// that has an outcome left.
     pub fn each_step(
         &self,
         node: PartId,
@@ -133,141 +209,181 @@ impl Model {
         may_crash: bool,
         visit: &mut dyn FnMut(&[u32], Step) -> Result,
     ) -> Result {
-        let (mut choices, since, never_crashes) =
-            (Vec::<u32>::new(), self.meter.work(), !may_crash);
+        let began = self.meter.work();
+        let mut choices: Vec<u32> = Vec::new();
         loop {
-            within(self.meter.work() - since, self.limits.items, "items in one event's choices")?;
-            let given = Given { now, choices: &choices, never_crashes, ..Given::default() };
-            let step = Run::new(self, state, given).finish(|run| run.respond(node, trigger))?;
+            within(self.work_since(began), self.limits.items, "items in one event's choices")?;
+            let given =
+                Given { now, choices: &choices, never_crashes: !may_crash, ..Given::default() };
+            let run = Execution::new(self, state, given);
+            let step = run.into_step(|run| run.respond(node, trigger))?;
             choices.resize(step.options.len(), 0);
-            let open = (0..choices.len()).rfind(|&at| choices[at] + 1 < step.options[at]);
+            let has_outcome_left = |at: &usize| choices[*at].strict_add(1) < step.options[*at];
+            let last_open = (0..choices.len()).rfind(has_outcome_left);
             visit(&choices, step)?;
-            let Some(open) = open else { return Ok(()) };
-            choices.truncate(open + 1);
-            choices[open] += 1;
+            let Some(last_open) = last_open else { return Ok(()) };
+            let next_outcome = choices[last_open].strict_add(1);
+            choices.truncate(last_open);
+            choices.push(next_outcome);
         }
     }
 
-    /// Shows what a node emitted to the monitors, whose state is given.
+    /// Shows what `sender` emitted to the monitors, whose slots are given: emission by emission,
+    /// and each to the monitors in the order of their declarations.
     pub fn monitor(
         &self,
         state: &[Value],
-        by: PartId,
+        sender: PartId,
         emits: &[Emission],
         now: u32,
     ) -> Result<Step> {
-        Run::new(self, state, Given { now, sender: by, ..Given::default() }).finish(|run| {
-            for Emission { kind, payload } in emits {
+        Execution::new(self, state, Given { now, sender, ..Given::default() }).into_step(|run| {
+            for emission in emits {
                 for role in self.roles.ids().filter(|role| self.is_monitor(*role)) {
-                    run.handle(NodeId { role, ..NodeId::default() }, kind.0, payload.items())?;
+                    let monitor = run.act_as(NodeId::of_monitor(role));
+                    run.handle(monitor.handlers.get(&emission.kind), emission.payload.items())?;
                 }
-                run.charge(self.roles.len())?;
+                run.charge(costs::emission(self.roles.len()))?;
             }
             Ok(())
         })
     }
 }
 
-impl Run<'_> {
-    fn own_triggers(&mut self, node: PartId) -> Outcome<Vec<Trigger>> {
-        let (model, role) = (self.model, self.act_as(self.model.nodes[node].id));
+/// The number of a timer, strand, action or offer, from its position in its list.
+fn numbered(position: usize) -> u32 {
+    u32::try_from(position).expect("no list of triggers that fits in memory is so long")
+}
+
+impl Execution<'_> {
+    fn own_triggers(&mut self, node: PartId) -> Evaluated<Vec<Trigger>> {
+        let model = self.model;
+        let role = self.act_as(model.nodes[node].id);
         if !Model::is_up(&self.state) {
             return Ok(vec![Trigger::Restart]);
         }
-        let mut triggers = Vec::from_iter((role.kind == GroupKind::Node).then_some(Trigger::Crash));
-        for (position, armed) in (0..).zip(self.state[TIMERS].items().chunks(2)) {
-            triggers.push(Trigger::Timer { position, deadline: armed[1].clamped()?.max(0) as u64 });
+        let mut triggers = Vec::new();
+        if role.kind == GroupKind::Node {
+            triggers.push(Trigger::Crash);
         }
-        for (number, strand) in (0..).zip(&model.strand_list) {
-            let unfinished = model.position(number, &self.state) < model.role(strand.id).length;
-            triggers.extend(unfinished.then_some(Trigger::Strand(number)));
+        for (position, [_timer, deadline]) in self.state[TIMERS].entries().iter().enumerate() {
+            // A negative delay can put a deadline before time began.
+            let deadline = u64::try_from(deadline.clamped()?).unwrap_or(0);
+            triggers.push(Trigger::Timer { position: numbered(position), deadline });
         }
-        let (mut found, mut offers) = (Vec::<Instance>::new(), 0..);
-        for (action, Action { routine, .. }) in (0..).zip(&role.actions) {
-            self.open(routine)?;
-            self.expand(routine, 0, &mut found)?;
-            for (Instance { values, failure, .. }, offer) in found.drain(..).zip(&mut offers) {
-                triggers.push(Trigger::Act { offer, action, arguments: values, failure });
+        for strand in &model.strand_list {
+            if model.position(strand.id.number, &self.state) < model.role(strand.id).length {
+                triggers.push(Trigger::Strand(strand.id.number));
             }
         }
+        self.offer_actions(role, &mut triggers)?;
         Ok(triggers)
     }
 
-    /// Runs the handler that a node or monitor has for a message, `START` or `RESTART`, if any.
-    fn handle(&mut self, id: NodeId, kind: u32, arguments: &[Value]) -> Outcome {
-        let handler: Option<&Routine> = self.act_as(id).handlers.get(&kind);
-        handler.map_or(Ok(()), |handler| self.perform(handler, arguments).map(drop))
+    /// Adds a trigger for each action and arguments whose guard passes or fails.
+    fn offer_actions(&mut self, role: &Role, triggers: &mut Vec<Trigger>) -> Evaluated {
+        let first_offer = triggers.len();
+        let mut found = Vec::new();
+        for (position, action) in role.actions.iter().enumerate() {
+            self.open(&action.routine)?;
+            self.expand(&action.routine, 0, &mut found)?;
+            for expansion in found.drain(..) {
+                triggers.push(Trigger::Act {
+                    offer: numbered(triggers.len().strict_sub(first_offer)),
+                    action: numbered(position),
+                    arguments: expansion.values,
+                    failure: expansion.failure,
+                });
+            }
+        }
+        Ok(())
     }
 
-    fn respond(&mut self, node: PartId, trigger: &Trigger) -> Outcome {
-        let (model, id) = (self.model, self.model.nodes[node].id);
-        let role: &Role = self.act_as(id);
-        ensure!(Model::is_up(&self.state) != matches!(trigger, Trigger::Restart), Disabled, "");
+    fn respond(&mut self, node: PartId, trigger: &Trigger) -> Evaluated {
+        let role = self.act_as(self.model.nodes[node].id);
+        // A node that is down can only restart, and one that is up cannot.
+        if Model::is_up(&self.state) == matches!(trigger, Trigger::Restart) {
+            return Err(Stop::disabled());
+        }
         match trigger {
-            Trigger::Deliver(message) => {
-                let handler: Option<&Routine> = role.handlers.get(&message.kind.0);
-                let Some(handler) = handler else { halt!(Invalid, "a message has no handler") };
-                self.given.sender = message.sender;
-                self.perform(handler, message.payload.items()).map(drop)
-            }
-            Trigger::Crash if role.kind != GroupKind::Node => halt!(Disabled, ""),
+            Trigger::Deliver(message) => self.receive(role, message),
+            Trigger::Crash if role.kind != GroupKind::Node => Err(Stop::disabled()),
             Trigger::Crash => {
                 self.crash();
                 Ok(())
             }
             Trigger::Restart => {
                 self.state.to_mut()[UP] = Value::Bool(true);
-                self.handle(id, RESTART, &[])
+                self.handle(role.on_restart.as_ref(), &[])
             }
-            Trigger::Timer { position, .. } => {
-                let armed = model.armed(node, &self.state, *position);
-                let Some((timer, armed)) = armed else { halt!(Disabled, "") };
-                self.set_timer(&armed, &[])?;
-                self.perform(&timer.routine, armed.items()).map(drop)
-            }
-            Trigger::Act { failure: Some(failure), .. } => {
-                Err(Stop::new(Cause::Failed, &*failure.message)
-                    .within((failure.span.start, failure.span.end)))
-            }
-            Trigger::Act { action, arguments, .. } => {
+            Trigger::Timer { position, .. } => self.fire(node, *position),
+            Trigger::Act { failure: Some(failure), .. } => Err(failure.clone().into()),
+            Trigger::Act { action, arguments, failure: None, .. } => {
+                // The arguments are the routine's first locals.
                 self.stack.extend_from_slice(arguments);
                 self.perform(&role.actions[*action as usize].routine, &[]).map(drop)
             }
-            Trigger::Strand(strand) => {
-                let position: u32 = model.position(*strand, &self.state);
-                let group: &Role = self.act_as(model.strand_list[*strand as usize].id);
-                ensure!(position < group.length, Disabled, "");
-                self.state.to_mut()[self.frame.home.first_slot - 1] = Value::from(position + 1);
-                self.perform(&group.actions[position as usize % group.actions.len()].routine, &[])
-                    .map(drop)
-            }
+            Trigger::Strand(strand) => self.advance(*strand),
         }
     }
 
-    pub fn crash(&mut self) {
-        let (node, state) = (&self.model.nodes[PartId(self.frame.me.number)], self.state.to_mut());
-        (state[UP], state[TIMERS]) = (Value::Bool(false), node.initial[TIMERS].clone());
-        for (slot, field) in (FIELDS..).zip(&self.model.role(node.id).fields) {
-            if field.storage == Storage::Volatile {
-                state[slot] = node.initial[slot].clone();
-            }
+    /// Runs a handler, if there is one.
+    fn handle(&mut self, handler: Option<&Routine>, arguments: &[Value]) -> Evaluated {
+        if let Some(handler) = handler {
+            self.perform(handler, arguments)?;
         }
+        Ok(())
+    }
+
+    fn receive(&mut self, role: &Role, message: &Message) -> Evaluated {
+        let Some(handler) = role.handlers.get(&message.kind) else {
+            return Err(Stop::invalid("a message has no handler"));
+        };
+        self.given.sender = message.sender;
+        self.perform(handler, message.payload.items()).map(drop)
+    }
+
+    /// Disarms the timer at a position, and runs its block.
+    fn fire(&mut self, node: PartId, position: u32) -> Evaluated {
+        let Some((timer, armed)) = self.model.armed(node, &self.state, position) else {
+            return Err(Stop::disabled());
+        };
+        self.cancel(&armed)?;
+        self.perform(&timer.routine, armed.items()).map(drop)
+    }
+
+    /// Takes a strand's next step. After its last step it repeats from the first.
+    fn advance(&mut self, strand: u32) -> Evaluated {
+        let taken = self.model.position(strand, &self.state);
+        let group = self.act_as(self.model.strand_list[strand as usize].id);
+        if taken >= group.length {
+            return Err(Stop::disabled());
+        }
+        let counter = self.activation.home.counter_slot();
+        self.state.to_mut()[counter] = Value::from(taken.strict_add(1));
+        let next = &group.actions[(taken as usize).strict_rem(group.actions.len())];
+        self.perform(&next.routine, &[]).map(drop)
     }
 
     /// Runs `body` as the whole of a step.
-    fn finish(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Step> {
+    fn into_step(mut self, body: impl FnOnce(&mut Self) -> Evaluated) -> Result<Step> {
         self.stack = self.model.spare_stack.take();
-        if let Err(failure) = body(&mut self).map_err(Stop::open) {
-            self.step.end = match failure.cause {
-                Cause::Failed => End::Failed(failure.failure()),
-                Cause::Disabled => End::Disabled { at: (failure.end != 0).then(|| failure.span()) },
-                Cause::Crashed => End::Crashed { at: failure.span() },
-                _ => return Err(self.model.error(failure)),
+        if let Err(stop) = body(&mut self) {
+            let halt = stop.into_halt();
+            self.step.end = match halt.cause {
+                Cause::Failed => End::Failed(halt.into()),
+                Cause::Disabled => End::Disabled { at: halt.span },
+                Cause::Crashed => End::Crashed { at: halt.span.unwrap_or_default() },
+                Cause::Needs(_) | Cause::Invalid | Cause::Limit => {
+                    return Err(self.model.error(halt));
+                }
             };
         }
         self.stack.clear();
         self.model.spare_stack.set(self.stack);
-        self.step.state = if let Cow::Owned(written) = self.state { Some(written) } else { None };
+        if let Cow::Owned(written) = self.state {
+            self.step.state = Some(written);
+        }
         Ok(self.step)
     }
 }

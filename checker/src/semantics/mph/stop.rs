@@ -1,97 +1,124 @@
 //! The ways in which code stops before it has a value.
 
-use super::*;
+use murphy_formats::text::{SourceError, Span};
 
-/// Why code stopped, with the bytes of the statement or expression at which it did. Until it has a
-/// place, `end` is 0. That of a failed step or property has the cause [`Cause::Failed`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Halt {
-    pub cause: Cause,
-    pub at: usize,
-    pub end: usize,
-    pub message: String,
-}
+use super::evaluate::Read;
 
-/// Why a step or a property failed, and where.
+/// Why a step or a property failed, and where. This is behaviour of the model, and not an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
-    pub span: murphy_formats::text::Span,
+    /// The innermost statement or expression that failed.
+    pub span: Span,
+    /// The cause, for a person.
     pub message: String,
 }
 
-impl Halt {
-    pub fn span(&self) -> murphy_formats::text::Span {
-        murphy_formats::text::Span { start: self.at, end: self.end }
-    }
+/// A value, or why there is none.
+pub type Evaluated<T = ()> = Result<T, Stop>;
 
-    pub fn failure(self) -> Failure {
-        Failure { span: self.span(), message: self.message }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    Failed,
-    Disabled,
-    Crashed,
-    Needs(Read),
-    /// A type, scope or purity error.
-    Invalid,
-    Limit,
-}
-
-pub type Outcome<T = ()> = Result<T, Stop>;
-
-/// It is one word wide, so that an `Outcome<Value>` is no larger than a value.
+/// Why code gave no value. It is one word wide, so an `Evaluated<Value>` is no larger than a value.
 pub enum Stop {
-    /// A `return`, whose value is on top of the run's stack.
+    /// A `return`, whose value is on top of the stack. It travels only as far as its routine.
     Return,
+    /// Something that ends the whole execution.
     Halt(Box<Halt>),
 }
 
+/// What ended an execution.
+pub struct Halt {
+    /// Which kind of ending it is.
+    pub cause: Cause,
+    /// The innermost code that it has passed through on its way out, once there is some.
+    pub span: Option<Span>,
+    /// The cause, for a person. It is empty where there is nothing to add.
+    pub message: String,
+}
+
+/// The kinds of ending.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// One of the language's failures, such as a false `assert` or a bad index.
+    Failed,
+    /// An `assume` is false or a choice is impossible, so the event is not enabled.
+    Disabled,
+    /// The node crashed at a crashpoint.
+    Crashed,
+    /// A property read something that its world does not know.
+    Needs(Read),
+    /// A type, scope or purity error, which makes the model invalid.
+    Invalid,
+    /// One of the limits was reached, which says nothing about the model.
+    Limit,
+}
+
 impl Stop {
+    /// A halt that has no place yet.
     #[cold]
-    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self::Halt(Box::new(Halt { cause, at: 0, end: 0, message: message.into() }))
+    pub(crate) fn new(cause: Cause, message: impl Into<String>) -> Self {
+        Self::Halt(Box::new(Halt { cause, span: None, message: message.into() }))
+    }
+
+    pub(crate) fn failed(message: impl Into<String>) -> Self {
+        Self::new(Cause::Failed, message)
+    }
+
+    pub(crate) fn disabled() -> Self {
+        Self::new(Cause::Disabled, "")
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Cause::Invalid, message)
+    }
+
+    pub(crate) fn limit(message: impl Into<String>) -> Self {
+        Self::new(Cause::Limit, message)
     }
 
     /// Gives the stop a place, unless something further in already has.
     #[cold]
-    pub fn within(self, (at, end): Span) -> Self {
+    pub(crate) fn within(mut self, span: Span) -> Self {
+        if let Self::Halt(halt) = &mut self {
+            halt.span.get_or_insert(span);
+        }
+        self
+    }
+
+    /// The same for a byte offset.
+    pub(crate) fn at(self, offset: usize) -> Self {
+        self.within(Span::point(offset))
+    }
+
+    /// The halt that has come out of a whole routine.
+    pub(crate) fn into_halt(self) -> Halt {
         match self {
-            Self::Halt(halt) if halt.end == 0 => Self::Halt(Box::new(Halt { at, end, ..*halt })),
-            placed => placed,
+            Self::Halt(halt) => *halt,
+            Self::Return => unreachable!("a `return` ends at its routine"),
         }
     }
+}
 
-    pub fn open(self) -> Halt {
-        let Self::Halt(halt) = self else { unreachable!("a `return` ends at its routine") };
-        *halt
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::failed(failure.message).within(failure.span)
     }
 }
 
-impl Model {
-    /// The error for a stop that is no part of the model's behaviour.
-    pub fn error(&self, Halt { cause, at, message, .. }: Halt) -> Error {
-        let text = SourceError::new(at, message).locate(&self.subject.source);
-        if cause == Cause::Limit { Error::Limit(text) } else { Error::Rejected(text) }
+impl From<Halt> for Failure {
+    fn from(halt: Halt) -> Self {
+        Self { span: halt.span.unwrap_or_default(), message: halt.message }
     }
 }
 
-/// Stops with a cause and a formatted message. `Invalid(at)` places it at a byte offset.
-macro_rules! halt {
-    ($cause:ident $(($at:expr))?, $($message:tt)*) => {
-        return Err(Stop::new(Cause::$cause, format!($($message)*))$(.within(($at, $at)))?)
-    };
+/// An error about the model as a whole points at the start of the source.
+impl From<Halt> for SourceError {
+    fn from(halt: Halt) -> Self {
+        let at = halt.span.unwrap_or_default().start;
+        Self { at, message: halt.message, is_limit: halt.cause == Cause::Limit }
+    }
 }
 
-/// Halts unless the condition holds.
-macro_rules! ensure {
-    ($condition:expr, $($halt:tt)*) => {
-        if !$condition {
-            halt!($($halt)*);
-        }
-    };
+impl From<Stop> for SourceError {
+    fn from(stop: Stop) -> Self {
+        stop.into_halt().into()
+    }
 }
-
-pub(super) use {ensure, halt};

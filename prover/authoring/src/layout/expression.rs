@@ -1,6 +1,6 @@
 //! Expressions and statements.
 
-use murphy_formats::mph::{Expr, Form, Operator, Pattern};
+use murphy_formats::mph::{Arm, Expr, Form, Loop, Operator};
 use pretty::DocAllocator as _;
 
 use super::printer::{Document, Gap, INDENT, Printer};
@@ -24,15 +24,17 @@ impl<'a> Printer<'a> {
             Form::Option(inner) => self.named(inner.as_slice()),
             Form::Tuple(parts) => self.tuple(|this, at| this.expression(&parts[at])),
             Form::List(items) => self.items(items),
-            Form::Repeat(item, length) => {
+            Form::Repeat { item, length } => {
                 let item: Document = self.token() + self.expression(item);
                 item + self.prefix() + self.expression(length) + self.token()
             }
-            Form::Variant(_, _, payload) => self.token() + self.token() + self.named(payload),
-            Form::Struct(_, fields) => {
+            Form::Variant { items: payload, .. } => {
+                self.token() + self.token() + self.named(payload)
+            }
+            Form::Struct { fields, .. } => {
                 self.token()
                     + self.list(|this, at| {
-                        this.token() + this.prefix() + this.expression(&fields[at].1)
+                        this.token() + this.prefix() + this.expression(&fields[at].value)
                     })
             }
             Form::Not(operand) | Form::Negate(operand) => self.token() + self.expression(operand),
@@ -46,54 +48,60 @@ impl<'a> Printer<'a> {
             Form::Binary(operator, ..) => self.chain(*operator, expression).group(),
             Form::Is(subject, _) => self.expression(subject) + self.infix() + self.pattern(),
             Form::Field(owner, _) => self.expression(owner) + self.token() + self.token(),
-            Form::Index(owner, index) => {
+            Form::Index { collection: owner, key: index } => {
                 self.expression(owner) + self.token() + self.expression(index) + self.token()
             }
-            Form::Slice(owner, from, to) => {
+            Form::Slice { sequence: owner, from, to } => {
                 let owner: Document = self.expression(owner) + self.token();
                 let from: Document = owner + from.as_ref().map(|from| self.expression(from));
                 from + self.token() + to.as_ref().map(|to| self.expression(to)) + self.token()
             }
             Form::Call(_, arguments) => self.named(arguments),
-            Form::Method(owner, _, given) => {
+            Form::Method { receiver: owner, arguments: given, .. } => {
                 self.expression(owner) + self.token() + self.named(given)
             }
-            Form::Generator(..) => unreachable!("a generator stands only in a list"),
-            Form::If(..) => self.conditional(expression).group(),
-            Form::Match(subject, arms) => {
+            Form::Generator { .. } => unreachable!("a generator stands only in a list"),
+            Form::If { .. } => self.conditional(expression).group(),
+            Form::Match { subject, arms } => {
                 let head: Document =
                     self.prefix() + self.expression(subject) + self.gap(Gap::Space);
                 head + self.brackets(|this, first| this.arms(first, arms)).group()
             }
-            Form::Block(..) => self.block(expression).group(),
+            Form::Block { .. } => self.block(expression).group(),
             _ => self.statement(expression),
         }
     }
 
     fn statement(&mut self, statement: &Expr) -> Document<'a> {
         match &*statement.form {
-            Form::Let(_, type_, value) => {
+            Form::Let { declared: type_, value, .. } => {
                 let head: Document = self.prefix() + self.pattern();
                 head + type_.as_ref().map(|type_| self.annotation(type_)) + self.value(value)
             }
-            Form::Assign(place, _, value) => self.expression(place) + self.value(value),
-            Form::For(_, collection, body) => {
+            Form::Assign { place, value, .. } => self.expression(place) + self.value(value),
+            Form::For { collection, body, .. } => {
                 let head: Document = self.prefix() + self.pattern() + self.value(collection);
                 head + self.gap(Gap::Space) + self.expression(body)
             }
             Form::Return(None) => self.token(),
-            Form::Return(Some(value)) | Form::Assume(value) | Form::Assert(value, None) => {
+            Form::Return(Some(value))
+            | Form::Assume(value)
+            | Form::Assert { condition: value, message: None } => {
                 self.prefix() + self.expression(value)
             }
-            Form::Assert(condition, Some(_)) => {
+            Form::Assert { condition, message: Some(_) } => {
                 let head: Document = self.prefix() + self.expression(condition) + self.token();
                 (head + (self.gap(Gap::Line) + self.token()).nest(INDENT)).group()
             }
-            Form::Send(_, arguments, to) => self.prefix() + self.named(arguments) + self.value(to),
-            Form::Arm(_, arguments, delay) => {
+            Form::Send { arguments, recipients: to, .. } => {
+                self.prefix() + self.named(arguments) + self.value(to)
+            }
+            Form::Arm { arguments, delay, .. } => {
                 self.prefix() + self.named(arguments) + delay.as_ref().map(|it| self.value(it))
             }
-            Form::Cancel(_, given) | Form::Emit(_, given) => self.prefix() + self.named(given),
+            Form::Cancel { arguments: given, .. } | Form::Emit { arguments: given, .. } => {
+                self.prefix() + self.named(given)
+            }
             _ => unreachable!("every other form is an expression"),
         }
     }
@@ -105,7 +113,8 @@ impl<'a> Printer<'a> {
     }
 
     fn items(&mut self, items: &[Expr]) -> Document<'a> {
-        let Some(Form::Generator(item, clauses, filter)) = items.first().map(|only| &*only.form)
+        let Some(Form::Generator { item, loops: clauses, filter }) =
+            items.first().map(|only| &*only.form)
         else {
             return self.list(|this, at| this.expression(&items[at]));
         };
@@ -113,7 +122,7 @@ impl<'a> Printer<'a> {
         let value: Document = self.expression(item);
         let before: Document = self.gap(Gap::Line);
         let mut rest: Document = self.arena.nil();
-        for (position, (_, collection)) in clauses.iter().enumerate() {
+        for (position, Loop { collection, .. }) in clauses.iter().enumerate() {
             rest += (position > 0).then(|| self.gap(Gap::Line));
             rest += self.prefix() + self.pattern() + self.value(collection);
         }
@@ -124,7 +133,9 @@ impl<'a> Printer<'a> {
         let rest: Document = before + rest.group();
         let whole: Document = match *item.form {
             // The clauses follow the closing brace.
-            Form::Match(..) | Form::If(..) | Form::Block(..) => value + rest.nest(INDENT).group(),
+            Form::Match { .. } | Form::If { .. } | Form::Block { .. } => {
+                value + rest.nest(INDENT).group()
+            }
             _ => (value + rest).nest(INDENT).group(),
         };
         open + whole + self.token()
@@ -144,7 +155,7 @@ impl<'a> Printer<'a> {
 
     /// An `if` and its `else` branches, whose blocks break together.
     fn conditional(&mut self, branch: &Expr) -> Document<'a> {
-        let Form::If(pattern, condition, then, otherwise) = &*branch.form else {
+        let Form::If { pattern, subject: condition, then, otherwise } = &*branch.form else {
             return self.block(branch);
         };
         let head: Document = self.prefix()
@@ -155,7 +166,9 @@ impl<'a> Printer<'a> {
 
     /// The caller makes the group.
     pub fn block(&mut self, block: &Expr) -> Document<'a> {
-        let Form::Block(statements, last) = &*block.form else { unreachable!("this is a block") };
+        let Form::Block { statements, value: last } = &*block.form else {
+            unreachable!("this is a block")
+        };
         self.brackets(|this, mut gap| {
             let mut all: Document = this.arena.nil();
             while this.skip(";") {}
@@ -168,19 +181,21 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn arms(&mut self, mut gap: Gap, arms: &[(Pattern, Option<Expr>, Expr)]) -> Document<'a> {
+    fn arms(&mut self, mut gap: Gap, arms: &[Arm]) -> Document<'a> {
         let mut all: Document = self.arena.nil();
-        for (_, guard, body) in arms {
+        for Arm { guard, body, .. } in arms {
             all += self.gap(std::mem::replace(&mut gap, Gap::Item)) + self.pattern();
             all = all + guard.as_ref().map(|guard| self.value(guard)) + self.infix();
             // The parser makes a block of a statement that ends in `;`.
             let body: &Expr = match &*body.form {
-                Form::Block(only, None) if only.first().is_some_and(|it| it.at == body.at) => {
+                Form::Block { statements: only, value: None }
+                    if only.first().is_some_and(|it| it.at == body.at) =>
+                {
                     &only[0]
                 }
                 _ => body,
             };
-            let is_block: bool = self.peek() == "{" && matches!(*body.form, Form::Block(..));
+            let is_block: bool = self.peek() == "{" && matches!(*body.form, Form::Block { .. });
             all += self.expression(body);
             let needs_comma: bool = !is_block && self.peek() != ";";
             all += self.semicolon();

@@ -12,15 +12,15 @@ fn expressions<'t>(type_: &'t Type, found: &mut Vec<&'t Expr>) {
         Type::Range(only) | Type::Int(only) | Type::UInt(only) => found.push(only),
         Type::Tuple(parts) => parts.iter().rev().for_each(|part| expressions(part, found)),
         Type::Option(item) => expressions(item, found),
-        Type::Array(item, length) => {
+        Type::Array { item, length } => {
             found.push(length);
             expressions(item, found);
         }
-        Type::Seq(item, most) | Type::Set(item, most) => {
+        Type::Seq { item, capacity: most } | Type::Set { item, capacity: most } => {
             found.extend(most.as_deref());
             expressions(item, found);
         }
-        Type::Map(key, value, most) => {
+        Type::Map { key, value, capacity: most } => {
             found.extend(most.as_deref());
             expressions(value, found);
             expressions(key, found);
@@ -42,36 +42,38 @@ impl<'a> Printer<'a> {
         let keyword: Document = self.prefix();
         keyword
             + match item {
-                Item::Const(_, type_, value) => {
+                Item::Const { declared: type_, value, .. } => {
                     self.token() + type_.as_ref().map(|it| self.annotation(it)) + self.value(value)
                 }
-                Item::Type(_, type_) => self.token() + self.infix() + self.type_(type_),
-                Item::Struct(_, fields) => {
+                Item::Type { aliased: type_, .. } => {
+                    self.token() + self.infix() + self.type_(type_)
+                }
+                Item::Struct { fields, .. } => {
                     self.prefix() + self.list(|this, at| this.param(&fields[at]))
                 }
-                Item::Enum(_, variants) => {
+                Item::Enum { variants, .. } => {
                     self.prefix()
                         + self.list(|this, at| {
                             this.token()
-                                + this.arguments(|this, it| this.type_(&variants[at].1[it]))
+                                + this.arguments(|this, it| this.type_(&variants[at].types[it]))
                         })
                 }
                 Item::Function(function) => self.function(function),
-                Item::Property(_, _, condition) => {
+                Item::Property { condition, .. } => {
                     let name: Document = self.token() + self.token();
                     name + (self.gap(Gap::Line) + self.expression(condition)).nest(INDENT).group()
                 }
-                Item::Message(_, params) => self.token() + self.params(params),
+                Item::Message { params, .. } => self.token() + self.params(params),
                 Item::Group(group) => self.group(group),
-                Item::Network(..) => self.token(),
-                Item::Bounds(_, bounds) => self.list(|this, at| {
+                Item::Network { .. } => self.token(),
+                Item::Bounds { bounds, .. } => self.list(|this, at| {
                     let name: Document = this.token() + this.prefix();
-                    name + match &bounds[at].1 {
+                    name + match &bounds[at].limit {
                         Some(value) => this.expression(value),
                         None => this.token(),
                     }
                 }),
-                Item::Shared(field, value) => self.param(field) + self.value(value),
+                Item::Shared { field, initial: value } => self.param(field) + self.value(value),
             }
     }
 
@@ -85,7 +87,7 @@ impl<'a> Printer<'a> {
         self.prefix() + self.type_(type_)
     }
 
-    fn param(&mut self, (_, type_): &Param) -> Document<'a> {
+    fn param(&mut self, Param { declared: type_, .. }: &Param) -> Document<'a> {
         self.token() + self.annotation(type_)
     }
 
@@ -122,10 +124,10 @@ impl<'a> Printer<'a> {
 
     fn member(&mut self, member: &Member) -> Document<'a> {
         match member {
-            Member::Field(_, field, value) => self.param(field) + self.value(value),
+            Member::Field { field, initial: value, .. } => self.param(field) + self.value(value),
             Member::Function(function) => self.function(function),
-            Member::Step(_, body) => self.token() + self.body(body),
-            Member::On(_, _, body) => {
+            Member::Step { body, .. } => self.token() + self.body(body),
+            Member::On { body, .. } => {
                 self.token() + self.arguments(|this, _| this.pattern()) + self.body(body)
             }
             Member::Timer { idle, params, body, .. } => {
@@ -134,7 +136,7 @@ impl<'a> Printer<'a> {
             }
             Member::Action { ranges, guard, body, .. } => {
                 let head: Document = self.token()
-                    + self.arguments(|this, at| this.token() + this.value(&ranges[at].1));
+                    + self.arguments(|this, at| this.token() + this.value(&ranges[at].value));
                 let Some(guard) = guard else { return head + self.body(body) };
                 let guard: Document = self.gap(Gap::Line) + self.prefix() + self.expression(guard);
                 let head: Document = head + (guard.nest(INDENT) + self.gap(Gap::Line)).group();

@@ -36,8 +36,7 @@ pub fn format(source: &str) -> Result<String, SourceError> {
 pub fn meaning(source: &str) -> Result<(String, Vec<&str>), SourceError> {
     let mut tree: String = String::new();
     for piece in format!("{:?}", mph::parse(source)?).split_inclusive([' ', '(']) {
-        let is_offset =
-            [" at: ", " end: ", "Network(", "Bounds("].iter().any(|it| tree.ends_with(it));
+        let is_offset = [" at: ", " end: "].iter().any(|it| tree.ends_with(it));
         tree += piece.trim_start_matches(|c: char| is_offset && c.is_ascii_digit());
     }
     let strings = mph::tokens(source)?.into_iter().filter(|token| token.text.starts_with('"'));

@@ -1,6 +1,6 @@
 //! Calls of functions, built-ins and methods, and the building of structs.
 
-use murphy_formats::mph::{Expr, Form, Function, Name, Param};
+use murphy_formats::mph::{Expr, Form, Function, Name, NamedExpr, Param};
 
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
@@ -64,7 +64,7 @@ fn instead_of(method: &str) -> Option<&'static str> {
 
 impl<'a> Checker<'a> {
     pub(super) fn shapes_of(&mut self, params: &'a [Param]) -> Vec<Shape<'a>> {
-        params.iter().map(|(_, type_)| self.resolve(type_)).collect()
+        params.iter().map(|Param { declared: type_, .. }| self.resolve(type_)).collect()
     }
 
     /// The shapes of a message's parameters.
@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
         given: &'a [Expr],
     ) {
         for (argument, param) in given.iter().zip(self.arity(name, params, given.len())) {
-            if let Form::Generator(..) = *argument.form {
+            if let Form::Generator { .. } = *argument.form {
                 self.error(argument, "only a built-in function takes a generator")
                     .help("put it between `[` and `]`");
             }
@@ -110,22 +110,25 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn construct(&mut self, name: &'a Name, given: &'a [(Name, Expr)]) -> Shape<'a> {
+    pub(super) fn construct(&mut self, name: &'a Name, given: &'a [NamedExpr]) -> Shape<'a> {
         let Some((declared, Global::Struct(fields))) = self.declared(name) else {
-            given.iter().for_each(|(_, value)| _ = self.value(value));
+            given.iter().for_each(|NamedExpr { value, .. }| _ = self.value(value));
             let known = self.globals_that(|global| matches!(global, Global::Struct(_)));
             let message: String = self.unknown("unknown struct", &name.text, known);
             return self.fail(name, message);
         };
         let (shape, errors) = (Shape::Declared(declared), self.diagnostics.len());
-        self.distinct("field", &[], given.iter().map(|(field, _)| field));
-        for (field, value) in given {
+        self.distinct("field", &[], given.iter().map(|NamedExpr { name: field, .. }| field));
+        for NamedExpr { name: field, value } in given {
             let wanted: Shape = self.field_of(&shape, field);
             self.like(&wanted, value);
         }
-        let missing = fields.iter().find(|field| given.iter().all(|it| it.0.text != field.0.text));
+        let missing =
+            fields.iter().find(|field| given.iter().all(|it| it.name.text != field.name.text));
         // A misspelt field has been reported already.
-        if let Some((field, _)) = missing.filter(|_| self.diagnostics.len() == errors) {
+        if let Some(Param { name: field, .. }) =
+            missing.filter(|_| self.diagnostics.len() == errors)
+        {
             self.error(name, format!("`{declared}` needs its field `{}`", field.text));
         }
         shape

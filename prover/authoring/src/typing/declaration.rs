@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use murphy_formats::mph::{Expr, File, Form, Function, Group, Item, Member, Name, Param, Type};
+use murphy_formats::mph::{
+    Bound, Expr, File, Form, Function, Group, Item, Member, Name, NamedExpr, Param, Type, Variant,
+};
 use murphy_formats::mph::{GroupKind, Pattern};
 
 use super::effects::Site;
@@ -38,32 +40,37 @@ impl<'a> Checker<'a> {
         let mut settings: BTreeSet<&str> = BTreeSet::new();
         for item in &file.items {
             let (name, global): (&Name, Global) = match item {
-                Item::Const(name, type_, value) => (name, Global::Const(type_.as_ref(), value)),
-                Item::Type(name, type_) => (name, Global::Alias(type_)),
-                Item::Struct(name, fields) => (name, Global::Struct(fields)),
-                Item::Enum(name, variants) => (name, Global::Enum(variants)),
+                Item::Const { name, declared: type_, value } => {
+                    (name, Global::Const(type_.as_ref(), value))
+                }
+                Item::Type { name, aliased: type_ } => (name, Global::Alias(type_)),
+                Item::Struct { name, fields } => (name, Global::Struct(fields)),
+                Item::Enum { name, variants } => (name, Global::Enum(variants)),
                 Item::Function(function) => (&function.name, Global::Function(function)),
-                Item::Shared((name, type_), _) => (name, Global::Shared(type_)),
+                Item::Shared { field: Param { name, declared: type_ }, .. } => {
+                    (name, Global::Shared(type_))
+                }
                 Item::Group(group) => {
                     self.members.entry(&group.name.text).or_insert_with(|| Members::of(group));
                     (&group.name, Global::Group(group))
                 }
-                Item::Message(name, params) => {
+                Item::Message { name, params } => {
                     self.messages.entry(&name.text).or_insert(params);
                     messages.push(name);
                     continue;
                 }
-                Item::Property(_, name, _) => {
+                Item::Property { name, .. } => {
                     properties.push(name);
                     continue;
                 }
-                Item::Network(at, _) | Item::Bounds(at, _) => {
-                    let word = if matches!(item, Item::Network(..)) { "network" } else { "bounds" };
+                Item::Network { at, .. } | Item::Bounds { at, .. } => {
+                    let word =
+                        if matches!(item, Item::Network { .. }) { "network" } else { "bounds" };
                     if !settings.insert(word) {
                         self.error(&(*at..*at), format!("duplicate `{word}`: it may stand once"));
                     }
-                    if let Item::Bounds(_, bounds) = item {
-                        self.timed |= bounds.iter().any(|(name, _)| name.text == "time");
+                    if let Item::Bounds { bounds, .. } = item {
+                        self.timed |= bounds.iter().any(|Bound { name, .. }| name.text == "time");
                     }
                     continue;
                 }
@@ -79,47 +86,50 @@ impl<'a> Checker<'a> {
     pub(super) fn item(&mut self, item: &'a Item) {
         self.frame = Frame::default();
         match item {
-            Item::Const(name, None, _) => _ = self.shape_of(&name.text),
-            Item::Const(name, Some(type_), value) => {
+            Item::Const { name, declared: None, .. } => _ = self.shape_of(&name.text),
+            Item::Const { name, declared: Some(type_), value } => {
                 self.frame.owner = Some(name.at);
                 let shape: Shape = self.type_(type_);
                 self.expect(value, &shape);
             }
-            Item::Type(name, type_) => {
+            Item::Type { name, aliased: type_ } => {
                 self.frame.owner = Some(name.at);
                 self.type_(type_);
             }
-            Item::Struct(name, fields) => {
+            Item::Struct { name, fields } => {
                 self.frame.owner = Some(name.at);
                 self.record("field", fields);
             }
-            Item::Enum(name, variants) => {
+            Item::Enum { name, variants } => {
                 self.frame.owner = Some(name.at);
                 if variants.is_empty() {
                     self.error(name, "an enum needs a variant");
                 }
-                self.distinct("variant", &[], variants.iter().map(|(name, _)| name));
-                variants.iter().flat_map(|(_, types)| types).for_each(|one| _ = self.type_(one));
+                self.distinct("variant", &[], variants.iter().map(|Variant { name, .. }| name));
+                variants
+                    .iter()
+                    .flat_map(|Variant { types, .. }| types)
+                    .for_each(|one| _ = self.type_(one));
             }
-            Item::Message(_, params) => self.record("parameter", params),
+            Item::Message { params, .. } => self.record("parameter", params),
             Item::Function(function) => self.function(function),
-            Item::Property(_, _, condition) => {
+            Item::Property { condition, .. } => {
                 self.frame.site = Site::Property;
                 self.expect(condition, &Shape::Bool);
             }
-            Item::Shared(field, value) => {
-                self.distinct("field", &["up", "index"], [&field.0]);
+            Item::Shared { field, initial: value } => {
+                self.distinct("field", &["up", "index"], [&field.name]);
                 self.field(field, value);
             }
             Item::Group(group) => self.group(group),
-            Item::Network(..) => {}
-            Item::Bounds(_, bounds) => self.bounds(bounds),
+            Item::Network { .. } => {}
+            Item::Bounds { bounds, .. } => self.bounds(bounds),
         }
     }
 
-    fn bounds(&mut self, bounds: &'a [(Name, Option<Expr>)]) {
-        self.distinct("bound", &[], bounds.iter().map(|(name, _)| name));
-        for (name, value) in bounds {
+    fn bounds(&mut self, bounds: &'a [Bound]) {
+        self.distinct("bound", &[], bounds.iter().map(|Bound { name, .. }| name));
+        for Bound { name, limit: value } in bounds {
             if !BOUNDS.contains(&&*name.text) {
                 let message = self.unknown("unknown bound", &name.text, BOUNDS.into_iter());
                 self.error(name, message).help(format!("the bounds are {}", BOUNDS.join(", ")));
@@ -131,19 +141,19 @@ impl<'a> Checker<'a> {
     }
 
     fn record(&mut self, what: &str, fields: &'a [Param]) {
-        self.distinct(what, &[], fields.iter().map(|(name, _)| name));
-        fields.iter().for_each(|(_, type_)| _ = self.type_(type_));
+        self.distinct(what, &[], fields.iter().map(|Param { name, .. }| name));
+        fields.iter().for_each(|Param { declared: type_, .. }| _ = self.type_(type_));
     }
 
-    fn field(&mut self, (_, type_): &'a Param, value: &'a Expr) {
+    fn field(&mut self, Param { declared: type_, .. }: &'a Param, value: &'a Expr) {
         self.frame.site = Site::Initial;
         let shape: Shape = self.type_(type_);
         self.expect(value, &shape);
     }
 
     fn params(&mut self, params: &'a [Param]) {
-        self.distinct("parameter", &[], params.iter().map(|(name, _)| name));
-        for (name, type_) in params {
+        self.distinct("parameter", &[], params.iter().map(|Param { name, .. }| name));
+        for Param { name, declared: type_ } in params {
             let shape: Shape = self.type_(type_);
             self.bind(name, shape);
         }
@@ -166,11 +176,13 @@ impl<'a> Checker<'a> {
     fn body(&mut self, body: &'a Expr) {
         self.frame.result = Some(Shape::Nothing);
         let shape: Shape = self.check(body, Want::Ignored);
-        if let (None, Form::Block(_, Some(last))) = (shape.join(&Shape::Nothing), &*body.form) {
+        if let (None, Form::Block { value: Some(last), .. }) =
+            (shape.join(&Shape::Nothing), &*body.form)
+        {
             let in_function: bool = self.frame.site == Site::Function;
             let error = self.error(last, format!("expected no value, found {shape}"));
             // A call may be there for what it does.
-            error.warning = matches!(*last.form, Form::Call(..) | Form::Method(..));
+            error.warning = matches!(*last.form, Form::Call(..) | Form::Method { .. });
             error.help(if in_function {
                 "declare a result with `->`, or add `;`"
             } else {
@@ -185,19 +197,19 @@ impl<'a> Checker<'a> {
         self.frame.owner = None;
         group.repeat.iter().for_each(|repeat| _ = self.expect(repeat, &Shape::Int));
         let names = group.members.iter().map(|member| match member {
-            Member::Field(_, (name, _), _) => ("field", name),
-            Member::On(name, ..) => ("handler for", name),
+            Member::Field { field: Param { name, .. }, .. } => ("field", name),
+            Member::On { name, .. } => ("handler for", name),
             Member::Timer { name, .. } => ("timer", name),
             Member::Action { name, .. } => ("action", name),
             Member::Function(function) => ("function", &function.name),
-            Member::Step(name, _) => ("step", name),
+            Member::Step { name, .. } => ("step", name),
         });
         for what in ["field", "handler for", "timer", "action", "function", "step"] {
             let banned: &[&str] = if what == "field" { &["up", "index"] } else { &[] };
             self.distinct(what, banned, names.clone().filter(|one| one.0 == what).map(|one| one.1));
         }
         if group.kind == GroupKind::Strand
-            && !group.members.iter().any(|member| matches!(member, Member::Step(..)))
+            && !group.members.iter().any(|member| matches!(member, Member::Step { .. }))
         {
             self.error(&group.name, "a strand needs a step");
         }
@@ -209,17 +221,17 @@ impl<'a> Checker<'a> {
 
     fn member(&mut self, member: &'a Member) {
         match member {
-            Member::Field(_, field, value) => {
-                self.require_fresh(&field.0);
+            Member::Field { field, initial: value, .. } => {
+                self.require_fresh(&field.name);
                 self.field(field, value);
             }
             Member::Function(function) => self.function(function),
-            Member::Step(_, body) => self.body(body),
+            Member::Step { body, .. } => self.body(body),
             Member::Timer { params, body, .. } => {
                 self.params(params);
                 self.body(body);
             }
-            Member::On(name, patterns, body) => {
+            Member::On { name, patterns, body } => {
                 match &*name.text {
                     "start" => self.frame.site = Site::Start,
                     "restart" => {}
@@ -228,9 +240,9 @@ impl<'a> Checker<'a> {
                 self.body(body);
             }
             Member::Action { ranges, guard, body, .. } => {
-                self.distinct("parameter", &[], ranges.iter().map(|(name, _)| name));
+                self.distinct("parameter", &[], ranges.iter().map(|NamedExpr { name, .. }| name));
                 self.frame.site = Site::Guard;
-                for (name, range) in ranges {
+                for NamedExpr { name, value: range } in ranges {
                     let item: Shape = self.item_of(range);
                     self.bind(name, item);
                 }
@@ -286,10 +298,10 @@ impl<'a> Checker<'a> {
             },
             Type::Range(_) | Type::Int(_) | Type::UInt(_) => Shape::Int,
             Type::Tuple(parts) => Kind::Tuple.of(parts.iter().map(|part| self.resolve(part))),
-            Type::Array(item, _) | Type::Seq(item, _) => Kind::Seq.of([self.resolve(item)]),
+            Type::Array { item, .. } | Type::Seq { item, .. } => Kind::Seq.of([self.resolve(item)]),
             Type::Option(item) => Kind::Option.of([self.resolve(item)]),
-            Type::Set(item, _) => Kind::Set.of([self.resolve(item)]),
-            Type::Map(key, value, _) => Kind::Map.of([self.resolve(key), self.resolve(value)]),
+            Type::Set { item, .. } => Kind::Set.of([self.resolve(item)]),
+            Type::Map { key, value, .. } => Kind::Map.of([self.resolve(key), self.resolve(value)]),
         }
     }
 
@@ -306,10 +318,12 @@ impl<'a> Checker<'a> {
             Type::Range(range) => return drop(self.value(range)),
             Type::Int(bits) | Type::UInt(bits) => (Vec::new(), Some(bits)),
             Type::Tuple(parts) => (parts.iter().collect(), None),
-            Type::Array(item, length) => (vec![item], Some(length)),
+            Type::Array { item, length } => (vec![item], Some(length)),
             Type::Option(item) => (vec![item], None),
-            Type::Seq(item, most) | Type::Set(item, most) => (vec![item], most.as_deref()),
-            Type::Map(key, value, most) => (vec![key, value], most.as_deref()),
+            Type::Seq { item, capacity: most } | Type::Set { item, capacity: most } => {
+                (vec![item], most.as_deref())
+            }
+            Type::Map { key, value, capacity: most } => (vec![key, value], most.as_deref()),
         };
         parts.into_iter().for_each(|part| self.inspect(part));
         size.into_iter().for_each(|size| _ = self.expect(size, &Shape::Int));

@@ -1,6 +1,6 @@
 //! The shapes of expressions.
 
-use murphy_formats::mph::{Expr, Form, Operator, Pattern};
+use murphy_formats::mph::{Arm, Expr, Form, Loop, Operator, Pattern};
 
 use super::Checker;
 use super::shape::{Kind, Shape};
@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
     /// The shape of `expression`. What is wanted is passed into branches, where an error is best shown.
     pub(super) fn check(&mut self, expression: &'a Expr, want: Want<'_, 'a>) -> Shape<'a> {
         match &*expression.form {
-            Form::Block(statements, last) => self.scoped(|this| {
+            Form::Block { statements, value: last } => self.scoped(|this| {
                 let shapes = statements.iter().map(|statement| this.ignore(statement));
                 let diverges: bool = shapes.filter(|shape| *shape == Shape::Never).count() > 0;
                 let shape: Shape = match last {
@@ -41,7 +41,7 @@ impl<'a> Checker<'a> {
                 };
                 if diverges { Shape::Never } else { shape }
             }),
-            Form::If(pattern, condition, then, otherwise) => {
+            Form::If { pattern, subject: condition, then, otherwise } => {
                 let first: Shape = self.scoped(|this| {
                     match pattern {
                         Some(pattern) => this.matched(pattern, condition),
@@ -54,9 +54,9 @@ impl<'a> Checker<'a> {
                     None => self.fit(expression, Shape::Nothing, want),
                 }
             }
-            Form::Match(subject, arms) => {
+            Form::Match { subject, arms } => {
                 let shape: Shape = self.value(subject);
-                arms.iter().fold(Shape::Never, |earlier, (pattern, guard, body)| {
+                arms.iter().fold(Shape::Never, |earlier, Arm { pattern, guard, body }| {
                     self.scoped(|this| {
                         this.pattern(pattern, &shape, subject);
                         guard.iter().for_each(|guard| _ = this.expect(guard, &Shape::Bool));
@@ -87,8 +87,8 @@ impl<'a> Checker<'a> {
         }
         let holds = |option: &Shape, item: &Shape| matches!(option.parts(), Some((Kind::Option, [inner])) if inner.join(item).is_some());
         let help: Option<&str> = match (&*expression.form, wanted.parts()) {
-            (Form::If(..), _) => Some("without `else`, an `if` gives no value"),
-            (Form::Block(..), _) => {
+            (Form::If { .. }, _) => Some("without `else`, an `if` gives no value"),
+            (Form::Block { .. }, _) => {
                 Some("a block gives its last expression, if no `;` follows that")
             }
             (Form::List(_), Some((Kind::Set, _))) => Some("a set is `set()` or `set([…])`"),
@@ -146,29 +146,29 @@ impl<'a> Checker<'a> {
             Form::Option(Some(inner)) => Kind::Option.of([self.value(inner)]),
             Form::Tuple(parts) => Kind::Tuple.of(parts.iter().map(|part| self.value(part))),
             Form::List(items) => match &items[..] {
-                [only] if matches!(*only.form, Form::Generator(..)) => self.infer(only),
+                [only] if matches!(*only.form, Form::Generator { .. }) => self.infer(only),
                 _ => {
                     Kind::Seq.of([items.iter().fold(Shape::Unknown, |all, it| self.like(&all, it))])
                 }
             },
-            Form::Repeat(item, length) => {
+            Form::Repeat { item, length } => {
                 self.expect(length, &Shape::Int);
                 Kind::Seq.of([self.value(item)])
             }
-            Form::Generator(item, clauses, filter) => self.scoped(|this| {
-                for (pattern, collection) in clauses {
+            Form::Generator { item, loops: clauses, filter } => self.scoped(|this| {
+                for Loop { pattern, collection } in clauses {
                     let shape: Shape = this.item_of(collection);
                     this.pattern(pattern, &shape, collection);
                 }
                 filter.iter().for_each(|filter| _ = this.expect(filter, &Shape::Bool));
                 Kind::Seq.of([this.value(item)])
             }),
-            Form::Variant(owner, name, arguments) => {
+            Form::Variant { of: owner, variant: name, items: arguments } => {
                 let (shape, payload) = self.variant(owner, name);
                 self.arguments(name, payload, arguments);
                 shape
             }
-            Form::Struct(name, fields) => self.construct(name, fields),
+            Form::Struct { name, fields } => self.construct(name, fields),
             Form::Not(operand) => self.like(&Shape::Bool, operand),
             Form::Negate(operand) => self.like(&Shape::Int, operand),
             Form::Binary(operator, left, right) => {
@@ -186,19 +186,21 @@ impl<'a> Checker<'a> {
                 let shape: Shape = self.owner(owner);
                 self.field_of(&shape, name)
             }
-            Form::Index(owner, index) => self.index(owner, index).1,
-            Form::Slice(owner, from, to) => {
+            Form::Index { collection: owner, key: index } => self.index(owner, index).1,
+            Form::Slice { sequence: owner, from, to } => {
                 from.iter().chain(to).for_each(|end| _ = self.expect(end, &Shape::Int));
                 self.like(&Kind::Seq.of([Shape::Unknown]), owner)
             }
             Form::Call(name, arguments) => self.call(name, arguments),
-            Form::Method(owner, name, arguments)
+            Form::Method { receiver: owner, name, arguments }
                 if is_self(owner)
                     && self.own().is_some_and(|own| own.functions.contains_key(&*name.text)) =>
             {
                 self.call(name, arguments)
             }
-            Form::Method(owner, name, arguments) => self.method(owner, name, arguments),
+            Form::Method { receiver: owner, name, arguments } => {
+                self.method(owner, name, arguments)
+            }
             _ => self.statement(expression),
         }
     }

@@ -15,7 +15,7 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_formats::mph::{Expr, File, Function, Group, Member, Name, Param, Type};
+use murphy_formats::mph::{Expr, File, Function, Group, Member, Name, Param, Type, Variant};
 
 use super::problem::{Problem, Spanned, did_you_mean};
 use effects::{Effect, Mention, Site};
@@ -43,7 +43,7 @@ enum Global<'a> {
     Const(Option<&'a Type>, &'a Expr),
     Alias(&'a Type),
     Struct(&'a [Param]),
-    Enum(&'a [(Name, Vec<Type>)]),
+    Enum(&'a [Variant]),
     Function(&'a Function),
     Group(&'a Group),
     Shared(&'a Type),
@@ -106,7 +106,9 @@ impl<'a> Members<'a> {
         // Of two with one name, which is an error, the first counts.
         for member in group.members.iter().rev() {
             match member {
-                Member::Field(_, (name, type_), _) => _ = members.fields.insert(&name.text, type_),
+                Member::Field { field: Param { name, declared: type_ }, .. } => {
+                    _ = members.fields.insert(&name.text, type_)
+                }
                 Member::Function(one) => _ = members.functions.insert(&one.name.text, one),
                 Member::Timer { name, params, .. } => _ = members.timers.insert(&name.text, params),
                 _ => {}

@@ -1,6 +1,6 @@
 //! What names mean: variables, fields, variants and patterns.
 
-use murphy_formats::mph::{Expr, Form, Group, GroupKind, Name, Pattern};
+use murphy_formats::mph::{Expr, Form, Group, GroupKind, Name, Param, Pattern, Variant};
 
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
@@ -103,7 +103,9 @@ impl<'a> Checker<'a> {
             .chain(["self", "sender", "others", "now", "true", "false", "None"]);
         let message: String = self.unknown("unknown name", name, known);
         let variant = self.globals.iter().find_map(|(owner, (_, global))| match global {
-            Global::Enum(variants) if variants.iter().any(|(one, _)| one.text == name) => {
+            Global::Enum(variants)
+                if variants.iter().any(|Variant { name: one, .. }| one.text == name) =>
+            {
                 Some(format!("write `{owner}::{name}`"))
             }
             _ => None,
@@ -143,10 +145,12 @@ impl<'a> Checker<'a> {
             }
             Shape::Declared(owner) => {
                 if let Some(Global::Struct(fields)) = self.global(owner) {
-                    if let Some((_, type_)) = fields.iter().find(|one| one.0.text == name.text) {
+                    if let Some(Param { declared: type_, .. }) =
+                        fields.iter().find(|one| one.name.text == name.text)
+                    {
                         return self.resolve(type_);
                     }
-                    known.extend(fields.iter().map(|(field, _)| &*field.text));
+                    known.extend(fields.iter().map(|Param { name: field, .. }| &*field.text));
                 }
             }
             Shape::Node(role) => {
@@ -206,13 +210,14 @@ impl<'a> Checker<'a> {
             let message: String = self.unknown("unknown enum", &owner.text, known);
             return (self.fail(owner, message), None);
         };
-        let found = variants.iter().find(|(variant, _)| variant.text == name.text);
+        let found = variants.iter().find(|Variant { name: variant, .. }| variant.text == name.text);
         if found.is_none() {
-            let known = variants.iter().map(|(variant, _)| &*variant.text);
+            let known = variants.iter().map(|Variant { name: variant, .. }| &*variant.text);
             let message = self.unknown(&format!("`{declared}` has no variant"), &name.text, known);
             self.error(name, message);
         }
-        let payload = found.map(|(_, types)| types.iter().map(|one| self.resolve(one)).collect());
+        let payload =
+            found.map(|Variant { types, .. }| types.iter().map(|one| self.resolve(one)).collect());
         (Shape::Declared(declared), payload)
     }
 
@@ -238,7 +243,7 @@ impl<'a> Checker<'a> {
                 Kind::Option.of([Shape::Unknown]),
                 inner.as_deref().map_or(&[], std::slice::from_ref),
             ),
-            Pattern::Variant(owner, name, parts) => {
+            Pattern::Variant { of: owner, variant: name, items: parts } => {
                 let (matches, payload) = self.variant(owner, name);
                 if matches.join(shape).is_none() {
                     self.error(

@@ -11,14 +11,14 @@ use crate::traverse::root;
 impl<'a> Checker<'a> {
     pub(super) fn statement(&mut self, statement: &'a Expr) -> Shape<'a> {
         match &*statement.form {
-            Form::Let(pattern, None, value) => self.matched(pattern, value),
-            Form::Let(pattern, Some(type_), value) => {
+            Form::Let { pattern, declared: None, value } => self.matched(pattern, value),
+            Form::Let { pattern, declared: Some(type_), value } => {
                 let shape: Shape = self.type_(type_);
                 self.like(&shape, value);
                 self.pattern(pattern, &shape, value);
             }
-            Form::Assign(place, operator, value) => self.assign(place, *operator, value),
-            Form::For(pattern, collection, body) => self.scoped(|this| {
+            Form::Assign { place, operator, value } => self.assign(place, *operator, value),
+            Form::For { pattern, collection, body } => self.scoped(|this| {
                 let item: Shape = this.item_of(collection);
                 this.pattern(pattern, &item, collection);
                 this.check(body, Want::Ignored);
@@ -34,7 +34,7 @@ impl<'a> Checker<'a> {
                 }
                 return Shape::Never;
             }
-            Form::Assert(condition, _) | Form::Assume(condition) => {
+            Form::Assert { condition, .. } | Form::Assume(condition) => {
                 if let Form::Assume(_) = *statement.form {
                     self.effect(Effect::Assume, statement);
                 }
@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
                 }
             }
             Form::Crashpoint => self.effect(Effect::Crashpoint, statement),
-            Form::Send(name, arguments, to) => {
+            Form::Send { message: name, arguments, recipients: to } => {
                 self.post("send", statement, name, arguments);
                 let shape: Shape = self.value(to);
                 if shape.item().as_ref().unwrap_or(&shape).join(&Shape::Node(None)).is_none() {
@@ -54,9 +54,13 @@ impl<'a> Checker<'a> {
                     );
                 }
             }
-            Form::Emit(name, arguments) => self.post("emit", statement, name, arguments),
-            Form::Cancel(name, arguments) => self.timer("cancel", statement, name, arguments),
-            Form::Arm(name, arguments, delay) => {
+            Form::Emit { message: name, arguments } => {
+                self.post("emit", statement, name, arguments)
+            }
+            Form::Cancel { timer: name, arguments } => {
+                self.timer("cancel", statement, name, arguments)
+            }
+            Form::Arm { timer: name, arguments, delay } => {
                 self.timer("arm", statement, name, arguments);
                 if let Some(delay) = delay {
                     self.clock(delay);
@@ -99,7 +103,7 @@ impl<'a> Checker<'a> {
 
     fn assign(&mut self, place: &'a Expr, operator: Option<Operator>, value: &'a Expr) {
         let (key, old): (Shape, Shape) = match &*place.form {
-            Form::Index(owner, index) => self.index(owner, index),
+            Form::Index { collection: owner, key: index } => self.index(owner, index),
             _ => (Shape::Unknown, self.value(place)),
         };
         self.change(place);
@@ -108,7 +112,7 @@ impl<'a> Checker<'a> {
             None => self.like(&old, value),
         };
         match &*place.form {
-            Form::Index(owner, _) => {
+            Form::Index { collection: owner, .. } => {
                 self.refine(owner, &Kind::Seq.of([new.clone()]));
                 self.refine(owner, &Kind::Map.of([key, new]));
             }

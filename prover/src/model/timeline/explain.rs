@@ -4,7 +4,9 @@
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, Truth, Value};
-use murphy_formats::mph::{self, Expr, File, Form, Item, Name, Operator, Pattern};
+use murphy_formats::mph::{
+    self, Arm, Expr, File, Form, Item, Loop, Name, Operator, Param, Pattern,
+};
 
 use super::inspect::inspect;
 use super::replay::{Replay, StepFailure};
@@ -56,7 +58,9 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
     let (model, source) = (replay.model, &replay.model.subject.source);
     let file: File = mph::parse(source).map_err(|error| Error::Invalid(error.locate(source)))?;
     let properties = file.items.iter().filter_map(|item| match item {
-        Item::Property(kind, name, body) if names.contains(&name.text) => Some((*kind, name, body)),
+        Item::Property { kind, name, condition: body } if names.contains(&name.text) => {
+            Some((*kind, name, body))
+        }
         _ => None,
     });
     let mut evaluations: Vec<Evaluation> = Vec::new();
@@ -115,7 +119,7 @@ pub fn excerpt(model: &Model, at: usize, end: usize) -> String {
 
 /// The names in scope, with their values. A later one shadows an earlier one.
 type Scope = Vec<(String, Value)>;
-type Clauses = [(Pattern, Expr)];
+type Clauses = [Loop];
 
 struct Probe<'a> {
     model: &'a Model,
@@ -154,8 +158,8 @@ impl Probe<'_> {
             Form::Name(name) => self.model.roles.iter().all(|role| role.name != *name),
             Form::Binary(Operator::And | Operator::Or | Operator::Implies, ..) => false,
             Form::Binary(Operator::Range | Operator::RangeInclusive, ..) => false,
-            Form::Binary(..) | Form::Is(..) | Form::Field(..) | Form::Index(..) => true,
-            Form::Slice(..) | Form::Call(..) | Form::Method(..) => true,
+            Form::Binary(..) | Form::Is(..) | Form::Field(..) | Form::Index { .. } => true,
+            Form::Slice { .. } | Form::Call(..) | Form::Method { .. } => true,
             _ => false,
         };
         if is_told && let Some(value) = self.evaluate(expr, scope) {
@@ -186,8 +190,10 @@ impl Probe<'_> {
                 }
             }
             Form::Call(name, arguments) => self.call(name, arguments, scope),
-            Form::Generator(item, clauses, filter) => self.survey(item, clauses, filter, scope),
-            Form::If(pattern, subject, then, otherwise) => {
+            Form::Generator { item, loops: clauses, filter } => {
+                self.survey(item, clauses, filter, scope)
+            }
+            Form::If { pattern, subject, then, otherwise } => {
                 self.visit(subject, scope);
                 let pattern = pattern.as_ref().unwrap_or(&Pattern::Bool(true));
                 match self.matching(pattern, subject, None, scope) {
@@ -196,9 +202,9 @@ impl Probe<'_> {
                     None => {}
                 }
             }
-            Form::Match(subject, arms) => {
+            Form::Match { subject, arms } => {
                 self.visit(subject, scope);
-                for (pattern, guard, body) in arms {
+                for Arm { pattern, guard, body } in arms {
                     match self.matching(pattern, subject, guard.as_ref(), scope) {
                         Some(Some(inner)) => return self.enter(body, &inner),
                         Some(None) => {}
@@ -206,11 +212,11 @@ impl Probe<'_> {
                     }
                 }
             }
-            Form::Block(statements, last) => {
+            Form::Block { statements, value: last } => {
                 let mut scope: Scope = scope.clone();
                 for statement in statements {
                     // What any other statement does to the locals cannot be followed from here.
-                    let Form::Let(pattern, _, value) = &*statement.form else { return };
+                    let Form::Let { pattern, value, .. } = &*statement.form else { return };
                     self.visit(value, &scope);
                     let Some(Some(inner)) = self.matching(pattern, value, None, &scope) else {
                         return;
@@ -235,17 +241,21 @@ impl Probe<'_> {
             _ => None,
         });
         if let ([only], None, "all" | "any") = (arguments, function, name.text.as_str())
-            && let Form::Generator(item, clauses, filter) = &*only.form
+            && let Form::Generator { item, loops: clauses, filter } = &*only.form
             && let Some(inner) = self.deciding(name.text == "any", item, clauses, filter, scope)
         {
             filter.iter().chain([item]).for_each(|part| self.enter(part, &inner));
-            return clauses.iter().for_each(|(_, collection)| self.visit(collection, &inner));
+            return clauses
+                .iter()
+                .for_each(|Loop { collection, .. }| self.visit(collection, &inner));
         }
         arguments.iter().for_each(|argument| self.visit(argument, scope));
         let Some(function) = function else { return };
         let bound = function.params.iter().zip(arguments);
         let inner: Option<Scope> = bound
-            .map(|((name, _), argument)| Some((name.text.clone(), self.evaluate(argument, scope)?)))
+            .map(|(Param { name, .. }, argument)| {
+                Some((name.text.clone(), self.evaluate(argument, scope)?))
+            })
             .collect();
         inner.iter().for_each(|inner| self.enter(&function.body, inner));
     }
@@ -278,7 +288,8 @@ impl Probe<'_> {
         filter: Option<Expr>,
         scope: &Scope,
     ) -> Option<Vec<Scope>> {
-        let names: Vec<&Name> = clauses.iter().flat_map(|(pattern, _)| bindings(pattern)).collect();
+        let names: Vec<&Name> =
+            clauses.iter().flat_map(|Loop { pattern, .. }| bindings(pattern)).collect();
         let items = names.iter().map(|name| built(Form::Name(name.text.clone())));
         // A tuple has at least one item.
         let tuple = built(Form::Tuple(items.chain([built(Form::Bool(true))]).collect()));
@@ -301,13 +312,18 @@ impl Probe<'_> {
         if !self.truth(&built(Form::Is(subject.clone(), pattern.clone())), scope)? {
             return Some(None);
         }
-        let clause = (pattern.clone(), built(Form::List(vec![subject.clone()])));
+        let collection = built(Form::List(vec![subject.clone()]));
+        let clause = Loop { pattern: pattern.clone(), collection };
         Some(self.instances(&[clause], guard.cloned(), scope)?.into_iter().next())
     }
 
     /// Where no one instance decides, lists each field that a generator reads across them all.
     fn survey(&mut self, item: &Expr, clauses: &Clauses, filter: &Option<Expr>, scope: &Scope) {
-        let (Some((_, first)), Some((_, last))) = (clauses.first(), clauses.last()) else { return };
+        let (Some(Loop { collection: first, .. }), Some(Loop { collection: last, .. })) =
+            (clauses.first(), clauses.last())
+        else {
+            return;
+        };
         let source: &str = &self.model.subject.source;
         let begins = source[..first.at].rfind("for").unwrap_or(first.at);
         let loops: String = excerpt(self.model, begins, last.end);
@@ -331,5 +347,5 @@ fn built(form: Form) -> Expr {
 }
 
 fn listed(item: Expr, clauses: &Clauses, filter: Option<Expr>) -> Expr {
-    built(Form::List(vec![built(Form::Generator(item, clauses.to_vec(), filter))]))
+    built(Form::List(vec![built(Form::Generator { item, loops: clauses.to_vec(), filter })]))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use murphy_checker::Error;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Given, Model, OBSERVES, Read, Resolver, Run, Scope, Value};
+use murphy_checker::semantics::mph::{Environment, Execution, Given, Model, Read, Resolver, Value};
 use murphy_formats::mph::{self, Expr, Name, Pattern};
 
 /// The value of an expression as a property would see it, with some names bound; a failure is an
@@ -22,12 +22,11 @@ pub fn inspect(
     let file = mph::parse(source).map_err(|error| error.to_error("", source))?;
     let mut resolver = Resolver::load(&model.subject, &file, &model.limits)
         .map_err(|error| error.to_error("", source))?;
-    let scope = Scope { what: "a property", allowed: OBSERVES, ..Scope::default() };
-    let value = resolver.routine(scope, (&params, &[]), expr).and_then(|routine| {
+    let value = resolver.routine(Environment::property(), &params, expr).and_then(|routine| {
         let world = |read: Read| cluster.read(read);
         let given = Given { world: Some(&world), ..Given::default() };
         let values: Vec<Value> = bindings.into_values().collect();
-        Run::new(&resolver.model, &[], given).perform(&routine, &values)
+        Execution::new(&resolver.model, &[], given).perform(&routine, &values)
     });
-    value.map_err(|stop| model.error(stop.open()))
+    value.map_err(|stop| model.error(stop))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Role, RoleId};
-use murphy_formats::mph::{Expr, File, Form, Group, Item, Member};
+use murphy_formats::mph::{Expr, File, Form, Group, Item, Member, NamedExpr};
 
 use crate::authoring::traverse::children;
 
@@ -71,9 +71,9 @@ impl Sites {
 
     fn scan<'a>(&mut self, role: &'a str, code: &'a Expr, raised: &mut Raised<'a>) {
         match &*code.form {
-            Form::Send(name, ..) => drop(raised.sent.insert(&name.text)),
-            Form::Emit(name, _) => drop(raised.emitted.insert(&name.text)),
-            Form::Arm(name, _, delay) => {
+            Form::Send { message: name, .. } => drop(raised.sent.insert(&name.text)),
+            Form::Emit { message: name, .. } => drop(raised.emitted.insert(&name.text)),
+            Form::Arm { timer: name, delay, .. } => {
                 raised.armed.insert((role, &name.text));
                 self.reads_clock |= delay.is_some();
             }
@@ -89,19 +89,22 @@ impl Sites {
 fn code_of(item: &Item) -> Vec<(&str, &Expr)> {
     let group: &Group = match item {
         Item::Function(function) => return vec![("", &function.body)],
-        Item::Property(_, _, body) => return vec![("", body)],
+        Item::Property { condition: body, .. } => return vec![("", body)],
         Item::Group(group) => group,
         _ => return Vec::new(),
     };
     let code = group.members.iter().flat_map(|member| match member {
-        Member::Field(_, _, body)
-        | Member::On(_, _, body)
-        | Member::Step(_, body)
+        Member::Field { initial: body, .. }
+        | Member::On { body, .. }
+        | Member::Step { body, .. }
         | Member::Timer { body, .. } => vec![body],
         Member::Function(function) => vec![&function.body],
-        Member::Action { ranges, guard, body, .. } => {
-            ranges.iter().map(|(_, range)| range).chain(guard).chain([body]).collect()
-        }
+        Member::Action { ranges, guard, body, .. } => ranges
+            .iter()
+            .map(|NamedExpr { value: range, .. }| range)
+            .chain(guard)
+            .chain([body])
+            .collect(),
     });
     code.map(|code| (group.name.text.as_str(), code)).collect()
 }
@@ -119,7 +122,7 @@ fn site(
         obstacles.iter().find(|obstacle| obstacle.0).map(|obstacle| obstacle.1)
     };
     let (entry, name, what, obstacle) = match member {
-        Member::On(name, ..) if name.text == "restart" => {
+        Member::On { name, .. } if name.text == "restart" => {
             let obstacles = [
                 (group.kind == GroupKind::ReliableNode, "the node is reliable"),
                 (is_zero(Budget::Crashes), "crashes=0"),
@@ -127,7 +130,7 @@ fn site(
             ];
             (Entry::Restart, name, "the handler `on ", first(&obstacles))
         }
-        Member::On(name, ..) => {
+        Member::On { name, .. } => {
             let kind = model.messages.iter().position(|message| message.name == name.text)?;
             let (names, why) = match group.kind {
                 GroupKind::Monitor => (&raised.emitted, "nothing emits that message"),

@@ -1,0 +1,62 @@
+//! The prices of the interpreter's operations, in steps.
+//!
+//! A price can only decide whether a limit is reached, so soundness rests on none of them. Time and
+//! memory are charged before they are spent.
+//!
+//! Code is not charged one expression at a time. The resolver adds up the size of each routine and
+//! each loop, and a call or a turn pays for all of it, whichever branches it takes.
+
+use num_bigint::BigInt;
+
+/// What an expression or statement adds to the size of its code.
+pub const EXPRESSION: usize = 1;
+
+/// What a pattern, or a part of one, adds.
+pub const PATTERN: usize = 1;
+
+/// What the fields and indices on the way to a place add. They are not resolved as expressions.
+pub fn path(steps: usize) -> usize {
+    steps
+}
+
+/// Building, copying, checking or visiting items is a step for each.
+#[inline]
+pub fn items(count: usize) -> usize {
+    count
+}
+
+/// A write to a collection may copy or shift all of it, which is much quicker than visiting it.
+#[inline]
+pub fn write(items: usize) -> usize {
+    items / 16
+}
+
+/// Comparing or hashing a large integer is a step for each of its whole 64-bit words.
+pub fn large_integer(number: &BigInt) -> usize {
+    number.bits() as usize / 64
+}
+
+fn words(number: &BigInt) -> usize {
+    large_integer(number).saturating_add(1)
+}
+
+/// Multiplication and division take the product of the lengths, and no operation takes longer.
+pub fn arithmetic(left: &BigInt, right: &BigInt) -> usize {
+    words(left).saturating_mul(words(right))
+}
+
+/// Every item of a range is about as long as its first.
+pub fn range(first: &BigInt, length: usize) -> usize {
+    length.saturating_mul(words(first))
+}
+
+/// The message of a guard's failure is kept with its offer, and a value has 16 bytes.
+pub fn kept_message(message: &str) -> usize {
+    message.len() / 16
+}
+
+/// For each emission, every role is looked at to see whether it is a monitor.
+#[inline]
+pub fn emission(roles: usize) -> usize {
+    roles
+}

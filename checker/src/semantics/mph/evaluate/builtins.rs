@@ -1,0 +1,165 @@
+//! The built-in functions, and the built-in methods that change nothing.
+
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
+use super::{Execution, Operation, continue_if};
+use crate::semantics::mph::code::Iterable;
+use crate::semantics::mph::costs;
+use crate::semantics::mph::stop::{Evaluated, Stop};
+use crate::semantics::mph::value::{Compound, Value};
+
+type BuiltinFunction = fn(&mut Execution, &Iterable) -> Evaluated<Value>;
+
+/// It is given the receiver, and the argument or else [`Value::Unit`].
+type BuiltinMethod = fn(&Execution, &Value, &Value) -> Evaluated<Value>;
+
+/// The built-in function with this name.
+pub(crate) fn builtin_function(name: &str) -> Option<BuiltinFunction> {
+    Some(match name {
+        "all" => all,
+        "any" => any,
+        "count" => count,
+        "sum" => sum,
+        "min" => |run, items| extreme(run, items, Ordering::Less),
+        "max" => |run, items| extreme(run, items, Ordering::Greater),
+        "seq" => seq,
+        "set" => set,
+        "map" => map,
+        "choose" => choose,
+        _ => return None,
+    })
+}
+
+fn all(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let flow = run.visit_until(items, |_, item| Ok(continue_if(item.bool()?)))?;
+    Ok(Value::Bool(flow.is_continue()))
+}
+
+fn any(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let flow = run.visit_until(items, |_, item| Ok(continue_if(!item.bool()?)))?;
+    Ok(Value::Bool(flow.is_break()))
+}
+
+fn count(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let mut count: i64 = 0;
+    run.visit_all(items, |_, item| {
+        count = count.strict_add(item.bool()?.into());
+        Ok(())
+    })?;
+    Ok(Value::Int(count))
+}
+
+fn sum(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let mut sum = Value::Int(0);
+    run.visit_all(items, |run, item| {
+        sum = run.operate(Operation::Add, &sum, &item)?;
+        Ok(())
+    })?;
+    Ok(sum)
+}
+
+/// The least item if `wanted` is `Less`, and the greatest if it is `Greater`.
+fn extreme(run: &mut Execution, items: &Iterable, wanted: Ordering) -> Evaluated<Value> {
+    let mut best: Option<Value> = None;
+    run.visit_all(items, |run, item| {
+        let is_better = match &best {
+            Some(best) => run.order(&item, best)? == wanted,
+            None => true,
+        };
+        if is_better {
+            best = Some(item);
+        }
+        Ok(())
+    })?;
+    best.ok_or_else(|| Stop::failed("there is no item to take the least or greatest of"))
+}
+
+fn collect(run: &mut Execution, items: &Iterable) -> Evaluated<Vec<Value>> {
+    let mut collected = Vec::new();
+    run.visit_all(items, |_, item| {
+        collected.push(item);
+        Ok(())
+    })?;
+    Ok(collected)
+}
+
+fn seq(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let items = collect(run, items)?;
+    run.pack(Compound::Seq, items)
+}
+
+fn set(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let items = collect(run, items)?;
+    run.set_of(items)
+}
+
+/// The last pair for a key wins.
+fn map(run: &mut Execution, pairs: &Iterable) -> Evaluated<Value> {
+    let mut entries: BTreeMap<Value, Value> = BTreeMap::new();
+    run.visit_all(pairs, |run, pair| {
+        let [key, value] = pair.items_of(Compound::Tuple)? else {
+            return Err(Stop::invalid("expected a pair"));
+        };
+        run.weigh(&pair)?;
+        entries.insert(key.clone(), value.clone());
+        Ok(())
+    })?;
+    // The keys must be of one type, as a set's items must.
+    run.set_of(entries.keys().cloned().collect())?;
+    let items = entries.into_iter().flat_map(|(key, value)| [key, value]);
+    Ok(Value::new(Compound::Map, items.collect()))
+}
+
+fn choose(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let mut items = collect(run, items)?;
+    let chosen = run.choose(items.len())?;
+    Ok(items.swap_remove(chosen))
+}
+
+/// The built-in method with this name and number of arguments, if it changes nothing.
+pub(crate) fn builtin_method(name: &str, arity: usize) -> Option<BuiltinMethod> {
+    const EMPTY: &str = "the sequence is empty";
+    Some(match (name, arity) {
+        ("len", 0) => |_, collection, _| Ok(Value::Int(collection.length()? as i64)),
+        ("is_empty", 0) => |_, collection, _| Ok(Value::Bool(collection.length()? == 0)),
+        ("first", 0) => |_, seq, _| or_fail(seq.items_of(Compound::Seq)?.first(), EMPTY),
+        ("last", 0) => |_, seq, _| or_fail(seq.items_of(Compound::Seq)?.last(), EMPTY),
+        ("get", 1) => get,
+        ("keys", 0) => |run, map, _| column(run, map, Compound::Set, |[key, _]| key),
+        ("values", 0) => |run, map, _| column(run, map, Compound::Seq, |[_, value]| value),
+        ("is_subset", 1) => |run, set, other| run.is_subset(set, other).map(Value::Bool),
+        ("unwrap", 0) => |_, option, _| or_fail(content(option)?, "`unwrap` of `None`"),
+        ("unwrap_or", 1) => |_, option, default| Ok(content(option)?.unwrap_or(default).clone()),
+        _ => return None,
+    })
+}
+
+fn or_fail(item: Option<&Value>, message: &str) -> Evaluated<Value> {
+    item.cloned().ok_or_else(|| Stop::failed(message))
+}
+
+/// What an option holds.
+fn content(option: &Value) -> Evaluated<Option<&Value>> {
+    Ok(option.items_of(Compound::Option)?.first())
+}
+
+fn get(run: &Execution, collection: &Value, key: &Value) -> Evaluated<Value> {
+    Ok(match run.find(collection, key)? {
+        Some(position) => Value::new(Compound::Option, vec![collection.items()[position].clone()]),
+        None => Value::Items(Compound::Option, run.model.no_items.clone()),
+    })
+}
+
+/// The keys or the values of a map, in the order of the keys.
+fn column(
+    run: &Execution,
+    map: &Value,
+    compound: Compound,
+    pick: impl Fn(&[Value; 2]) -> &Value,
+) -> Evaluated<Value> {
+    map.items_of(Compound::Map)?;
+    let entries = map.entries();
+    run.charge(costs::items(entries.len()))?;
+    Ok(Value::new(compound, entries.iter().map(pick).cloned().collect()))
+}

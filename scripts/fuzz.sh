@@ -66,7 +66,7 @@ make_seeds() {
     "$MURPHY" pack "$seeds"/checker/*satisfiable* --output "$seeds/container/formulas.wpk" >/dev/null
 
     # The dictionary is every short ASCII string that the parsers and the interpreter spell out.
-    grep -rhoE '"[^"\\{} ]{1,16}"' formats/src/{mph,theory} checker/src/lang |
+    grep -rhoE '"[^"\\{} ]{1,16}"' formats/src/{mph,theory} checker/src/semantics/mph |
         LC_ALL=C grep -v '[^ -~]' | sort -u >"$work/words"
 }
 

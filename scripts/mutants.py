@@ -23,12 +23,15 @@ from pathlib import Path
 
 ROOT: Path = Path(__file__).resolve().parent.parent
 SURVIVORS: Path = ROOT / "checker/tests/survivors.txt"
-RULES: tuple[str, ...] = ("proof/", "lrat.rs", "formula.rs", "theory/", "verdict.rs")
+RULES: tuple[str, ...] = ("cells/", "rules/", "claims/", "semantics/theory/", "verdict/")
 # cargo-mutants looks into no macro, `new` or `Default`. It is shown these, which are just as long.
-CHECKS: tuple[str, ...] = ("require", "ensure", "enabled_if")
+CHECKS: tuple[str, ...] = ("require",)
 DISGUISES: dict[str, str] = {f"{name}!(": f"{name}_(" for name in CHECKS} | {"fn new(": "fn neW(", "impl Default": "impl DefaulT"}
 # A whole statement, as rustfmt lays it out, that begins with a call or returns an error.
 STATEMENT: re.Pattern[str] = re.compile(r"(?m)^(?=( +)((?:[\w.:]+!?|return Err)\(.*(?:\n\1[ )}].*)*))")
+# The checker spells its arithmetic as methods, which cargo-mutants does not change.
+ARITHMETIC: re.Pattern[str] = re.compile(r"(?<=\.)(strict|checked|saturating|wrapping)_(add|sub|mul)(?=\()")
+OTHER_OPERATION: dict[str, str] = {"add": "sub", "sub": "add", "mul": "add"}
 SWITCH: str = """
 /// The mutant to run. With 0, each function that is entered is noted in the file `REACHED`.
 pub(crate) fn mutant(function: usize) -> usize {
@@ -105,7 +108,7 @@ def describe(file: str, text: str, start: int, end: int, replacement: str, body:
 
 
 def list_mutants(tree: Path, sources: dict[str, str]) -> list[Mutant]:
-    """Those of cargo-mutants, and one more for each statement that can refuse: to leave it out."""
+    """Those of cargo-mutants, one for each arithmetic method, and one that leaves out each statement that can refuse."""
     pattern: str = "|".join(map(re.escape, DISGUISES))
     write_sources(tree, {file: re.sub(pattern, lambda m: DISGUISES[m[0]], text) for file, text in sources.items()})
     command: list[str] = ["cargo", "mutants", "--package", "murphy-checker", "--list", "--json"]
@@ -124,9 +127,12 @@ def list_mutants(tree: Path, sources: dict[str, str]) -> list[Mutant]:
                 alone: bool = "impl " in each["function"]["return_type"] or file == "main.rs"
                 bodies.setdefault(start, Body(len(mutants) + len(changes), name, start, end, alone))
         for found in STATEMENT.finditer(text):
-            refuses: bool = found[2].endswith("?;") or found[2].startswith((*CHECKS, "reject!", "halt!", "return Err"))
+            refuses: bool = found[2].endswith("?;") or found[2].startswith((*CHECKS, "reject!", "return Err"))
             if refuses and found[2].endswith(";") and any(b.start <= found.start(2) < b.end for b in bodies.values()):
                 changes.append((*found.span(2), ""))
+        for found in ARITHMETIC.finditer(text):
+            if any(b.start <= found.start() < b.end for b in bodies.values()):
+                changes.append((*found.span(), f"{found[1]}_{OTHER_OPERATION[found[2]]}"))
         for start, end, replacement in sorted(set(changes)):
             body: Body | None = next((b for _, b in sorted(bodies.items()) if b.start <= start < b.end), None)
             name = describe(file, text, start, end, replacement, body)
@@ -151,8 +157,8 @@ def weave(text: str, mutants: list[Mutant]) -> tuple[str, list[tuple[range, Muta
 
 
 def build(tree: Path) -> tuple[list[str], list[dict]]:
-    """The programs that hold the checker's tests, and the compiler's errors."""
-    command: list[str] = ["cargo", "test", "--package", "murphy-checker", "--no-run", "--message-format=json"]
+    """The programs that hold the checker's tests, but for those that read its source, and the compiler's errors."""
+    command: list[str] = ["cargo", "test", "--package", "murphy-checker", "--lib", "--test", "golden", "--no-run", "--message-format=json"]
     settings: dict[str, str] = {"RUSTFLAGS": "--cap-lints=allow", "CARGO_TARGET_DIR": "target", "CARGO_BUILD_BUILD_DIR": "target"}
     ended = subprocess.run(command, cwd=tree, env=os.environ | settings, capture_output=True, text=True)
     messages: list[dict] = [json.loads(line) for line in ended.stdout.splitlines()]
@@ -269,7 +275,7 @@ def report(mutants: list[Mutant], prefixes: tuple[str, ...]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("prefix", nargs="*", default=[""], help="mutate only these, such as proof/ or lrat.rs")
+    parser.add_argument("prefix", nargs="*", default=[""], help="mutate only these, such as cells/ or rules/lrat/")
     parser.add_argument("--work", type=Path, default=ROOT / "target/mutants", help="where to build")
     options: argparse.Namespace = parser.parse_args()
     if subprocess.run(["cargo", "mutants", "--version"], capture_output=True).returncode != 0:

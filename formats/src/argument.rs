@@ -69,6 +69,11 @@ pub enum Rule {
         /// For each cell, how many values the formula gives it.
         sizes: Vec<u32>,
     },
+    /// The bulk is a list of elements that covers every reachable state, up to symmetry.
+    Cover {
+        /// The permutations that generate the symmetries, each as the image of every node.
+        generators: Vec<Vec<PartId>>,
+    },
 }
 
 /// Everything but the chart and the bulk.

@@ -17,7 +17,7 @@
 
 pub mod any_value;
 pub mod chart;
-mod costs;
+pub(crate) mod costs;
 pub mod describe;
 pub mod effects;
 pub mod moves;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "formulas")]
 pub mod assignment;
+#[cfg(feature = "models")]
+pub mod cover;
 #[cfg(feature = "theories")]
 pub mod frames;
 pub mod lrat;

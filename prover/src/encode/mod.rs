@@ -3,6 +3,7 @@
 mod argument;
 mod clauses;
 mod container;
+pub mod cover;
 mod diagram;
 pub mod lrat;
 pub mod theory;

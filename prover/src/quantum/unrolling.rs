@@ -21,7 +21,6 @@ use super::tables::{Table, Transition, Values, tells_copies_apart};
 use crate::Error;
 use crate::base::meter::WorkMeter;
 use crate::base::watch::Watch;
-use crate::search::{OWN_MOVES, stimulus_of};
 
 /// What a table costs beyond its pairs, in pairs.
 const TABLE_SIZE: u64 = 8;
@@ -204,15 +203,13 @@ impl Unrolling<'_> {
 
     fn possible_stimuli(&mut self, before: &Values) -> Result<Vec<(PartId, StimulusId)>, Error> {
         let mut stimuli: Vec<(PartId, StimulusId)> =
-            self.chart.nodes().map(|node| (node, OWN_MOVES)).collect();
+            self.chart.nodes().map(|node| (node, StimulusId::OWN_MOVES)).collect();
         for message in self.chart.messages.ids() {
             let delivery = Label { takes: Some(message), ..Label::default() };
             let needs: Move = self.system.keep(guards(&self.chart, &delivery));
             if before.tabulate(&needs, 0, &mut self.system.queues)?.is_some() {
-                stimuli.push((
-                    self.chart.messages[message].recipient,
-                    stimulus_of(&self.chart, message),
-                ));
+                stimuli
+                    .push((self.chart.messages[message].recipient, self.chart.stimulus(message)));
             }
         }
         Ok(stimuli)

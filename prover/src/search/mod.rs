@@ -12,6 +12,7 @@
 //! | `explicit` | States one at a time |
 
 mod abstraction;
+mod covering;
 mod diagrams;
 mod engines;
 mod explicit;
@@ -28,7 +29,6 @@ use murphy_checker::semantics::mph::Model;
 use crate::Error;
 pub use crate::base::meter::SECOND;
 use crate::base::watch::{Watch, default_memory_limit};
-pub(crate) use abstraction::{OWN_MOVES, stimulus_of};
 pub use findings::{Absence, Depth, Findings};
 pub use obligations::obligations;
 pub use portfolio::registry::Engine;

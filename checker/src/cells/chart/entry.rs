@@ -174,7 +174,7 @@ impl Chart<'_> {
 }
 
 /// [`Numbering::number`], which also counts the `bytes` of an item that is new.
-fn number<I: Id, T: Clone + Eq + Hash>(
+pub(super) fn number<I: Id, T: Clone + Eq + Hash>(
     table: &mut Numbering<I, T>,
     item: T,
     meter: &Meter,

@@ -16,6 +16,7 @@
 
 mod entry;
 mod label;
+mod permutation;
 
 use std::rc::Rc;
 
@@ -25,11 +26,12 @@ use murphy_formats::{Result, define_id, require};
 
 use self::entry::ChartEntry;
 pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId};
+pub use self::permutation::Permutation;
 use super::costs;
 use crate::Limits;
 use crate::base::id_vec::IdVec;
 use crate::base::intern::Numbering;
-use crate::base::meter::Meter;
+use crate::base::meter::{Meter, total};
 use crate::semantics::cluster::Cluster;
 use crate::semantics::mph::{Message, Model, Value};
 
@@ -53,6 +55,11 @@ define_id! {
     /// action. Stimulus i + 1 is the i-th message addressed to it. The monitors' stimuli are the
     /// emissions.
     pub struct StimulusId;
+}
+
+impl StimulusId {
+    /// A node's own moves.
+    pub const OWN_MOVES: Self = Self(0);
 }
 
 impl From<EmissionId> for StimulusId {
@@ -184,6 +191,12 @@ impl<'m> Chart<'m> {
         self.parts[node].inbox.get(stimulus.index().checked_sub(1)?).copied()
     }
 
+    /// The stimulus that a numbered message is to its recipient.
+    pub fn stimulus(&self, message: MessageId) -> StimulusId {
+        let inbox = &self.parts[self.messages[message].recipient].inbox;
+        StimulusId::at(inbox.partition_point(|&other| other <= message))
+    }
+
     /// The messages that are in flight at the start, in the order of their queues.
     pub fn messages_at_start(&self) -> impl Iterator<Item = MessageId> {
         self.start.flight.iter().map(|in_flight| {
@@ -204,6 +217,21 @@ impl<'m> Chart<'m> {
             return None;
         }
         Some(&self.transitions[self.ends[entry.previous()] as usize..self.ends[entry] as usize])
+    }
+
+    /// The entries of one state that have been run, each with its stimulus.
+    pub fn entries(
+        &self,
+        part: PartId,
+        state: StateId,
+    ) -> impl Iterator<Item = (StimulusId, &[Transition])> {
+        let stimuli = self.parts[part].entries.get(state).into_iter().flat_map(IdVec::ids);
+        stimuli.filter_map(move |stimulus| Some((stimulus, self.entry(part, state, stimulus)?)))
+    }
+
+    /// How many places [`entries`](Self::entries) passes for all states together.
+    pub(crate) fn row_places(&self) -> usize {
+        total(self.parts.iter().flat_map(|part| &part.entries).map(|row| row.len()))
     }
 
     /// Runs a block of entries, state by state. Each state and stimulus must be numbered when its

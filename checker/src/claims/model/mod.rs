@@ -22,11 +22,11 @@ use murphy_formats::{Result, codec, reject, require};
 use super::scope::{Scope, Topic};
 use crate::Limits;
 use crate::cells::any_value::unused_bounds;
-use crate::cells::chart::Chart;
+use crate::cells::chart::{Chart, Permutation};
 use crate::cells::problem::Problem;
 use crate::cells::sought::{Finding, Sought};
 use crate::cells::system::System;
-use crate::rules::{sets, timeline, unrolled};
+use crate::rules::{cover, sets, timeline, unrolled};
 use crate::semantics::mph::Model;
 
 /// Verifies an answer to a question about a model.
@@ -97,6 +97,9 @@ impl<'a> Timelines<'a> {
         match &argument.head.rule {
             Rule::Sets => sets::check(&problem, argument.bulk)?,
             Rule::Unrolled { sizes } => unrolled::check(&problem, sizes, argument.bulk)?,
+            Rule::Cover { generators } => {
+                cover::check(&problem, &argument.head, generators, argument.bulk)?;
+            }
         }
         Ok(unused_bounds(&problem))
     }
@@ -113,6 +116,10 @@ impl<'a> Timelines<'a> {
             None => reject!("`events` is unlimited, but the depth is not"),
         };
         let mut chart = Chart::new(model, timeline::start(model, sought, prefix)?, &model.limits);
+        if let Rule::Cover { generators } = &head.rule {
+            let permutations = generators.iter().map(|images| Permutation::new(model, images));
+            chart.number_images(&permutations.collect::<Result<Vec<Permutation>>>()?)?;
+        }
         for block in &argument.chart {
             chart.run(block)?;
         }

@@ -4,11 +4,11 @@ use std::ops::{Deref, Range};
 
 use murphy_checker::Limits;
 use murphy_checker::base::id_vec::IdVec;
-use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
+use murphy_checker::cells::chart::{Chart, Permutation, StateId, StimulusId};
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::argument::{Argument, EntryBlock, Head, MessageId, Rule};
+use murphy_formats::argument::{Argument, EntryBlock, Head, Rule};
 use murphy_formats::ids::PartId;
 
 use crate::encode;
@@ -20,16 +20,6 @@ pub const ENTRY_WORK: u64 = 30;
 /// Roughly the memory of an entry with its transitions, and of a state with its values.
 const ENTRY_BYTES: usize = 20;
 const STATE_BYTES: usize = 200;
-
-/// The stimulus of a node's crashes, restarts, timers and actions.
-pub const OWN_MOVES: StimulusId = StimulusId(0);
-
-/// The stimulus that `message` is to its recipient.
-#[inline]
-pub fn stimulus_of(chart: &Chart, message: MessageId) -> StimulusId {
-    let inbox: &[MessageId] = &chart.parts[chart.messages[message].recipient].inbox;
-    StimulusId(1 + inbox.partition_point(|&earlier| earlier < message) as u32)
-}
 
 /// Names one entry of a chart.
 #[derive(Clone, Copy, Debug)]
@@ -88,6 +78,11 @@ impl<'m> LazyChart<'m> {
         let chart = Chart::new(model, start.clone(), limits);
         let swept = vec![Extent::default(); chart.parts.len()].into();
         Self { chart, blocks: Vec::new(), sealed: 0, entries: 0, swept }
+    }
+
+    /// Numbers the images of the start, as the checker does before it runs a cover's entries.
+    pub fn number_images(&mut self, generators: &[Permutation]) -> Result<(), Halt> {
+        Ok(self.chart.number_images(generators)?)
     }
 
     /// How many entries have been run.

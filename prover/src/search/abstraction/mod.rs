@@ -12,7 +12,7 @@ mod realise;
 mod relaxation;
 
 pub use blame::refine;
-pub use lazy_chart::{ENTRY_WORK, EntryKey, Header, LazyChart, OWN_MOVES, stimulus_of};
+pub use lazy_chart::{ENTRY_WORK, EntryKey, Header, LazyChart};
 pub use path::{Hop, is_enabled};
 pub use realise::{realise, report};
 pub use relaxation::{Omission, Relaxation, numbered};

@@ -2,6 +2,7 @@
 
 pub mod breadth_first;
 pub mod closure;
+pub mod cover;
 pub mod layers;
 pub mod sampling;
 pub mod saturation;

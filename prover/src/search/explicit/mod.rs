@@ -17,5 +17,6 @@ mod space;
 
 pub use export::export;
 pub use inspector::Inspector;
+pub use rows::Rows;
 pub use seen::Seen;
 pub use space::{Obstacle, Space, State};

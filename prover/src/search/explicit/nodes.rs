@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::prefetch::prefetch_list;
 use super::rows::Rows;
-use crate::search::abstraction::{EntryKey, OWN_MOVES, stimulus_of};
+use crate::search::abstraction::EntryKey;
 
 /// Roughly the memory of a tuple's list of steps when it is empty, and of each step in it.
 const LIST_BYTES: usize = 64;
@@ -140,10 +140,10 @@ impl NodeStates {
         self.found.clear();
         if let Some(message) = cause.message() {
             let node: PartId = chart.messages[message].recipient;
-            self.read_entry(chart, system, tuple, cause, node, stimulus_of(chart, message))?;
+            self.read_entry(chart, system, tuple, cause, node, chart.stimulus(message))?;
         } else {
             for node in chart.nodes() {
-                self.read_entry(chart, system, tuple, cause, node, OWN_MOVES)?;
+                self.read_entry(chart, system, tuple, cause, node, StimulusId::OWN_MOVES)?;
             }
         }
         if self.found.is_empty() {

@@ -49,6 +49,12 @@ impl<I: Id, T: Copy + Eq + Hash> Rows<I, T> {
         self.push(row)
     }
 
+    /// The id of `row`, if it has one.
+    #[inline]
+    pub fn find(&self, row: &[T]) -> Option<I> {
+        self.ids.find(FxBuildHasher.hash_one(row), |&id| self[id].iter().eq(row)).copied()
+    }
+
     /// Adds `row` unless it is there. Says whether it was new.
     #[inline]
     pub fn insert(&mut self, row: &[T]) -> bool {

@@ -12,8 +12,11 @@ use murphy_checker::semantics::mph::{Model, Network};
 use super::schedule::WeightSchedule::{HalvesAfterMs, WarmsUp};
 use super::schedule::{EngineConfig, FULL};
 use crate::Error;
+use crate::search::covering::Form;
 use crate::search::diagrams::Order;
-use crate::search::engines::{breadth_first, closure, layers, sampling, saturation, unrolled};
+use crate::search::engines::{
+    breadth_first, closure, cover, layers, sampling, saturation, unrolled,
+};
 use crate::walk::Goal;
 
 /// The engines that a search may use. Whichever it is, the checker verifies what it finds.
@@ -33,6 +36,10 @@ pub enum Engine {
     Layers,
     /// Bounded model checking with a SAT solver.
     Unrolled,
+    /// Covering search over single states, up to symmetry.
+    Cover,
+    /// Covering search over products of the nodes' sets of states, up to symmetry.
+    Products,
 }
 
 /// All that the rest of the prover knows of an engine.
@@ -71,6 +78,16 @@ const LAYERS_BY_SENDER: EngineConfig =
     EngineConfig::full("layers by sender", |context| layers::run(context, Order::Sender));
 const LAYERS_BY_RECIPIENT: EngineConfig =
     EngineConfig::full("layers by recipient", |context| layers::run(context, Order::Recipient));
+const COVER: EngineConfig = EngineConfig {
+    weight_once_found: 0,
+    ..EngineConfig::full("cover", |context| cover::run(context, Form::States))
+};
+const PRODUCTS: EngineConfig = EngineConfig {
+    weight_once_found: 0,
+    ..EngineConfig::full("products", |context| cover::run(context, Form::Products))
+};
+/// Covering search knows nothing of depth, so this shows its counterexample minimal.
+const SHORTENING: EngineConfig = EngineConfig { weight: 0, ..BREADTH_FIRST };
 const UNROLLED: EngineConfig = EngineConfig::full("unrolled", unrolled::run);
 /// A bug that sampling finds at all it mostly finds at once, and that bounds the others' depth.
 const SAMPLING: EngineConfig = EngineConfig {
@@ -200,6 +217,32 @@ static REGISTRY: &[Registration] = &[
             weight_once_found: 0,
             ..LAYERS_BY_SENDER
         }],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Cover,
+            name: "cover",
+            alias: None,
+            help: "Keep only the states with the most messages sent, up to symmetry",
+            configs: &[COVER, SHORTENING],
+            witness_partners: &[BREADTH_FIRST],
+        }),
+        can_count: false,
+        loose: &[],
+        tight: &[],
+    },
+    Registration {
+        choice: Some(Choice {
+            engine: Engine::Products,
+            name: "products",
+            alias: None,
+            help: "The same as cover, with a set of states for each node",
+            configs: &[PRODUCTS, SHORTENING],
+            witness_partners: &[BREADTH_FIRST],
+        }),
+        can_count: false,
+        loose: &[],
+        tight: &[],
     },
     Registration {
         // It proves nothing, so it never runs alone.

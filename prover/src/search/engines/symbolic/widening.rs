@@ -16,7 +16,6 @@ use murphy_checker::cells::system::{CellValues, System};
 use murphy_formats::argument::Cell;
 use murphy_formats::ids::PartId;
 
-use crate::search::abstraction::stimulus_of;
 use crate::search::diagrams::Order;
 
 /// For each state of a node, the levels of the messages that are spent there, ascending.
@@ -119,7 +118,7 @@ fn spent_at(chart: &Chart, system: &System, order: Order, node: PartId) -> Spent
         if order.owner(chart.model, chart.messages[message].sender, node) != node {
             continue;
         }
-        let stimulus: StimulusId = stimulus_of(chart, message);
+        let stimulus: StimulusId = chart.stimulus(message);
         let reacts = |state: StateId| reactions(chart, node, state, stimulus).next().is_some();
         let mut may_react: IdVec<StateId, bool> = chart.states(node).map(reacts).collect();
         spread_backwards(&mut may_react, &predecessors);

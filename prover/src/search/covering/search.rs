@@ -1,0 +1,337 @@
+//! One covering search, under fixed guesses.
+//!
+//! Elements are expanded oldest first, in batches. Threads work out a batch's successors from tables
+//! that none of them changes, and one thread then takes them in, in order. So the result does not
+//! depend on the number of threads.
+
+use murphy_checker::cells::chart::StateId;
+use murphy_checker::cells::system::System;
+use murphy_checker::rules::cover::counters::Tracked;
+use murphy_formats::argument::{Cell, MessageId, Rule};
+use murphy_formats::timeline::Event;
+
+use super::charter::Charter;
+use super::expand::{Expander, Expansion, Scratch, Successor};
+use super::group::Group;
+use super::judge::Judge;
+use super::replay::{Alarm, Replayed, replay};
+use super::saturate::{Closures, Draft};
+use super::steps::{StateSet, Steps};
+use super::store::{ElementId, Store};
+use super::{Form, Guesses, Stall, export, orbits};
+use crate::base::threads::in_parallel;
+use crate::encode::cover::Pointer;
+use crate::search::abstraction::LazyChart;
+use crate::search::abstraction::numbered;
+use crate::search::abstraction::realise;
+use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::search::task::LoadedTask;
+use crate::search::{Absence, Depth, Settings};
+use crate::walk::Goal;
+
+/// A batch is at most this share of what waits, since an element may replace a later one.
+const BATCH_SHARE: usize = 8;
+const LARGEST_BATCH: usize = 512;
+/// A smaller batch is not worth starting threads for.
+const SMALLEST_SHARED_BATCH: usize = 64;
+/// How many alarms may turn out to need a message twice, or out of order, before the search ends.
+const MOST_UNREALISTIC: u32 = 16;
+/// The table lookups in one unit of the race's work.
+const LOOKUPS_PER_WORK: usize = 6;
+
+pub enum Ending {
+    Proved(Absence),
+    Found(Vec<Event>),
+    /// An alarm or the chart showed a guess to be wrong. These are the guesses that remain.
+    Refined(Guesses),
+    /// What is sought can be reached on a sticky network, and no timeline was found.
+    Unrealistic,
+}
+
+/// A `reachable` that will be asked next, whose witness the search may pass on its way.
+struct Errand<'m> {
+    property: usize,
+    task: LoadedTask<'m>,
+    judge: Judge,
+    /// How many elements have met it so far.
+    hits: u64,
+}
+
+pub struct Search<'m> {
+    task: &'m LoadedTask<'m>,
+    guesses: &'m Guesses,
+    jobs: usize,
+    cells: Vec<Cell>,
+    charter: Charter<'m>,
+    store: Store,
+    judge: Judge,
+    errands: Vec<Errand<'m>>,
+    closures: Closures,
+    scratch: Scratch,
+    /// The alarms that are not looked into yet.
+    alarms: Vec<Alarm>,
+    unrealistic: u32,
+    /// The number of entries when the chart was last seen to be symmetric.
+    symmetric_at: u64,
+}
+
+impl<'m> Search<'m> {
+    pub fn run(
+        task: &'m LoadedTask<'m>,
+        settings: &Settings,
+        handle: &'m EngineHandle,
+        form: Form,
+        guesses: &'m Guesses,
+    ) -> Result<Ending, Halt> {
+        let (model, cells) = (task.model, export::tracked_cells(task.model));
+        let lazy = LazyChart::new(model, &task.start, &settings.limits);
+        let parts: usize = lazy.parts.len();
+        let group = Group::new(&guesses.classes, parts);
+        handle.spend((group.order() * parts * (1 + group.generators)) as u64 / 4)?;
+        let steps = Steps::new(form, group, Tracked::new(&model.bounds, &cells)?, parts);
+        let judge = Judge::new(&lazy, task.sought.clone())?;
+        let mut errands: Vec<Errand> = Vec::new();
+        for &property in &settings.witnesses {
+            let task: LoadedTask = task.with_goal(Goal::Witness(property));
+            let judge = Judge::new(&lazy, task.sought.clone())?;
+            errands.push(Errand { property, task, judge, hits: 0 });
+        }
+        let mut search = Self {
+            task,
+            guesses,
+            jobs: settings.limits.jobs.max(1),
+            cells,
+            charter: Charter::new(lazy, steps, handle)?,
+            store: Store::default(),
+            judge,
+            errands,
+            closures: Closures::default(),
+            scratch: Scratch::default(),
+            alarms: Vec::new(),
+            unrealistic: 0,
+            symmetric_at: 0,
+        };
+        match search.explore() {
+            Ok(ending) => Ok(ending),
+            Err(Stall::Halt(halt)) => Err(halt),
+            Err(Stall::Asymmetric) => {
+                let classes = search.charter.split_by_chart(&guesses.classes)?;
+                Ok(Ending::Refined(Guesses { classes, ..guesses.clone() }))
+            }
+            Err(Stall::Uncharted) => unreachable!("only a thread of a batch cannot chart"),
+        }
+    }
+
+    fn explore(&mut self) -> Result<Ending, Stall> {
+        let start: Pointer = self.take_in_start()?;
+        let mut done: usize = 0;
+        loop {
+            if let Some(ending) = self.look_into_alarms()? {
+                return Ok(ending);
+            }
+            let waiting: usize = self.store.elements.len() - done;
+            if waiting == 0 {
+                return self.conclude(start);
+            }
+            let end: usize = done + waiting.div_ceil(BATCH_SHARE).min(LARGEST_BATCH);
+            self.expand_batch((done as ElementId..end as ElementId).collect())?;
+            done = end;
+            if self.charter.lazy.entries() > 4 * self.symmetric_at {
+                self.require_symmetric()?;
+            }
+            let tables: usize = self.charter.steps.bytes() + self.closures.bytes();
+            self.charter.handle.holds(self.store.bytes() + 2 * self.charter.lazy.bytes() + tables);
+        }
+    }
+
+    fn require_symmetric(&mut self) -> Result<(), Stall> {
+        if self.symmetric_at < self.charter.lazy.entries() {
+            self.charter.require_symmetric()?;
+            self.symmetric_at = self.charter.lazy.entries();
+        }
+        Ok(())
+    }
+
+    fn expander(&mut self) -> Expander<'_, Charter<'m>> {
+        Expander {
+            source: &mut self.charter,
+            store: &self.store,
+            joins: &self.guesses.joins,
+            closures: &mut self.closures,
+            scratch: &mut self.scratch,
+            found: Expansion::default(),
+        }
+    }
+
+    fn take_in_start(&mut self) -> Result<Pointer, Stall> {
+        self.charter.copy_new_numbers()?;
+        let mut tuple: Vec<StateSet> = vec![StateId::START.0; self.charter.steps.parts.len()];
+        if self.charter.steps.form == Form::Products {
+            for (node, set) in self.charter.steps.nodes().zip(&mut tuple) {
+                *set = self.charter.number_set(node, &[StateId::START])?;
+            }
+        }
+        let chart = &self.charter.lazy;
+        let mut messages: Vec<MessageId> = chart.messages_at_start().collect();
+        messages.sort_unstable();
+        messages.dedup();
+        let counters = self.charter.steps.tracked.of(&chart.start);
+        let start =
+            self.expander().start(Draft { tuple, messages, counters, stale: Vec::new() })?;
+        self.take_in(start)?;
+        Ok(self.store.pointers[0])
+    }
+
+    fn expand_batch(&mut self, mut batch: Vec<ElementId>) -> Result<(), Stall> {
+        batch.retain(|&id| self.store.element(id).replaced_by.is_none());
+        let mut shared = self.expand_side_by_side(&batch).into_iter();
+        for id in batch {
+            let expansion: Option<Expansion> = shared.next().flatten();
+            if self.store.element(id).replaced_by.is_some() {
+                self.spend(expansion.map_or(0, |wasted| wasted.work))?;
+                continue;
+            }
+            let expansion: Expansion = match expansion {
+                Some(expansion) => expansion,
+                None => self.expander().expand(id)?,
+            };
+            let first: usize = self.store.pointers.len();
+            self.take_in(expansion)?;
+            self.store.elements[id as usize].pointers = first..self.store.pointers.len();
+        }
+        Ok(())
+    }
+
+    /// The expansions of `batch` that need nothing new charted. Products always number new sets.
+    fn expand_side_by_side(&self, batch: &[ElementId]) -> Vec<Option<Expansion>> {
+        if self.charter.steps.form == Form::Products || batch.len() < SMALLEST_SHARED_BATCH {
+            return Vec::new();
+        }
+        let (steps, store, joins) = (&self.charter.steps, &self.store, &self.guesses.joins);
+        let pieces: Vec<&[ElementId]> = batch.chunks(batch.len().div_ceil(4 * self.jobs)).collect();
+        let expand_piece = |piece: usize| -> Vec<Option<Expansion>> {
+            let (mut source, mut closures, mut scratch) =
+                (steps, Closures::default(), Scratch::default());
+            let expand = |&id: &ElementId| {
+                let (source, closures, scratch) = (&mut source, &mut closures, &mut scratch);
+                let found = Expansion::default();
+                Expander { source, store, joins, closures, scratch, found }.expand(id).ok()
+            };
+            pieces[piece].iter().map(expand).collect()
+        };
+        in_parallel(pieces.len(), self.jobs, expand_piece).into_iter().flatten().collect()
+    }
+
+    fn spend(&self, lookups: usize) -> Result<(), Halt> {
+        self.charter.handle.spend((lookups / LOOKUPS_PER_WORK) as u64)
+    }
+
+    /// Stores the successors of one element, and their pointers.
+    fn take_in(&mut self, Expansion { successors, mut work }: Expansion) -> Result<(), Stall> {
+        for successor in successors {
+            match successor {
+                Successor::Covered(pointer) => self.store.pointers.push(pointer),
+                Successor::Fails(failing) if self.task.sought.is_violation() => {
+                    self.alarms.push(Alarm::Fails(failing));
+                }
+                Successor::Fails(_) => {}
+                Successor::New(candidate) => {
+                    let inserted = self.store.insert(candidate);
+                    self.store.pointers.push(inserted.pointer);
+                    work += 100 + 2 * inserted.work;
+                    // An element with a known tuple may still have an earlier clock.
+                    if inserted.is_new_tuple || self.task.model.bounds.time > 0 {
+                        work += self.judge_element(inserted.pointer.element)?;
+                    }
+                }
+            }
+        }
+        Ok(self.spend(work)?)
+    }
+
+    /// Notes an alarm if the element has a state that is sought, and runs the errands. Gives the work.
+    fn judge_element(&mut self, id: ElementId) -> Result<usize, Stall> {
+        let element = self.store.element(id);
+        let (tuple, clock) = (&self.store.tuples[element.tuple], element.counters.clock);
+        let meets = |judge: &mut Judge, charter: &Charter| -> Result<bool, Stall> {
+            Ok(judge.find(&charter.lazy, charter.steps.states_of(tuple), clock)?.is_some())
+        };
+        if meets(&mut self.judge, &self.charter)? {
+            self.alarms.push(Alarm::Meets(id));
+        }
+        let mut work: usize = std::mem::take(&mut self.judge.work);
+        for position in (0..self.errands.len()).rev() {
+            let errand: &mut Errand = &mut self.errands[position];
+            let is_met: bool = meets(&mut errand.judge, &self.charter)?;
+            work += std::mem::take(&mut errand.judge.work);
+            errand.hits += u64::from(is_met);
+            // Replays that keep failing are tried more and more rarely.
+            if is_met
+                && errand.hits.isqrt().pow(2) == errand.hits
+                && let Replayed::Path(path) =
+                    replay(&mut self.charter, &self.store, &mut errand.judge, Alarm::Meets(id))?
+                && let Some(witness) = realise(&errand.task, &self.charter.lazy, &path)?
+            {
+                self.charter.handle.witnessed(errand.property, witness);
+                self.errands.remove(position);
+            }
+        }
+        Ok(work)
+    }
+
+    fn look_into_alarms(&mut self) -> Result<Option<Ending>, Stall> {
+        let mut blamed: Option<Guesses> = None;
+        for alarm in std::mem::take(&mut self.alarms).into_iter().take(MOST_UNREALISTIC as usize) {
+            self.require_symmetric()?;
+            match replay(&mut self.charter, &self.store, &mut self.judge, alarm)? {
+                Replayed::Path(path) => {
+                    self.charter.handle.spend(500 * path.len() as u64)?;
+                    if let Some(timeline) = realise(self.task, &self.charter.lazy, &path)? {
+                        return Ok(Some(Ending::Found(timeline)));
+                    }
+                    self.unrealistic += 1;
+                }
+                Replayed::Spurious(kind) if blamed.is_none() => {
+                    let joins = self.guesses.joins.without(kind);
+                    let by_joins = Guesses { joins, ..self.guesses.clone() };
+                    blamed = Some(self.blame_property(alarm)?.unwrap_or(by_joins));
+                }
+                Replayed::Spurious(_) => {}
+            }
+        }
+        if self.unrealistic >= MOST_UNREALISTIC {
+            return Ok(Some(Ending::Unrealistic));
+        }
+        Ok(blamed.map(Ending::Refined))
+    }
+
+    /// The guesses without the symmetries that the property lacks, if the alarm shows any.
+    fn blame_property(&mut self, alarm: Alarm) -> Result<Option<Guesses>, Halt> {
+        let Alarm::Meets(id) = alarm else { return Ok(None) };
+        let old = &self.guesses.classes;
+        let classes =
+            orbits::split_by_property(&self.charter, &self.store, &mut self.judge, id, old)?;
+        Ok((classes != *old).then(|| Guesses { classes, ..self.guesses.clone() }))
+    }
+
+    /// Writes the proof of a search that has closed, if it holds.
+    fn conclude(&mut self, start: Pointer) -> Result<Ending, Stall> {
+        if self.unrealistic > 0 {
+            return Ok(Ending::Unrealistic);
+        }
+        self.require_symmetric()?;
+        if let Some(id) = orbits::find_sought_image(&self.charter, &self.store, &mut self.judge)? {
+            return Ok(self
+                .blame_property(Alarm::Meets(id))?
+                .map_or(Ending::Unrealistic, Ending::Refined));
+        }
+        let splits: Vec<bool> = self.judge.splits(&self.charter.lazy)?;
+        let bulk: Vec<u8> = export::bulk(&self.charter.steps, &self.store, &self.cells, start);
+        let mut system =
+            System { cells: numbered(self.cells.iter().copied()), ..System::default() };
+        system.queues.number(Vec::new());
+        let rule = Rule::Cover { generators: self.charter.steps.group.generator_images() };
+        let header = self.charter.lazy.header(Depth::Every, rule, &system, splits);
+        Ok(Ending::Proved(self.charter.lazy.absence(&header, &bulk)))
+    }
+}

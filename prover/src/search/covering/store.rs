@@ -1,0 +1,257 @@
+//! The elements that a search keeps: for each tuple of sets, only those that no other covers.
+
+use std::ops::Range;
+
+use murphy_checker::cells::chart::{LabelId, StateId};
+use murphy_checker::rules::cover::counters::Counters;
+use murphy_formats::argument::MessageId;
+
+use super::group::Member;
+use super::steps::StateSet;
+use crate::encode::cover::Pointer;
+use crate::search::explicit::Rows;
+
+/// The number of an element, in the order in which they were made.
+pub type ElementId = u32;
+
+/// A message in an element, with whether it is *active* there: whether delivering it would change a
+/// part, or could after a restart. They are ordered as their messages are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Held(u32);
+
+impl Held {
+    #[inline]
+    pub fn new(message: MessageId, is_active: bool) -> Self {
+        Self(message.0 << 1 | u32::from(is_active))
+    }
+
+    #[inline]
+    pub fn message(self) -> MessageId {
+        MessageId(self.0 >> 1)
+    }
+
+    #[inline]
+    pub fn is_active(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+/// Which next states of a move a successor has.
+#[derive(Clone, Copy, Debug)]
+pub enum Next {
+    /// Just this one.
+    State(StateId),
+    /// All of them.
+    All,
+    /// Those outside the set that the move starts from.
+    Leaving,
+}
+
+/// A move from an element.
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub from: ElementId,
+    pub label: LabelId,
+    pub next: Next,
+}
+
+/// How an element came about.
+#[derive(Clone, Copy, Debug)]
+pub struct Origin {
+    /// The move that leads to it. The start has none.
+    pub by: Option<Move>,
+    /// The symmetry that took the move's result to the least tuple of its orbit.
+    pub symmetry: Member,
+}
+
+pub struct Element {
+    /// The number of its tuple of sets.
+    pub tuple: u32,
+    pub counters: Counters,
+    /// Its messages, ascending. One that is replaced has none.
+    pub messages: Box<[Held]>,
+    pub origin: Origin,
+    /// The later element that holds all that this one does.
+    pub replaced_by: Option<ElementId>,
+    /// The positions of its pointers in [`Store::pointers`], once it is expanded.
+    pub pointers: Range<usize>,
+    /// The element with the same tuple that was kept before it.
+    sibling: Option<ElementId>,
+}
+
+/// A successor that no element was seen to cover.
+pub struct Candidate {
+    /// The least tuple of its orbit.
+    pub tuple: Vec<StateSet>,
+    pub counters: Counters,
+    /// Its messages under some of the symmetries that give that tuple. There is at least one.
+    pub images: Vec<(Member, Vec<Held>)>,
+    pub by: Option<Move>,
+}
+
+/// What became of a candidate.
+pub struct Inserted {
+    pub pointer: Pointer,
+    /// Whether no element had its tuple before.
+    pub is_new_tuple: bool,
+    /// How many messages were compared.
+    pub work: usize,
+}
+
+#[derive(Default)]
+pub struct Store {
+    pub tuples: Rows<u32, StateSet>,
+    pub elements: Vec<Element>,
+    /// The pointers of all elements, each one's in the order in which the checker reads them.
+    pub pointers: Vec<Pointer>,
+    /// By tuple, the last element that is kept.
+    newest: Vec<Option<ElementId>>,
+    held_messages: usize,
+}
+
+impl Store {
+    #[inline]
+    pub fn element(&self, id: ElementId) -> &Element {
+        &self.elements[id as usize]
+    }
+
+    /// The elements that are kept with the tuple that has this number.
+    #[inline]
+    pub fn kept(&self, tuple: u32) -> impl Iterator<Item = ElementId> {
+        std::iter::successors(self.newest[tuple as usize], |&id| self.element(id).sibling)
+    }
+
+    /// The element that is kept in place of `id`, which may be itself.
+    pub fn heir(&self, mut id: ElementId) -> ElementId {
+        while let Some(later) = self.element(id).replaced_by {
+            id = later;
+        }
+        id
+    }
+
+    /// Roughly how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        let lists = size_of_val(&*self.elements) + size_of_val(&*self.pointers);
+        self.tuples.bytes() + lists + size_of::<Held>() * self.held_messages
+    }
+
+    /// Makes sure that an element covers `candidate`.
+    ///
+    /// Two elements with one tuple, of which one has all the active messages of the other, are
+    /// *joined*: one with the messages of both replaces them. That adds states, but only by
+    /// messages that do nothing at present, and most of those never will.
+    pub fn insert(&mut self, candidate: Candidate) -> Inserted {
+        let Candidate { tuple, counters, mut images, by } = candidate;
+        let tuple: u32 = self.tuples.number(&tuple);
+        let is_new_tuple: bool = tuple as usize == self.newest.len();
+        if is_new_tuple {
+            self.newest.push(None);
+        }
+        let kept: Vec<ElementId> = self.kept(tuple).collect();
+        let work: usize = (kept.len() * images.len() + 1) * images[0].1.len();
+
+        let mut joinable: Option<usize> = None;
+        for (position, (symmetry, messages)) in images.iter().enumerate() {
+            for &id in &kept {
+                let element: &Element = self.element(id);
+                let difference = Difference::between(messages, &element.messages);
+                if !difference.left_has_more && element.counters.is_at_most(&counters) {
+                    let pointer = Pointer { element: id, symmetry: *symmetry };
+                    return Inserted { pointer, is_new_tuple, work };
+                }
+                if element.counters == counters && difference.allows_join() {
+                    joinable.get_or_insert(position);
+                }
+            }
+        }
+
+        let (symmetry, messages) = images.swap_remove(joinable.unwrap_or(0));
+        let element = self.keep(tuple, counters, messages, Origin { by, symmetry }, &kept);
+        Inserted { pointer: Pointer { element, symmetry }, is_new_tuple, work }
+    }
+
+    /// Adds an element, which replaces those of `kept` that it joins or covers.
+    fn keep(
+        &mut self,
+        tuple: u32,
+        counters: Counters,
+        mut messages: Vec<Held>,
+        mut origin: Origin,
+        kept: &[ElementId],
+    ) -> ElementId {
+        let new = self.elements.len() as ElementId;
+        let mut sibling: Option<ElementId> = None;
+        for &id in kept.iter().rev() {
+            let old: &mut Element = &mut self.elements[id as usize];
+            let difference = Difference::between(&messages, &old.messages);
+            let is_covered = !difference.right_has_more && counters.is_at_most(&old.counters);
+            if !is_covered && old.counters == counters && difference.allows_join() {
+                // A replay follows the one that really had all the active messages.
+                if !difference.left_has_more_active {
+                    origin = old.origin;
+                }
+                messages.extend(&old.messages);
+                messages.sort();
+                messages.dedup();
+            } else if !is_covered {
+                old.sibling = sibling.replace(id);
+                continue;
+            }
+            old.replaced_by = Some(new);
+            self.held_messages -= std::mem::take(&mut old.messages).len();
+        }
+        self.held_messages += messages.len();
+        self.newest[tuple as usize] = Some(new);
+        let messages: Box<[Held]> = messages.into();
+        let element = Element {
+            tuple,
+            counters,
+            messages,
+            origin,
+            replaced_by: None,
+            pointers: 0..0,
+            sibling,
+        };
+        self.elements.push(element);
+        new
+    }
+}
+
+/// What each of two sets of messages has that the other lacks.
+#[derive(Default)]
+struct Difference {
+    left_has_more: bool,
+    left_has_more_active: bool,
+    right_has_more: bool,
+    right_has_more_active: bool,
+}
+
+impl Difference {
+    fn between(mut left: &[Held], mut right: &[Held]) -> Self {
+        let mut found = Self::default();
+        loop {
+            let left_is_first = match (left.first(), right.first()) {
+                (None, None) => return found,
+                (Some(one), Some(other)) if one == other => {
+                    (left, right) = (&left[1..], &right[1..]);
+                    continue;
+                }
+                (Some(one), Some(other)) => one < other,
+                (one, _) => one.is_some(),
+            };
+            if left_is_first {
+                found.left_has_more = true;
+                found.left_has_more_active |= left[0].is_active();
+                left = &left[1..];
+            } else {
+                found.right_has_more = true;
+                found.right_has_more_active |= right[0].is_active();
+                right = &right[1..];
+            }
+        }
+    }
+
+    fn allows_join(&self) -> bool {
+        !(self.left_has_more_active && self.right_has_more_active)
+    }
+}

@@ -110,7 +110,8 @@ fn seconds(text: &str) -> Result<Duration, String> {
 /// Every unit is a power of 1024, however it is spelled.
 fn size(text: &str) -> Result<u64, String> {
     let units = parse_size::Config::new().with_binary();
-    match units.parse_size(text.trim_start().trim_start_matches('+')) {
+    // The crate takes neither a sign nor a number that begins with its point.
+    match units.parse_size(format!("0{}", text.trim_start().trim_start_matches('+'))) {
         Ok(bytes @ 1..) => Ok(bytes),
         Err(parse_size::Error::PosOverflow) => Ok(u64::MAX),
         _ => Err("expected a size such as 4G or 512M; the units are K, M, G and T".into()),

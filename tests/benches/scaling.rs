@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use murphy::encode;
 use timing::support::Sandbox;
-use timing::{Run, TIME_CAP, figure, mark, measure, print_table};
+use timing::{Run, figure, measure, print_table, time_cap};
 
 /// Growth counts as in line with the evidence up to this many times the certificate's own.
 const TOLERANCE: f64 = 2.0;
@@ -88,7 +88,7 @@ fn pigeons(holes: i32) -> Vec<u8> {
 
 /// A folder with the inputs that are not in the corpus.
 fn inputs() -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = timing::sandbox();
     sandbox.write("count.mph", COUNT);
     for events in [5_000, 50_000] {
         sandbox.write(&format!("{events}.txt"), "act Counter.Add\n".repeat(events));
@@ -112,7 +112,7 @@ fn check(case: &Case, size: &str) -> (f64, Run) {
     let wanted = written.map(|entry| entry.unwrap().path()).filter(is_wanted);
     let largest = wanted.map(|path| (path.metadata().unwrap().len(), path)).max();
     let (bytes, path) = largest.unwrap_or_else(|| panic!("no certificate: {made}"));
-    let run: Run = measure(TIME_CAP, || {
+    let run: Run = measure(time_cap(), || {
         let mut command = sandbox.command("murphy-check --jobs 1");
         command.arg(&path);
         command
@@ -132,7 +132,8 @@ fn row(case: &Case) -> Vec<String> {
     for (&(usual, large), &times) in pairs.iter().zip(&growth) {
         row.extend([format!("{} to {}", figure(usual), figure(large)), figure(times)]);
     }
-    row.push(mark(growth.iter().all(|&times| times <= TOLERANCE * growth[0])));
+    let in_line: bool = growth.iter().all(|&times| times <= TOLERANCE * growth[0]);
+    row.push(if in_line { "yes" } else { "no" }.into());
     row
 }
 

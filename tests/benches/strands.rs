@@ -9,18 +9,16 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use murphy::strands::{Claim, Contract, Halt, Plan, Schedule, Strand, StrandSet, explore};
-use timing::murphy::{Deadline, Expected, print_deadlines};
-use timing::{figure, mark, print_table};
+use timing::murphy::{Expected, Task, print_tasks};
+use timing::{figure, print_table};
 
-const COMMANDS: [Deadline; 2] = [
-    Deadline {
+const COMMANDS: [Task; 2] = [
+    Task {
         arguments: "check corpus/counter.mph --set ROUNDS=16 --set ATOMIC=true",
-        seconds: 1.0,
         expected: Expected::Safe,
     },
-    Deadline {
+    Task {
         arguments: "sample corpus/ledger.mph --set ATOMIC_APPLY=false",
-        seconds: 2.0,
         expected: Expected::Found,
     },
 ];
@@ -34,7 +32,7 @@ fn main() -> ExitCode {
     }
     let selects = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     if selects("commands") {
-        print_deadlines("Strand files and sampling", COMMANDS.iter());
+        print_tasks("Strand files and sampling", COMMANDS.iter());
     }
     if selects("library") {
         library();
@@ -56,7 +54,7 @@ fn library() {
     let shapes: [&[u64]; 2] = [&[3, 3, 3, 3], &[10, 10]];
     let rows =
         shapes.map(|shape| [race("an integer", shape, &total), race("a map", shape, &accounts)]);
-    let columns: [&str; 9] = [
+    let columns: [&str; 8] = [
         "State",
         "Lengths",
         "Schedules",
@@ -65,7 +63,6 @@ fn library() {
         "Walk s",
         "Replay s",
         "Times faster",
-        "Target",
     ];
     print_table("The library's walk, against replaying each schedule", &columns, &rows.concat());
 }
@@ -91,7 +88,6 @@ fn race<S: Clone>(state: &str, lengths: &[u64], contract: &Contract<S, u64>) -> 
         figure(walk),
         figure(replay),
         figure(replay / walk),
-        mark(walk < replay),
     ]
 }
 

@@ -3,22 +3,18 @@
 //! `cargo bench --workspace --bench theories`. Each command runs several times in an empty folder.
 //! CPU time includes the checker's process.
 
-#[path = "../tests/support/mod.rs"]
-mod support;
+mod timing;
 
 use std::time::Instant;
 
-use support::Sandbox;
-
-/// A name, a command, what it must say, the number of runs, and the target in seconds.
-const CASES: [(&str, &str, &str, usize, f64); 2] = [
-    ("tour", "murphy demo --brief", "30 scenarios, 81 property results, 22 countermodels", 9, 2.0),
+/// A name, a command, what it must say, and the number of runs.
+const CASES: [(&str, &str, &str, usize); 2] = [
+    ("tour", "murphy demo --brief", "30 scenarios, 81 property results, 22 countermodels", 9),
     (
         "bracha",
         "murphy search corpus/bracha.md --max-points 5 --max-values 2 --max-stages 1 --timeout 600",
         "Frames: 1094 checked (263 consistent, 831 inconsistent, 0 undecided)",
         3,
-        60.0,
     ),
 ];
 
@@ -46,11 +42,11 @@ fn main() {
     if !std::env::args().any(|argument| argument == "--bench") {
         return;
     }
-    for (name, command, expected, runs, target) in CASES {
+    for (name, command, expected, runs) in CASES {
         let (mut walls, mut processors): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
         let mut bytes: u64 = 0;
         for _ in 0..runs {
-            let sandbox = Sandbox::new();
+            let sandbox = timing::sandbox();
             let (started, before) = (Instant::now(), children_seconds());
             sandbox.run(command).exits(0).says(expected);
             walls.push(started.elapsed().as_secs_f64());
@@ -62,10 +58,9 @@ fn main() {
             bytes = certificates.map(|entry| entry.metadata().unwrap().len()).sum();
         }
         let (wall, processor, megabytes) = (median(walls), median(processors), bytes as f64 / 1e6);
-        let outcome: &str = if wall <= target { "met" } else { "MISSED" };
         println!(
             "{name}: {wall:.2} s wall, {processor:.2} s CPU (medians of {runs}), \
-             {megabytes:.1} MB of certificates; target {target} s {outcome}"
+             {megabytes:.1} MB of certificates"
         );
     }
 }

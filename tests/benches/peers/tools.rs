@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use crate::cases::{Case, Size};
 use crate::timing::support::repository;
-use crate::timing::{Run, TIME_CAP, measure};
+use crate::timing::{Run, measure, time_cap};
 
 /// Safety only, with exact storage. One process leaves partial-order reduction nothing to reduce,
 /// and these short state vectors are quicker to store whole than masked.
@@ -30,14 +30,17 @@ pub fn spin(case: &Case) -> (Run, f64) {
     let start = Instant::now();
     let model: PathBuf = repository(&format!("tests/peers/spin/{}.pml", case.protocol.name));
     let mut generate = Command::new("spin");
-    generate.args(definitions).arg(format!("-DSLOTS={}", case.slots)).arg("-a").arg(model);
+    generate.args(definitions).arg(format!("-DSLOTS={}", case.slots));
+    generate.arg(format!("-DPERSISTENT={}", u8::from(case.protocol.persistent)));
+    generate.arg("-a").arg(model);
     build(generate.current_dir(&folder));
     build(Command::new("gcc").args(PAN_FLAGS).args(["-o", "pan", "pan.c"]).current_dir(&folder));
     let compiling: f64 = start.elapsed().as_secs_f64();
 
     // One to two hash slots a state.
-    let hash_bits: u32 = case.states.unwrap_or(1 << 19).ilog2() + 1;
-    let run: Run = measure(TIME_CAP, || {
+    let guess: u64 = if case.size == Size::Broken { 1 << 19 } else { 1 << 23 };
+    let hash_bits: u32 = case.states.unwrap_or(guess).ilog2() + 1;
+    let run: Run = measure(time_cap(), || {
         let mut command = Command::new(folder.path().join("pan"));
         // -E: a state with no successor is no error. -n: list no unreached code.
         command.args(["-E", "-n", "-m10000", &format!("-w{hash_bits}")]).current_dir(&folder);
@@ -47,18 +50,24 @@ pub fn spin(case: &Case) -> (Run, f64) {
     // Spin reports the invariants' assertions by their text, and those on room by their limit.
     let out_of_room: bool = run.stdout.contains("(in_flight<") || run.stdout.contains("(q_len(");
     assert!(!out_of_room, "the network needs more slots: {run:?}");
-    confirm(case, &run, case.protocol.spin_offset);
+    confirm_all_states(case, &run, case.protocol.spin_offset);
     (run, compiling)
 }
 
 pub struct Stateright {
     program: PathBuf,
-    /// For each protocol, the search that won on its first large case.
-    better: HashMap<&'static str, &'static str>,
+    /// For each protocol and network, the search that won on its first case that is timed.
+    better: HashMap<(&'static str, bool), &'static str>,
 }
 
 impl Stateright {
-    pub fn build() -> Self {
+    /// Uses the program `STATERIGHT_PEERS` if that is set, and otherwise builds one.
+    pub fn new() -> Self {
+        let program = std::env::var_os("STATERIGHT_PEERS").map_or_else(Self::build, PathBuf::from);
+        Self { program, better: HashMap::new() }
+    }
+
+    fn build() -> PathBuf {
         eprintln!("building the Stateright models");
         let target: PathBuf = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stateright");
         let mut cargo = Command::new(env!("CARGO"));
@@ -66,34 +75,57 @@ impl Stateright {
         // It shares nothing with the workspace, so it need not wait for the workspace's lock.
         cargo.env("CARGO_BUILD_BUILD_DIR", &target);
         build(cargo.current_dir(repository("tests/peers/stateright")));
-        Self { program: target.join("release/stateright-peers"), better: HashMap::new() }
+        target.join("release/stateright-peers")
     }
 
-    /// Gives the run of the better search, and its name.
+    /// Gives the run of the better search without symmetry, and its name.
     pub fn run(&mut self, case: &Case) -> (Run, &'static str) {
-        if let Some(&search) = self.better.get(case.protocol.name) {
-            return (self.search(case, search, TIME_CAP), search);
+        let key = (case.protocol.name, case.protocol.persistent);
+        if let Some(&search) = self.better.get(&key) {
+            return (self.search_all(case, search, time_cap()), search);
         }
-        let deep: Run = self.search(case, "dfs", TIME_CAP);
-        // Once it has taken longer, it has lost.
-        let wide: Run = self.search(case, "bfs", deep.wall);
-        let best = if !wide.capped && wide.cpu < deep.cpu { (wide, "bfs") } else { (deep, "dfs") };
-        if case.size == Size::Large {
-            self.better.insert(case.protocol.name, best.1);
+        // The one that is likely to win goes first, since the other has lost once it takes longer.
+        let [first, second] =
+            if case.size == Size::Broken { ["bfs", "dfs"] } else { ["dfs", "bfs"] };
+        let leader: Run = self.search_all(case, first, time_cap());
+        let rival: Run = self.search_all(case, second, leader.wall);
+        let has_won: bool = !rival.capped && (leader.capped || rival.cpu < leader.cpu);
+        let best = if has_won { (rival, second) } else { (leader, first) };
+        if !matches!(case.size, Size::Small | Size::Broken) {
+            self.better.insert(key, best.1);
         }
         best
     }
 
+    /// Gives the run with symmetry reduction and, if it finished, the number of states it stored.
+    pub fn run_reduced(&self, case: &Case) -> (Run, Option<u64>) {
+        if case.size == Size::Small {
+            self.search_all(case, "audit", time_cap());
+        }
+        let run: Run = self.search(case, "symmetry", time_cap());
+        let stored: Option<u64> = confirm(case, &run);
+        if let (Some(stored), Some(states)) = (stored, case.states) {
+            assert!(stored < states, "symmetry saved nothing in {}: {run:?}", case.name);
+        }
+        (run, stored)
+    }
+
+    fn search_all(&self, case: &Case, search: &str, seconds: f64) -> Run {
+        let run: Run = self.search(case, search, seconds);
+        confirm_all_states(case, &run, 0);
+        run
+    }
+
     fn search(&self, case: &Case, search: &str, seconds: f64) -> Run {
         eprintln!("stateright {search} {}", case.name);
-        let run: Run = measure(seconds, || {
+        measure(seconds, || {
             let mut command = Command::new(&self.program);
             command.args([case.protocol.name, search]);
             command.args(case.settings.iter().map(|(name, value)| format!("{name}={value}")));
+            command.arg(format!("persistent={}", case.protocol.persistent));
+            command.arg(format!("slots={}", case.slots));
             command
-        });
-        confirm(case, &run, 0);
-        run
+        })
     }
 }
 
@@ -103,18 +135,23 @@ fn build(command: &mut Command) {
     assert!(output.status.success(), "{command:?} failed:\n{said}");
 }
 
-/// Both peers print `N states,` and `errors: N`.
-fn confirm(case: &Case, run: &Run, offset: u64) {
+/// Asserts the verdict, and gives the number of states stored, unless the run was capped. Both
+/// peers print `N states,` and `errors: N`.
+fn confirm(case: &Case, run: &Run) -> Option<u64> {
     if run.capped {
-        return;
+        return None;
     }
     let words: Vec<&str> = run.stdout.split_whitespace().collect();
-    let number = |label: &str, side: usize| -> Option<u64> {
+    let number = |label: &str, side: usize| -> Option<f64> {
         words.windows(2).find(|pair| pair[1 - side] == label)?[side].parse().ok()
     };
-    let errors: u64 = case.states.is_none().into();
+    let errors: f64 = u8::from(case.size == Size::Broken).into();
     assert_eq!(number("errors:", 1), Some(errors), "errors in {}: {run:?}", case.name);
-    if let Some(states) = case.states {
-        assert_eq!(number("states,", 0), Some(states + offset), "states of {}: {run:?}", case.name);
+    Some(number("states,", 0).unwrap_or_else(|| panic!("no number of states: {run:?}")) as u64)
+}
+
+fn confirm_all_states(case: &Case, run: &Run, offset: u64) {
+    if let (Some(stored), Some(states)) = (confirm(case, run), case.states) {
+        assert_eq!(stored, states + offset, "states of {}: {run:?}", case.name);
     }
 }

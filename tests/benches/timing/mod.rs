@@ -8,14 +8,17 @@ pub mod murphy;
 pub mod support;
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-/// The wall time after which any run is stopped.
-pub const TIME_CAP: f64 = 60.0;
+use support::Sandbox;
+
+/// The wall time after which any run is stopped, unless `--limit=SECONDS` gives another.
+const TIME_CAP: f64 = 60.0;
 /// The resident memory above which any run is stopped.
 pub const MEMORY_CAP: u64 = 4 << 30;
 
@@ -45,18 +48,48 @@ pub fn filters() -> Option<Vec<String>> {
     flags.iter().any(|flag| flag == "--bench").then_some(words)
 }
 
+/// The wall time after which any run is stopped.
+pub fn time_cap() -> f64 {
+    let given = std::env::args().find_map(|word| Some(word.strip_prefix("--limit")?.to_owned()));
+    let Some(given) = given else { return TIME_CAP };
+    let seconds: Option<f64> = given.strip_prefix('=').and_then(|number| number.parse().ok());
+    seconds.filter(|&seconds| seconds > 0.0).expect("the option is --limit=SECONDS, above 0")
+}
+
+/// A scratch folder whose programs are those in the folder `MURPHY_PROGRAMS`, if that is set.
+pub fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let Some(folder) = std::env::var_os("MURPHY_PROGRAMS") else { return sandbox };
+    for name in ["murphy", "murphy-check"] {
+        let program = Path::new(&folder).join(name).canonicalize();
+        let program = program.unwrap_or_else(|error| panic!("{name} in {folder:?}: {error}"));
+        let link = sandbox.path("bin").join(name);
+        std::fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink(program, link).unwrap();
+    }
+    sandbox
+}
+
 /// One run of the command that `prepare` gives or, if that is brief, the median of several.
 pub fn measure(seconds: f64, mut prepare: impl FnMut() -> Command) -> Run {
-    let mut runs: Vec<Run> = vec![run(prepare(), seconds)];
+    let mut runs: Vec<Run> = vec![run(prepare(), seconds, None)];
     if runs[0].cpu < BRIEF && !runs[0].capped {
-        runs.extend((1..REPEATS).map(|_| run(prepare(), seconds)));
+        runs.extend((1..REPEATS).map(|_| run(prepare(), seconds, None)));
     }
     runs.sort_by(|a, b| a.cpu.total_cmp(&b.cpu));
-    runs.swap_remove(runs.len() / 2)
+    let median: Run = runs.swap_remove(runs.len() / 2);
+    let [cpu, wall, memory] = median.cells();
+    eprintln!("    {cpu} CPU s, {wall} s, {memory} MiB");
+    median
+}
+
+/// One run, which is stopped as soon as `text` is on its standard error. That is not a cap.
+pub fn measure_until(text: &'static str, command: Command) -> Run {
+    run(command, time_cap(), Some(text))
 }
 
 #[expect(clippy::zombie_processes, reason = "wait4 reaps the child, to get its usage")]
-fn run(mut command: Command, seconds: f64) -> Run {
+fn run(mut command: Command, seconds: f64, until: Option<&'static str>) -> Run {
     let (stdout, stderr) = (tempfile::tempfile().unwrap(), tempfile::tempfile().unwrap());
     command.stdout(stdout.try_clone().unwrap()).stderr(stderr.try_clone().unwrap());
     // In a group of its own, so that a cap stops its children too.
@@ -65,12 +98,15 @@ fn run(mut command: Command, seconds: f64) -> Run {
     let child = command.spawn().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let process = child.id() as libc::pid_t;
     let (ended, has_ended) = mpsc::channel::<()>();
+    let watched: File = stderr.try_clone().unwrap();
     let guard = std::thread::spawn(move || {
         while has_ended.recv_timeout(Duration::from_millis(50)) == Err(RecvTimeoutError::Timeout) {
-            if start.elapsed().as_secs_f64() > seconds || resident_bytes(process) > MEMORY_CAP {
+            let capped: bool =
+                start.elapsed().as_secs_f64() > seconds || resident_bytes(process) > MEMORY_CAP;
+            if capped || until.is_some_and(|text| contents(&watched).contains(text)) {
                 // SAFETY: `kill` takes no pointer.
                 unsafe { libc::kill(-process, libc::SIGKILL) };
-                return true;
+                return capped;
             }
         }
         false
@@ -89,8 +125,8 @@ fn run(mut command: Command, seconds: f64) -> Run {
         memory,
         capped: guard.join().unwrap() || memory > MEMORY_CAP,
         code: libc::WIFEXITED(status).then(|| libc::WEXITSTATUS(status)),
-        stdout: contents(stdout),
-        stderr: contents(stderr),
+        stdout: contents(&stdout),
+        stderr: contents(&stderr),
     }
 }
 
@@ -101,9 +137,10 @@ fn resident_bytes(process: libc::pid_t) -> u64 {
     line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok()).unwrap_or(0) * 1024
 }
 
-fn contents(mut file: File) -> String {
-    let mut bytes: Vec<u8> = Vec::new();
-    file.rewind().and_then(|()| file.read_to_end(&mut bytes)).unwrap();
+/// Leaves the file's position alone, since a running child shares it.
+fn contents(file: &File) -> String {
+    let mut bytes: Vec<u8> = vec![0; file.metadata().unwrap().len() as usize];
+    file.read_exact_at(&mut bytes, 0).unwrap();
     String::from_utf8_lossy(&bytes).into()
 }
 
@@ -120,11 +157,6 @@ impl Run {
 pub fn figure(number: f64) -> String {
     let decimals: usize = [100.0, 10.0, 1.0].iter().filter(|&&limit| number < limit).count();
     format!("{number:.decimals$}")
-}
-
-/// The word for a target.
-pub fn mark(met: bool) -> String {
-    if met { "met" } else { "**missed**" }.into()
 }
 
 /// Prints a Markdown table under a heading, unless it has no rows.

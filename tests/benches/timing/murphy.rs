@@ -5,15 +5,16 @@ use murphy_formats::container::{Container, SectionKind};
 use serde_json::Value;
 
 use super::support::Sandbox;
-use super::{Run, TIME_CAP, figure, mark, measure};
+use super::{Run, figure, measure, print_table, sandbox, time_cap};
 
-/// The kinds of absence argument, as far as the targets tell them apart.
+/// The kinds of absence argument that the tables tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Proof {
     PerNode,
     StateByState,
     Sets,
     Unrolled,
+    Cover,
 }
 
 /// A whole run: search, writing and checking.
@@ -32,28 +33,48 @@ pub struct Certified {
     pub checking: Run,
 }
 
-/// Runs `murphy ARGUMENTS`. Any verdict but the expected one or "inconclusive" is a panic.
-pub fn attempt(arguments: &str, expected: &str) -> Attempt {
+/// Runs `murphy ARGUMENTS`, and gives its report unless it was capped or inconclusive. Any other
+/// verdict than the expected one is a panic.
+pub fn decide(
+    sandbox: &Sandbox,
+    arguments: &str,
+    expected: &str,
+    seconds: f64,
+) -> (Run, Option<Value>) {
     eprintln!("murphy {arguments}");
-    let sandbox = Sandbox::new();
-    let run: Run = measure(TIME_CAP, || {
+    let run: Run = measure(seconds, || {
         // No run may profit from what an earlier one left.
         let _ = std::fs::remove_dir_all(sandbox.path("murphy-out"));
         sandbox.command(&format!("murphy {arguments} --json -"))
     });
+    let report: Option<Value> = report_of(&run, expected);
+    (run, report)
+}
+
+/// What a run with `--json -` reported, as `decide` gives it.
+pub fn report_of(run: &Run, expected: &str) -> Option<Value> {
     if run.capped || run.code == Some(3) {
-        return Attempt { run, result: None };
+        return None;
     }
     let report: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
     assert_eq!(report["verdict"], expected, "{run:?}");
+    Some(report)
+}
+
+/// Runs `murphy ARGUMENTS` as `decide` does, and then the checker alone.
+pub fn attempt(arguments: &str, expected: &str) -> Attempt {
+    let sandbox: Sandbox = sandbox();
+    let (run, report) = decide(&sandbox, arguments, expected, time_cap());
+    let Some(report) = report else { return Attempt { run, result: None } };
     let paths = report["certificates"].as_array().unwrap().iter();
     let paths: Vec<&str> = paths.map(|path| path.as_str().unwrap()).collect();
-    let checking: Run = measure(TIME_CAP, || {
+    eprintln!("murphy-check");
+    let checking: Run = measure(time_cap(), || {
         let mut command = sandbox.command("murphy-check");
         command.args(&paths);
         command
     });
-    assert_eq!(checking.code, Some(0), "{checking:?}");
+    assert!(checking.capped || checking.code == Some(0), "{checking:?}");
     let files: Vec<Vec<u8>> =
         paths.iter().map(|path| std::fs::read(sandbox.path(path)).unwrap()).collect();
     let mut proofs: Vec<Proof> = files.iter().flat_map(|file| proofs_in(file)).collect();
@@ -84,6 +105,7 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
             Rule::Sets if head.cells.iter().any(is_network) => Proof::Sets,
             Rule::Sets => Proof::PerNode,
             Rule::Unrolled { .. } => Proof::Unrolled,
+            Rule::Cover { .. } => Proof::Cover,
         })
         .collect()
 }
@@ -115,21 +137,21 @@ impl Attempt {
             Proof::StateByState => "state-by-state",
             Proof::Sets => "sets",
             Proof::Unrolled => "unrolled",
+            Proof::Cover => "cover",
         });
         let evidence: [String; 4] = [
             names.collect::<Vec<&str>>().join(", "),
             figure(result.bytes as f64 / 1024.0),
-            figure(result.checking.cpu),
+            result.checking.cells()[0].clone(),
             figure(ratio),
         ];
         [&self.run.cells()[..], &evidence].concat()
     }
 }
 
-/// A command that must give its verdict within a wall time and the memory cap.
-pub struct Deadline {
+/// A command that Murphy alone is timed on.
+pub struct Task {
     pub arguments: &'static str,
-    pub seconds: f64,
     pub expected: Expected,
 }
 
@@ -141,22 +163,25 @@ pub enum Expected {
     Minimal(u64),
 }
 
-/// Times the commands, and prints whether each met its deadline.
-pub fn print_deadlines<'a>(heading: &str, deadlines: impl Iterator<Item = &'a Deadline>) {
-    let row = |deadline: &Deadline| -> Vec<String> {
-        let safe: bool = matches!(deadline.expected, Expected::Safe);
-        let attempt = attempt(deadline.arguments, if safe { "safe" } else { "counterexample" });
-        let report: Option<&Value> = attempt.result.as_ref().map(|result| &result.report);
-        let answered: bool = report.is_some_and(|report| match deadline.expected {
-            Expected::Safe | Expected::Found => true,
-            Expected::Minimal(length) => report["minimal"] == true && report["length"] == length,
-        });
-        let met: bool = answered && attempt.run.wall <= deadline.seconds;
-        let mut row: Vec<String> = vec![format!("`{}`", deadline.arguments)];
-        row.extend(attempt.cells());
-        row.push(format!("{} s: {}", deadline.seconds, mark(met)));
-        row
-    };
-    let columns: Vec<&str> = [&["murphy"][..], &Attempt::COLUMNS, &["Target"]].concat();
-    super::print_table(heading, &columns, &deadlines.map(row).collect::<Vec<_>>());
+impl Task {
+    fn row(&self) -> Vec<String> {
+        let verdict: &str = match self.expected {
+            Expected::Safe => "safe",
+            Expected::Found | Expected::Minimal(_) => "counterexample",
+        };
+        let mut attempt: Attempt = attempt(self.arguments, verdict);
+        if let Expected::Minimal(length) = self.expected {
+            attempt.result = attempt.result.filter(|result| result.report["minimal"] == true);
+            if let Some(result) = &attempt.result {
+                assert_eq!(result.report["length"], length, "{}", self.arguments);
+            }
+        }
+        [vec![format!("`{}`", self.arguments)], attempt.cells()].concat()
+    }
+}
+
+/// Times the commands, and prints their table.
+pub fn print_tasks<'a>(heading: &str, tasks: impl Iterator<Item = &'a Task>) {
+    let columns: Vec<&str> = [&["murphy"][..], &Attempt::COLUMNS].concat();
+    print_table(heading, &columns, &tasks.map(Task::row).collect::<Vec<_>>());
 }

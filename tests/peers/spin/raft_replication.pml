@@ -1,9 +1,15 @@
 /* corpus/raft_replication.mph, for up to 4 servers, 3 terms and 3 entries. Logs, a leader's indices
- * and payloads are vectors of two-bit fields. No entry has term 0, so 0 stands for no entry. SLOTS is
- * the bound on messages; a handler never sends more than the one that it takes. */
+ * and payloads are vectors of two-bit fields. No entry has term 0, so 0 stands for no entry. On an
+ * unordered network SLOTS is the bound on messages; a handler never sends more than it takes. */
 
 #define Word int
+#if PERSISTENT
+#include "persistent.pml"
+#else
 #include "unordered.pml"
+#define HAS_ROOM(count) (in_flight + (count) <= SLOTS)
+#endif
+#include "logs.pml"
 
 #define RequestVote 0
 #define Vote 1
@@ -31,12 +37,7 @@ byte before[SERVERS], matched[SERVERS];
 hidden byte peer, a, b, tally, previous, through, entry;
 
 #define me server[to]
-#define GET(vector, i) ((vector) >> 2 * (i) & 3)
-#define PUT(vector, i, value) vector = vector & ~(3 << 2 * (i)) | (value) << 2 * (i)
-#define LENGTH(log) ((log > 0) + (log > 3) + (log > 15))
 #define TERM_AT(log, i) GET(log << 2, i)
-#define PREFIX(log, n) ((log) & (BIT(2 * (n)) - 1))
-#define IS_PREFIX(part, whole) (PREFIX(whole, LENGTH(part)) == part)
 /* Of two logs, the one with the greater rank is the more up to date. */
 #define RANK(log) (TERM_AT(log, LENGTH(log)) << 2 | LENGTH(log))
 
@@ -161,8 +162,8 @@ inline check_invariants() {
 }
 
 #define REPLICATE(s, offset) \
-    :: d_step { server[s].role == Leader && in_flight < SLOTS -> \
-        replicate(s, (s + offset) % SERVERS) }
+    :: d_step { server[s].role == Leader && HAS_ROOM(1) -> \
+        replicate(s, (s + offset) % SERVERS); skip }
 #if SERVERS == 2
 #define REPLICATIONS(s) REPLICATE(s, 1)
 #elif SERVERS == 3
@@ -173,7 +174,7 @@ inline check_invariants() {
 
 #define SERVER(s) \
     :: d_step { UP(s) && server[s].role != Leader && server[s].term < TERMS \
-        && in_flight + SERVERS - 1 <= SLOTS -> stand(s) } \
+        && HAS_ROOM(SERVERS - 1) -> stand(s) } \
     :: d_step { server[s].role == Leader && LENGTH(server[s].log) < ENTRIES -> \
         server[s].log = server[s].log | server[s].term << 2 * LENGTH(server[s].log) } \
     REPLICATIONS(s) \

@@ -1,11 +1,14 @@
 //! Nodes on a faulty network, as a Stateright model. A budget counts its uses only if it is limited.
 
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::sync::OnceLock;
 
 use bytemuck::Pod;
 use stateright::{Model, Property};
 
 use crate::network::{Message, Network};
+use crate::symmetry::{MOST_NODES, Renaming, Symmetric, mix};
 use crate::{Settings, UNLIMITED};
 
 /// A protocol's constants and code. Nodes are numbered from 0, and `down` is a mask of them.
@@ -38,7 +41,20 @@ pub trait Protocol: 'static {
     fn restart(&self, _nodes: &mut Self::Nodes, _node: u8, _send: &mut impl FnMut(Message)) {}
     /// All the invariants at once, since Stateright looks each property up in every state.
     fn is_safe(&self, nodes: &Self::Nodes, down: u8) -> bool;
+
+    /// The nodes that the code and the invariants treat alike.
+    fn interchangeable(&self) -> Range<u8> {
+        0..0
+    }
+    /// A summary of such a node, and of what others hold about it, that renaming leaves the same.
+    fn key(_nodes: &Self::Nodes, _node: u8, _group: &Range<u8>) -> u64 {
+        0
+    }
+    fn rename(_nodes: &mut Self::Nodes, _renaming: &Renaming, _group: &Range<u8>) {}
 }
+
+/// The interchangeable nodes of the one model that this process checks.
+static INTERCHANGEABLE: OnceLock<Range<u8>> = OnceLock::new();
 
 const CRASHES: usize = 0;
 const RESTARTS: usize = 1;
@@ -50,6 +66,8 @@ pub struct Cluster<P, const SLOTS: usize> {
     protocol: P,
     limits: [u8; 4],
     messages: usize,
+    /// Whether the network is a set that only grows.
+    persistent: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,6 +77,8 @@ pub struct State<N, const SLOTS: usize> {
     used: [u8; 4],
     down: u8,
 }
+
+impl<N: PartialEq, const SLOTS: usize> Eq for State<N, SLOTS> {}
 
 impl<N: Pod, const SLOTS: usize> Hash for State<N, SLOTS> {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
@@ -84,7 +104,41 @@ impl<P: Protocol, const SLOTS: usize> Cluster<P, SLOTS> {
     pub fn new(settings: &Settings) -> Self {
         let limits = ["crashes", "restarts", "drops", "duplicates"].map(|name| settings.get(name));
         assert!(!P::FIFO || limits[DROPS..] == [0, 0], "queues neither drop nor duplicate here");
-        Self { protocol: P::new(settings), limits, messages: settings.get("messages").into() }
+        let messages: usize = settings.get("messages").into();
+        let persistent: bool = settings.get("persistent") != 0;
+        Self { protocol: P::new(settings), limits, messages, persistent }
+    }
+
+    /// Sorts the interchangeable nodes by their keys and by the messages from and to them.
+    fn sorted(state: &State<P::Nodes, SLOTS>) -> State<P::Nodes, SLOTS> {
+        let group: &Range<u8> = INTERCHANGEABLE.get().expect("`representative` sets it");
+        let mut own: [u64; MOST_NODES] = std::array::from_fn(|node| node as u64);
+        for node in group.clone() {
+            let down: u64 = (state.down >> node & 1).into();
+            own[usize::from(node)] = mix(P::key(&state.nodes, node, group) << 1 | down);
+        }
+        let mut keys: [u64; MOST_NODES] = own;
+        for slot in 0..state.network.words().len() {
+            let message: Message = state.network.get(slot as u8);
+            let (from, to) = (usize::from(message.from()), usize::from(message.to()));
+            let content: u64 = u64::from(message.content()) << 8;
+            keys[from] = keys[from].wrapping_add(mix(own[to] ^ content));
+            keys[to] = keys[to].wrapping_add(mix(own[from] ^ !content));
+        }
+        let mut state: State<P::Nodes, SLOTS> = *state;
+        if let Some(renaming) = Renaming::sorting(group.clone(), &keys) {
+            P::rename(&mut state.nodes, &renaming, group);
+            state.network.rename(&renaming);
+            state.down = renaming.set(state.down);
+        }
+        state
+    }
+}
+
+impl<P: Protocol, const SLOTS: usize> Symmetric for Cluster<P, SLOTS> {
+    fn representative(&self) -> fn(&Self::State) -> Self::State {
+        INTERCHANGEABLE.get_or_init(|| self.protocol.interchangeable());
+        Self::sorted
     }
 }
 
@@ -123,11 +177,14 @@ impl<P: Protocol, const SLOTS: usize> Model for Cluster<P, SLOTS> {
         }
     }
 
-    fn next_state(&self, state: &Self::State, event: Self::Action) -> Option<Self::State> {
-        let mut state: Self::State = *state;
+    fn next_state(&self, before: &Self::State, event: Self::Action) -> Option<Self::State> {
+        let mut state: Self::State = *before;
         let State { nodes, network, used, down } = &mut state;
         let mut spend = |budget: usize| used[budget] += u8::from(self.limits[budget] != UNLIMITED);
         let message: Option<Message> = match event {
+            Event::Deliver(slot) | Event::DeliverAndCrash(slot) if self.persistent => {
+                Some(network.get(slot))
+            }
             Event::Deliver(slot) | Event::DeliverAndCrash(slot) | Event::Drop(slot) => {
                 Some(network.remove(slot))
             }
@@ -137,7 +194,9 @@ impl<P: Protocol, const SLOTS: usize> Model for Cluster<P, SLOTS> {
         let mut fits: bool = true;
         let send = &mut |message: Message| {
             fits &= network.words().len() < self.messages;
-            if fits {
+            if self.persistent {
+                network.insert_once(message);
+            } else if fits {
                 network.insert(message, P::FIFO);
             }
         };
@@ -165,7 +224,12 @@ impl<P: Protocol, const SLOTS: usize> Model for Cluster<P, SLOTS> {
             }
             Event::Act(node, action) => self.protocol.act(nodes, node, action, send),
         }
-        fits.then_some(state)
+        // Most deliveries from a set change nothing, and need not be hashed.
+        let is_idle: bool = self.persistent
+            && state.network.words().len() == before.network.words().len()
+            && state.down == before.down
+            && bytemuck::bytes_of(&state.nodes) == bytemuck::bytes_of(&before.nodes);
+        (fits && !is_idle).then_some(state)
     }
 
     fn properties(&self) -> Vec<Property<Self>> {

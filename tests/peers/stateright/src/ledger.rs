@@ -2,10 +2,13 @@
 //! credits and the applied transfers, so they are computed rather than stored. Only replica 0 ever
 //! has replies, timers or committed transfers.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::cluster::{Protocol, is_majority};
 use crate::network::Message;
+use crate::symmetry::{Renaming, pack};
 use crate::{Settings, UNLIMITED};
 
 const BEGIN_TRANSFER: u8 = 0;
@@ -195,5 +198,21 @@ impl Protocol for Ledger {
                 && me.credits.iter().all(|&credits| credits <= 1)
                 && balances.iter().all(|&balance| balance >= 0)
         })
+    }
+
+    /// Replica 0 coordinates.
+    fn interchangeable(&self) -> Range<u8> {
+        1..self.replicas
+    }
+
+    fn key(nodes: &Nodes, node: u8, _: &Range<u8>) -> u64 {
+        let me: &Replica = &nodes.replicas[usize::from(node)];
+        let heard: u64 = pack(nodes.replies.map(|replies| replies >> node & 1));
+        pack(me.status) << 32 | pack(me.credits) << 1 | heard
+    }
+
+    fn rename(nodes: &mut Nodes, renaming: &Renaming, _: &Range<u8>) {
+        renaming.items(&mut nodes.replicas, 0);
+        nodes.replies = nodes.replies.map(|replies| renaming.set(replies));
     }
 }

@@ -1,5 +1,7 @@
 //! The messages in flight, packed and sorted, so that equal networks are equal states.
 
+use crate::symmetry::Renaming;
+
 /// From the top: the sender, the recipient and the kind in three bits each, and then the arguments.
 #[derive(Clone, Copy, PartialEq, PartialOrd, Hash)]
 pub struct Message(u32);
@@ -34,6 +36,11 @@ impl Message {
     /// The last argument, which follows `skipped` others.
     pub fn rest(self, skipped: u32) -> u16 {
         ((self.0 & ((1 << ARGUMENT_BITS) - 1)) >> (3 * skipped)) as u16
+    }
+
+    /// The kind and the arguments.
+    pub fn content(self) -> u32 {
+        self.0 & ((1 << (ARGUMENT_BITS + 3)) - 1)
     }
 
     fn link(self) -> u8 {
@@ -73,6 +80,24 @@ impl<const SLOTS: usize> Network<SLOTS> {
         }
         self.slots[slot] = message.0;
         self.length += 1;
+    }
+
+    /// Treats an unordered network as a set.
+    pub fn insert_once(&mut self, message: Message) {
+        if self.words().binary_search(&message.0).is_err() {
+            self.insert(message, false);
+        }
+    }
+
+    /// For an unordered network, none of whose messages has a node as an argument.
+    pub fn rename(&mut self, renaming: &Renaming) {
+        let words: &mut [u32] = &mut self.slots[..usize::from(self.length)];
+        for word in words.iter_mut() {
+            let message = Message(*word);
+            let [from, to] = [message.from(), message.to()].map(|node| renaming.node(node));
+            *word = Message::new(0, from, to, []).0 | message.content();
+        }
+        words.sort_unstable();
     }
 
     pub fn remove(&mut self, slot: u8) -> Message {

@@ -1,11 +1,14 @@
 //! `corpus/paxos.mph`. Proposers are the first nodes. A vote is 0 for none, or else
 //! 4 * ballot + value, which keeps the order of votes.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::Settings;
 use crate::cluster::{Protocol, is_majority};
 use crate::network::Message;
+use crate::symmetry::{Renaming, pack};
 
 const PREPARE: u8 = 0;
 const PROMISE: u8 = 1;
@@ -147,5 +150,23 @@ impl Protocol for Paxos {
 
     fn is_safe(&self, nodes: &Nodes, _: u8) -> bool {
         nodes.proposers.iter().fold(0, |all, proposer| all | proposer.decided).count_ones() <= 1
+    }
+
+    /// Proposers differ in their ballots.
+    fn interchangeable(&self) -> Range<u8> {
+        self.proposers..self.size()
+    }
+
+    fn key(nodes: &Nodes, node: u8, acceptors: &Range<u8>) -> u64 {
+        let me: Acceptor = nodes.acceptors[usize::from(node - acceptors.start)];
+        let heard: u64 = pack(nodes.proposers.map(|proposer| proposer.replies >> node & 1));
+        heard << 16 | pack([me.promised, me.vote])
+    }
+
+    fn rename(nodes: &mut Nodes, renaming: &Renaming, acceptors: &Range<u8>) {
+        renaming.items(&mut nodes.acceptors, acceptors.start);
+        for proposer in &mut nodes.proposers {
+            proposer.replies = renaming.set(proposer.replies);
+        }
     }
 }

@@ -1,11 +1,14 @@
 //! `corpus/raft_election.mph` with unlimited timers. The election timer is armed exactly when its
 //! server is up and does not lead, so it is not stored.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::Settings;
 use crate::cluster::{Protocol, is_majority};
 use crate::network::Message;
+use crate::symmetry::{Renaming, mix, pack};
 
 const REQUEST_VOTE: u8 = 0;
 const VOTE: u8 = 1;
@@ -98,5 +101,28 @@ impl Protocol for Election {
     fn is_safe(&self, nodes: &Nodes, _: u8) -> bool {
         let mut terms = nodes.iter().filter(|me| me.role == LEADER).map(|me| 1u8 << me.term);
         terms.try_fold(0u8, |led, term| (led & term == 0).then_some(led | term)).is_some()
+    }
+
+    fn interchangeable(&self) -> Range<u8> {
+        0..self.servers
+    }
+
+    fn key(nodes: &Nodes, node: u8, servers: &Range<u8>) -> u64 {
+        let view_of = |other: u8| -> u64 {
+            let it: &Server = &nodes[usize::from(other)];
+            let (chosen, counted) = (it.voted_for >> node & 1, it.votes >> node & 1);
+            let ties: u8 =
+                u8::from(other == node) << 3 | it.voted_for.min(1) << 2 | chosen << 1 | counted;
+            mix(pack([it.term, it.role, ties]))
+        };
+        servers.clone().map(view_of).fold(0, u64::wrapping_add)
+    }
+
+    fn rename(nodes: &mut Nodes, renaming: &Renaming, servers: &Range<u8>) {
+        renaming.items(nodes, 0);
+        for me in &mut nodes[..servers.len()] {
+            me.voted_for = renaming.set(me.voted_for);
+            me.votes = renaming.set(me.votes);
+        }
     }
 }

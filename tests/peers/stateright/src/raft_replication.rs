@@ -1,11 +1,14 @@
 //! `corpus/raft_replication.mph`. No entry has term 0, so 0 stands for no entry.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::Settings;
 use crate::cluster::{Protocol, is_majority};
 use crate::network::Message;
 use crate::packed::Log;
+use crate::symmetry::{Renaming, mix, pack};
 
 const REQUEST_VOTE: u8 = 0;
 const VOTE: u8 = 1;
@@ -201,5 +204,32 @@ impl Protocol for Raft {
                 && servers.iter().filter(leads).all(holds)
                 && 2 * servers.iter().filter(|other| holds(other)).count() > servers.len()
         })
+    }
+
+    fn interchangeable(&self) -> Range<u8> {
+        0..self.servers
+    }
+
+    fn key(nodes: &Nodes, node: u8, servers: &Range<u8>) -> u64 {
+        let view_of = |other: u8| -> u64 {
+            let it: &Server = &nodes[usize::from(other)];
+            let (chosen, counted) = (it.voted_for >> node & 1, it.votes >> node & 1);
+            let ties: u8 =
+                u8::from(other == node) << 3 | it.voted_for.min(1) << 2 | chosen << 1 | counted;
+            let (next, matched) = (it.next[usize::from(node)], it.matched[usize::from(node)]);
+            let logs: u64 = u64::from(it.log.0) << 16 | u64::from(it.applied.0);
+            mix(mix(logs) ^ pack([it.term, it.role, it.commit as u8, next, matched, ties]))
+        };
+        servers.clone().map(view_of).fold(0, u64::wrapping_add)
+    }
+
+    fn rename(nodes: &mut Nodes, renaming: &Renaming, servers: &Range<u8>) {
+        renaming.items(nodes, 0);
+        for me in &mut nodes[..servers.len()] {
+            me.voted_for = renaming.set(me.voted_for);
+            me.votes = renaming.set(me.votes);
+            renaming.items(&mut me.next, 0);
+            renaming.items(&mut me.matched, 0);
+        }
     }
 }

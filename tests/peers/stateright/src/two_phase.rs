@@ -4,12 +4,13 @@
 use stateright::{Model, Property};
 
 use crate::Settings;
+use crate::symmetry::Symmetric;
 
 pub struct TwoPhase {
     managers: u8,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Phase {
     #[default]
     Working,
@@ -17,7 +18,7 @@ pub enum Phase {
     Aborted,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct State {
     coordinator: Phase,
     heard: u16,
@@ -39,6 +40,29 @@ pub enum Action {
 impl TwoPhase {
     pub fn new(settings: &Settings) -> Self {
         Self { managers: settings.at_most("MANAGERS", 15) }
+    }
+}
+
+impl State {
+    /// Managers that have done nothing come last, where the unused bits are.
+    fn sorted(&self) -> Self {
+        let masks: [u16; 4] = [self.heard, self.voted, self.committed, self.aborted];
+        let used: u32 = u16::BITS - masks.iter().fold(0, |all, mask| all | mask).leading_zeros();
+        let mut keys = [0u16; u16::BITS as usize];
+        let keys: &mut [u16] = &mut keys[..used as usize];
+        for (manager, key) in keys.iter_mut().enumerate() {
+            *key = masks.iter().rfold(0, |key, mask| key << 1 | mask >> manager & 1);
+        }
+        keys.sort_unstable();
+        let [heard, voted, committed, aborted] =
+            [0, 1, 2, 3].map(|field| keys.iter().fold(0, |mask, key| mask << 1 | key >> field & 1));
+        Self { coordinator: self.coordinator, heard, voted, committed, aborted }
+    }
+}
+
+impl Symmetric for TwoPhase {
+    fn representative(&self) -> fn(&State) -> State {
+        State::sorted
     }
 }
 

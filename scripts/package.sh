@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Writes the three .crate files of the last commit in a folder.
+# Writes the .crate files of the last commit in a folder.
 #
 # Usage: scripts/package.sh DIR
 #
-# Cargo leaves a workspace's profiles out of its packages, and the trusted base must stop on an
-# overflow however it was installed. So the packages are made from a copy in which the two programs'
+# Cargo leaves a workspace's profiles out of its packages, and they make the checker faster and give
+# it a second guard against overflow. So the packages are made from a copy in which the two programs'
 # manifests carry the workspace's release profiles.
 set -euo pipefail
 mkdir -p "${1:?usage: scripts/package.sh DIR}"

@@ -41,7 +41,7 @@ install_from() {
         folder=$(echo "$scratch/packages/$package"-[0-9]*/)
         exits 0 grep -q 'overflow-checks = true' "$folder/Cargo.toml"
         # The packages that this one depends on stand in for their published selves.
-        for dependency in murphy-formats murphy-checker; do
+        for dependency in murphy-formats murphy-checker murphy-authoring murphy-strands; do
             [ "$dependency" != "$package" ] || continue
             patches+=(--config "patch.crates-io.$dependency.path='$(echo "$scratch/packages/$dependency"-[0-9]*/)'")
         done

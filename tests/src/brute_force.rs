@@ -7,7 +7,7 @@ use std::ops::Range;
 use murphy::walk::{self, Key, Kinds};
 use murphy_checker::base::intern::Fold;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 
@@ -86,7 +86,7 @@ impl<'a> BruteForce<'a> {
     /// A shortest timeline to a state in which a `reachable` is true.
     pub fn shortest_witness(&mut self, property: usize) -> Option<Vec<Event>> {
         let model = self.model;
-        self.shortest(false, |state| state.holds(model, property).unwrap() == Truth::True)
+        self.shortest(false, |state| state.holds(model, property).unwrap() == PropertyValue::True)
     }
 
     /// A shortest timeline to a wanted state or, if `failures` count, to a failed step.

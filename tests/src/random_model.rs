@@ -5,7 +5,7 @@
 //! from many candidates, so that some hold and others fail only deep down.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -121,7 +121,7 @@ fn complete(
             if kind == PropertyKind::Settled { &settled } else { &layers };
         let depth_of = |candidate: usize| -> Option<usize> {
             let falsifies =
-                |state: &Cluster| state.holds(&model, candidate).unwrap() != Truth::True;
+                |state: &Cluster| state.holds(&model, candidate).unwrap() != PropertyValue::True;
             layers.iter().position(|layer| layer.iter().any(falsifies))
         };
         let holds: bool = if kind == PropertyKind::Reachable {

@@ -4,7 +4,7 @@ use murphy_formats::manifest::Goal;
 use murphy_formats::mph::PropertyKind;
 use murphy_formats::{Result, reject};
 
-use crate::semantics::mph::{Model, Truth};
+use crate::semantics::mph::{Model, PropertyValue};
 
 /// The two things that a timeline can end in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,8 +62,8 @@ impl Sought {
 
     /// Whether a property that evaluates to `truth` is what is sought. An evaluation that fails is
     /// a violation, and is no witness.
-    pub fn is_met_by(&self, truth: &Truth) -> bool {
-        let is_true = matches!(truth, Truth::True);
+    pub fn is_met_by(&self, truth: &PropertyValue) -> bool {
+        let is_true = matches!(truth, PropertyValue::True);
         match self.finding {
             Finding::Violation => !is_true,
             Finding::Witness => is_true,

@@ -15,8 +15,8 @@ use murphy_formats::{Result, reject, require, within};
 
 use crate::base::id_vec::IdVec;
 use crate::semantics::mph::{
-    Budget, End, Failure, Given, Instance, Message, Model, Network, PerBudget, PropertyKind, Read,
-    Step, Trigger, Truth, Value,
+    Budget, End, Failure, Given, Instance, Message, Model, Network, PerBudget, PropertyKind,
+    PropertyValue, Read, Step, Trigger, Value,
 };
 
 /// The state of a cluster.
@@ -474,7 +474,7 @@ impl Cluster {
     }
 
     /// The truth of a property here, whatever its kind.
-    pub fn holds(&self, model: &Model, property: usize) -> Result<Truth> {
+    pub fn holds(&self, model: &Model, property: usize) -> Result<PropertyValue> {
         model.evaluate(&Instance::whole(property), &|read| self.read(read))
     }
 
@@ -487,7 +487,7 @@ impl Cluster {
                 PropertyKind::Settled => self.is_settled(model)?,
                 PropertyKind::Reachable => false,
             };
-            if applies && self.holds(model, property)? != Truth::True {
+            if applies && self.holds(model, property)? != PropertyValue::True {
                 violated.push(property);
             }
         }

@@ -25,7 +25,7 @@ fn in_group(kind: GroupKind) -> &'static [&'static str] {
     }
 }
 
-/// The top level. Each rule but the first two begins after its keyword.
+/// The top level. Each production but the first two begins after its keyword.
 impl Parser<'_> {
     pub fn file(&mut self) -> Parsed<File> {
         let strands = self.one_of(&["protocol", "strands"])? == "strands";
@@ -160,7 +160,7 @@ impl Parser<'_> {
     }
 }
 
-/// The members of a group. Each rule but the first begins after its keyword.
+/// The members of a group. Each production but the first begins after its keyword.
 impl Parser<'_> {
     fn member(&mut self, kind: GroupKind) -> Parsed<Member> {
         match self.one_of(in_group(kind))? {

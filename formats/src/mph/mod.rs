@@ -1,8 +1,8 @@
 //! The syntax of `.mph` files. Read this beside `docs/specification/grammar.md`.
 //!
-//! `token` splits the text. `item`, `types`, `statement`, `expression` and `pattern` descend through
-//! the tokens, with the steps in `parser`, and build the `tree`. They choose each rule by looking
-//! ahead and never backtrack, so the time is linear in the text.
+//! `token` splits the text. `item`, `types`, `statement`, `expression` and `pattern` descend
+//! through the tokens, with the steps in `parser`, and build the `tree`. They choose each
+//! production by looking ahead and never backtrack, so the time is linear in the text.
 
 mod expression;
 mod item;

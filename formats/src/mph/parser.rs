@@ -1,4 +1,4 @@
-//! The steps that every rule of the grammar is made of.
+//! The steps that every production of the grammar is made of.
 
 use std::mem;
 use std::ops::{Deref, DerefMut};
@@ -27,8 +27,8 @@ pub struct Parser<'a> {
     deepest: usize,
 }
 
-/// A rule of the grammar.
-pub type Rule<'a, T> = fn(&mut Parser<'a>) -> Parsed<T>;
+/// A production of the grammar.
+pub type Production<'a, T> = fn(&mut Parser<'a>) -> Parsed<T>;
 
 impl<'a> Deref for Parser<'a> {
     type Target = Cursor<'a>;
@@ -50,13 +50,13 @@ impl<'a> Parser<'a> {
         Self { cursor: Cursor::new(source, tokens), depth: 0, deepest: 0 }
     }
 
-    /// Runs `rule` one level down in the tree. Every recursion passes through here.
-    pub fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    /// Runs `production` one level down in the tree. Every recursion passes through here.
+    pub fn nested<T>(&mut self, production: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let depth = self.depth;
         let deepest_sibling = mem::replace(&mut self.deepest, depth);
         self.depth = depth.strict_add(1);
         self.sink()?;
-        let parsed = rule(self)?;
+        let parsed = production(self)?;
         self.depth = depth;
         self.deepest = self.deepest.max(deepest_sibling);
         Ok(parsed)
@@ -75,41 +75,46 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// Rules that are made of other rules.
+/// Productions that are made of others.
 impl<'a> Parser<'a> {
-    /// `text`, and then `rule`.
-    pub fn following<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<T> {
+    /// `text`, and then `production`.
+    pub fn following<T>(&mut self, text: &str, production: Production<'a, T>) -> Parsed<T> {
         self.expect(text)?;
-        rule(self)
+        production(self)
     }
 
-    /// `text` and then `rule`, or else nothing.
-    pub fn maybe<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<Option<T>> {
-        if self.eat(text) { rule(self).map(Some) } else { Ok(None) }
+    /// `text` and then `production`, or else nothing.
+    pub fn maybe<T>(&mut self, text: &str, production: Production<'a, T>) -> Parsed<Option<T>> {
+        if self.eat(text) { production(self).map(Some) } else { Ok(None) }
     }
 
-    /// `rule`, unless `text` comes next.
-    pub fn unless<T>(&mut self, text: &str, rule: Rule<'a, T>) -> Parsed<Option<T>> {
-        if self.peek(0) == text { Ok(None) } else { rule(self).map(Some) }
+    /// `production`, unless `text` comes next.
+    pub fn unless<T>(&mut self, text: &str, production: Production<'a, T>) -> Parsed<Option<T>> {
+        if self.peek(0) == text { Ok(None) } else { production(self).map(Some) }
     }
 
-    /// `open`, any number of `rule` with commas between them, and `close`.
-    pub fn list<T>(&mut self, open: &str, rule: Rule<'a, T>, close: &str) -> Parsed<Vec<T>> {
+    /// `open`, any number of `production` with commas between them, and `close`.
+    pub fn list<T>(
+        &mut self,
+        open: &str,
+        production: Production<'a, T>,
+        close: &str,
+    ) -> Parsed<Vec<T>> {
         self.expect(open)?;
-        let first = self.unless(close, rule)?;
-        self.rest_of_list(first, rule, close)
+        let first = self.unless(close, production)?;
+        self.rest_of_list(first, production, close)
     }
 
     /// The rest of a list whose first item, if it has any, has been read. It may end in a comma.
     pub fn rest_of_list<T>(
         &mut self,
         first: Option<T>,
-        rule: Rule<'a, T>,
+        production: Production<'a, T>,
         close: &str,
     ) -> Parsed<Vec<T>> {
         let mut items = Vec::from_iter(first);
         while self.eat(",") && self.peek(0) != close {
-            items.push(rule(self)?);
+            items.push(production(self)?);
         }
         if !self.eat(close) {
             return self.expected(&format!("`,` or `{close}`"));
@@ -118,13 +123,13 @@ impl<'a> Parser<'a> {
     }
 
     /// A list in parentheses, which may be left out.
-    pub fn arguments<T>(&mut self, rule: Rule<'a, T>) -> Parsed<Vec<T>> {
-        if self.peek(0) == "(" { self.list("(", rule, ")") } else { Ok(Vec::new()) }
+    pub fn arguments<T>(&mut self, production: Production<'a, T>) -> Parsed<Vec<T>> {
+        if self.peek(0) == "(" { self.list("(", production, ")") } else { Ok(Vec::new()) }
     }
 
     /// The one argument of `Some`.
-    pub fn sole_argument<T>(&mut self, rule: Rule<'a, T>) -> Parsed<T> {
-        let argument = self.following("(", rule)?;
+    pub fn sole_argument<T>(&mut self, production: Production<'a, T>) -> Parsed<T> {
+        let argument = self.following("(", production)?;
         self.eat(",");
         self.expect(")")?;
         Ok(argument)
@@ -133,14 +138,14 @@ impl<'a> Parser<'a> {
     /// Items in parentheses. As in Rust, one item makes a tuple only if a comma follows it.
     pub fn parenthesised<T>(
         &mut self,
-        rule: Rule<'a, T>,
+        production: Production<'a, T>,
         tuple: impl FnOnce(&Self, Vec<T>) -> T,
     ) -> Parsed<T> {
-        let first = self.following("(", rule)?;
+        let first = self.following("(", production)?;
         if self.eat(")") {
             return Ok(first);
         }
-        let items = self.rest_of_list(Some(first), rule, ")")?;
+        let items = self.rest_of_list(Some(first), production, ")")?;
         Ok(tuple(self, items))
     }
 }

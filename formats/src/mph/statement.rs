@@ -1,7 +1,7 @@
 //! Blocks, statements, and the expressions that hold them.
 
 use super::expression::Precedence;
-use super::parser::{Parser, Rule};
+use super::parser::{Parser, Production};
 use super::tree::{Arm, Expr, Form, Operator};
 use crate::cursor::Parsed;
 
@@ -85,7 +85,7 @@ impl<'a> Parser<'a> {
     /// A statement, without its `;`.
     fn statement(&mut self) -> Parsed<Expr> {
         let at = self.next.at;
-        let after_keyword: Rule<'a, Form> = match self.peek(0) {
+        let after_keyword: Production<'a, Form> = match self.peek(0) {
             "let" => Self::let_binding,
             "for" => Self::for_loop,
             "return" => Self::return_value,

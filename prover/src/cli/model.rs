@@ -24,7 +24,7 @@ use crate::report::{advice, json, text};
 #[command(next_help_heading = "Models")]
 pub(super) struct CheckModel {
     /// Search with this engine alone
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::engine::parser(), default_value_t)]
     engine: Engine,
     /// Search on from the end of this timeline, which becomes a part of the claim
     #[arg(long, value_name = "TIMELINE")]
@@ -49,7 +49,7 @@ pub(super) struct Count {
     #[command(flatten)]
     overrides: Overrides,
     /// Count with this engine alone
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = super::engine::parser(), default_value_t)]
     engine: Engine,
 }
 

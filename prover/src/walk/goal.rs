@@ -3,7 +3,7 @@
 use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use murphy_formats::manifest;
 
 use crate::Error;
@@ -90,7 +90,7 @@ impl Goal {
     pub fn is_met(&self, model: &Model, cluster: &Cluster) -> Result<bool, murphy_checker::Error> {
         Ok(match self {
             Self::Violation(properties) => !cluster.violated(model, properties)?.is_empty(),
-            Self::Witness(property) => cluster.holds(model, *property)? == Truth::True,
+            Self::Witness(property) => cluster.holds(model, *property)? == PropertyValue::True,
             Self::Settled => cluster.is_settled(model)?,
         })
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use murphy::walk::{self, Key, Kinds};
 use murphy_checker::base::intern::Fold;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::timeline::Event;
 
@@ -78,7 +78,9 @@ impl Loaded {
             Some(state) if self.safety => {
                 !state.violated(&self.model, &self.properties).unwrap().is_empty()
             }
-            Some(state) => state.holds(&self.model, self.properties[0]).unwrap() == Truth::True,
+            Some(state) => {
+                state.holds(&self.model, self.properties[0]).unwrap() == PropertyValue::True
+            }
         }
     }
 

@@ -10,7 +10,7 @@ use crate::base::meter::Meter;
 use crate::cells::chart::{Chart, SlotValueId, StateId};
 use crate::cells::costs;
 use crate::cells::sought::Sought;
-use crate::semantics::mph::{Instance, Read, Truth, Value};
+use crate::semantics::mph::{Instance, PropertyValue, Read, Value};
 
 /// The most levels in a tree. It is fixed, since the stack is.
 const DEEPEST_TREE: u64 = 100_000;
@@ -60,9 +60,9 @@ impl<'a> Trees<'a> {
             return self.forbid(region);
         }
         match model.evaluate(self.instance, &|read| self.fixed.get(&read).cloned())? {
-            Truth::Needs(read) => self.split(region, read),
+            PropertyValue::Needs(read) => self.split(region, read),
             truth if self.sought.is_met_by(&truth) => self.forbid(region),
-            Truth::True | Truth::False | Truth::Failed(_) => Ok(()),
+            PropertyValue::True | PropertyValue::False | PropertyValue::Failed(_) => Ok(()),
         }
     }
 

@@ -38,7 +38,7 @@ pub use self::model::{
     Action, Constant, FIELDS, Field, Home, MessageKind, Model, Node, Property, Role, TIMERS, Timer,
     UP,
 };
-pub use self::property::{Instance, Truth};
+pub use self::property::{Instance, PropertyValue};
 pub use self::resolve::{Environment, Resolver};
 pub use self::step::{Emission, End, Message, Step, Timed, Trigger};
 pub use self::stop::Failure;

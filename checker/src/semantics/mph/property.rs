@@ -34,7 +34,7 @@ impl Instance {
 
 /// What an instance comes to in a world.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Truth {
+pub enum PropertyValue {
     /// It is true.
     True,
     /// It is false.
@@ -67,17 +67,17 @@ impl Model {
     }
 
     /// Evaluates an instance in a world.
-    pub fn evaluate(&self, instance: &Instance, world: World) -> Result<Truth> {
+    pub fn evaluate(&self, instance: &Instance, world: World) -> Result<PropertyValue> {
         let property = &self.properties[instance.property];
         let mut run = Execution::new(self, &[], Given { world: Some(world), ..Given::default() });
         let halt = match run.decide(property.kind, &property.routine, instance) {
-            Ok(true) => return Ok(Truth::True),
-            Ok(false) => return Ok(Truth::False),
+            Ok(true) => return Ok(PropertyValue::True),
+            Ok(false) => return Ok(PropertyValue::False),
             Err(stop) => stop.within(property.routine.span).into_halt(),
         };
         match halt.cause {
-            Cause::Needs(read) => Ok(Truth::Needs(read)),
-            Cause::Failed => Ok(Truth::Failed(halt.into())),
+            Cause::Needs(read) => Ok(PropertyValue::Needs(read)),
+            Cause::Failed => Ok(PropertyValue::Failed(halt.into())),
             Cause::Disabled | Cause::Crashed | Cause::Invalid | Cause::Limit => {
                 Err(self.error(halt))
             }

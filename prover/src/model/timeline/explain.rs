@@ -3,7 +3,7 @@
 
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, Truth, Value};
+use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, PropertyValue, Value};
 use murphy_formats::mph::{
     self, Arm, Expr, File, Form, Item, Loop, Name, Operator, Param, Pattern,
 };
@@ -68,7 +68,7 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
         let position = model.properties.iter().position(|property| property.name == name.text);
         let failure =
             match position.map(|position| replay.end().holds(model, position)).transpose()? {
-                Some(Truth::Failed(failure)) => Some(failure),
+                Some(PropertyValue::Failed(failure)) => Some(failure),
                 _ => None,
             };
         let mut probe =

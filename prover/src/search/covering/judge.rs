@@ -10,7 +10,7 @@ use murphy_checker::Error;
 use murphy_checker::cells::chart::{Chart, SlotValueId, StateId};
 use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split::{self, Region};
-use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Timed, Truth, Value};
+use murphy_checker::semantics::mph::{Instance, PropertyKind, PropertyValue, Read, Timed, Value};
 use murphy_formats::argument::Cell;
 use murphy_formats::ids::{Id, PartId};
 use rustc_hash::FxHashMap;
@@ -262,12 +262,14 @@ impl Judge {
             })
         };
         let before: u64 = chart.model.meter.work();
-        let truth: Truth = chart.model.evaluate(&self.trees[tree].instance, &world)?;
+        let truth: PropertyValue = chart.model.evaluate(&self.trees[tree].instance, &world)?;
         self.work += EVALUATION_WORK + 4 * (chart.model.meter.work() - before) as usize;
         self.nodes.push(match truth {
-            Truth::Needs(read) => Node::Reads(read),
+            PropertyValue::Needs(read) => Node::Reads(read),
             truth if self.sought.is_met_by(&truth) => Node::Sought,
-            Truth::True | Truth::False | Truth::Failed(_) => Node::NotSought,
+            PropertyValue::True | PropertyValue::False | PropertyValue::Failed(_) => {
+                Node::NotSought
+            }
         });
         Ok(self.nodes.len() - 1)
     }

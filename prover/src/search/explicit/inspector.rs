@@ -11,7 +11,7 @@ use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::chart::{Chart, SlotValueId, StateId};
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
-use murphy_checker::semantics::mph::{Instance, PropertyKind, Read, Truth};
+use murphy_checker::semantics::mph::{Instance, PropertyKind, PropertyValue, Read};
 use murphy_formats::ids::{Id as _, PartId};
 
 use super::guide::Guide;
@@ -143,8 +143,9 @@ impl Inspector {
         };
         for &property in &task.sought.properties {
             if state.is_settled || task.model.properties[property].kind != PropertyKind::Settled {
-                let truth: Truth = task.model.evaluate(&Instance::whole(property), &world)?;
-                self.has_failed |= matches!(truth, Truth::Failed(_));
+                let truth: PropertyValue =
+                    task.model.evaluate(&Instance::whole(property), &world)?;
+                self.has_failed |= matches!(truth, PropertyValue::Failed(_));
                 if task.sought.is_met_by(&truth) {
                     return Ok(true);
                 }

@@ -1,6 +1,6 @@
 //! How properties are evaluated and split into instances.
 
-use murphy_checker::semantics::mph::{Read, Truth, Value};
+use murphy_checker::semantics::mph::{PropertyValue, Read, Value};
 use murphy_formats::ids::PartId;
 use murphy_tests::brute_force::{BruteForce, safety_properties};
 
@@ -27,7 +27,8 @@ fn properties_split_into_instances_that_agree_with_the_whole() {
     check_table(table, true, |property| {
         let model = model(&format!("{PRELUDE} {property}"));
         let cluster = start(&model);
-        let name = |truth: Truth| format!("{truth:?}").split('(').next().unwrap().to_owned();
+        let name =
+            |truth: PropertyValue| format!("{truth:?}").split('(').next().unwrap().to_owned();
         let world = |read: Read| match read {
             Read::Slot { part, slot } => Some(cluster.parts[PartId(part.0)][slot as usize].clone()),
             Read::Clock => None,
@@ -43,10 +44,10 @@ fn properties_split_into_instances_that_agree_with_the_whole() {
     let second = &model.instances(0).unwrap()[1];
     assert_eq!(
         model.evaluate(second, &|_| None).unwrap(),
-        Truth::Needs(Read::Slot { part: PartId(1), slot: 2 })
+        PropertyValue::Needs(Read::Slot { part: PartId(1), slot: 2 })
     );
     let fields = |read: Read| (read != Read::Clock).then_some(Value::Int(1));
-    assert_eq!(model.evaluate(second, &fields).unwrap(), Truth::Needs(Read::Clock));
+    assert_eq!(model.evaluate(second, &fields).unwrap(), PropertyValue::Needs(Read::Clock));
 }
 
 #[test]

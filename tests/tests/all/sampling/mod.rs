@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use murphy::walk::{self, EventKind, Outcome};
 use murphy::walk::{Goal, sample};
 use murphy_checker::semantics::cluster::{Applied, Cluster};
-use murphy_checker::semantics::mph::{Model, PropertyKind, Truth};
+use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 use murphy_tests::brute_force::{BruteForce, load, safety_properties};
@@ -187,7 +187,9 @@ fn assert_hunts_agree(model: &Model, search: &mut BruteForce, goal: usize, sourc
             Goal::Violation(_) => {
                 failed || !cluster.violated(model, &properties).unwrap().is_empty()
             }
-            Goal::Witness(_) => !failed && cluster.holds(model, goal).unwrap() == Truth::True,
+            Goal::Witness(_) => {
+                !failed && cluster.holds(model, goal).unwrap() == PropertyValue::True
+            }
             Goal::Settled => !failed && cluster.is_settled(model).unwrap(),
         };
         assert!(reached, "{target:?} {found:?}\n{source}");

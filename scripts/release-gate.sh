@@ -1,5 +1,6 @@
 #!/bin/sh
-# Fails unless MODEL, exactly as it is written, is proved safe. Then leaves the proof in PACKAGE.
+# Fails unless all that MODEL states is proved, exactly as it is written. Then leaves the proof in
+# PACKAGE. MODEL may be a theory too.
 #
 # Usage: release-gate.sh MODEL PACKAGE [OPTION OF `murphy check`]...
 set -eu
@@ -18,7 +19,7 @@ trap 'rm -rf "$work"' EXIT
 murphy check "$model" --out "$work/out" "$@"
 murphy pack "$work/out" --output "$work/proof.wpk"
 # This line is the gate. It trusts nothing that the two above said.
-murphy-check --model "$model" --expect safe "$work/proof.wpk"
+murphy-check --model "$model" --complete "$work/proof.wpk"
 
 mkdir -p "$(dirname "$package")"
 cp "$work/proof.wpk" "$package.partial"

@@ -73,7 +73,7 @@ for way in package git; do
     install_from "$way" murphy
     murphy=$scratch/$way/bin/murphy
     exits 0 "$murphy" check ledger.mph --out "$way-safe"
-    exits 0 "$check" --model ledger.mph --expect safe "$way-safe"
+    exits 0 "$check" --model ledger.mph --complete "$way-safe"
     exits 0 "$murphy" demo --brief
     # Alone, the prover runs the kernel in a fresh process of itself.
     mv "$check" "$scratch/murphy-check"

@@ -19,8 +19,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! That is what `murphy-check --model model.mph --expect safe` does. The library opens no file and
-//! prints nothing.
+//! That is what `murphy-check --model model.mph --expect safe` does. A release should demand
+//! more, with [`Demands::complete`]. The library opens no file and prints nothing.
 //!
 //! # Features
 //!
@@ -70,5 +70,5 @@ mod verdict;
 pub use base::limits::Limits;
 pub use demands::{Demands, Expectation, Objection, Reason};
 pub use murphy_formats::Error;
-pub use murphy_formats::manifest::{AnswerKind, UnknownWord};
+pub use murphy_formats::manifest::{AnswerKind, Network, UnknownWord};
 pub use verdict::{FileError, Verdict, verify, verify_files};

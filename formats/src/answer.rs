@@ -32,6 +32,8 @@ pub enum Answer {
     Countermodel(u64),
     /// No frame before this position has one. It says nothing about the others.
     NoEarlierFrame(u64),
+    /// A timeline of this length ends in a settled state.
+    Settles(u64),
 }
 
 impl Answer {
@@ -50,6 +52,7 @@ impl Answer {
             Self::Consistent => AnswerKind::Consistent,
             Self::Countermodel(_) => AnswerKind::Countermodel,
             Self::NoEarlierFrame(_) => AnswerKind::NoEarlierFrame,
+            Self::Settles(_) => AnswerKind::Settles,
         }
     }
 
@@ -60,8 +63,10 @@ impl Answer {
 
     /// The length of a timeline, if the answer has one.
     pub fn length(self) -> Option<u64> {
-        let (Self::Counterexample(length) | Self::NoneShorter(length) | Self::Reachable(length)) =
-            self
+        let (Self::Counterexample(length)
+        | Self::NoneShorter(length)
+        | Self::Reachable(length)
+        | Self::Settles(length)) = self
         else {
             return None;
         };
@@ -94,6 +99,7 @@ impl Answer {
             Self::Consistent => "the axioms have a model".into(),
             Self::Countermodel(frame) => format!("the property fails on frame {frame}"),
             Self::NoEarlierFrame(frame) => format!("only frames below {frame} are clear"),
+            Self::Settles(length) => format!("a settled state at length {length}"),
         }
     }
 }
@@ -134,6 +140,8 @@ pub enum AnswerKind {
     Countermodel,
     /// No frame before some position has a countermodel. It says nothing about the others.
     NoEarlierFrame,
+    /// A timeline ends in a settled state, so the `settled` properties are tested.
+    Settles,
 }
 
 impl AnswerKind {
@@ -151,6 +159,7 @@ impl AnswerKind {
         Self::Consistent,
         Self::Countermodel,
         Self::NoEarlierFrame,
+        Self::Settles,
     ];
 
     /// The word in reports, in file names and after `--expect`.
@@ -168,6 +177,7 @@ impl AnswerKind {
             Self::Consistent => "consistent",
             Self::Countermodel => "countermodel",
             Self::NoEarlierFrame => "no-earlier-frame",
+            Self::Settles => "settles",
         }
     }
 }

@@ -111,7 +111,7 @@ pub struct Subject {
 }
 
 /// How a model's messages travel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Encode, Decode)]
 pub enum Network {
     /// Messages arrive in any order.
     #[default]
@@ -120,6 +120,17 @@ pub enum Network {
     Fifo,
     /// A message that was sent can arrive any number of times.
     Persistent,
+}
+
+impl Network {
+    /// Its name in a model, and after `--network`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unordered => "unordered",
+            Self::Fifo => "fifo",
+            Self::Persistent => "persistent",
+        }
+    }
 }
 
 /// A question about a model.
@@ -140,6 +151,8 @@ pub enum Goal {
     Safety(Vec<String>),
     /// A state in which this `reachable` is true.
     Reach(String),
+    /// A settled state.
+    Settled,
 }
 
 /// A question about a theory.

@@ -6,13 +6,15 @@ use murphy_formats::{Result, reject};
 
 use crate::semantics::mph::{Model, PropertyValue};
 
-/// The two things that a timeline can end in.
+/// The things that a timeline can end in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Finding {
     /// A failed step, or a state that violates an `invariant` or a `settled` property.
     Violation,
     /// A state in which a `reachable` is true.
     Witness,
+    /// A settled state. No property is sought, so only a timeline may be its evidence.
+    Settled,
 }
 
 /// A question's [`Goal`], with the names of its properties resolved.
@@ -30,6 +32,7 @@ impl Sought {
         let (finding, names) = match goal {
             Goal::Safety(names) => (Finding::Violation, names.as_slice()),
             Goal::Reach(name) => (Finding::Witness, std::slice::from_ref(name)),
+            Goal::Settled => return Ok(Self::settled()),
         };
         let mut later = model.properties.iter().enumerate();
         let mut properties = Vec::new();
@@ -55,6 +58,11 @@ impl Sought {
         Self { finding: Finding::Witness, properties }
     }
 
+    /// A settled state.
+    pub fn settled() -> Self {
+        Self { finding: Finding::Settled, properties: Vec::new() }
+    }
+
     /// Whether a violation is sought, and so a failed step too.
     pub fn is_violation(&self) -> bool {
         self.finding == Finding::Violation
@@ -66,7 +74,7 @@ impl Sought {
         let is_true = matches!(truth, PropertyValue::True);
         match self.finding {
             Finding::Violation => !is_true,
-            Finding::Witness => is_true,
+            Finding::Witness | Finding::Settled => is_true,
         }
     }
 }

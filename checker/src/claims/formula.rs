@@ -13,6 +13,7 @@ use murphy_formats::manifest::{Answer, Digest};
 use murphy_formats::{Result, reject, require};
 
 use crate::base::limits::Limits;
+use crate::claims::obligation::Obligation;
 use crate::claims::scope::{Scope, Topic};
 use crate::rules::assignment;
 use crate::rules::lrat::{self, ProofChecker};
@@ -37,6 +38,8 @@ pub fn verify(
     let mut scope = Scope::new(false);
     scope.add_one(Topic::Variables, header.variables);
     scope.add_one(Topic::Clauses, header.clauses);
+    scope.stated = vec![Obligation::Unsatisfiable];
+    scope.established = (answer == Answer::Unsatisfiable).then_some(Obligation::Unsatisfiable);
     Ok(scope)
 }
 

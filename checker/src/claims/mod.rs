@@ -7,6 +7,8 @@
 pub mod formula;
 #[cfg(feature = "models")]
 pub mod model;
+pub mod obligation;
+pub mod overrides;
 pub mod scope;
 #[cfg(feature = "theories")]
 pub mod theory;
@@ -18,6 +20,7 @@ use murphy_formats::manifest::{Claim, Digest, Question, SEMANTICS};
 use murphy_formats::{Result, require, text};
 
 use crate::base::limits::Limits;
+use overrides::Overrides;
 use scope::Scope;
 
 /// The features of the logics that are built in.
@@ -60,6 +63,33 @@ pub(crate) fn verify_refutation(cnf: impl Read, proof: impl Read, limits: &Limit
 #[cfg(not(feature = "formulas"))]
 pub(crate) fn verify_refutation(_: impl Read, _: impl Read, _: &Limits) -> Result {
     Err(left_out("formulas"))
+}
+
+/// How the model in `source` differs with the `found` overrides from what it is with the `demanded`
+/// ones. It is an error if either does not load.
+#[cfg(feature = "models")]
+pub fn differences(
+    source: &str,
+    found: &Overrides,
+    demanded: &Overrides,
+    limits: &Limits,
+) -> Result<Vec<String>> {
+    let load = |overrides: &Overrides| {
+        crate::semantics::mph::Model::load(&overrides.applied_to(source), limits)
+    };
+    crate::base::threads::run(|| {
+        Ok(model::configuration::differences(&load(found)?, &load(demanded)?))
+    })
+}
+
+#[cfg(not(feature = "models"))]
+pub(crate) fn differences(
+    _: &str,
+    _: &Overrides,
+    _: &Overrides,
+    _: &Limits,
+) -> Result<Vec<String>> {
+    Err(left_out("models"))
 }
 
 /// The hash by which a question names the formula, model or theory that has this text.

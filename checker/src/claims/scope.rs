@@ -4,11 +4,20 @@
 //! it is about. The code that verifies a claim lists those here. The report prints the lists and the
 //! gate reads the very same ones, so the two cannot disagree.
 
+use super::obligation::Obligation;
+use super::overrides::Overrides;
+
 /// What a verified claim is about.
 #[derive(Clone, Debug, Default)]
 pub struct Scope {
-    /// Whether the claim overrides the source, follows a prefix or leaves a property out.
-    pub altered: bool,
+    /// Whether the claim follows a prefix, leaves a property out, or drops or replaces an axiom.
+    pub is_narrowed: bool,
+    /// What replaces a model's own constants, bounds and network.
+    pub overrides: Overrides,
+    /// All that the source states.
+    pub stated: Vec<Obligation>,
+    /// What the answer establishes of that, if the claim is not narrowed.
+    pub established: Option<Obligation>,
     facts: Vec<Fact>,
 }
 
@@ -23,8 +32,13 @@ pub struct Fact {
 
 impl Scope {
     /// A scope with no facts yet.
-    pub fn new(altered: bool) -> Self {
-        Self { altered, facts: Vec::new() }
+    pub fn new(is_narrowed: bool) -> Self {
+        Self { is_narrowed, ..Self::default() }
+    }
+
+    /// Whether the claim is about anything but the source as it is written.
+    pub fn is_altered(&self) -> bool {
+        self.is_narrowed || !self.overrides.is_empty()
     }
 
     /// Adds a list, which is printed after those before it, even if it is empty.
@@ -92,6 +106,8 @@ pub enum Topic {
     DeclaredFrame,
     /// The number of frames that were checked.
     Frames,
+    /// Where a theory, rendered as Markdown, looks different from what was read.
+    Markdown,
     /// The number of variables in a formula.
     Variables,
     /// The number of its clauses.
@@ -121,6 +137,7 @@ impl Topic {
             Self::Frame => "frame",
             Self::DeclaredFrame => "scope",
             Self::Frames => "frames",
+            Self::Markdown => "markdown",
             Self::Variables => "variables",
             Self::Clauses => "clauses",
         }

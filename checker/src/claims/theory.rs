@@ -10,10 +10,11 @@
 
 use murphy_formats::container::Section;
 use murphy_formats::manifest::Answer;
-use murphy_formats::theory::{Class, Formula, Theory, TheoryQuestion};
+use murphy_formats::theory::{Class, Formula, Theory, TheoryQuestion, doubts};
 use murphy_formats::{Result, reject, require};
 
 use crate::base::limits::Limits;
+use crate::claims::obligation::Obligation;
 use crate::claims::scope::{Scope, Topic};
 use crate::rules::frames::{self, FrameEvidence};
 use crate::semantics::theory::Allowance;
@@ -91,7 +92,47 @@ fn scope(
         scope.add(Topic::DeclaredFrame, evidence.last_frame());
     }
     scope.add_one(Topic::Frames, evidence.frames_listed());
+    let doubts = doubts(&question.source);
+    if !doubts.is_empty() {
+        scope.add(Topic::Markdown, doubts);
+    }
+    scope.stated = stated(theory);
+    scope.established = established(question, answer, theory);
     scope
+}
+
+/// All that the theory states. Every field is named, so that a new kind of statement does not
+/// compile until it is weighed here.
+fn stated(theory: &Theory) -> Vec<Obligation> {
+    let Theory {
+        properties,
+        name: _,
+        points: _,
+        values: _,
+        stages: _,
+        stutter: _,
+        quorums: _,
+        predicates: _,
+        axioms: _,
+    } = theory;
+    if properties.is_empty() {
+        return vec![Obligation::Consistent];
+    }
+    properties.iter().map(|property| Obligation::Holds(property.label.clone())).collect()
+}
+
+/// What an accepted answer establishes of that.
+fn established(question: &TheoryQuestion, answer: Answer, theory: &Theory) -> Option<Obligation> {
+    // A search ignores the frame that the source declares, and need not visit it.
+    let declares_frame =
+        !theory.points.is_empty() || !theory.quorums.is_empty() || theory.stages > 0;
+    if question.class.is_some() && declares_frame {
+        return None;
+    }
+    match &question.property {
+        Some(label) => (answer == Answer::Holds).then(|| Obligation::Holds(label.clone())),
+        None => (answer == Answer::Consistent).then_some(Obligation::Consistent),
+    }
 }
 
 fn describe(Class { points, values, stages, quorums }: Class) -> String {

@@ -36,10 +36,22 @@ pub fn run(options: &Options) -> Result<Report, Fatal> {
 }
 
 fn demands(options: &Options) -> Result<Demands, Fatal> {
-    let mut demands = Demands::new();
+    let mut demands = Demands::new().limits(&options.limits);
     if let Some(path) = &options.model {
         let bytes = fs::read(path).map_err(|error| Fatal::at(path, error))?;
         demands = demands.source_bytes(&bytes).map_err(|error| Fatal::at(path, error))?;
+    }
+    if options.complete {
+        demands = demands.complete();
+    }
+    for (constant, expression) in &options.overrides.constants {
+        demands = demands.set(constant, expression);
+    }
+    for (bound, value) in &options.overrides.bounds {
+        demands = demands.bound(bound, value);
+    }
+    if let Some(network) = options.overrides.network {
+        demands = demands.network(network);
     }
     for id in &options.claims {
         demands = demands.claim(id);
@@ -47,6 +59,7 @@ fn demands(options: &Options) -> Result<Demands, Fatal> {
     if let Some(expectation) = options.expectation {
         demands = demands.expect(expectation);
     }
+    demands.require_possible().map_err(|reason| Fatal(reason.to_string()))?;
     Ok(demands)
 }
 

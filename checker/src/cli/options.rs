@@ -1,21 +1,29 @@
 //! The command line. `help.txt` describes it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
 
+use murphy_formats::manifest::Network;
+
 use super::Fatal;
 use crate::base::limits::Limits;
+use crate::claims::overrides::Overrides;
 use crate::demands::Expectation;
 
 /// More jobs than this are taken as this many.
 const MOST_JOBS: u64 = 1024;
 
+/// The flags that may be given more than once.
+const REPEATABLE: [&str; 3] = ["--claim", "--set", "--bound"];
+
 #[derive(Default)]
 pub struct Options {
     pub paths: Vec<PathBuf>,
     pub model: Option<PathBuf>,
+    pub complete: bool,
+    pub overrides: Overrides,
     pub claims: Vec<String>,
     pub expectation: Option<Expectation>,
     pub cnf: Option<PathBuf>,
@@ -53,7 +61,7 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Options, Fatal> {
         let flag = Flag::new(text, &mut rest);
         // A later flag must not silently undo what an earlier one demanded.
         let is_new = seen.insert(flag.name.into());
-        if !is_new && flag.name != "--claim" {
+        if !is_new && !REPEATABLE.contains(&flag.name) {
             return Err(Fatal(format!("{} is given twice", flag.name)));
         }
         options.set(flag)?;
@@ -66,6 +74,10 @@ impl Options {
         let is_bare = flag.attached.is_none();
         match flag.name {
             "--model" => self.model = Some(flag.value()?.into()),
+            "--complete" if is_bare => self.complete = true,
+            "--set" => flag.assign(&mut self.overrides.constants)?,
+            "--bound" => flag.assign(&mut self.overrides.bounds)?,
+            "--network" => self.overrides.network = Some(flag.network()?),
             "--claim" => self.claims.push(flag.value()?.to_string_lossy().into()),
             "--expect" => self.expectation = Some(flag.expectation()?),
             "--cnf" => self.cnf = Some(flag.value()?.into()),
@@ -112,6 +124,26 @@ impl<'a> Flag<'a> {
             Ok(number @ 1..) => Ok(number),
             _ => Err(Fatal(format!("{name} needs a positive integer"))),
         }
+    }
+
+    /// Adds a value of the form `NAME=TEXT` to those before it.
+    fn assign(self, earlier: &mut BTreeMap<String, String>) -> Result<(), Fatal> {
+        let flag = self.name;
+        let value = self.value()?;
+        let Some((name, text)) = value.to_str().and_then(|value| value.split_once('=')) else {
+            return Err(Fatal(format!("{flag} needs NAME=VALUE")));
+        };
+        match earlier.insert(name.trim().into(), text.into()) {
+            Some(_) => Err(Fatal(format!("{flag} {} is given twice", name.trim()))),
+            None => Ok(()),
+        }
+    }
+
+    fn network(self) -> Result<Network, Fatal> {
+        let name = self.value()?;
+        let networks = [Network::Unordered, Network::Fifo, Network::Persistent];
+        let network = networks.into_iter().find(|network| name == network.name());
+        network.ok_or_else(|| Fatal("--network needs unordered, fifo or persistent".into()))
     }
 
     fn expectation(self) -> Result<Expectation, Fatal> {

@@ -3,10 +3,12 @@
 //! A line starts with words of our own, and whatever comes from a file or its name is escaped. So
 //! no file can forge a line or reach the terminal.
 
+use std::collections::BTreeSet;
+
 use murphy_formats::text::escape;
 
 use super::report::{Line, Report, Status};
-use crate::claims::scope::Fact;
+use crate::claims::scope::{Fact, Topic};
 use crate::verdict::Verdict;
 
 /// The name of the JSON's shape. Keys are only ever added to it.
@@ -22,6 +24,7 @@ pub fn text(report: &Report, brief: bool) -> String {
             rows.extend(details(verdict, line.reports));
         }
     }
+    rows.extend(warnings(report));
     rows.push(summary(report));
     rows.iter().map(|row| escape(row) + "\n").collect()
 }
@@ -50,6 +53,21 @@ fn details(verdict: &Verdict, reports: Option<usize>) -> Vec<String> {
     }
     if let Some(count) = reports {
         rows.push(format!("  reports in the package, unverified: {count}"));
+    }
+    rows
+}
+
+/// Even a brief report says where a theory looks different from what was read, once for each source.
+fn warnings(report: &Report) -> Vec<String> {
+    let mut sources: BTreeSet<&str> = BTreeSet::new();
+    let mut rows: Vec<String> = Vec::new();
+    for Line { file, result, .. } in &report.lines {
+        if let Ok(verdict) = result
+            && sources.insert(verdict.source_hash())
+        {
+            let doubts = verdict.scope().items(Topic::Markdown).iter();
+            rows.extend(doubts.map(|doubt| format!("WARNING [{file}]: in its source, {doubt}")));
+        }
     }
     rows
 }

@@ -7,10 +7,14 @@
 //! | The prover could | The gate demands |
 //! |---|---|
 //! | Prove something of another source | Every verdict has the hash of the source |
-//! | Narrow a bound, fix a prefix, drop an axiom or leave a property out | No verdict is altered |
+//! | Narrow a bound or change a constant | Every verdict has the demanded configuration |
+//! | Fix a prefix, drop an axiom or leave a property out | No verdict is narrowed |
 //! | Withhold a property that has a certificate of its own | Some verdict decides each |
+//! | Pass a `settled` that is never tested | With `complete`, some state is shown to be settled |
+//! | Rely on Markdown that is read otherwise than it is shown | With `complete`, there is none |
 //! | Search frames that are too small to mean anything | A claim id fixes the sizes |
 //! | Answer another question | Every verdict has a demanded claim id, or is a mere witness |
+//! | Let one claim answer for another | Every demanded claim id has an expected verdict |
 //! | Put a failure, or a partial proof, beside a pass | Every verdict agrees with the expectation |
 //! | Hand in only witnesses, or nothing | Each claim id and expectation has a verdict |
 //!
@@ -20,50 +24,58 @@
 //! claim id and its scope were worked out by the checker from that same question. Take SHA-256 to have
 //! no collisions. Then, for each use of the gate:
 //!
-//! - **A source, and `safe`.** Some verdict is `safe`. Its source is the user's, and as it is not
-//!   altered it has the source's own constants, bounds and network, no prefix, and every safety
-//!   property. So the model is safe as it is written.
+//! - **A source, and `complete`.** There is a verdict, and every verdict is about the user's source
+//!   in the demanded configuration, and is not narrowed. Its scope lists all that the source states,
+//!   and some verdict establishes each. A search counts only if the source declares no frame.
+//! - **A source, and `safe`.** Some verdict is `safe`. Its source is the user's, and it has the
+//!   demanded constants, bounds and network, no prefix, and every safety property. So the model is
+//!   safe in that configuration, which without overrides is the one that is written.
 //! - **A source, and `reachable`.** Some verdict is a witness, and its scope lists every other
-//!   `reachable` of the source. Each of those has a witness too, which is unaltered and about the same
-//!   source, because every verdict is. So each `reachable` is reached.
+//!   `reachable` of the source. Each of those has a witness too, which is about the same source and
+//!   configuration, because every verdict is. So each `reachable` is reached.
 //! - **A source, and `holds`.** Some verdict is `holds`, and its scope lists every other property.
 //!   Each has a `holds` or a countermodel, and a countermodel does not agree with `holds`. None is
 //!   about a search, unless the user gave its claim id. So every property holds, on the declared frame
 //!   or on the frames that the user fixed.
-//! - **Claim ids, and an expectation.** A claim id is the hash of the whole question. Each has a
-//!   verdict, and one of those is what was expected. The others agree with it.
+//! - **Claim ids, and an expectation.** A claim id is the hash of the whole question. Each has
+//!   the verdict that was expected.
 //!
 //! The gate reads only accepted verdicts, and can only object to them. So a fault here can let an
 //! unwanted claim pass, but never a false one.
 //!
 //! # What a pass does not mean
 //!
-//! - Without an expectation, a counterexample passes as well as a proof.
+//! - Without `complete` or an expectation, a counterexample passes as well as a proof.
 //! - Without a source or a claim id, the verdicts can be about anything.
 //! - `safe` says nothing about a model's `reachable` properties, nor that any state is settled.
-//! - With several claim ids, only one need have the expected answer itself.
 
+mod complete;
 mod expectation;
 mod objection;
+mod review;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::str::Utf8Error;
 
-use murphy_formats::manifest::{AnswerKind, Digest};
+use murphy_formats::manifest::{Digest, Network};
+use murphy_formats::text;
 
-use crate::claims::{self, scope::Topic};
+use crate::base::limits::Limits;
+use crate::claims::{self, overrides::Overrides};
 use crate::verdict::Verdict;
+use review::Review;
 
 pub use expectation::Expectation;
 pub use objection::{Objection, Reason};
 
-/// What a set of verdicts must establish: `--model`, `--claim` and `--expect` of `murphy-check`.
+/// What a set of verdicts must establish: `--model`, `--complete` and the like of `murphy-check`.
 ///
 /// Verifying a certificate shows that its claim is true. These demands show that it is the claim that
-/// you wanted. Give a [source](Self::source) or a [claim id](Self::claim), and an
-/// [expectation](Self::expect), and then [check](Self::check) all the verdicts together.
+/// you wanted. For a release, give a [source](Self::source) and demand that it is
+/// [complete](Self::complete). For less, give a source or a [claim id](Self::claim), and an
+/// [expectation](Self::expect). Then [check](Self::check) all the verdicts together.
 ///
 /// ```
 /// use murphy_checker::{AnswerKind, Demands, Limits, Reason, verify_files};
@@ -84,6 +96,10 @@ pub use objection::{Objection, Reason};
 /// let objection = release.check(&verdicts[1..]).unwrap_err();
 /// assert_eq!(objection.to_string(), "no file establishes `safe`");
 ///
+/// // Nor are both complete: the model has a `settled`, and nothing shows that it is ever tested.
+/// let objection = Demands::new().source(&model).complete().check(&verdicts).unwrap_err();
+/// assert!(matches!(objection.reason(), Reason::NotEstablished { .. }));
+///
 /// // The certificates say nothing about a model that was edited since.
 /// let edited = Demands::new().source(&(model + "// An edit.")).expect(AnswerKind::Safe);
 /// assert!(matches!(edited.check(&verdicts).unwrap_err().reason(), Reason::OtherSource { .. }));
@@ -96,6 +112,11 @@ pub struct Demands {
     source_hashes: Vec<String>,
     claims: Vec<String>,
     expectations: Vec<Expectation>,
+    /// The normalised text that has one of those hashes, to compare configurations of.
+    source: String,
+    overrides: Overrides,
+    is_complete: bool,
+    limits: Limits,
 }
 
 impl Demands {
@@ -104,13 +125,18 @@ impl Demands {
         Self::default()
     }
 
-    /// Demands that every verdict is about this model, theory or DIMACS formula, as it is written:
-    /// with no override, and no property left out. It is `--model`.
+    /// Demands that every verdict is about this model, theory or DIMACS formula, with no
+    /// property left out. It is `--model`.
+    ///
+    /// A model must have the constants, bounds and network that it states, but for those that
+    /// [`set`](Self::set), [`bound`](Self::bound) and [`network`](Self::network) replace. Values are
+    /// compared, so an override that changes nothing makes no difference.
     ///
     /// If one property of a theory holds, every other must be decided too. If
-    /// [`AnswerKind::Reachable`] is expected, each `reachable` of a model must have a witness.
+    /// [`Reachable`](crate::AnswerKind::Reachable) is expected, each `reachable` of a model must have a witness.
     /// No verdict is about two sources, so none meets demands for two that differ.
-    pub fn source(self, text: &str) -> Self {
+    pub fn source(mut self, text: &str) -> Self {
+        self.source = text::normalise(text);
         self.source_hash(claims::source_hash(text))
     }
 
@@ -127,10 +153,50 @@ impl Demands {
         self
     }
 
+    /// Demands that all that the [source](Self::source) states is established. It is `--complete`.
+    ///
+    /// For a model that is safety, a witness of each `reachable` and, if it has a `settled`, a witness
+    /// that some state is settled. For a theory it is each property, or with none that the axioms
+    /// have a model, and Markdown must show just the blocks that were read. A formula must be
+    /// unsatisfiable. A kind of property that a later release adds is demanded too.
+    pub fn complete(mut self) -> Self {
+        self.is_complete = true;
+        self
+    }
+
+    /// Demands the [source](Self::source) with this expression for a constant. It is `--set`. Of two
+    /// for one name, the last counts.
+    pub fn set(mut self, constant: &str, expression: impl Display) -> Self {
+        let expression: String = expression.to_string().trim().into();
+        self.overrides.constants.insert(constant.trim().into(), expression);
+        self
+    }
+
+    /// Demands the [source](Self::source) with a number or `"unlimited"` for a bound. It is `--bound`.
+    /// Of two for one name, the last counts.
+    pub fn bound(mut self, bound: &str, value: impl Display) -> Self {
+        self.overrides.bounds.insert(bound.trim().into(), value.to_string().trim().into());
+        self
+    }
+
+    /// Demands the [source](Self::source) with this network. It is `--network`.
+    pub fn network(mut self, network: Network) -> Self {
+        self.overrides.network = Some(network);
+        self
+    }
+
+    /// Sets the limits within which the source is loaded, which happens only to compare
+    /// configurations that are spelled differently.
+    pub fn limits(mut self, limits: &Limits) -> Self {
+        self.limits = limits.clone();
+        self
+    }
+
     /// Demands a verdict with this [claim id](Verdict::claim). It is `--claim`.
     ///
     /// Call it once for each claim. A verdict on any other is refused, unless it is a mere witness:
-    /// `reachable` or `consistent`.
+    /// `reachable`, `settles` or `consistent`. If anything is [expected](Self::expect), each claim
+    /// must have a verdict that is.
     pub fn claim(mut self, id: &str) -> Self {
         self.claims.push(id.to_lowercase());
         self
@@ -157,143 +223,27 @@ impl Demands {
     }
 
     /// An objection to each verdict that is not wanted or, if all are wanted, one for each demand
-    /// that no verdict meets. The verdicts pass if there are none.
+    /// that no verdict meets. What is not [complete](Self::complete) is listed in either case. The
+    /// verdicts pass if there are no objections.
     #[must_use]
     pub fn objections(&self, verdicts: &[Verdict]) -> Vec<Objection> {
-        let review = Review::new(self, verdicts);
-        let mut objections: Vec<Objection> = Vec::new();
-        for (position, verdict) in verdicts.iter().enumerate() {
-            if let Err(reason) = review.require_wanted(verdict) {
-                objections.push(Objection::to_verdict(position, verdict, reason));
-            }
-        }
-        if objections.is_empty() {
-            objections.extend(review.missing().into_iter().map(Objection::to_all));
-        }
-        objections
+        Review::new(self, verdicts).objections()
     }
 
-    /// Whether the verdict's claim id is demanded, or no claim id is.
-    fn admits_claim_of(&self, verdict: &Verdict) -> bool {
-        self.claims.is_empty() || self.claims.iter().any(|id| id == verdict.claim())
-    }
-}
-
-/// Demands, with the verdicts that are to meet them.
-struct Review<'a> {
-    demands: &'a Demands,
-    verdicts: &'a [Verdict],
-    /// The properties that have a `holds`, a countermodel or a witness.
-    decided: BTreeSet<&'a String>,
-    /// Each expectation with each claim id on which a verdict meets it.
-    met: BTreeSet<(Expectation, &'a str)>,
-}
-
-impl<'a> Review<'a> {
-    fn new(demands: &'a Demands, verdicts: &'a [Verdict]) -> Self {
-        let mut decided = BTreeSet::new();
-        let mut met = BTreeSet::new();
-        for verdict in verdicts {
-            decided.extend(verdict.scope().items(Topic::Reached));
-            if matches!(verdict.answer(), AnswerKind::Holds | AnswerKind::Countermodel) {
-                decided.extend(verdict.scope().items(Topic::Property));
-            }
-            for &expectation in &demands.expectations {
-                if expectation.is_met_by(verdict) {
-                    met.insert((expectation, verdict.claim()));
-                }
-            }
+    /// Refuses demands that no verdict could meet, so that a mistake shows before any is verified.
+    pub(crate) fn require_possible(&self) -> Result<(), Reason> {
+        let Self { source, overrides, limits, .. } = self;
+        if self.lacks_source() {
+            return Err(Reason::NoSource);
         }
-        Self { demands, verdicts, decided, met }
-    }
-
-    fn require_wanted(&self, verdict: &Verdict) -> Result<(), Reason> {
-        if !self.demands.source_hashes.is_empty() {
-            self.require_source_as_written(verdict)?;
-            self.require_other_properties(verdict)?;
-            self.require_fixed_frames(verdict)?;
-        }
-        self.require_demanded_claim(verdict)?;
-        self.require_agreement(verdict)
-    }
-
-    fn require_source_as_written(&self, verdict: &Verdict) -> Result<(), Reason> {
-        let found = verdict.source_hash();
-        if let Some(demanded) = self.demands.source_hashes.iter().find(|&hash| hash != found) {
-            return Err(Reason::OtherSource { demanded: demanded.clone(), found: found.into() });
-        }
-        if verdict.is_altered() {
-            return Err(Reason::Altered);
+        if !overrides.is_empty() {
+            claims::differences(source, overrides, overrides, limits)
+                .map_err(|error| Reason::NoSuchConfiguration { error })?;
         }
         Ok(())
     }
 
-    /// Each property of a theory and each `reachable` has its own certificate, which the prover could
-    /// withhold. So a theory's pass needs the others too, and a model's does if witnesses are expected.
-    fn require_other_properties(&self, verdict: &Verdict) -> Result<(), Reason> {
-        let is_theory_pass = verdict.answer() == AnswerKind::Holds;
-        let is_model_pass = matches!(verdict.answer(), AnswerKind::Safe | AnswerKind::Reachable);
-        let expects_witnesses = self.demands.expectations.contains(&AnswerKind::Reachable.into());
-        if is_theory_pass || (is_model_pass && expects_witnesses) {
-            let others = verdict.scope().items(Topic::OtherProperties);
-            if let Some(property) = others.iter().find(|name| !self.decided.contains(name)) {
-                return Err(Reason::Undecided { property: property.clone() });
-            }
-        }
-        Ok(())
-    }
-
-    /// The prover chooses the sizes of a search, and a source does not fix them. That matters to the
-    /// answers that speak of every frame, once something is expected of them.
-    fn require_fixed_frames(&self, verdict: &Verdict) -> Result<(), Reason> {
-        let is_search = !verdict.scope().items(Topic::Class).is_empty();
-        let is_about_all = matches!(verdict.answer(), AnswerKind::Holds | AnswerKind::Inconsistent);
-        let is_relied_on = !self.demands.expectations.is_empty();
-        if is_search && is_about_all && is_relied_on && self.demands.claims.is_empty() {
-            return Err(Reason::FramesNotFixed);
-        }
-        Ok(())
-    }
-
-    /// A run leaves witnesses beside its proof. They take nothing from it, so they may stay.
-    fn require_demanded_claim(&self, verdict: &Verdict) -> Result<(), Reason> {
-        let is_witness = matches!(verdict.answer(), AnswerKind::Reachable | AnswerKind::Consistent);
-        if !is_witness && !self.demands.admits_claim_of(verdict) {
-            return Err(Reason::OtherClaim { found: verdict.claim().into() });
-        }
-        Ok(())
-    }
-
-    /// Two accepted answers to one question are both true, so neither says otherwise. An answer to
-    /// another question must be one that the expectation tolerates.
-    fn require_agreement(&self, verdict: &Verdict) -> Result<(), Reason> {
-        for &expected in &self.demands.expectations {
-            let is_met_on_its_claim = self.met.contains(&(expected, verdict.claim()));
-            if !is_met_on_its_claim && !expected.tolerates(verdict.answer()) {
-                return Err(Reason::Unexpected { expected });
-            }
-        }
-        Ok(())
-    }
-
-    /// The demands that no verdict meets.
-    fn missing(&self) -> Vec<Reason> {
-        let mut missing: Vec<Reason> = Vec::new();
-        for id in &self.demands.claims {
-            if !self.verdicts.iter().any(|verdict| verdict.claim() == id) {
-                missing.push(Reason::MissingClaim { id: id.clone() });
-            }
-        }
-        for &expected in &self.demands.expectations {
-            // A witness that is merely tolerated must not stand in for a demanded claim's verdict.
-            let mut demanded = self.verdicts.iter().filter(|it| self.demands.admits_claim_of(it));
-            if !demanded.any(|verdict| expected.is_met_by(verdict)) {
-                missing.push(Reason::MissingAnswer { expected });
-            }
-        }
-        if self.verdicts.is_empty() && missing.is_empty() {
-            missing.push(Reason::NoVerdict);
-        }
-        missing
+    fn lacks_source(&self) -> bool {
+        self.source_hashes.is_empty() && (self.is_complete || !self.overrides.is_empty())
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use murphy_formats::Error;
+
 use super::Expectation;
 use crate::verdict::Verdict;
 
@@ -66,7 +68,8 @@ pub enum Reason {
         /// The verdict's [source hash](Verdict::source_hash).
         found: String,
     },
-    /// The verdict is about the source, but [is altered](Verdict::is_altered).
+    /// The verdict is about the source, but [is altered](Verdict::is_altered) in a way that is not
+    /// demanded.
     Altered,
     /// The verdict is a pass, but no verdict decides another property of its source.
     #[non_exhaustive]
@@ -102,12 +105,46 @@ pub enum Reason {
     },
     /// There is no verdict at all.
     NoVerdict,
+    /// The verdict is about the source, with other constants, bounds or network than are demanded.
+    #[non_exhaustive]
+    OtherConfiguration {
+        /// What it has instead, in words.
+        differences: Vec<String>,
+    },
+    /// The source with the demanded overrides is no model.
+    #[non_exhaustive]
+    NoSuchConfiguration {
+        /// Why it does not load.
+        error: Error,
+    },
+    /// Overrides or completeness are demanded, but no source is.
+    NoSource,
+    /// Completeness is demanded, and the verdict is a failure or is about other frames than the
+    /// source declares.
+    EstablishesNothing,
+    /// Completeness is demanded, and no verdict establishes something that the source states.
+    #[non_exhaustive]
+    NotEstablished {
+        /// What the source states, in words.
+        statement: String,
+    },
+    /// Completeness is demanded, and the theory looks different in Markdown from what was read.
+    #[non_exhaustive]
+    DoubtfulMarkdown {
+        /// The line, and how it differs.
+        doubt: String,
+    },
 }
 
 impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::OtherSource { .. } => f.write_str("it is about another source than --model"),
+            Self::OtherSource { demanded, found } => write!(
+                f,
+                "it is about another source than --model: its source has the sha256 {found}, and \
+                 --model has {demanded}; to see the difference, run \
+                 `murphy inspect FILE --source | diff - MODEL`"
+            ),
             Self::Altered => f.write_str("it overrides --model or leaves a property out"),
             Self::Undecided { property } => {
                 write!(f, "no certificate decides the property {property} of --model")
@@ -115,6 +152,9 @@ impl fmt::Display for Reason {
             Self::FramesNotFixed => f.write_str(
                 "it is about a search's frames, which --model does not fix; add --claim",
             ),
+            Self::OtherClaim { found } if found.is_empty() => {
+                f.write_str("it has no claim id, so --claim cannot demand it")
+            }
             Self::OtherClaim { found } => {
                 write!(f, "its claim id is {found}, which is not --claim")
             }
@@ -122,6 +162,20 @@ impl fmt::Display for Reason {
             Self::MissingClaim { id } => write!(f, "no file establishes `{id}`"),
             Self::MissingAnswer { expected } => write!(f, "no file establishes `{expected}`"),
             Self::NoVerdict => f.write_str("there is no verdict"),
+            Self::OtherConfiguration { differences } => {
+                write!(f, "it is about another configuration, with {}", differences.join(", "))
+            }
+            Self::NoSuchConfiguration { error } => {
+                write!(f, "--model with these overrides does not load as a model: {error}")
+            }
+            Self::NoSource => f.write_str("--complete, --set, --bound and --network need --model"),
+            Self::EstablishesNothing => {
+                f.write_str("it is a failure, or is about other frames than --model declares")
+            }
+            Self::NotEstablished { statement } => {
+                write!(f, "--model is not complete: no certificate shows that {statement}")
+            }
+            Self::DoubtfulMarkdown { doubt } => write!(f, "--model is not complete: {doubt}"),
         }
     }
 }

@@ -95,6 +95,42 @@ fn a_tolerated_witness_does_not_answer_for_the_claim() {
 }
 
 #[test]
+fn each_pinned_claim_has_an_expected_verdict() {
+    let mixed = [("lost", Reachable(1)), ("split", Unreachable)];
+    assert!(passes(&expect(AnswerKind::Unreachable).claim("split"), &mixed));
+    assert!(!passes(&expect(AnswerKind::Unreachable).claim("split").claim("lost"), &mixed));
+    let theory = [("p", Holds), ("q", Countermodel(0))];
+    assert!(!passes(&expect(Expectation::Minimal).claim("p").claim("q"), &theory));
+
+    let both = [("a", Safe), ("a", NoneShorter(2)), ("r", Reachable(1))];
+    let pinned = expect(AnswerKind::Safe).claim("a").claim("r");
+    assert!(!passes(&pinned, &both));
+    assert!(passes(&pinned.expect(AnswerKind::Reachable), &both));
+}
+
+#[test]
+fn a_verdict_without_a_claim_id_does_not_have_the_empty_one() {
+    assert!(!passes(&Demands::new().claim(""), &[("", Answer::Unsatisfiable)]));
+}
+
+#[test]
+fn what_needs_a_source_does_not_pass_without_one() {
+    let safe = verdicts(&[("a", Safe)]);
+    let none = Demands::new;
+    for demands in [none().complete(), none().set("N", 1), none().network(crate::Network::Fifo)] {
+        assert_eq!(reason(&demands, &safe), Some(Reason::NoSource));
+    }
+    assert_eq!(reason(&none().source(SOURCE).complete(), &[]), Some(Reason::NoVerdict));
+}
+
+#[test]
+fn a_settled_state_stands_beside_a_pass_but_is_no_witness_of_a_reachable() {
+    let both = [("a", Safe), ("s", Answer::Settles(2))];
+    assert!(passes(&expect(AnswerKind::Safe).claim("a"), &both));
+    assert!(!passes(&expect(AnswerKind::Reachable), &both));
+}
+
+#[test]
 fn a_source_must_be_the_same_and_unaltered() {
     let safe = verdicts(&[("a", Safe)]);
     assert_eq!(reason(&Demands::new().source(SOURCE), &safe), None);

@@ -106,7 +106,7 @@ impl Verdict {
     /// constant, a bound or the network, follows a fixed prefix, leaves a safety property out, or
     /// drops or replaces an axiom.
     pub fn is_altered(&self) -> bool {
-        self.scope.altered
+        self.scope.is_altered()
     }
 
     /// Whether this is a counterexample or countermodel, and the certificates that were verified

@@ -84,4 +84,4 @@ macro_rules! files {
     };
 }
 
-files!(formulas, theories, language, timelines, sets, unrolled, commands, shares);
+files!(formulas, theories, language, timelines, sets, unrolled, commands, gate, shares);

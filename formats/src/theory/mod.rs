@@ -4,13 +4,16 @@
 //! | Module | Goes from | To |
 //! |---|---|---|
 //! | `markdown` | the source | its lines of code |
+//! | `doubt`, `commonmark` | the source | the places where a rendered page shows other code |
 //! | `token` | those lines | statements, each a list of tokens |
 //! | `declaration` | statements | a [`Theory`] |
 //! | `formula` | the tokens of one statement | a [`Formula`] |
 //! | `question` | a [`TheoryQuestion`] | the theory, after its drops and replacements |
 //! | `evidence` | the bytes of a section | a [`Valuation`], or a [`ClauseList`] |
 
+mod commonmark;
 mod declaration;
+mod doubt;
 mod evidence;
 mod formula;
 mod markdown;
@@ -21,6 +24,7 @@ pub mod spelling;
 mod token;
 mod tree;
 
+pub use doubt::{Doubt, DoubtKind, doubts};
 pub use evidence::{ClauseList, Valuation};
 pub use tree::{Binary, Binder, BinderLevel, Formula, LabelledFormula, Modality, Predicate};
 pub use tree::{PredicateId, Term, Theory, Truth, TruthTest, Unary, ValueId};

@@ -42,10 +42,22 @@ impl Certifier {
         origins: &[&Path],
         certificates: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
-        self.confirm(origins, certificates).map_err(|error| match error {
+        self.confirm(&[], origins, certificates).map_err(|error| match error {
             Error::Refuted(why) => Error::Invalid(why),
             other => other,
         })
+    }
+
+    /// Has the checker verify a user's `certificates` against `demands`, which are options of
+    /// `murphy-check`. It leaves nothing in the output folder.
+    pub fn demand(
+        &self,
+        demands: &[String],
+        certificates: &[Draft],
+    ) -> Result<Vec<Accepted>, Error> {
+        let staged: Vec<TempPath> = self.stage(certificates)?;
+        let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
+        self.confirm(demands, &paths, certificates)
     }
 
     /// Writes an investigation's package, named after its first certificate, with its text report.
@@ -62,20 +74,31 @@ impl Certifier {
         Ok(path)
     }
 
-    fn confirm(&self, files: &[&Path], drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
+    fn confirm(
+        &self,
+        demands: &[String],
+        files: &[&Path],
+        drafts: &[Draft],
+    ) -> Result<Vec<Accepted>, Error> {
         let program = self.checker.clone().or_else(checker_beside).unwrap_or("murphy-check".into());
-        process::confirm(&program, &self.limits, files, drafts)
+        process::confirm(&program, &self.limits, demands, files, drafts)
     }
 
-    /// Writes the drafts under temporary names, and has the checker verify those files.
-    fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
+    /// Writes the drafts under temporary names.
+    fn stage(&self, drafts: &[Draft]) -> Result<Vec<TempPath>, Error> {
         let mut staged: Vec<TempPath> = Vec::new();
         for draft in drafts {
             let file = files::stage(&self.out, &draft.to_bytes());
             staged.push(file.map_err(|error| Error::io(&self.out, &error))?.into_temp_path());
         }
+        Ok(staged)
+    }
+
+    /// Stages the drafts, and has the checker verify those files.
+    fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
+        let staged: Vec<TempPath> = self.stage(drafts)?;
         let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
-        match self.confirm(&paths, drafts) {
+        match self.confirm(&[], &paths, drafts) {
             Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
                 "{why}\nThis is a bug in Murphy or in the checker that it ran."
             ))),

@@ -83,11 +83,12 @@ pub fn checker_beside() -> Option<PathBuf> {
     Some(std::env::current_exe().ok()?.with_file_name(name)).filter(|path| path.is_file())
 }
 
-/// Has `program` verify `files`, and confirms that it accepted exactly what `drafts` claim, in
-/// order. An exit code alone establishes nothing.
+/// Has `program` verify `files` with the options in `demands`, and confirms that it accepted exactly
+/// what `drafts` claim, in order. An exit code alone establishes nothing.
 pub(super) fn confirm(
     program: &Path,
     limits: &Limits,
+    demands: &[String],
     files: &[&Path],
     drafts: &[Draft],
 ) -> Result<Vec<Accepted>, Error> {
@@ -95,7 +96,7 @@ pub(super) fn confirm(
         return Ok(Vec::new());
     }
     let claims: Vec<Claim> = drafts.iter().map(Draft::claim).collect();
-    let output: Output = run(program, limits, files)?;
+    let output: Output = run(program, limits, demands, files)?;
     // Output that is no report confirms nothing, and nor does an empty report.
     let report: CheckerReport = serde_json::from_slice(&output.stdout).unwrap_or_default();
     if !output.status.success() {
@@ -125,7 +126,12 @@ fn accepted(entry: Entry, claim: &Claim) -> Result<Accepted, Error> {
     }
 }
 
-fn run(program: &Path, limits: &Limits, files: &[&Path]) -> Result<Output, Error> {
+fn run(
+    program: &Path,
+    limits: &Limits,
+    demands: &[String],
+    files: &[&Path],
+) -> Result<Output, Error> {
     let mut command = Command::new(program);
     if std::env::current_exe().is_ok_and(|this| this == program) {
         command.arg(AS_CHECKER);
@@ -143,7 +149,7 @@ fn run(program: &Path, limits: &Limits, files: &[&Path]) -> Result<Output, Error
             command.args([flag, &value.to_string()]);
         }
     }
-    command.arg("--").args(files).stdin(Stdio::null()).output().map_err(|error| {
+    command.args(demands).arg("--").args(files).stdin(Stdio::null()).output().map_err(|error| {
         Error::Invalid(format!("cannot run the checker {}: {error}", program.display()))
     })
 }
@@ -174,6 +180,12 @@ fn reasons(output: &Output, report: &CheckerReport, claims: &[Claim]) -> Vec<Str
             // A temporary name means nothing to the user.
             let name = if file.ends_with(".tmp") { claim.file_name() } else { file.clone() };
             reasons.push(format!("{name}: {reason}"));
+        }
+    }
+    // What is demanded and missing comes after the certificates.
+    for entry in report.results.iter().skip(claims.len()) {
+        if let Entry::Rejected { reason, .. } = entry {
+            reasons.push(reason.clone());
         }
     }
     let complaints = String::from_utf8_lossy(&output.stderr);

@@ -101,7 +101,7 @@ fn reachables_that_are(status: Status, investigation: &Investigation) -> Vec<&st
     let claims = investigation.reachable.iter().filter(|claim| claim.status() == status);
     let names = claims.filter_map(|claim| match &claim.question.goal {
         Goal::Reach(name) => Some(name.as_str()),
-        Goal::Safety(_) => None,
+        Goal::Safety(_) | Goal::Settled => None,
     });
     names.collect()
 }

@@ -6,6 +6,7 @@ mod exit;
 mod expectation;
 mod file_kind;
 mod formula;
+mod gate;
 mod inspect;
 mod interrupt;
 mod model;
@@ -83,6 +84,8 @@ enum Command {
     Fmt(authoring::Fmt),
     /// Run the expectations written in models' comments
     Test(test::Test),
+    /// Verify that given certificates establish every expectation of a model
+    Gate(gate::Gate),
     /// Look for a theory's countermodels in every frame up to given sizes
     #[command(after_help = "Example:\n  \
         murphy search voting.md --drop Correct --max-points 4 --countermodels found")]
@@ -202,6 +205,7 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
         Command::New(new) => authoring::new(new),
         Command::Fmt(fmt) => authoring::fmt(fmt),
         Command::Test(test) => test::test(test),
+        Command::Gate(gate) => gate::gate(gate),
         Command::Search(search) => theory::search(search),
         Command::Demo(demo) => theory::demo(demo),
         Command::Import(import) => formula::import(import),

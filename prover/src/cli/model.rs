@@ -29,6 +29,9 @@ pub(super) struct CheckModel {
     /// Search on from the end of this timeline, which becomes a part of the claim
     #[arg(long, value_name = "TIMELINE")]
     after: Option<PathBuf>,
+    /// Look for a settled state for as long as it takes, as murphy-check --complete needs one
+    #[arg(long)]
+    until_settled: bool,
     #[command(flatten)]
     views: Views,
 }
@@ -61,6 +64,7 @@ pub(super) fn options(job: &Job, properties: &[String]) -> Options {
         timeout: job.timeout,
         memory: job.memory,
         jobs: job.limits().jobs,
+        until_settled: false,
     }
 }
 
@@ -90,9 +94,10 @@ pub(super) fn package(report: &mut InvestigationReport, job: &Job) -> Result<(),
 
 pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
     let super::Check { file, property, job, overrides, .. } = arguments;
-    let CheckModel { engine, after, views } = &arguments.model;
+    let CheckModel { engine, after, until_settled, views } = &arguments.model;
     views.require_apart(job.json.as_deref())?;
-    let options = Options { engine: *engine, ..options(job, property) };
+    let options =
+        Options { engine: *engine, until_settled: *until_settled, ..options(job, property) };
     let session: Session = open(file, overrides, &options, job)?;
     let name: String = file.display().to_string();
     let prefix = after.as_deref().map(|path| read_prefix(&session, &name, path)).transpose()?;

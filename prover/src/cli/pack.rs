@@ -50,8 +50,17 @@ impl From<Accepted> for IndexEntry {
     }
 }
 
+/// What a package that was written holds.
+struct Packed {
+    index: BTreeSet<IndexEntry>,
+    warnings: Vec<String>,
+}
+
 pub(super) fn pack(arguments: &Pack) -> Result<Outcome, Error> {
-    let index: BTreeSet<IndexEntry> = write_package(arguments)?;
+    let Packed { index, warnings } = write_package(arguments)?;
+    for warning in &warnings {
+        output::note(&format!("warning: {warning}"));
+    }
     let mut text = String::new();
     let mut entries: Vec<Value> = Vec::new();
     for IndexEntry { claim, verdict, sentence, minimal } in &index {
@@ -60,13 +69,13 @@ pub(super) fn pack(arguments: &Pack) -> Result<Outcome, Error> {
     }
     let package = arguments.output.display().to_string();
     text += &format!("Wrote {}. Certificates, all accepted: {}\n", escape(&package), index.len());
-    let json = json!({ "schema": "murphy-pack-v1", "package": package, "certificates": entries });
+    let json = json!({ "schema": "murphy-pack-v1", "package": package, "certificates": entries, "warnings": warnings });
     output::report(&text, &json, arguments.json.as_deref())?;
     Ok(Outcome::Success)
 }
 
 /// Has the checker verify every certificate, and only then writes the package.
-fn write_package(arguments: &Pack) -> Result<BTreeSet<IndexEntry>, Error> {
+fn write_package(arguments: &Pack) -> Result<Packed, Error> {
     let _status = StatusLine::start("verifying the certificates");
     let origins: Vec<PathBuf> = origins(arguments)?;
     let mut bundle = Bundle::default();
@@ -80,8 +89,25 @@ fn write_package(arguments: &Pack) -> Result<BTreeSet<IndexEntry>, Error> {
     };
     let origins: Vec<&Path> = origins.iter().map(PathBuf::as_path).collect();
     let accepted: Vec<Accepted> = certifier.verify(&origins, &bundle.certificates)?;
+    let warnings = Vec::from_iter(mixed_sources(&bundle));
     files::write(&arguments.output, &bundle.into_package())?;
-    Ok(accepted.into_iter().map(IndexEntry::from).collect())
+    Ok(Packed { index: accepted.into_iter().map(IndexEntry::from).collect(), warnings })
+}
+
+/// The warning for certificates about several sources, as when a folder keeps those from before an edit.
+fn mixed_sources(bundle: &Bundle) -> Option<String> {
+    /// The warning names only this many of the sources.
+    const MOST_NAMED: usize = 8;
+    let hashes = bundle.certificates.iter().map(|draft| draft.question.source_hash().to_string());
+    let hashes: Vec<String> = hashes.collect::<BTreeSet<String>>().into_iter().collect();
+    (hashes.len() > 1).then(|| {
+        format!(
+            "the package mixes {} sources, so `murphy-check --model` will reject it; their sha256 \
+             hashes include {}; `murphy inspect` gives that of each certificate",
+            hashes.len(),
+            hashes[..hashes.len().min(MOST_NAMED)].join(", ")
+        )
+    })
 }
 
 /// The files to gather. An earlier output that lies in one of the folders is not among them, or a

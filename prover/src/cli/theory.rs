@@ -111,7 +111,7 @@ fn replacement(text: &str) -> Result<(String, String), String> {
 
 impl ReplayTheory {
     fn load(&self, file: &Path) -> Result<Theory, Error> {
-        let mut theory = Theory::load(file)?;
+        let mut theory: Theory = load(file)?;
         self.drop.iter().try_for_each(|label| theory.drop_axiom(label))?;
         self.replace
             .iter()
@@ -124,6 +124,15 @@ impl ReplayTheory {
         options.max_mu_contexts = self.max_mu_contexts.unwrap_or(options.max_mu_contexts);
         options
     }
+}
+
+/// Loads the theory in `file`, and prints its warnings.
+fn load(file: &Path) -> Result<Theory, Error> {
+    let theory = Theory::load(file)?;
+    for warning in theory.warnings() {
+        output::note(&warning);
+    }
+    Ok(theory)
 }
 
 fn options(job: &Job) -> Options {
@@ -315,6 +324,6 @@ pub(super) fn list(arguments: &super::List) -> Result<Outcome, Error> {
         Some(NotationName::Unicode) | None => Notation::Unicode,
         Some(NotationName::Ascii) => Notation::Ascii,
     };
-    output::print(&theory::listing(&Theory::load(&arguments.file)?, notation))?;
+    output::print(&theory::listing(&load(&arguments.file)?, notation))?;
     Ok(Outcome::Success)
 }

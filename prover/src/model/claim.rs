@@ -6,9 +6,9 @@ use murphy_formats::manifest::{self, Answer, ModelQuestion, Question};
 use murphy_formats::timeline::Event;
 
 use crate::certify::Draft;
+use crate::encode;
 use crate::search::{Absence, Depth, Findings, Task};
 use crate::walk::Goal;
-use crate::{Error, encode};
 
 /// A claim, and what the search for it has come by. None of that is checked yet.
 pub struct ClaimSearch {
@@ -22,18 +22,14 @@ pub struct ClaimSearch {
 
 impl ClaimSearch {
     /// The search for `goal` among the timelines that begin with `prefix`, before it has begun.
-    pub fn new(model: &Model, goal: &Goal, prefix: &[Event]) -> Result<Self, Error> {
+    pub fn new(model: &Model, goal: &Goal, prefix: &[Event]) -> Self {
         let task = Task {
             subject: model.subject.clone(),
             prefix: prefix.to_vec(),
             goal: Some(goal.clone()),
             max_events: model.bounds.events.map(|most| most.saturating_sub(prefix.len() as u64)),
         };
-        Ok(Self {
-            question: question_of(model, goal, prefix)?,
-            task,
-            findings: Findings::default(),
-        })
+        Self { question: question_of(model, goal, prefix), task, findings: Findings::default() }
     }
 
     /// The certificates for the findings, the timeline's first.
@@ -57,15 +53,12 @@ impl ClaimSearch {
 }
 
 /// The question whether a timeline that begins with `prefix` meets `goal`.
-pub(super) fn question_of(
-    model: &Model,
-    goal: &Goal,
-    prefix: &[Event],
-) -> Result<ModelQuestion, Error> {
-    let Some(goal) = goal.stored(model) else {
-        return Err(Error::Invalid("no certificate can state this goal".into()));
-    };
-    Ok(ModelQuestion { subject: model.subject.clone(), after: prefix.to_vec(), goal })
+pub(super) fn question_of(model: &Model, goal: &Goal, prefix: &[Event]) -> ModelQuestion {
+    ModelQuestion {
+        subject: model.subject.clone(),
+        after: prefix.to_vec(),
+        goal: goal.stored(model),
+    }
 }
 
 fn draft(question: &ModelQuestion, answer: Answer, sections: Vec<(SectionKind, Vec<u8>)>) -> Draft {
@@ -78,12 +71,13 @@ pub fn timeline_draft(question: &ModelQuestion, events: &[Event]) -> Draft {
     let answer = match question.goal {
         manifest::Goal::Safety(_) => Answer::Counterexample(length),
         manifest::Goal::Reach(_) => Answer::Reachable(length),
+        manifest::Goal::Settled => Answer::Settles(length),
     };
     draft(question, answer, vec![(SectionKind::Timeline, encode::timeline(events))])
 }
 
 /// The certificate of `absence`. There is none for a `reachable` that is only out of reach up to
-/// some depth, since that says nothing.
+/// some depth, since that says nothing, and no certificate can state that nothing settles.
 pub(super) fn absence_draft(
     question: &ModelQuestion,
     max_events: Option<u64>,
@@ -96,7 +90,7 @@ pub(super) fn absence_draft(
             Answer::NoneShorter(question.after.len() as u64 + absence.depth.next())
         }
         manifest::Goal::Reach(_) if is_whole => Answer::Unreachable,
-        manifest::Goal::Reach(_) => return None,
+        manifest::Goal::Reach(_) | manifest::Goal::Settled => return None,
     };
     Some(draft(question, answer, vec![(SectionKind::Argument, absence.bytes.clone())]))
 }

@@ -2,18 +2,19 @@
 
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, PropertyKind};
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::{Answer, Question};
 use murphy_formats::timeline::Event;
 
 use super::claim::ClaimSearch;
 use super::investigation::{Decided, Investigation, Warning};
 use super::recorder::Recorder;
+use super::settled;
 use super::timeline::readable;
 use crate::Error;
 use crate::base::progress::Progress;
 use crate::certify::{Accepted, Draft, Journals, Verifier};
-use crate::search::{self, Engine, Findings, Settings, Task};
+use crate::search::{self, Findings, Settings};
 use crate::walk::Goal;
 
 /// What the searches of one investigation share.
@@ -26,6 +27,8 @@ pub(super) struct Inquiry<'a> {
     /// Where long searches record what they have found, unless they record nothing.
     pub journals: Option<&'a Journals>,
     pub progress: &'a dyn Progress,
+    /// Whether the search for a settled state has no limit on its work.
+    pub until_settled: bool,
 }
 
 /// What is known before a search begins.
@@ -50,7 +53,7 @@ impl<'a> Inquiry<'a> {
             self.search(violation, Hints { timeline: None, asked_next }, &mut recorders)?;
 
         let mut reachable: Vec<ClaimSearch> = Vec::new();
-        let mut warnings: Vec<Warning> = Vec::new();
+        let mut settled: Option<ClaimSearch> = None;
         let mut argument: Option<Vec<u8>> = None;
         if safety.findings.timeline.is_none() && safety.findings.stopped.is_none() {
             argument = safety.findings.absence.as_ref().map(|absence| absence.bytes.clone());
@@ -58,16 +61,21 @@ impl<'a> Inquiry<'a> {
                 let hints = Hints { timeline: passed(&safety.findings, goal), ..Hints::default() };
                 reachable.push(self.search(goal, hints, &mut recorders)?);
             }
-            if self.asks_about_settled_states(violation) && !self.finds_settled_state(&safety)? {
-                warnings.push(Warning::NothingSettles);
+            if violation.has_settled_property(self.model) {
+                settled = Some(settled::search(self, safety.findings.clock)?);
             }
         }
 
         self.progress.set("checking the certificates");
         let clock: u64 = safety.findings.clock;
         let (safety, reachable) = self.certify(safety, reachable)?;
+        let settled = settled.filter(|_| !safety.accepted.is_empty());
+        let settled = settled.map(|claim| settled::certify(claim, self.verifier)).transpose()?;
+        let is_untested: bool = settled.as_ref().is_some_and(|claim| claim.accepted.is_empty());
+        let warnings = Vec::from_iter(is_untested.then_some(Warning::NothingSettles));
         let resumed = recorders.iter().find_map(Recorder::resumed);
-        let investigation = Investigation { safety, reachable, warnings, resumed, clock, argument };
+        let investigation =
+            Investigation { safety, reachable, settled, warnings, resumed, clock, argument };
         if investigation.stopped().is_none() {
             recorders.into_iter().for_each(Recorder::finish);
         }
@@ -82,7 +90,7 @@ impl<'a> Inquiry<'a> {
         recorders: &mut Vec<Recorder<'a>>,
     ) -> Result<ClaimSearch, Error> {
         let Self { model, prefix, .. } = *self;
-        let mut claim = ClaimSearch::new(model, goal, prefix)?;
+        let mut claim = ClaimSearch::new(model, goal, prefix);
         if prefix.is_empty() && Cluster::initial(model)?.is_err() {
             // An `on start` fails, so the timeline with no events is a counterexample.
             claim.findings.timeline = Some(Vec::new());
@@ -109,19 +117,6 @@ impl<'a> Inquiry<'a> {
             *events = readable(model, goal, prefix, events);
         }
         Ok(claim)
-    }
-
-    fn asks_about_settled_states(&self, violation: &Goal) -> bool {
-        let kind = |&property: &usize| self.model.properties[property].kind;
-        violation.properties().iter().map(kind).any(|kind| kind == PropertyKind::Settled)
-    }
-
-    /// This only decides a warning, so it may not take much longer than the proof of safety did.
-    fn finds_settled_state(&self, safety: &ClaimSearch) -> Result<bool, Error> {
-        let patience = Some(2 * safety.findings.clock + search::SECOND);
-        let settings = Settings { engine: Engine::Portfolio, patience, ..self.settings.clone() };
-        let task = Task { goal: Some(Goal::Settled), ..safety.task.clone() };
-        Ok(search::search(&task, Findings::default(), &settings, &mut ())?.timeline.is_some())
     }
 
     /// Has the checker verify, in one run, all that was found.

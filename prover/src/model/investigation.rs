@@ -16,7 +16,8 @@ pub enum Status {
     Safe,
     /// A timeline violates one.
     Counterexample,
-    /// A timeline makes the `reachable` true. Only a single claim has this status.
+    /// A timeline makes the `reachable` true, or ends in a settled state if that is what is asked.
+    /// Only a single claim has this status.
     Reachable,
     /// No timeline within the bounds makes the `reachable` true. For a whole model, it is safe and
     /// that is so of some `reachable`.
@@ -41,7 +42,7 @@ impl Status {
         match answer {
             Answer::Safe => Some(Self::Safe),
             Answer::Counterexample(_) => Some(Self::Counterexample),
-            Answer::Reachable(_) => Some(Self::Reachable),
+            Answer::Reachable(_) | Answer::Settles(_) => Some(Self::Reachable),
             Answer::Unreachable => Some(Self::Unreachable),
             Answer::NoneShorter(_) => None,
             Answer::Satisfiable | Answer::Unsatisfiable => None,
@@ -138,6 +139,8 @@ pub struct Investigation {
     pub safety: Decided,
     /// Each `reachable`, if safety holds.
     pub reachable: Vec<Decided>,
+    /// The claim that some state is settled, if safety holds for a `settled` property.
+    pub settled: Option<Decided>,
     /// Why the result may be worth less than it seems.
     pub warnings: Vec<Warning>,
     /// The job that was resumed, if one was.
@@ -154,6 +157,7 @@ impl Investigation {
         Self {
             safety,
             reachable: Vec::new(),
+            settled: None,
             warnings: Vec::new(),
             resumed: None,
             clock: 0,
@@ -161,7 +165,7 @@ impl Investigation {
         }
     }
 
-    /// Every claim, the safety claim first.
+    /// Every claim on which the result depends, the safety claim first.
     pub fn claims(&self) -> impl Iterator<Item = &Decided> {
         std::iter::once(&self.safety).chain(&self.reachable)
     }
@@ -180,6 +184,6 @@ impl Investigation {
 
     /// Every certificate, those of the safety claim first.
     pub fn certificates(&self) -> Vec<Accepted> {
-        self.claims().flat_map(|claim| claim.accepted.clone()).collect()
+        self.claims().chain(&self.settled).flat_map(|claim| claim.accepted.clone()).collect()
     }
 }

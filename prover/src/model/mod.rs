@@ -40,6 +40,7 @@ mod options;
 mod recorder;
 mod result;
 mod session;
+mod settled;
 mod source;
 #[doc(hidden)]
 pub mod timeline;

@@ -29,6 +29,9 @@ pub struct Options {
     pub memory: Option<u64>,
     /// The number of threads, by default one for each core. The certificates do not depend on it.
     pub jobs: usize,
+    /// Whether to look for a settled state for as long as it takes. By default that search has a
+    /// limit on its work, since it need never end for a model that does not settle.
+    pub until_settled: bool,
 }
 
 impl Default for Options {
@@ -39,6 +42,7 @@ impl Default for Options {
             timeout: None,
             memory: None,
             jobs: Limits::default().jobs,
+            until_settled: false,
         }
     }
 }

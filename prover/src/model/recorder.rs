@@ -177,6 +177,7 @@ impl<'a> Recorder<'a> {
         let mut line: String = match &self.question.goal {
             Goal::Safety(_) => "searching".into(),
             Goal::Reach(name) => format!("looking for {name}"),
+            Goal::Settled => "looking for a settled state".into(),
         };
         if let Some(length) = self.whole_length(depth) {
             line += &format!(": nothing seen within {length} events");

@@ -16,6 +16,7 @@ pub struct Report {
     reason: Option<String>,
     safety: ClaimResult,
     reachable: Vec<ClaimResult>,
+    settled: Option<ClaimResult>,
     warnings: Vec<Warning>,
 }
 
@@ -23,10 +24,12 @@ impl Report {
     pub(super) fn new(model: &Model, investigation: Investigation) -> Result<Self, Error> {
         let status: Status = investigation.status();
         let reason: Option<String> = investigation.stopped().map(String::from);
-        let Investigation { safety, reachable, warnings, .. } = investigation;
+        let Investigation { safety, reachable, settled, warnings, .. } = investigation;
         let reachable = reachable.into_iter().map(|decided| ClaimResult::new(model, decided));
         let reachable: Vec<ClaimResult> = reachable.collect::<Result<_, _>>()?;
-        Ok(Self { status, reason, safety: ClaimResult::new(model, safety)?, reachable, warnings })
+        let settled = settled.map(|decided| ClaimResult::new(model, decided)).transpose()?;
+        let safety = ClaimResult::new(model, safety)?;
+        Ok(Self { status, reason, safety, reachable, settled, warnings })
     }
 
     /// The result on the whole model.
@@ -56,6 +59,13 @@ impl Report {
         &self.reachable
     }
 
+    /// The claim that some state is settled, if the model is safe and a `settled` property is
+    /// selected. It is [`Status::Reachable`] with a witness, and otherwise [`Status::Inconclusive`].
+    /// The [`status`](Self::status) of the whole does not depend on it.
+    pub fn settled(&self) -> Option<&ClaimResult> {
+        self.settled.as_ref()
+    }
+
     /// Why the result may be worth less than it seems.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
@@ -63,7 +73,8 @@ impl Report {
 
     /// The file name and the bytes of each certificate, those of the safety claim first.
     pub fn certificates(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        std::iter::once(&self.safety).chain(&self.reachable).flat_map(ClaimResult::certificates)
+        let claims = std::iter::once(&self.safety).chain(&self.reachable).chain(&self.settled);
+        claims.flat_map(ClaimResult::certificates)
     }
 }
 
@@ -81,6 +92,7 @@ impl ClaimResult {
         let properties: Vec<String> = match &decided.question.goal {
             Goal::Safety(names) => names.clone(),
             Goal::Reach(name) => vec![name.clone()],
+            Goal::Settled => Vec::new(),
         };
         let timeline = decided.timeline.as_ref().map(|events| Timeline::of(model, events));
         Ok(Self { claim: decided.claim(), properties, timeline: timeline.transpose()?, decided })
@@ -101,7 +113,7 @@ impl ClaimResult {
         &self.properties
     }
 
-    /// The counterexample, or the witness of a `reachable`.
+    /// The counterexample, or the witness.
     pub fn timeline(&self) -> Option<&Timeline> {
         self.timeline.as_ref()
     }

@@ -37,6 +37,7 @@ pub struct Session {
     /// The limits on time and memory, as they were given.
     pub watch: Watch,
     properties: Option<Vec<String>>,
+    until_settled: bool,
 }
 
 impl Session {
@@ -45,7 +46,14 @@ impl Session {
         let watch = Watch::new(options.timeout, options.memory);
         let (model, warnings) = murphy_authoring::load(model.path(), &model.subject(), &limits)?;
         let settings = Settings::new(options.engine, limits, watch);
-        Ok(Self { model, warnings, settings, watch, properties: options.properties.clone() })
+        Ok(Self {
+            model,
+            warnings,
+            settings,
+            watch,
+            properties: options.properties.clone(),
+            until_settled: options.until_settled,
+        })
     }
 
     /// What the selected properties ask for: a violation, and a witness of each `reachable`.
@@ -72,7 +80,7 @@ impl Session {
     /// The safety claim's question, with no prefix.
     pub fn safety_question(&self) -> Result<ModelQuestion, Error> {
         let (violation, _) = self.goals()?;
-        question_of(&self.model, &violation, &[])
+        Ok(question_of(&self.model, &violation, &[]))
     }
 
     /// Decides the safety claim and, if it holds, each `reachable`. With `after`, the claims are
@@ -96,6 +104,7 @@ impl Session {
             verifier,
             journals,
             progress,
+            until_settled: self.until_settled,
         };
         inquiry.investigate(&violation, &witnesses)
     }

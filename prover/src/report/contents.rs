@@ -74,6 +74,7 @@ fn model_details(ModelQuestion { subject, after, goal }: &ModelQuestion) -> Deta
     let properties: Vec<String> = match goal {
         Goal::Safety(names) => names.iter().cloned().chain(["NoFailure".into()]).collect(),
         Goal::Reach(name) => vec![name.clone()],
+        Goal::Settled => Vec::new(),
     };
     let network = subject.network.map(|network| format!("{network:?}").to_lowercase());
     vec![

@@ -15,6 +15,7 @@ pub struct InvestigationReport<'a> {
     pub investigation: &'a Investigation,
     pub safety: ModelClaim<'a>,
     pub reachable: Vec<ModelClaim<'a>>,
+    pub settled: Option<ModelClaim<'a>>,
     /// The model's source and file.
     pub places: Places<'a>,
     /// The static checker's warnings. The text leaves them out, since they are printed first.
@@ -38,6 +39,7 @@ impl<'a> InvestigationReport<'a> {
             investigation,
             safety: ModelClaim::new(model, &investigation.safety)?,
             reachable: reachable.collect(),
+            settled: investigation.settled.as_ref().map(|claim| ModelClaim::brief(model, claim)),
             places: Places { source: &model.subject.source, file: Some(file) },
             diagnostics: &session.warnings,
             package: None,

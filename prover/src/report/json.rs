@@ -23,7 +23,6 @@ pub const SCHEMA: &str = "murphy-report-v1";
 /// The report on an investigation.
 pub fn investigation(report: &InvestigationReport) -> Value {
     let investigation = report.investigation;
-    let certificates = investigation.claims().flat_map(|claim| &claim.accepted);
     let reachable = report.reachable.iter().zip(&investigation.reachable);
     let resumed = investigation.resumed.as_ref();
     let resumed = resumed.map(|it| json!({ "job": it.job, "proved_depth": it.proved_depth }));
@@ -31,9 +30,10 @@ pub fn investigation(report: &InvestigationReport) -> Value {
     let mut json: Value = model_claim(&report.safety, report.places);
     json["schema"] = SCHEMA.into();
     json["verdict"] = investigation.status().word().into();
-    json["certificates"] = paths(certificates);
+    json["certificates"] = paths(&investigation.certificates());
     json["package"] = json!(report.package.as_deref().map(path));
     json["reachable"] = reachable.map(|(claim, decided)| reachable_claim(claim, decided)).collect();
+    json["settled"] = json!(investigation.settled.as_ref().map(settled_claim));
     json["proved_depth"] = json!(investigation.safety.proved_depth());
     json["reason"] = json!(investigation.stopped());
     json["resumed"] = json!(resumed);
@@ -76,6 +76,16 @@ fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
         "property": claim.facts.on(Topic::Properties).first(),
         "verdict": claim.word(),
         "claim": claim.id,
+        "length": decided.timeline.as_ref().map(Vec::len),
+        "certificates": paths(&decided.accepted),
+        "reason": decided.stopped,
+    })
+}
+
+fn settled_claim(decided: &Decided) -> Value {
+    json!({
+        "found": decided.timeline.is_some(),
+        "claim": decided.claim(),
         "length": decided.timeline.as_ref().map(Vec::len),
         "certificates": paths(&decided.accepted),
         "reason": decided.stopped,

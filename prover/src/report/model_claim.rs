@@ -149,6 +149,9 @@ fn headline(model: &Model, decided: &Decided) -> &'static str {
         Status::Counterexample => "VERIFIED COUNTEREXAMPLE, SHORTEST KNOWN",
         Status::Safe if model.strands => "VERIFIED SAFE",
         Status::Safe => "VERIFIED SAFE WITHIN THE BOUNDS",
+        Status::Reachable if decided.question.goal == Goal::Settled => {
+            "VERIFIED: A STATE IS SETTLED"
+        }
         Status::Reachable => "VERIFIED REACHABLE",
         Status::Unreachable => "VERIFIED UNREACHABLE",
         Status::Inconclusive => "INCONCLUSIVE",
@@ -169,7 +172,10 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         }
         None => "No depth has been proved.".into(),
     };
-    let name: String = facts.on(Topic::Properties).join(", ");
+    let name: String = match decided.question.goal {
+        Goal::Safety(_) | Goal::Reach(_) => facts.on(Topic::Properties).join(", "),
+        Goal::Settled => "A settled state".into(),
+    };
     let mut meaning: Vec<String> = match decided.status() {
         Status::Counterexample if decided.is_minimal() => {
             vec![format!("No shorter {timeline} violates any of the properties{within}.")]
@@ -187,6 +193,7 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         }
         Status::Inconclusive => match decided.question.goal {
             Goal::Safety(_) => vec![proved, "A longer timeline may still violate one.".into()],
+            Goal::Settled => vec![no_settled_state(decided)],
             Goal::Reach(_) => {
                 vec![format!(
                     "{name} is undecided: it was neither reached nor proved out of reach."
@@ -201,6 +208,14 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
     meaning
 }
 
+fn no_settled_state(decided: &Decided) -> String {
+    let mut sentence = String::from("`murphy-check --complete` fails without a settled state.");
+    if decided.stopped.is_some() {
+        sentence += " The search for one did not finish; --until-settled lifts its limit on work.";
+    }
+    sentence
+}
+
 /// What was asked, as the checker would list it, for when the checker has accepted nothing.
 fn asked(model: &Model, question: &ModelQuestion) -> Facts {
     let network: String = format!("{:?}", model.network).to_lowercase();
@@ -208,6 +223,7 @@ fn asked(model: &Model, question: &ModelQuestion) -> Facts {
     facts.add(Topic::Overrides.label(), overrides(question, &network));
     match &question.goal {
         Goal::Reach(name) => facts.add(Topic::Properties.label(), vec![name.clone()]),
+        Goal::Settled => {}
         Goal::Safety(names) => {
             let safety = model.properties.iter().filter(|it| it.kind != PropertyKind::Reachable);
             let left_out = safety.map(|it| it.name.clone()).filter(|name| !names.contains(name));

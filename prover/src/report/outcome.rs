@@ -35,7 +35,7 @@ impl From<Answer> for Outcome {
     fn from(answer: Answer) -> Self {
         match answer {
             Answer::Safe | Answer::Reachable(_) | Answer::Unsatisfiable => Self::Success,
-            Answer::Holds | Answer::Consistent => Self::Success,
+            Answer::Settles(_) | Answer::Holds | Answer::Consistent => Self::Success,
             Answer::NoneShorter(_) | Answer::NoEarlierFrame(_) => Self::Inconclusive,
             Answer::Counterexample(_) | Answer::Unreachable => Self::Violated,
             Answer::Satisfiable | Answer::Countermodel(_) => Self::Violated,

@@ -24,8 +24,8 @@ pub fn investigation(report: &InvestigationReport) -> String {
     let investigation = report.investigation;
     let mut text: String = findings(report, report.places, investigation.stopped());
     text += &section("Advice (unverified)", report.advice.iter().map(|line| format!("- {line}")));
-    let certificates = investigation.claims().flat_map(|claim| &claim.accepted);
-    text += &files("Certificates", certificates.map(|accepted| accepted.path.as_path()));
+    let certificates = investigation.certificates();
+    text += &files("Certificates", certificates.iter().map(|accepted| accepted.path.as_path()));
     text += &files("Replay package", report.package.as_deref());
     if let Some(Resumed { job, proved_depth }) = &investigation.resumed {
         text += &format!("\nResumed job {}", escape(job));
@@ -60,9 +60,10 @@ fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
 }
 
 fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>) -> String {
-    let InvestigationReport { investigation, safety, reachable, .. } = report;
+    let InvestigationReport { investigation, safety, reachable, settled, .. } = report;
     let mut meaning: Vec<String> = safety.meaning.clone();
-    meaning.extend(reachable.iter().filter_map(|claim| claim.meaning.first().cloned()));
+    meaning
+        .extend(reachable.iter().chain(settled).filter_map(|claim| claim.meaning.first().cloned()));
     if let Some(reason) = stopped {
         meaning.push(format!("Stopped: {}.", escape(reason)));
     }

@@ -31,6 +31,7 @@ enum Rank {
     Proof,
     PartialProof { depth: Reverse<u64> },
     Witness { length: u64 },
+    SettledState { length: u64 },
 }
 
 impl Rank {
@@ -45,6 +46,7 @@ impl Rank {
                 Self::PartialProof { depth: Reverse(depth) }
             }
             Answer::Reachable(length) => Self::Witness { length },
+            Answer::Settles(length) => Self::SettledState { length },
             Answer::Consistent => Self::Witness { length: 0 },
         }
     }

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use murphy_formats::text::normalise;
-use murphy_formats::theory::{Theory as Tree, TheoryQuestion};
+use murphy_formats::text::{escape, normalise};
+use murphy_formats::theory::{Doubt, Theory as Tree, TheoryQuestion, doubts};
 
 use crate::Error;
 use crate::base::files;
@@ -44,7 +44,11 @@ impl Theory {
 
     fn read(source: String, file: &str, default_name: &str) -> Result<Self, Error> {
         let question = TheoryQuestion { source, ..TheoryQuestion::default() };
-        let tree: Arc<Tree> = tree(&question, file)?;
+        // A block that is skipped or hidden may well be the cause of an error.
+        let tree: Arc<Tree> = tree(&question, file).map_err(|error| {
+            let lines = [vec![error.to_string()], warnings(&question.source, file)].concat();
+            Error::Invalid(lines.join("\n"))
+        })?;
         let name: String = tree.name.clone().unwrap_or_else(|| default_name.into());
         Ok(Self { file: file.into(), name, question, tree })
     }
@@ -52,6 +56,12 @@ impl Theory {
     /// The theory's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Each `muql` block that Markdown shows but that is not read, or that is read but not shown. Each
+    /// warning begins `file:line:`, and any makes `murphy-check --complete` fail.
+    pub fn warnings(&self) -> Vec<String> {
+        warnings(&self.question.source, &self.file)
     }
 
     /// The labels of the axioms that have not been dropped, in declared order.
@@ -98,6 +108,12 @@ impl Theory {
         self.question = question;
         Ok(())
     }
+}
+
+fn warnings(source: &str, file: &str) -> Vec<String> {
+    let file: String = escape(file);
+    let warning = |Doubt { line, kind }: Doubt| format!("{file}:{line}: warning: {kind}");
+    doubts(source).into_iter().map(warning).collect()
 }
 
 fn tree(question: &TheoryQuestion, file: &str) -> Result<Arc<Tree>, Error> {

@@ -16,7 +16,7 @@ pub enum Goal {
     Violation(Vec<usize>),
     /// A state in which this `reachable` is true.
     Witness(usize),
-    /// A state to which the `settled` properties apply. No certificate is about this goal.
+    /// A state to which the `settled` properties apply.
     Settled,
 }
 
@@ -47,18 +47,19 @@ impl Goal {
         Ok(match stored {
             manifest::Goal::Safety(_) => Self::Violation(properties),
             manifest::Goal::Reach(_) => Self::Witness(properties[0]),
+            manifest::Goal::Settled => Self::Settled,
         })
     }
 
-    /// The goal as a certificate stores it, if one can.
-    pub fn stored(&self, model: &Model) -> Option<manifest::Goal> {
+    /// The goal as a certificate stores it.
+    pub fn stored(&self, model: &Model) -> manifest::Goal {
         let name = |&position: &usize| model.properties[position].name.clone();
         match self {
             Self::Violation(properties) => {
-                Some(manifest::Goal::Safety(properties.iter().map(name).collect()))
+                manifest::Goal::Safety(properties.iter().map(name).collect())
             }
-            Self::Witness(property) => Some(manifest::Goal::Reach(name(property))),
-            Self::Settled => None,
+            Self::Witness(property) => manifest::Goal::Reach(name(property)),
+            Self::Settled => manifest::Goal::Settled,
         }
     }
 
@@ -76,13 +77,17 @@ impl Goal {
         matches!(self, Self::Violation(_))
     }
 
-    /// The form that the checker's functions take. For `Settled` it asks about nothing.
+    /// Whether it asks about a `settled` property, which is tested only if some state is settled.
+    pub fn has_settled_property(&self, model: &Model) -> bool {
+        self.properties().iter().any(|&at| model.properties[at].kind == PropertyKind::Settled)
+    }
+
+    /// The form that the checker's functions take.
     pub fn sought(&self) -> Sought {
-        let properties = self.properties().to_vec();
-        if self.is_violation() {
-            Sought::violation(properties)
-        } else {
-            Sought::witness(properties)
+        match self {
+            Self::Violation(properties) => Sought::violation(properties.clone()),
+            Self::Witness(property) => Sought::witness(vec![*property]),
+            Self::Settled => Sought::settled(),
         }
     }
 

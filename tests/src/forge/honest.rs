@@ -41,7 +41,7 @@ pub fn absence_draft(question: &ModelQuestion, answer: Answer, bytes: Vec<u8>) -
 pub fn prove(question: &ModelQuestion, settings: &Settings) -> (Vec<Draft>, Option<String>) {
     let model = load(&question.subject);
     let goal = Goal::from_stored(&model, &question.goal).expect("it is well formed");
-    let mut claim = ClaimSearch::new(&model, &goal, &question.after).expect("it is well formed");
+    let mut claim = ClaimSearch::new(&model, &goal, &question.after);
     match search::search(&claim.task, Findings::default(), settings, &mut ()) {
         Ok(findings) => claim.findings = findings,
         Err(error) => return (Vec::new(), Some(format!("a bug: {error}"))),

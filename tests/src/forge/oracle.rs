@@ -35,7 +35,8 @@ impl Fact {
                 matches!(self, Self::Shortest(shortest) if shortest < length)
             }
             (Goal::Safety(_), Answer::Counterexample(length), _)
-            | (Goal::Reach(_), Answer::Reachable(length), _) => match self {
+            | (Goal::Reach(_), Answer::Reachable(length), _)
+            | (Goal::Settled, Answer::Settles(length), _) => match self {
                 Self::Shortest(least) | Self::NoneBelow(least) => length < least,
                 _ => true,
             },
@@ -61,6 +62,7 @@ impl Loaded {
         let (names, safety) = match &question.goal {
             Goal::Safety(names) => (names.as_slice(), true),
             Goal::Reach(name) => (std::slice::from_ref(name), false),
+            Goal::Settled => (&[][..], false),
         };
         let position = |name: &String| {
             model.properties.iter().position(|property| {
@@ -78,6 +80,7 @@ impl Loaded {
             Some(state) if self.safety => {
                 !state.violated(&self.model, &self.properties).unwrap().is_empty()
             }
+            Some(state) if self.properties.is_empty() => state.is_settled(&self.model).unwrap(),
             Some(state) => {
                 state.holds(&self.model, self.properties[0]).unwrap() == PropertyValue::True
             }

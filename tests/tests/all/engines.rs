@@ -61,6 +61,7 @@ fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool,
         (Goal::Safety(_), _) => answers == [Answer::Safe],
         (Goal::Reach(_), Fact::Shortest(_)) => matches!(answers[..], [Answer::Reachable(_)]),
         (Goal::Reach(_), _) => answers == [Answer::Unreachable],
+        (Goal::Settled, _) => unreachable!("no random question has this goal"),
     };
     match stopped {
         None if settled => Ok(true),
@@ -118,13 +119,14 @@ fn the_library_agrees_with_brute_force() {
             options.properties = Some(match &question.goal {
                 Goal::Safety(names) => names.clone(),
                 Goal::Reach(name) => vec![name.clone()],
+                Goal::Settled => unreachable!("no random question has this goal"),
             });
             let report = model::check(&model, &options).unwrap();
             let result = match (&question.goal, report.reachable()) {
                 (Goal::Safety(_), _) => report.safety(),
-                (Goal::Reach(_), [result]) => result,
+                (_, [result]) => result,
                 // A step fails, so the `reachable` was not asked.
-                (Goal::Reach(_), _) => {
+                (_, _) => {
                     assert_eq!(report.safety().violated(), ["NoFailure"], "seed {seed}");
                     continue;
                 }

@@ -4,6 +4,7 @@
 //! |---|---|---|
 //! | `counterexample` | a violation | a timeline |
 //! | `reachable` | a witness | a timeline |
+//! | `settles` | a settled state | a timeline |
 //! | `no-shorter-timeline` of the prefix's length | a violation | none |
 //! | `no-shorter-timeline` of a greater length | a violation | an argument up to one event less |
 //! | `safe` | a violation | an argument up to `events` |
@@ -11,6 +12,8 @@
 //!
 //! A new rule for arguments is a variant of [`Rule`], and an arm in `verify_argument`.
 
+pub(super) mod configuration;
+mod obligations;
 mod scope;
 
 use murphy_formats::argument::{Argument, Rule};
@@ -48,6 +51,9 @@ pub fn verify(
         (Answer::Reachable(length), Finding::Witness, [(SectionKind::Timeline, bytes)]) => {
             scope.add(Topic::Reached, timelines.verify_timeline(bytes, length)?);
         }
+        (Answer::Settles(length), Finding::Settled, [(SectionKind::Timeline, bytes)]) => {
+            timelines.verify_timeline(bytes, length)?;
+        }
         // No timeline that begins with the prefix is shorter than it, so it only has to be legal.
         (Answer::NoneShorter(length @ 1..), Finding::Violation, []) if length == prefix_length => {
             timeline::start(&model, &sought, &question.after)?;
@@ -66,6 +72,8 @@ pub fn verify(
         }
         _ => reject!("the answer, the question and the kinds of evidence do not fit together"),
     }
+    scope.stated = obligations::stated(&model);
+    scope.established = obligations::established(&question.goal, answer);
     Ok(scope)
 }
 

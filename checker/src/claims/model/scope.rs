@@ -1,22 +1,22 @@
 //! What an auditor is told beside the answer to a question about a model.
 
 use murphy_formats::manifest::ModelQuestion;
-use murphy_formats::mph::Network;
 
 use crate::cells::sought::{Finding, Sought};
+use crate::claims::overrides::Overrides;
 use crate::claims::scope::{Scope, Topic};
 use crate::rules::timeline::NO_FAILURE;
-use crate::semantics::mph::{Budget, Model};
+use crate::semantics::mph::{Bounds, Budget, Model};
 
 /// The overrides, the bounds in force, and the properties that are covered and left out.
 pub fn of(question: &ModelQuestion, model: &Model, sought: &Sought) -> Scope {
-    let overrides = overrides(question);
     let Coverage { covered, left_out, others } = Coverage::of(model, sought);
-    let mut scope = Scope::new(!overrides.is_empty() || !left_out.is_empty());
+    let mut scope = Scope::new(!question.after.is_empty() || !left_out.is_empty());
+    scope.overrides = Overrides::of(&question.subject);
     scope.add_one(Topic::Model, &model.title);
-    scope.add(Topic::Overrides, overrides);
+    scope.add(Topic::Overrides, overrides(question));
     if !model.strands {
-        scope.add_one(Topic::Network, network_name(model.network));
+        scope.add_one(Topic::Network, model.network.name());
         scope.add(Topic::Bounds, bounds_in_force(model));
     }
     scope.add(Topic::Properties, covered);
@@ -65,7 +65,7 @@ fn overrides(question: &ModelQuestion) -> Vec<String> {
     let bounds = subject.bounds.iter().map(|(name, value)| format!("bound {name}={value}"));
     let mut overrides: Vec<String> = constants.chain(bounds).collect();
     if let Some(network) = subject.network {
-        overrides.push(format!("network {}", network_name(network)));
+        overrides.push(format!("network {}", network.name()));
     }
     if !question.after.is_empty() {
         overrides.push(format!("after a fixed prefix of {} events", question.after.len()));
@@ -73,20 +73,14 @@ fn overrides(question: &ModelQuestion) -> Vec<String> {
     overrides
 }
 
-fn network_name(network: Network) -> &'static str {
-    match network {
-        Network::Unordered => "unordered",
-        Network::Fifo => "fifo",
-        Network::Persistent => "persistent",
-    }
-}
-
-fn bounds_in_force(model: &Model) -> Vec<String> {
-    let bounds = &model.bounds;
-    let mut shown = vec![show_bound("events", bounds.events)];
-    shown.extend(Budget::ALL.map(|budget| show_bound(budget.name(), bounds.budgets[budget])));
-    shown.push(show_bound("messages", bounds.messages));
-    shown.push(show_bound("time", Some(bounds.time)));
+/// Every bound, as `NAME=VALUE`.
+pub fn bounds_in_force(model: &Model) -> Vec<String> {
+    // The gate compares these, so none may be left out.
+    let Bounds { events, messages, time, budgets } = model.bounds;
+    let mut shown = vec![show_bound("events", events)];
+    shown.extend(Budget::ALL.map(|budget| show_bound(budget.name(), budgets[budget])));
+    shown.push(show_bound("messages", messages));
+    shown.push(show_bound("time", Some(time)));
     shown
 }
 

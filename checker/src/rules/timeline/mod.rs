@@ -45,6 +45,11 @@ pub fn witness(
             require!(sought.is_violation(), "a failed step reaches no state");
             Ok(vec![NO_FAILURE.into()])
         }
+        Ending::State(cluster) if sought.finding == Finding::Settled => {
+            model.meter.spend(costs::property_work(&cluster))?;
+            require!(cluster.is_settled(model)?, "the timeline does not end in a settled state");
+            Ok(Vec::new())
+        }
         Ending::State(cluster) => {
             let met = met(model, sought, &cluster)?;
             require!(!met.is_empty(), "the timeline does not end in the state that is claimed");
@@ -68,7 +73,9 @@ pub fn met(model: &Model, sought: &Sought, cluster: &Cluster) -> Result<Vec<usiz
         model.meter.spend(costs::property_work(cluster))?;
         let is_met = match sought.finding {
             Finding::Violation => !cluster.violated(model, &[property])?.is_empty(),
-            Finding::Witness => sought.is_met_by(&cluster.holds(model, property)?),
+            Finding::Witness | Finding::Settled => {
+                sought.is_met_by(&cluster.holds(model, property)?)
+            }
         };
         if is_met {
             met.push(property);

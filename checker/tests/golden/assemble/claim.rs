@@ -10,7 +10,7 @@ const MODEL: u64 = 0;
 const THEORY: u64 = 1;
 const FORMULA: u64 = 2;
 
-const GOALS: &[&str] = &["safety", "reach"];
+const GOALS: &[&str] = &["safety", "reach", "settled"];
 const NETWORKS: &[&str] = &["unordered", "fifo", "persistent"];
 const ANSWERS: &[&str] = &[
     "safe",
@@ -25,6 +25,7 @@ const ANSWERS: &[&str] = &[
     "consistent",
     "countermodel",
     "no-earlier-frame",
+    "settles",
 ];
 
 pub fn write(out: &mut Bytes, case: &Case, sections: &[Section]) {
@@ -53,7 +54,7 @@ fn model(out: &mut Bytes, case: &Case, goal: &str, properties: &str) {
     out.integer(text::position(goal, GOALS));
     if goal == "safety" {
         names(out, properties);
-    } else {
+    } else if goal == "reach" {
         out.string(properties);
     }
 }

@@ -44,10 +44,15 @@ impl Report {
     }
 
     pub(crate) fn json(&self) -> Value {
-        match self.task.class {
+        let mut json: Value = match self.task.class {
             Some(class) => search(self, class),
             None => check(self),
+        };
+        let warnings: Vec<String> = self.task.theory.warnings();
+        if !warnings.is_empty() {
+            json["warnings"] = warnings.into();
         }
+        json
     }
 }
 

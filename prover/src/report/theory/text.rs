@@ -4,7 +4,7 @@ use std::fmt;
 
 use murphy_checker::semantics::theory::Context;
 use murphy_formats::text::escape;
-use murphy_formats::theory::Class;
+use murphy_formats::theory::{Class, doubts};
 
 use super::CLAIM;
 use super::tables::{quorum, shown};
@@ -44,6 +44,14 @@ impl Report {
         }
         let results = self.properties.iter().filter(|result| result.status != Status::Inconsistent);
         lines.extend(results.map(|result| self.result_lines(result)));
+        let doubts = doubts(&self.task.theory.question.source);
+        if !doubts.is_empty() {
+            let numbers: Vec<String> = doubts.iter().map(|doubt| doubt.line.to_string()).collect();
+            lines.push(format!(
+                "\nWARNING: Markdown shows other `muql` blocks than were read. See line {}.",
+                numbers.join(", line ")
+            ));
+        }
         lines.join("\n") + "\n"
     }
 

@@ -1,6 +1,8 @@
 //! Certificates as files: writing, gathering and shipping them.
 
 mod certifying;
+mod complete;
+mod expectations;
 mod gate;
 mod packages;
 

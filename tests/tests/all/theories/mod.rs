@@ -3,6 +3,7 @@
 mod commands;
 mod forgeries;
 mod frames;
+mod markdown;
 mod meaning;
 mod syntax;
 

@@ -13,6 +13,8 @@ const LAYERS: [&str; 8] =
 const FROM_BELOW: [&str; 2] = ["Limits", "Error"];
 
 const MODULES_OF_THE_OUTSIDE: [&str; 6] = ["env", "fs", "net", "os", "process", "time"];
+/// A time-out is stated in the first file and kept by the second. It can only cause a limit.
+const WITH_A_CLOCK: [&str; 2] = ["src/base/limits.rs", "src/base/lookout.rs"];
 const STREAMS: [&str; 3] = ["stdin", "stdout", "stderr"];
 const PRINTING_MACROS: [&str; 5] = ["print", "println", "eprint", "eprintln", "dbg"];
 
@@ -131,7 +133,11 @@ fn each_layer_uses_only_those_before_it() {
 #[test]
 fn only_the_program_does_input_and_output() {
     let mut files = [sources(Path::new("src")), sources(Path::new("../formats/src"))].concat();
-    files.retain(|path| !uses_of_the_outside(&fs::read_to_string(path).unwrap()).is_empty());
+    files.retain(|path| {
+        let code = fs::read_to_string(path).unwrap();
+        let may_name_time = WITH_A_CLOCK.iter().any(|file| path == Path::new(file));
+        uses_of_the_outside(&code).iter().any(|&name| !(may_name_time && name == "time"))
+    });
     let (program, library): (Vec<PathBuf>, Vec<PathBuf>) = files
         .into_iter()
         .partition(|path| path.starts_with("src/cli") || path == Path::new("src/main.rs"));

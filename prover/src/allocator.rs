@@ -1,7 +1,8 @@
 //! An allocator that asks for huge pages under large tables.
 //!
 //! Searches read their tables at random, and with 4 KiB pages most of those reads also miss the
-//! processor's cache of addresses.
+//! processor's cache of addresses. It also makes a failure, as under `ulimit -v`, an inconclusive
+//! result and not a crash.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
@@ -11,6 +12,9 @@ pub struct HugePages;
 /// Advises huge pages for a new block if it is large, and gives the block back.
 #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
+    if block.is_null() {
+        murphy::cli::allocation_failed();
+    }
     #[cfg(target_os = "linux")]
     if size >= 4 << 20 && !block.is_null() {
         // Advice on part of a mapping would split it, and then it could not grow without a copy.

@@ -1,18 +1,21 @@
 //! How much the checker is willing to do.
 
+use std::time::Duration;
+
 use murphy_formats::{Result, within};
 
 /// Limits on size and work. Past one the checker stops with [`Error::Limit`](crate::Error::Limit),
 /// which says nothing about the claim.
 ///
 /// The defaults suit the largest proofs, so a hostile file can take a long time to reach them.
-/// Lower them for a stranger's file:
+/// For a stranger's file, set a [`timeout`](Self::timeout) and lower them:
 ///
 /// ```
 /// use murphy_checker::{Error, Limits, verify};
 ///
 /// # let certificate = std::fs::read("../certificates/queues.bounded-safe-2cac0eb0d6a3638c.wcert")?;
 /// let mut limits = Limits::default();
+/// limits.timeout = Some(std::time::Duration::from_secs(10));
 /// limits.work = 100;
 /// assert!(matches!(verify(&certificate, &limits), Err(Error::Limit(_))));
 /// # Ok::<(), std::io::Error>(())
@@ -35,6 +38,9 @@ pub struct Limits {
     pub mu_contexts: u64,
     /// How many checks may run side by side.
     pub jobs: usize,
+    /// The most time for one call of [`verify`](crate::verify) or
+    /// [`verify_files`](crate::verify_files). By default there is no such limit.
+    pub timeout: Option<Duration>,
 }
 
 impl Default for Limits {
@@ -47,6 +53,7 @@ impl Default for Limits {
             total_work: 80_000_000_000,
             mu_contexts: 8,
             jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            timeout: None,
         }
     }
 }
@@ -57,7 +64,7 @@ impl Limits {
         within(bytes, self.file_bytes, "bytes in a file (--max-file-bytes)")
     }
 
-    /// Each limit but `jobs`, with the flag of `murphy-check` that sets it.
+    /// Each limit but `jobs` and `timeout`, with the flag of `murphy-check` that sets it.
     #[doc(hidden)]
     pub fn flags(&mut self) -> Vec<(&'static str, &mut u64)> {
         vec![

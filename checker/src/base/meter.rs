@@ -8,11 +8,10 @@
 //! nothing, so an auditor may skip every charge and every `costs` module.
 
 use std::cell::Cell;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use murphy_formats::{Error, Result, within};
+use murphy_formats::{Result, within};
 
+use super::lookout;
 use crate::Limits;
 
 /// The bytes in an item.
@@ -21,24 +20,12 @@ pub const ITEM_BYTES: usize = 32;
 /// However high the limit on items, this one keeps the numbers of things within 31 bits.
 const MOST_ITEMS: u64 = 1 << 28;
 
+/// The work between two questions to the lookout. It takes well under a millisecond.
+const WORK_BETWEEN_LOOKS: u64 = 1 << 14;
+
 /// The sum of some costs. One that is too large to count is past every limit.
 pub fn total(costs: impl IntoIterator<Item = usize>) -> usize {
     costs.into_iter().fold(0, usize::saturating_add)
-}
-
-/// Lets another thread end the work that a [`Meter`] counts. Its clones are the same flag.
-#[derive(Clone, Debug, Default)]
-pub struct StopFlag(Arc<AtomicBool>);
-
-impl StopFlag {
-    /// Makes the next charge for work a limit, on each meter that has this flag.
-    pub fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
 }
 
 /// The work and the memory that one stage of a check has used.
@@ -48,25 +35,14 @@ pub struct Meter {
     bytes: Cell<usize>,
     max_work: u64,
     max_items: u64,
-    stop: Option<StopFlag>,
-    /// Work below this needs no closer look. It is 0 if there is a flag to look at.
-    unchecked_work: u64,
+    /// Work below this is within the limit, and it is not yet time to ask the lookout.
+    unchecked_work: Cell<u64>,
 }
 
 impl Meter {
     /// A meter on which nothing is used.
     pub fn new(limits: &Limits) -> Self {
-        Self {
-            max_work: limits.work,
-            max_items: limits.items.min(MOST_ITEMS),
-            unchecked_work: limits.work,
-            ..Self::default()
-        }
-    }
-
-    /// The same, but it also ends the work once `flag` is raised.
-    pub fn stoppable(limits: &Limits, flag: &StopFlag) -> Self {
-        Self { stop: Some(flag.clone()), unchecked_work: 0, ..Self::new(limits) }
+        Self { max_work: limits.work, max_items: limits.items.min(MOST_ITEMS), ..Self::default() }
     }
 
     /// The units of work so far.
@@ -85,16 +61,29 @@ impl Meter {
     #[inline]
     pub fn spend(&self, work: usize) -> Result {
         self.count(work);
-        if self.work.get() < self.unchecked_work { Ok(()) } else { self.check_work() }
+        if self.work.get() < self.unchecked_work.get() { Ok(()) } else { self.check_work() }
     }
 
     #[cold]
     #[inline]
     fn check_work(&self) -> Result {
-        if self.stop.as_ref().is_some_and(StopFlag::is_raised) {
-            return Err(Error::Limit("the work was stopped".into()));
-        }
+        self.look()?;
         within(self.work.get(), self.max_work, "units of work (--max-work)")
+    }
+
+    /// Counts work that has a limit of its own. Only the lookout can make this fail.
+    #[inline]
+    pub fn count_and_look(&self, work: usize) -> Result {
+        self.count(work);
+        if self.work.get() < self.unchecked_work.get() { Ok(()) } else { self.look() }
+    }
+
+    #[cold]
+    fn look(&self) -> Result {
+        lookout::ask()?;
+        let next_look = self.work.get().saturating_add(WORK_BETWEEN_LOOKS);
+        self.unchecked_work.set(next_look.min(self.max_work));
+        Ok(())
     }
 
     /// Counts memory that is kept, and leaves it to the next [`hold`](Self::hold) to check the total.

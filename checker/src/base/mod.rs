@@ -3,5 +3,6 @@
 pub mod id_vec;
 pub mod intern;
 pub mod limits;
+pub mod lookout;
 pub mod meter;
 pub mod threads;

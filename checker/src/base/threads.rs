@@ -1,24 +1,73 @@
 //! Running checks so that none can hide or disturb another, and none runs out of stack.
 //!
 //! Parsers, interpreters and rules recurse as deep as their limits on nesting allow. That can take
-//! more stack than a caller has, and safe Rust can neither measure a stack nor grow one. An overflow
-//! would abort the whole process where a limit should have ended one check. So checks run only on
-//! *workers*, the threads with big stacks that are started here.
+//! more stack than a caller has, and safe Rust cannot grow a stack. An overflow would abort the
+//! whole process where a limit should have ended one check. So checks run only on *workers*, the
+//! threads whose stacks are known: those that are started here, and those that a program
+//! [adopts](adopt).
 //!
-//! A caller that is no worker must start one, even at one job. A worker runs nested work itself, and
-//! starts other workers only for more jobs. So at one job a whole check takes a single thread.
+//! A worker runs nested work itself, and starts other workers only for more jobs.
+//!
+//! An ordinary stack holds the deepest source. Only a recursion over thousands of cells needs more,
+//! and it says so first, by [`allow_levels`]. That check then starts again on a deep stack.
 
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::thread;
+use std::thread::{self, Scope, ScopedJoinHandle};
 
 use murphy_formats::{Error, Result, reject};
 
+use super::lookout;
+
+/// The levels of recursion over cells that fit on an ordinary stack, even without optimisation.
+const ORDINARY_LEVELS: usize = 3_000;
+
 /// The stack of a worker. Only the part that is used takes up memory.
-const STACK_BYTES: usize = 256 << 20;
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stack {
+    /// It holds any source, and a few thousand levels of a diagram or a tree.
+    Ordinary,
+    /// It holds all that the limits allow.
+    Deep,
+}
+
+impl Stack {
+    /// The address space that it needs.
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Ordinary => 8 << 20,
+            Self::Deep => 256 << 20,
+        }
+    }
+}
 
 thread_local! {
-    static IS_WORKER: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+    /// It is `None` on a thread that is no worker.
+    static STACK: Cell<Option<Stack>> = const { Cell::new(None) };
+    /// Whether the current check ended because it needs a deep stack.
+    static IS_OUTGROWN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The result of `work`, during which this thread is a worker. The caller vouches for its `stack`.
+pub fn adopt<R>(stack: Stack, work: impl FnOnce() -> R) -> R {
+    struct Restore(Option<Stack>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            STACK.set(self.0);
+        }
+    }
+    let _restore = Restore(STACK.replace(Some(stack)));
+    work()
+}
+
+/// Stops with a limit if this worker's stack may not hold a recursion of so many levels.
+pub fn allow_levels(levels: usize) -> Result {
+    if levels > ORDINARY_LEVELS && STACK.get() == Some(Stack::Ordinary) {
+        IS_OUTGROWN.set(true);
+        return Err(Error::Limit("the check needs a deeper stack than the system gives".into()));
+    }
+    Ok(())
 }
 
 /// The result of `work` on each item, in order, from at most `jobs` workers.
@@ -32,28 +81,50 @@ where
     let waiting = Mutex::new(items.iter().zip(&mut results));
     let next = || waiting.lock().ok()?.next();
     let drain = || {
-        IS_WORKER.set(true);
         while let Some((item, result)) = next() {
-            *result = catch_panic(|| work(item));
+            *result = on_enough_stack(|| work(item));
         }
     };
 
-    let takes_part = IS_WORKER.get();
+    let takes_part = STACK.get().is_some();
+    let stack = STACK.get().unwrap_or(Stack::Ordinary);
     let workers = jobs.max(1).min(items.len());
     thread::scope(|scope| {
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, drain);
         // A worker that cannot start leaves its items to the others.
-        let started: Vec<_> = (usize::from(takes_part)..workers).flat_map(start).collect();
+        let others = usize::from(takes_part)..workers;
+        let started: Vec<_> = others.filter_map(|_| start(scope, stack, drain)).collect();
         if takes_part {
             drain();
         }
-        // The scope waits only for the work. Joining waits until the stack is given back too, so
-        // that the stacks of many checks in a row do not use up a limited address space.
-        for worker in started {
-            worker.join().expect("a worker catches its panics");
-        }
+        started.into_iter().for_each(join);
     });
     results
+}
+
+/// The result of `work` on this worker or, if it outgrows this one, on a new one with a deep stack.
+fn on_enough_stack<R: Send>(work: impl Fn() -> Result<R> + Sync) -> Result<R> {
+    let result = catch_panic(&work);
+    if !IS_OUTGROWN.take() {
+        return result;
+    }
+    thread::scope(|scope| start(scope, Stack::Deep, || catch_panic(&work)).map_or(result, join))
+}
+
+/// Starts a worker that has this thread's lookout, if the system allows.
+fn start<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    stack: Stack,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    let lookout = lookout::current();
+    let body = move || adopt(stack, || lookout::during(lookout, work));
+    thread::Builder::new().stack_size(stack.bytes()).spawn_scoped(scope, body).ok()
+}
+
+/// A scope waits only for the work. Joining waits until the stack is given back too, so that the
+/// stacks of many checks in a row do not use up a limited address space.
+fn join<R>(worker: ScopedJoinHandle<'_, R>) -> R {
+    worker.join().expect("a worker catches its panics")
 }
 
 /// The result of `work`, from a worker.
@@ -81,7 +152,7 @@ mod tests {
 
     use murphy_formats::Error;
 
-    use super::{map, run};
+    use super::{Stack, adopt, allow_levels, map, run};
 
     #[test]
     fn a_panic_is_a_rejection_that_hides_no_other_result() {
@@ -106,6 +177,15 @@ mod tests {
     }
 
     #[test]
+    fn an_adopted_thread_does_the_work_itself_until_it_is_outgrown() {
+        let place = |levels| run(|| allow_levels(levels).map(|()| thread::current().id()));
+        let here = thread::current().id();
+        assert_eq!(adopt(Stack::Ordinary, || place(100)), Ok(here));
+        assert_ne!(adopt(Stack::Ordinary, || place(100_000)).unwrap(), here);
+        assert_eq!(adopt(Stack::Deep, || place(100_000)), Ok(here));
+    }
+
+    #[test]
     fn a_worker_still_runs_several_jobs_side_by_side() {
         let all_have_begun = Barrier::new(3);
         let is_last = |(): &()| Ok(all_have_begun.wait().is_leader());
@@ -122,7 +202,8 @@ mod tests {
             below
         }
         let caller = thread::Builder::new().stack_size(64 << 10);
-        let nested = caller.spawn(|| run(|| run(|| Ok(descend(20_000)))));
+        let deep = || allow_levels(20_000).map(|()| descend(20_000));
+        let nested = caller.spawn(move || run(|| run(deep)));
         assert_eq!(nested.unwrap().join().unwrap(), Ok(20_000));
     }
 }

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use murphy_formats::Result;
 
 use super::options::Options;
+use super::process::Timed;
 use super::report::{Line, Report};
 use super::{Fatal, files};
 use crate::base::limits::Limits;
+use crate::base::lookout;
 use crate::demands::Demands;
 use crate::verdict::Verdict;
 use crate::verdict::files::{Entry, Member, verify_each};
@@ -65,7 +67,8 @@ fn demands(options: &Options) -> Result<Demands, Fatal> {
 
 fn check_refutation(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, Fatal> {
     let open = |path: &Path| File::open(path).map_err(|error| Fatal::at(path, error));
-    let result = Verdict::of_refutation(open(cnf)?, open(proof)?, limits);
+    let result = Verdict::of_refutation(Timed(open(cnf)?), Timed(open(proof)?), limits);
+    let result = result.map_err(|error| lookout::ask().err().unwrap_or(error));
     Ok(Line { file: cnf.display().to_string(), reports: None, result })
 }
 

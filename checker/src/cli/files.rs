@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 
 use murphy_formats::{Error, Result};
 
+use super::process::Timed;
 use crate::base::limits::Limits;
+use crate::base::lookout;
 
 /// `path` itself, or if it is a folder, every `.wcert` and `.wpk` under it, in order of name. Each
 /// comes with the reason that it cannot be checked, if there is one. The list is never empty.
@@ -69,7 +71,10 @@ pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     limits.allow_file(fs::metadata(path)?.len())?;
     // A pipe has no length, so one byte more than the limit is asked for.
     let mut bytes: Vec<u8> = Vec::new();
-    File::open(path)?.take(limits.file_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+    let mut file = Timed(File::open(path)?).take(limits.file_bytes.saturating_add(1));
+    let read = file.read_to_end(&mut bytes);
+    lookout::ask()?;
+    read?;
     limits.allow_file(bytes.len())?;
     Ok(bytes)
 }

@@ -5,6 +5,7 @@
 mod check;
 pub mod files;
 mod options;
+pub mod process;
 mod render;
 mod report;
 #[cfg(test)]
@@ -17,6 +18,7 @@ use std::path::Path;
 
 use murphy_formats::text;
 
+use crate::base::lookout;
 use crate::claims;
 use options::{About, Json, Options};
 use report::Status;
@@ -34,7 +36,7 @@ impl Fatal {
 pub fn run(arguments: Vec<OsString>) -> u8 {
     // A panic's message can hold text from a certificate, so it is escaped too.
     std::panic::set_hook(Box::new(|panic| complain(&panic.to_string())));
-    match options::parse(arguments).and_then(|options| obey(&options)) {
+    match options::parse(arguments).and_then(obey) {
         Ok(status) => status.exit_code(),
         Err(Fatal(why)) => {
             complain(&why);
@@ -43,12 +45,14 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     }
 }
 
-fn obey(options: &Options) -> Result<Status, Fatal> {
+fn obey(mut options: Options) -> Result<Status, Fatal> {
     if let Some(about) = options.about {
         print(&describe(about))?;
         return Ok(Status::Accepted);
     }
-    let report = check::run(options)?;
+    process::fit_jobs(&mut options.limits);
+    let timeout = options.limits.timeout.take().map(lookout::after);
+    let report = process::run(timeout, || check::run(&options))?;
     match &options.json {
         None => print(&render::text(&report, options.brief))?,
         Some(Json::StandardOutput) => print(&render::json(&report))?,

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::iter::Peekable;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use murphy_formats::manifest::Network;
 
@@ -84,6 +85,7 @@ impl Options {
             "--lrat" => self.lrat = Some(flag.value()?.into()),
             "--json" => self.json = Some(flag.json()),
             "--jobs" => self.limits.jobs = flag.number()?.min(MOST_JOBS) as usize,
+            "--timeout" => self.limits.timeout = Some(flag.seconds()?),
             "-q" | "--quiet" | "--brief" if is_bare => self.brief = true,
             "-h" | "--help" if is_bare => self.about = Some(About::Help),
             "-V" | "--version" if is_bare => self.about = Some(About::Version),
@@ -144,6 +146,16 @@ impl<'a> Flag<'a> {
         let networks = [Network::Unordered, Network::Fifo, Network::Persistent];
         let network = networks.into_iter().find(|network| name == network.name());
         network.ok_or_else(|| Fatal("--network needs unordered, fifo or persistent".into()))
+    }
+
+    fn seconds(self) -> Result<Duration, Fatal> {
+        let name = self.name;
+        match self.value()?.to_string_lossy().parse::<f64>() {
+            Ok(seconds) if seconds > 0.0 && seconds.is_finite() => {
+                Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+            }
+            _ => Err(Fatal(format!("{name} needs a positive, finite number of seconds"))),
+        }
     }
 
     fn expectation(self) -> Result<Expectation, Fatal> {

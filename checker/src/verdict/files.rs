@@ -7,7 +7,7 @@ use murphy_formats::{Error, Result};
 
 use super::{Verdict, mark_minimal, sharing};
 use crate::base::limits::Limits;
-use crate::base::threads;
+use crate::base::{lookout, threads};
 
 /// Verifies the bytes of a certificate or a package, and gives a verdict for each certificate.
 ///
@@ -115,7 +115,8 @@ impl Entry {
 /// that there are none. One that fails hides no other. No verdict is marked as minimal yet.
 pub(crate) fn verify_each(files: &[Result<&[u8]>], limits: &Limits) -> Vec<Vec<Entry>> {
     // One worker runs every stage, so that the stages start no threads of their own at one job.
-    match threads::run(|| Ok(open_and_verify(files, limits))) {
+    let check = || threads::run(|| Ok(open_and_verify(files, limits)));
+    match lookout::during(limits.timeout.map(lookout::after).or_else(lookout::current), check) {
         Ok(entries) => entries,
         Err(error) => files.iter().map(|_| vec![Entry::unopened(&error)]).collect(),
     }
@@ -125,6 +126,7 @@ fn open_and_verify(files: &[Result<&[u8]>], limits: &Limits) -> Vec<Vec<Entry>> 
     let opened: Vec<Result<Contents>> = threads::map(files, limits.jobs, |file| {
         let bytes = file.clone()?;
         limits.allow_file(bytes.len())?;
+        lookout::ask()?;
         package::open(bytes)
     });
     let certificates = opened.iter().flatten().flat_map(|contents| &contents.certificates);

@@ -11,7 +11,7 @@ use murphy_formats::{Error, Result};
 
 use super::Verdict;
 use crate::base::limits::Limits;
-use crate::base::threads;
+use crate::base::{lookout, threads};
 
 /// How often the total work is shared out.
 const ROUNDS: usize = 2;
@@ -38,7 +38,7 @@ pub fn verify_each<'a>(mut waiting: Vec<&Certificate<'a>>, limits: &Limits) -> R
         waiting.retain(|certificate| matches!(results[certificate.bytes], Err(Error::Limit(_))));
 
         let could_have_more = share < limits.work && waiting.len() < sharers;
-        if !could_have_more {
+        if !could_have_more || lookout::ask().is_err() {
             break;
         }
     }
@@ -46,6 +46,7 @@ pub fn verify_each<'a>(mut waiting: Vec<&Certificate<'a>>, limits: &Limits) -> R
 }
 
 fn verify_within(share: u64, certificate: &Certificate, limits: &Limits) -> Result<Verdict> {
+    lookout::ask()?;
     let earned = WORK_PER_BYTE.saturating_mul(certificate.bytes.len() as u64);
     let most = share.saturating_add(earned);
     // Constants and single events are held by the limits on steps and items, not by that on work.
@@ -56,7 +57,7 @@ fn verify_within(share: u64, certificate: &Certificate, limits: &Limits) -> Resu
         ..*limits
     };
     match Verdict::of(certificate, &reduced) {
-        Err(Error::Limit(why)) if most < limits.work => {
+        Err(Error::Limit(why)) if most < limits.work && lookout::ask().is_ok() => {
             Err(Error::Limit(format!("{why}, given its share of --max-total-work")))
         }
         result => result,

@@ -1,5 +1,21 @@
 //! How long work tells a person what it is doing, without knowing of any terminal.
 
+use std::sync::OnceLock;
+
+static REDRAW: OnceLock<fn()> = OnceLock::new();
+
+/// Has `redraw` called at every [`pulse`] from now on, so that a status line needs no thread.
+pub fn on_pulse(redraw: fn()) {
+    REDRAW.get_or_init(|| redraw);
+}
+
+/// Shows that work goes on. Whatever looks at the limits calls this, so it comes often.
+pub fn pulse() {
+    if let Some(redraw) = REDRAW.get() {
+        redraw();
+    }
+}
+
 /// A status line, which any thread may update.
 pub trait Progress: Sync {
     /// Replaces the text.

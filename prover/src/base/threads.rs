@@ -1,20 +1,44 @@
-//! Threads whose stacks are big enough for the deepest model or formula, whoever the caller is.
+//! Threads and stacks that are big enough for the deepest model or formula, whoever the caller is.
 //!
 //! These are std's threads and not a shared pool. Each job has its own number of threads, a job of
 //! one thread starts no more, and an engine blocks its thread between rounds of the race.
 
 use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread::{Builder, ScopedJoinHandle};
+use std::thread::{Builder, JoinHandle, Scope, ScopedJoinHandle};
 
+use corosensei::stack::DefaultStack;
+use murphy_checker::base::lookout;
+use murphy_checker::base::threads::{Stack, adopt};
+
+use super::memory::address_space;
 use crate::Error;
 
-/// The interpreter and the encoder of formulas recurse as deep as the limits let an input nest.
-/// Only the pages that are touched take memory.
-const STACK_BYTES: usize = 256 << 20;
+/// Under `ulimit -v`, a stack takes one part in this many of the address space.
+const STACKS_IN_ADDRESS_SPACE: u64 = 32;
+/// And so many threads may share one piece of work, which leaves most of it for tables.
+const MOST_JOBS_IN_ADDRESS_SPACE: usize = 6;
 
-fn builder() -> Builder {
-    Builder::new().stack_size(STACK_BYTES)
+/// Diagrams and split trees recurse once for each cell. Only the pages that are touched take memory.
+fn stack_bytes() -> usize {
+    let share: u64 = address_space().map_or(u64::MAX, |bytes| bytes / STACKS_IN_ADDRESS_SPACE);
+    share.clamp(Stack::Ordinary.bytes() as u64, Stack::Deep.bytes() as u64) as usize
+}
+
+/// As many of `jobs` as there is room for.
+fn affordable(jobs: usize) -> usize {
+    let is_cramped = jobs > MOST_JOBS_IN_ADDRESS_SPACE && stack_bytes() < Stack::Deep.bytes();
+    if is_cramped { MOST_JOBS_IN_ADDRESS_SPACE } else { jobs }
+}
+
+/// Starts `work` with this thread's lookout, if the system has a thread to give.
+fn start_in<'scope, R: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> R + Send + 'scope,
+) -> Option<ScopedJoinHandle<'scope, R>> {
+    let lookout = lookout::current();
+    let builder = Builder::new().stack_size(stack_bytes());
+    builder.spawn_scoped(scope, move || lookout::during(lookout, work)).ok()
 }
 
 /// The result of a thread. Its panic goes on in the caller.
@@ -27,26 +51,25 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Starts `work` on a thread that nobody waits for.
-pub fn detach(work: impl FnOnce() + Send + 'static) -> Result<(), Error> {
-    match builder().spawn(work) {
-        Ok(_) => Ok(()),
-        Err(error) => Err(Error::Stopped(format!("cannot start a thread: {error}"))),
-    }
+/// Starts `work` on a thread that nobody has to wait for.
+pub fn start(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Error> {
+    let started = Builder::new().stack_size(stack_bytes()).spawn(work);
+    started.map_err(|error| Error::Stopped(format!("cannot start a thread: {error}")))
 }
 
-/// The result of `work`, which runs on this thread only if the system has no other to give.
-pub fn on_big_stack<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    // A thread that fails to start drops its closure, so the closure only borrows the work.
-    let work = Mutex::new(Some(work));
-    let run = || {
-        let work = lock(&work).take();
-        work.expect("the work runs on one thread only")()
-    };
-    std::thread::scope(|scope| match builder().spawn_scoped(scope, run) {
-        Ok(thread) => join(thread),
-        Err(_) => run(),
-    })
+/// A stack for a coroutine.
+pub fn big_stack() -> Result<DefaultStack, Error> {
+    DefaultStack::new(stack_bytes())
+        .map_err(|error| Error::Stopped(format!("there is no memory for a stack: {error}")))
+}
+
+/// The result of `work` on this thread, on a big stack if the system has one to give. There the
+/// checker's library needs no thread of its own.
+pub fn on_big_stack<R>(work: impl FnOnce() -> R) -> R {
+    match big_stack() {
+        Ok(stack) => corosensei::on_stack(stack, || adopt(Stack::Deep, work)),
+        Err(_) => work(),
+    }
 }
 
 /// The result of `work` on each index below `count`, in order, from this thread and `jobs - 1` more.
@@ -56,9 +79,8 @@ pub fn in_parallel<R: Send>(count: usize, jobs: usize, work: impl Fn(usize) -> R
         std::iter::from_fn(|| lock(&indices).next()).map(|index| (index, work(index))).collect()
     };
     let mut results = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..jobs.min(count))
-            .filter_map(|_| builder().spawn_scoped(scope, worker).ok())
-            .collect();
+        let others: Vec<_> =
+            (1..affordable(jobs).min(count)).filter_map(|_| start_in(scope, worker)).collect();
         let mut results = worker();
         results.extend(others.into_iter().flat_map(join));
         results
@@ -68,7 +90,7 @@ pub fn in_parallel<R: Send>(count: usize, jobs: usize, work: impl Fn(usize) -> R
 }
 
 /// Runs `produce` on this thread, while `jobs` others `consume` the items that it sends. Gives its
-/// result once every item is consumed.
+/// result once every item is consumed. At one job this thread consumes each item as it is sent.
 ///
 /// Sending waits while the consumers are busy. It returns false if there is no consumer.
 pub fn pipeline<T: Send, R>(
@@ -77,14 +99,20 @@ pub fn pipeline<T: Send, R>(
     consume: impl Fn(T) + Sync,
 ) -> R {
     let consume = &consume;
+    if jobs == 1 {
+        return produce(&|item| {
+            consume(item);
+            true
+        });
+    }
     std::thread::scope(|scope| {
         let (sender, queue) = sync_channel(1);
         // Only the consumers hold the queue, so sending fails rather than waits if none is left.
-        for queue in std::iter::repeat_n(Arc::new(Mutex::new(queue)), jobs) {
+        for queue in std::iter::repeat_n(Arc::new(Mutex::new(queue)), affordable(jobs)) {
             let consumer =
                 move || std::iter::from_fn(|| lock(&queue).recv().ok()).for_each(consume);
             // With fewer threads the work only takes longer.
-            let _ = builder().spawn_scoped(scope, consumer);
+            start_in(scope, consumer);
         }
         produce(&move |item| sender.send(item).is_ok())
     })

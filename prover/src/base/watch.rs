@@ -1,17 +1,42 @@
 //! The reasons to stop a search early: a deadline, a memory limit or an interrupt.
+//!
+//! A search [checks](Watch::check) its watch wherever it can stop and keep what it has. In between
+//! it may be long in the checker's code, which knows only of a [lookout]. Stopping there loses the
+//! piece of work that is under way, so a lookout says stop only once the search is *overdue*.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::cell::Cell;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use sysinfo::{MemoryRefreshKind, Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+use murphy_checker::base::lookout::{self, Lookout};
 
+use super::allowance::{self, Moment};
+use super::{memory, progress};
 use crate::Error;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+/// Why work stopped.
+pub const INTERRUPTED: &str = "interrupted";
+/// Why work stopped.
+pub const OUT_OF_TIME: &str = "the time limit was reached";
+/// Why work stopped.
+pub const OUT_OF_MEMORY: &str = "the memory limit was reached";
 
-/// Makes every watch in the process say stop.
-pub fn interrupt() {
-    INTERRUPTED.store(true, Ordering::Relaxed);
+/// Work is overdue this long after its deadline or an interrupt.
+const GRACE: Duration = Duration::from_millis(400);
+/// Reading the memory in use opens a file, so a thread does it at most this often.
+const BETWEEN_READINGS: Duration = Duration::from_micros(500);
+
+static FIRST_INTERRUPT: Moment = Moment::never();
+
+thread_local! {
+    static LAST_READING: Cell<Option<(Instant, u64)>> = const { Cell::new(None) };
+}
+
+/// Makes every watch in the process say stop. Gives the time since it was first called.
+pub fn interrupt() -> Duration {
+    let first: Instant = FIRST_INTERRUPT.get().unwrap_or_else(Instant::now);
+    FIRST_INTERRUPT.set(Some(first));
+    first.elapsed()
 }
 
 /// The outer limits of one job. The default has none but an interrupt.
@@ -24,57 +49,81 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// A watch whose time starts now.
+    /// A watch whose time starts now, and ends with the program's [`allowance`] at the latest.
+    /// Without `memory` it has the default limit.
     pub fn new(timeout: Option<Duration>, memory: Option<u64>) -> Self {
-        Self { deadline: timeout.and_then(|timeout| Instant::now().checked_add(timeout)), memory }
+        let own = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let deadline = own.into_iter().chain(allowance::for_work().deadline).min();
+        Self { deadline, memory: memory.or_else(memory::default_limit) }
     }
 
-    /// Fails with the reason to stop, if there is one. With a memory limit this reads a file, so
-    /// call it about once a millisecond at most.
+    /// Fails with the reason to stop, if there is one.
     pub fn check(&self) -> Result<(), Error> {
-        let reason = if INTERRUPTED.load(Ordering::Relaxed) {
-            "interrupted"
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            "the time limit was reached"
-        } else if self.memory.is_some_and(|limit| resident_bytes() > limit) {
-            "the memory limit was reached"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Stopped(reason.into()))
+        let reason = FIRST_INTERRUPT.get().map(|_| INTERRUPTED).or_else(|| self.limit_reached());
+        reason.map_or(Ok(()), |reason| Err(Error::Stopped(reason.into())))
+    }
+
+    /// Why the work is overdue, if it is. An interrupt does not end the handing in of results.
+    pub fn overdue(&self, is_handing_in: bool) -> Option<&'static str> {
+        let memory = self.memory.map(|limit| limit.midpoint(memory::ceiling(limit)));
+        if is_handing_in {
+            return Self { memory, ..allowance::for_handing_in() }.limit_reached();
+        }
+        if FIRST_INTERRUPT.get().is_some_and(|first| first.elapsed() > GRACE) {
+            return Some(INTERRUPTED);
+        }
+        let deadline = self.deadline.and_then(|deadline| deadline.checked_add(GRACE));
+        Self { deadline, memory: self.memory }.limit_reached()
+    }
+
+    /// The result of `work`, in which the checker's code gives a limit once it is overdue.
+    pub fn during<R>(self, work: impl FnOnce() -> R) -> R {
+        lookout::during(Some(lookout_for(move || self.overdue(false))), work)
+    }
+
+    /// The same for work that only adds to a result, and so may begin after the deadline. It then
+    /// has a moment, and no more.
+    pub fn during_extras<R>(self, work: impl FnOnce() -> R) -> R {
+        let now = Instant::now();
+        let end = FIRST_INTERRUPT.get().or(self.deadline);
+        let watch = Self { deadline: end.and_then(|end| end.max(now).checked_add(GRACE)), ..self };
+        lookout::during(Some(lookout_for(move || watch.limit_reached())), work)
+    }
+
+    /// Gives freed memory back to the system, if enough is held for that to matter.
+    pub fn tidy(&self) {
+        if self.is_memory_scarce() {
+            memory::release_freed();
+        }
+    }
+
+    /// Whether over a quarter of the memory is in use.
+    pub fn is_memory_scarce(&self) -> bool {
+        self.memory.is_some_and(|limit| memory::resident_bytes() > limit / 4)
+    }
+
+    fn limit_reached(&self) -> Option<&'static str> {
+        progress::pulse();
+        let now = Instant::now();
+        if self.deadline.is_some_and(|deadline| now >= deadline) {
+            return Some(OUT_OF_TIME);
+        }
+        self.memory.filter(|&limit| holds_more_than(limit, now)).map(|_| OUT_OF_MEMORY)
     }
 }
 
-/// The memory that the process holds, or 0 where the system does not say.
-pub fn resident_bytes() -> u64 {
-    memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64)
+/// A lookout that gives whatever `reason` does.
+pub fn lookout_for(reason: impl Fn() -> Option<&'static str> + Send + Sync + 'static) -> Lookout {
+    Arc::new(move || reason().map(String::from))
 }
 
-/// The memory that another process holds, or 0 where the system does not say.
-pub fn resident_bytes_of(id: u32) -> u64 {
-    let Ok(mut system) = System::new() else { return 0 };
-    process(&mut system, id).map_or(0, Process::memory)
-}
-
-/// Three quarters of the memory that this process may use, where the system says. Running out must
-/// give "inconclusive", and not the system's kill.
-pub fn default_memory_limit() -> Option<u64> {
-    let mut system = System::new().ok()?;
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let machine: u64 = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
-    let group: u64 = cgroup_memory(&mut system).unwrap_or(machine);
-    Some(machine.min(group) / 4 * 3)
-}
-
-/// The memory that this process's control group allows, which is how a container is limited.
-fn cgroup_memory(system: &mut System) -> Option<u64> {
-    let own = process(system, std::process::id())?.cgroup_limits();
-    own.or_else(|| system.cgroup_limits()).map(|limits| limits.total_memory)
-}
-
-fn process(system: &mut System, id: u32) -> Option<&Process> {
-    let id = Pid::from_u32(id);
-    let details = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, details);
-    system.process(id)
+fn holds_more_than(limit: u64, now: Instant) -> bool {
+    let is_known_below =
+        |(then, bytes): (Instant, u64)| now - then < BETWEEN_READINGS && bytes <= limit;
+    if LAST_READING.get().is_some_and(is_known_below) {
+        return false;
+    }
+    let bytes: u64 = memory::resident_bytes();
+    LAST_READING.set(Some((now, bytes)));
+    bytes > limit
 }

@@ -7,7 +7,7 @@ use tempfile::TempPath;
 
 use super::{Accepted, Bundle, Draft, checker_beside, process, read};
 use crate::Error;
-use crate::base::files;
+use crate::base::{allowance, files};
 
 /// Where certificates go, and which checker judges them.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ impl Certifier {
     /// Writes the drafts and has one checker process verify them together. Gives one result for
     /// each draft, in order. Unless all are accepted, none is left on disk.
     ///
-    /// It ignores time-outs and earlier interrupts, so a stopped search can certify what it has.
+    /// It has time of its own and ignores interrupts, so a stopped search can certify what it has.
     pub fn certify(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
         let (staged, mut accepted) = self.submit(drafts)?;
         for ((file, draft), accepted) in staged.into_iter().zip(drafts).zip(&mut accepted) {
@@ -86,6 +86,7 @@ impl Certifier {
 
     /// Writes the drafts under temporary names.
     fn stage(&self, drafts: &[Draft]) -> Result<Vec<TempPath>, Error> {
+        allowance::set_handing_in(true);
         let mut staged: Vec<TempPath> = Vec::new();
         for draft in drafts {
             let file = files::stage(&self.out, &draft.to_bytes());

@@ -15,7 +15,7 @@ use murphy_formats::manifest::Digest;
 use murphy_formats::varint::{self, Reader};
 
 use crate::Error;
-use crate::base::files;
+use crate::base::{allowance, files};
 
 const MAGIC: &[u8; 8] = b"\x89MURPHJ\n";
 /// A killed process loses nothing. A power cut loses at most the records of this long a burst.
@@ -31,9 +31,16 @@ pub struct Journals {
 }
 
 impl Journals {
-    /// The journal of the job on `claim`.
+    /// The journal of the job on `claim`. Verifying its records takes from the time for checking.
     pub fn open(&self, claim: Digest) -> Journal {
-        if self.retry { Journal::fresh(&self.out, claim) } else { Journal::open(&self.out, claim) }
+        if self.retry {
+            return Journal::fresh(&self.out, claim);
+        }
+        let journal = Journal::open(&self.out, claim);
+        if !journal.records.is_empty() {
+            allowance::set_handing_in(true);
+        }
+        journal
     }
 }
 

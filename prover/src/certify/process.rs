@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Output, Stdio};
+use std::time::{Duration, Instant};
 
+use murphy_checker::cli::process::STOP_WITH_PARENT;
 use murphy_checker::{AnswerKind, Limits};
 use murphy_formats::manifest::Claim;
 use murphy_formats::text::escape;
@@ -10,6 +12,9 @@ use serde::Deserialize;
 
 use super::{Accepted, Draft, Facts};
 use crate::Error;
+use crate::base::allowance;
+use crate::base::child::{self, Ending};
+use crate::base::watch::Watch;
 
 /// As the first argument, makes the `murphy` program behave as `murphy-check`.
 pub const AS_CHECKER: &str = "--as-murphy-check";
@@ -17,6 +22,9 @@ pub const AS_CHECKER: &str = "--as-murphy-check";
 const SCHEMA: &str = "murphy-check-v1";
 /// From this size of file on, huge pages save the checker more time than they cost.
 const LARGE_FILE_BYTES: u64 = 1 << 18;
+/// Once one check has used up the time, those that follow share this much more. It is enough for a
+/// counterexample without the proof that it is minimal.
+const LAST_CHANCE: Duration = Duration::from_secs(1);
 /// How much of the checker's standard error a message repeats.
 const MOST_ERROR_LINES: usize = 5;
 /// The checker's exit code for wrong arguments or a file that it cannot read.
@@ -149,8 +157,22 @@ fn run(
             command.args([flag, &value.to_string()]);
         }
     }
-    command.args(demands).arg("--").args(files).stdin(Stdio::null()).output().map_err(|error| {
+    command.args(demands).arg("--").args(files).stdin(Stdio::null());
+    output(&mut command).map_err(|error| {
         Error::Invalid(format!("cannot run the checker {}: {error}", program.display()))
+    })?
+}
+
+/// The checker's output, or [`Error::Stopped`] if it had to be ended for the job's limits.
+fn output(checker: &mut Command) -> std::io::Result<Result<Output, Error>> {
+    allowance::set_handing_in(true);
+    let mut watch: Watch = allowance::for_handing_in();
+    if let Some(end) = watch.deadline.filter(|&end| end <= Instant::now()) {
+        watch.deadline = Some(end + LAST_CHANCE);
+    }
+    Ok(match child::output(checker.env(STOP_WITH_PARENT, "1"), watch)? {
+        Ending::Exited(output) => Ok(output),
+        Ending::Stopped(reason) => Err(Error::Stopped(format!("{reason} while the checker ran"))),
     })
 }
 

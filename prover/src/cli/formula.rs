@@ -22,7 +22,7 @@ pub(super) struct Import {
     #[arg(long, value_enum)]
     format: Option<FormatName>,
     #[command(flatten)]
-    job: Job,
+    pub(super) job: Job,
 }
 
 #[derive(Args)]

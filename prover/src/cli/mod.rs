@@ -1,6 +1,7 @@
 //! The `murphy` program: its commands, and which module runs each.
 
 mod authoring;
+mod backstop;
 mod engine;
 mod exit;
 mod expectation;
@@ -27,12 +28,15 @@ mod views;
 use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
+use murphy_checker::base::lookout;
 
 use crate::Error;
 use crate::base::threads::on_big_stack;
+use crate::base::{allowance, watch};
 use crate::certify::AS_CHECKER;
 use crate::formula::drat_trim;
 use crate::report::outcome::Outcome;
+pub use backstop::allocation_failed;
 use exit::exit_code;
 use file_kind::FileKind;
 use options::Job;
@@ -156,6 +160,30 @@ struct List {
 }
 
 impl Command {
+    /// Its limits, if it takes any. The others have only the default limit on memory.
+    fn job(&self) -> Option<&Job> {
+        match self {
+            Self::Check(Check { job, .. })
+            | Self::Count(model::Count { job, .. })
+            | Self::Sample(sample::Sample { job, .. })
+            | Self::Replay(Replay { job, .. })
+            | Self::Search(theory::Search { job, .. })
+            | Self::Demo(theory::Demo { job, .. })
+            | Self::Import(formula::Import { job, .. })
+            | Self::Oracle(oracle::Oracle { job, .. })
+            | Self::Test(test::Test { job, .. }) => Some(job),
+            Self::Report(_)
+            | Self::List(_)
+            | Self::New(_)
+            | Self::Fmt(_)
+            | Self::Gate(_)
+            | Self::Export(_)
+            | Self::Pack(_)
+            | Self::Inspect(_)
+            | Self::Completions { .. } => None,
+        }
+    }
+
     /// Whether it looks for interrupts, and has something to say after one.
     fn watches(&self) -> bool {
         !matches!(self, Self::List(_) | Self::New(_) | Self::Fmt(_) | Self::Inspect(_))
@@ -171,14 +199,34 @@ pub fn run() -> u8 {
         return drat_trim::run(std::env::args_os().skip(1));
     }
     let command = Program::parse().command;
-    if command.watches() {
-        interrupt::catch();
-    }
-    let outcome = on_big_stack(|| dispatch(&command)).unwrap_or_else(|error| {
+    let outcome = on_big_stack(|| within_limits(&command)).unwrap_or_else(|error| {
         output::note(&error.to_string());
         Outcome::from(&error)
     });
     exit_code(outcome)
+}
+
+/// Runs a command, and holds every part of it to its limits.
+fn within_limits(command: &Command) -> Result<Outcome, Error> {
+    let job: Option<&Job> = command.job();
+    let json = job.and_then(|job| job.json.as_deref());
+    let (timeout, memory) = job.map_or((None, None), |job| (job.timeout, job.memory));
+    backstop::begin(timeout, memory, json, backstop::inconclusive);
+    backstop::install();
+    if command.watches() {
+        interrupt::catch();
+    }
+    let overdue = || allowance::for_work().overdue(allowance::is_handing_in());
+    let result = lookout::during(Some(watch::lookout_for(overdue)), || dispatch(command));
+    backstop::finish();
+    if let (Err(Error::Stopped(reason)), Some(path)) = (&result, json)
+        && backstop::withdraw_report()
+    {
+        let plain: String = anstream::adapter::strip_str(reason).to_string();
+        let reason: &str = plain.trim_start_matches("inconclusive: ");
+        output::write(path, &format!("{:#}\n", backstop::inconclusive(reason)))?;
+    }
+    result
 }
 
 fn dispatch(command: &Command) -> Result<Outcome, Error> {

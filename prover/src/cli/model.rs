@@ -48,7 +48,7 @@ pub(super) struct Count {
     /// The protocol or strands
     file: PathBuf,
     #[command(flatten)]
-    job: Job,
+    pub(super) job: Job,
     #[command(flatten)]
     overrides: Overrides,
     /// Count with this engine alone
@@ -109,7 +109,9 @@ pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
 
     let mut report = InvestigationReport::new(&session, &investigation, &name)?;
     package(&mut report, job)?;
-    report.advice = advice::advise(&session.model, &investigation, report.places);
+    report.advice = session
+        .watch
+        .during_extras(|| advice::advise(&session.model, &investigation, report.places));
     let text: String = text::investigation(&report);
     let json = json::investigation(&report);
     let notes: Vec<String> = report.notes();

@@ -38,7 +38,7 @@ pub(super) struct Oracle {
     #[arg(long, value_name = "NAME")]
     property: Vec<String>,
     #[command(flatten)]
-    job: Job,
+    pub(super) job: Job,
     #[command(flatten)]
     overrides: Overrides,
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use anstream::{AutoStream, ColorChoice};
 use murphy_authoring::Diagnostics;
 
-use super::status_line;
+use super::{backstop, status_line};
 use crate::Error;
 use crate::base::files;
 
@@ -41,8 +41,12 @@ pub fn refusal(errors: Diagnostics) -> Error {
 
 /// Writes `text` to `path`, or to standard output if that is `-` or `/dev/stdout`.
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
-    if is_stdout { print(text) } else { files::write(path, text.as_bytes()) }
+    if is_standard_output(path) { print(text) } else { files::write(path, text.as_bytes()) }
+}
+
+/// Whether `path` is a name for standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
 /// Prints a report, and writes its JSON where `--json` says. With `-` only the JSON is printed.
@@ -51,8 +55,11 @@ pub fn report(
     json: &serde_json::Value,
     destination: Option<&Path>,
 ) -> Result<(), Error> {
+    let json = destination.map(|path| (path, format!("{json:#}\n")));
+    backstop::finish();
+    backstop::withdraw_report();
     if destination != Some(Path::new("-")) {
         print(text)?;
     }
-    destination.map_or(Ok(()), |path| write(path, &format!("{json:#}\n")))
+    json.map_or(Ok(()), |(path, json)| write(path, &json))
 }

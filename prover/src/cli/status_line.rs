@@ -1,4 +1,6 @@
 //! A status line for work that takes over a second. It is shown only on a terminal.
+//!
+//! It has no thread. The work itself draws it, at each [pulse](progress::pulse).
 
 use std::io::IsTerminal as _;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,13 +10,21 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use murphy_formats::text::escape;
 
-use crate::base::progress::Progress;
+use crate::base::progress::{self, Progress};
 
 const DELAY: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
-/// The line that is on the screen. There is room for one.
-static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+/// The line that is on the screen, or soon will be. There is room for one.
+static SCREEN: Mutex<Option<Line>> = Mutex::new(None);
+
+struct Line {
+    status: Weak<Status>,
+    started: Instant,
+    next_drawing: Instant,
+    /// It is `None` until the line is first drawn.
+    bar: Option<ProgressBar>,
+}
 
 /// A handle on a status line, which any thread may update. The line goes when the last clone is
 /// dropped. The default shows nothing.
@@ -26,21 +36,20 @@ struct Status {
     text: Mutex<String>,
     /// Whether the text has been drawn since it was set.
     drawn: AtomicBool,
-    /// Whether this status is the one on the screen.
-    shown: AtomicBool,
 }
 
 impl StatusLine {
-    /// Starts the clock. If standard error is a terminal, `text` appears there after a second.
+    /// Starts the clock. If standard error is a terminal and has no status line yet, `text` appears
+    /// there after a second.
     pub fn start(text: &str) -> Self {
-        if !std::io::stderr().is_terminal() {
+        let mut screen = lock(&SCREEN);
+        if !std::io::stderr().is_terminal() || screen.is_some() {
             return Self::default();
         }
-        let text = Mutex::new(text.to_owned());
-        let status = Arc::new(Status { text, drawn: true.into(), shown: false.into() });
-        let weak = Arc::downgrade(&status);
-        // Without the thread there is no status line, and nothing else is lost.
-        let _ = std::thread::Builder::new().spawn(move || draw_until_dropped(&weak));
+        let status = Arc::new(Status { text: Mutex::new(text.to_owned()), drawn: true.into() });
+        let (weak, started) = (Arc::downgrade(&status), Instant::now());
+        *screen = Some(Line { status: weak, started, next_drawing: started + DELAY, bar: None });
+        progress::on_pulse(draw_if_due);
         Self(Some(status))
     }
 }
@@ -60,40 +69,30 @@ impl Progress for StatusLine {
 
 impl Drop for Status {
     fn drop(&mut self) {
-        if *self.shown.get_mut() {
-            *lock(&SHOWN) = None;
-        }
+        *lock(&SCREEN) = None;
     }
 }
 
 /// Runs `write`, which writes to the terminal, with the status line out of its way.
 pub(super) fn suspend<R>(write: impl FnOnce() -> R) -> R {
-    match &*lock(&SHOWN) {
+    match lock(&SCREEN).as_ref().and_then(|line| line.bar.as_ref()) {
         Some(bar) => bar.suspend(write),
         None => write(),
     }
 }
 
-fn draw_until_dropped(status: &Weak<Status>) {
-    let started = Instant::now();
-    std::thread::sleep(DELAY);
-    while let Some(status) = status.upgrade() {
-        let text = escape(&lock(&status.text));
-        let mut screen = lock(&SHOWN);
-        if screen.is_none() {
-            *screen = Some(spinner(started.elapsed()));
-            status.shown.store(true, Ordering::Relaxed);
-        }
-        if let Some(bar) = screen.as_ref().filter(|_| status.shown.load(Ordering::Relaxed)) {
-            bar.set_message(text);
-            bar.tick();
-            status.drawn.store(true, Ordering::Relaxed);
-        }
-        // The screen first: this may be the last owner of the status, whose drop locks it.
-        drop(screen);
-        drop(status);
-        std::thread::sleep(TICK);
-    }
+fn draw_if_due() {
+    let Ok(mut screen) = SCREEN.try_lock() else { return };
+    let now = Instant::now();
+    let Some(line) = screen.as_mut().filter(|line| now >= line.next_drawing) else { return };
+    let Some(status) = line.status.upgrade() else { return };
+    line.next_drawing = now + TICK;
+    let bar = line.bar.get_or_insert_with(|| spinner(now - line.started));
+    bar.set_message(escape(&lock(&status.text)));
+    bar.tick();
+    status.drawn.store(true, Ordering::Relaxed);
+    // The screen first: this may be the last owner of the status, whose drop locks it.
+    drop(screen);
 }
 
 fn spinner(elapsed: Duration) -> ProgressBar {

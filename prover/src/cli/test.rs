@@ -9,12 +9,14 @@ use serde_json::{Value, json};
 use super::expectation::{Judgement, judge};
 use super::options::Job;
 use super::status_line::StatusLine;
-use super::{authoring, model, output};
+use super::{authoring, backstop, model, output};
 use crate::Error;
 use crate::base::files;
 use crate::base::watch::Watch;
 use crate::model::{Model, Session};
 use crate::report::outcome::Outcome;
+
+const SCHEMA: &str = "murphy-test-v1";
 
 #[derive(Args)]
 #[command(
@@ -30,7 +32,7 @@ pub(super) struct Test {
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    job: Job,
+    pub(super) job: Job,
 }
 
 /// One run of `murphy test`, and what it has come to so far.
@@ -53,9 +55,20 @@ pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
     for (file, expectation) in &expectations {
         run.attempt(file, expectation)?;
     }
-    let json: Value = json!({ "schema": "murphy-test-v1", "results": run.results });
+    let json: Value = json!({ "schema": SCHEMA, "results": run.results });
     output::report(&format!("\n{}\n", tally(&run.outcomes)), &json, job.json.as_deref())?;
     Ok(run.outcomes.into_iter().max().unwrap_or(Outcome::Success))
+}
+
+/// What became of an expectation, as JSON.
+fn result(file: &Path, expectation: &Expectation, outcome: Outcome, found: &str) -> Value {
+    json!({
+        "file": file.to_string_lossy(),
+        "line": expectation.line,
+        "expectation": expectation.text,
+        "status": word(outcome),
+        "found": found,
+    })
 }
 
 /// What became of an expectation, in a word.
@@ -119,7 +132,10 @@ impl TestRun<'_> {
 
     fn attempt(&mut self, file: &Path, expectation: &Expectation) -> Result<(), Error> {
         let Expectation { line, text, .. } = expectation;
-        let Judgement { outcome, found } = match self.decide(file, expectation) {
+        self.begin(file, expectation);
+        let decided = self.decide(file, expectation);
+        backstop::finish();
+        let Judgement { outcome, found } = match decided {
             Ok(judgement) => judgement,
             Err(error) => Judgement { outcome: Outcome::from(&error), found: error.to_string() },
         };
@@ -138,14 +154,19 @@ impl TestRun<'_> {
             ))?;
         }
         self.outcomes.push(outcome);
-        self.results.push(json!({
-            "file": file.to_string_lossy(),
-            "line": line,
-            "expectation": text,
-            "status": word(outcome),
-            "found": found,
-        }));
+        self.results.push(result(file, expectation, outcome, &found));
         Ok(())
+    }
+
+    /// Gives an expectation the whole of the job's limits.
+    fn begin(&self, file: &Path, expectation: &Expectation) {
+        let Job { timeout, memory, json, .. } = self.job;
+        backstop::begin(*timeout, *memory, json.as_deref(), |reason| {
+            let last: Value = result(file, expectation, Outcome::Inconclusive, reason);
+            let results: Vec<&Value> = self.results.iter().chain([&last]).collect();
+            json!({ "schema": SCHEMA, "results": results })
+        });
+        Watch::new(None, *memory).tidy();
     }
 
     fn decide(&mut self, file: &Path, expectation: &Expectation) -> Result<Judgement, Error> {

@@ -15,8 +15,8 @@ use super::overrides::Overrides;
 use super::status_line::StatusLine;
 use super::{Command, FileKind};
 use crate::Error;
-use crate::base::files;
 use crate::base::progress::Progress as _;
+use crate::base::{allowance, files};
 use crate::certify::{Accepted, Certifier, Journal};
 use crate::report::outcome::Outcome;
 use crate::theory::{self, Bounds, Findings, Notation, Options, Report, Status, Task, Theory};
@@ -99,7 +99,7 @@ pub(super) struct Search {
     #[arg(default_value_t = Bounds::default().max_frames)]
     max_frames: u64,
     #[command(flatten)]
-    job: Job,
+    pub(super) job: Job,
     #[command(flatten)]
     theory: CheckTheory,
 }
@@ -216,6 +216,9 @@ fn decide(
     let task: Task = limited(Task::new(&theory, bounds, &options)?, job);
 
     let mut journal: Option<Journal> = bounds.map(|_| job.journals().open(task.claim()));
+    if journal.as_ref().is_some_and(|journal| !journal.records().is_empty()) {
+        allowance::lend_time_to_resume();
+    }
     let progress = StatusLine::start("solving");
     let findings = Findings::of(&task, journal.as_mut(), &progress)?;
     progress.set("verifying the certificates");

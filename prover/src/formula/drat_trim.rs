@@ -4,13 +4,15 @@
 use std::ffi::{CString, OsString, c_char, c_int};
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use tempfile::TempDir;
 
 use crate::Error;
-use crate::base::watch::{Watch, resident_bytes_of};
+use crate::base::child::Tethered;
+use crate::base::memory;
+use crate::base::watch::{OUT_OF_MEMORY, Watch};
 
 /// As the first argument, makes this program behave as drat-trim.
 pub const AS_DRAT_TRIM: &str = "--as-drat-trim";
@@ -22,12 +24,6 @@ unsafe extern "C" {
 
 /// Runs drat-trim in this process and gives its exit code, unless it ends the process itself.
 pub fn run(arguments: impl Iterator<Item = OsString>) -> u8 {
-    // A parent that is killed must not leave its child working for hours.
-    #[cfg(target_os = "linux")]
-    // SAFETY: this only sets an attribute of the process.
-    unsafe {
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
-    }
     let arguments: Vec<CString> =
         arguments.map(|word| CString::new(word.into_encoded_bytes()).unwrap_or_default()).collect();
     let mut pointers: Vec<*const c_char> = arguments.iter().map(|word| word.as_ptr()).collect();
@@ -74,7 +70,8 @@ pub(super) fn convert(
 ) -> Result<Conversion, Error> {
     let failed = |error: std::io::Error| Error::Invalid(format!("cannot run drat-trim: {error}"));
     let log = File::create(&workspace.log).map_err(failed)?;
-    let mut child: Child = Command::new(program)
+    let mut command = Command::new(program);
+    command
         .arg(AS_DRAT_TRIM)
         .args([&workspace.cnf, &workspace.drat])
         // No warnings, and binary output.
@@ -84,13 +81,8 @@ pub(super) fn convert(
         .env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1")
         .stdin(Stdio::null())
         .stderr(log.try_clone().map_err(failed)?)
-        .stdout(log)
-        .spawn()
-        .map_err(failed)?;
-    let status = wait(&mut child, watch).inspect_err(|_| {
-        // Both fail only if the child has already gone.
-        let _ = (child.kill(), child.wait());
-    })?;
+        .stdout(log);
+    let status = wait(Tethered::spawn(&mut command).map_err(failed)?, watch)?;
     // Ctrl-C reaches the child too, and must not be reported as its crash.
     watch.check()?;
     let log: Vec<u8> = std::fs::read(&workspace.log).map_err(failed)?;
@@ -108,16 +100,17 @@ pub(super) fn convert(
     }
 }
 
-fn wait(child: &mut Child, watch: Watch) -> Result<ExitStatus, Error> {
+fn wait(mut child: Tethered, watch: Watch) -> Result<ExitStatus, Error> {
     let mut pause = Duration::from_micros(500);
     loop {
         let ended = child.try_wait().map_err(|error| Error::Stopped(error.to_string()))?;
         if let Some(status) = ended {
             return Ok(status);
         }
-        let memory = watch.memory.map(|limit| limit.saturating_sub(resident_bytes_of(child.id())));
-        Watch { memory, ..watch }.check()?;
-        std::thread::sleep(pause);
+        watch.check()?;
+        let room = watch.memory.unwrap_or(u64::MAX).checked_sub(child.joint_bytes());
+        let room: u64 = room.ok_or_else(|| Error::Stopped(OUT_OF_MEMORY.into()))?;
+        std::thread::sleep(pause.min(memory::time_to_fill(room)));
         pause = (pause * 9 / 8).min(Duration::from_millis(20));
     }
 }

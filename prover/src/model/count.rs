@@ -20,7 +20,8 @@ pub enum Count {
 /// Counts, whatever the properties say.
 pub fn count_with(model: &Model, settings: &Settings) -> Result<Count, Error> {
     if model.strands {
-        return Ok(Count::Schedules(crate::walk::sample::space_of(model)?.size()));
+        let space = crate::walk::sample::space_of(model)?;
+        return Ok(Count::Schedules(space.size_unless(|| settings.watch.check())?));
     }
     if Cluster::initial(model)?.is_err() {
         return Ok(Count::States(BigUint::ZERO));

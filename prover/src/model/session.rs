@@ -15,6 +15,7 @@ use super::options::Options;
 use super::source::Model;
 use super::timeline::readable;
 use crate::Error;
+use crate::base::allowance;
 use crate::base::meter::WorkMeter;
 use crate::base::progress::Progress;
 use crate::base::watch::Watch;
@@ -34,7 +35,7 @@ pub struct Session {
     pub warnings: Diagnostics,
     /// How to search.
     pub settings: Settings,
-    /// The limits on time and memory, as they were given.
+    /// The limits on time and memory.
     pub watch: Watch,
     properties: Option<Vec<String>>,
     until_settled: bool,
@@ -44,8 +45,10 @@ impl Session {
     /// Loads `model`. The time limit starts now.
     pub fn open(model: &Model, options: &Options, limits: Limits) -> Result<Self, Diagnostics> {
         let watch = Watch::new(options.timeout, options.memory);
-        let (model, warnings) = murphy_authoring::load(model.path(), &model.subject(), &limits)?;
-        let settings = Settings::new(options.engine, limits, watch);
+        let (model, warnings) =
+            watch.during(|| murphy_authoring::load(model.path(), &model.subject(), &limits))?;
+        let settings =
+            Settings::new(options.engine, limits, Watch { memory: options.memory, ..watch });
         Ok(Self {
             model,
             warnings,
@@ -111,7 +114,7 @@ impl Session {
 
     /// Counts the states or the schedules.
     pub fn count(&self) -> Result<Count, Error> {
-        count_with(&self.model, &self.settings)
+        self.watch.during(|| count_with(&self.model, &self.settings))
     }
 
     /// Has the checker confirm that `events` are a counterexample, just as they are.
@@ -135,6 +138,7 @@ impl Session {
         survey: &Survey,
         verifier: &Verifier,
     ) -> Result<Investigation, Error> {
+        allowance::set_handing_in(true);
         let (violation, _) = self.goals()?;
         let safety: Decided = match &survey.found {
             Some(events) => {

@@ -27,8 +27,9 @@ use murphy_checker::Limits;
 use murphy_checker::semantics::mph::Model;
 
 use crate::Error;
+use crate::base::memory;
 pub use crate::base::meter::SECOND;
-use crate::base::watch::{Watch, default_memory_limit};
+use crate::base::watch::Watch;
 pub use findings::{Absence, Depth, Findings};
 pub use obligations::obligations;
 pub use portfolio::registry::Engine;
@@ -70,7 +71,7 @@ impl Settings {
         Self {
             engine,
             limits,
-            watch: Watch { memory: watch.memory.or_else(default_memory_limit), ..watch },
+            watch: Watch { memory: watch.memory.or_else(memory::default_limit), ..watch },
             store_bytes: store_bytes as usize,
             patience: None,
             journal: false,

@@ -12,6 +12,7 @@ use super::sweep::{Sweep, SweepEnd};
 use super::visit::{Decision, Query, Visit};
 use super::{Countermodel, PropertyResult, Report, Status, Task};
 use crate::Error;
+use crate::base::allowance;
 use crate::base::progress::Progress;
 use crate::certify::{Accepted, Draft, Journal};
 use crate::encode::theory::{self as encode, RefutedFrame, Sections, Witness};
@@ -40,6 +41,7 @@ impl Findings {
     ) -> Result<Self, Error> {
         let started = Instant::now();
         let sweep = Sweep::of(task, journal, progress)?;
+        allowance::set_handing_in(true);
         let report = undecided_report(task, &sweep, started.elapsed());
         let mut findings = Self { report, drafts: Vec::new(), subjects: Vec::new() };
         findings.draft_for_axioms(&sweep);

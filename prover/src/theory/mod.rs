@@ -48,11 +48,11 @@ mod records;
 mod report;
 mod solve;
 mod source;
+mod stoppable;
 mod stored;
 mod sweep;
 mod task;
 mod visit;
-mod watchdog;
 mod witness;
 
 pub use countermodel::{Countermodel, Truth};

@@ -7,7 +7,6 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use murphy_checker::base::meter::StopFlag;
 use murphy_checker::rules::{frames, lrat};
 use murphy_checker::semantics::theory::{Allowance, Circuit, Frame, FramedTheory};
 use murphy_checker::semantics::theory::{TheoryInterpreter, TruthBits, ValuationCell};
@@ -15,8 +14,8 @@ use murphy_formats::dimacs::{self, Literal};
 use murphy_formats::ids::Id;
 use murphy_formats::theory::Truth;
 
+use super::stoppable::stoppable;
 use super::visit::{Decision, FrameQuery, Query, Solution, Visit};
-use super::watchdog::Watchdog;
 use super::{Task, records};
 use crate::Error;
 use crate::base::threads::in_parallel;
@@ -57,7 +56,6 @@ impl Settled {
 /// What all the threads of one task share.
 pub(super) struct Solver<'a> {
     task: &'a Task,
-    watchdog: &'a Watchdog,
     /// What a journal says. It is not verified yet.
     recorded: HashMap<FrameQuery, Solution>,
     pub settled: Arc<Settled>,
@@ -67,11 +65,11 @@ pub(super) struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(task: &'a Task, watchdog: &'a Watchdog, journal: &[Vec<u8>]) -> Self {
+    pub fn new(task: &'a Task, journal: &[Vec<u8>]) -> Self {
         let properties = (0..task.property_count()).map(|_| AtomicBool::new(false)).collect();
         let settled = Arc::new(Settled { everything: AtomicBool::new(false), properties });
         let recorded = records::read(journal);
-        Self { task, watchdog, recorded, settled, search_watch: OnceLock::new() }
+        Self { task, recorded, settled, search_watch: OnceLock::new() }
     }
 
     /// Decides `frame`, with its properties on `jobs` threads.
@@ -123,9 +121,8 @@ impl<'a> Solver<'a> {
         work: impl FnOnce(&FramedTheory) -> Result<R, murphy_checker::Error>,
     ) -> Result<R, Error> {
         let check = self.stop_check(asked);
-        let flag = StopFlag::default();
-        let allowance = self.task.allowance(&flag);
-        let result = self.watchdog.run(&flag, check.clone(), || {
+        let allowance = self.task.allowance();
+        let result = stoppable(check.clone(), || {
             work(&FramedTheory::new(&self.task.theory.tree, frame, &allowance)?)
         })?;
         check()?;

@@ -4,13 +4,12 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use murphy_checker::base::meter::StopFlag;
 use murphy_checker::rules::frames::frames;
 use murphy_checker::semantics::theory::Frame;
 
 use super::solve::{Settled, Solver};
+use super::stoppable::stoppable;
 use super::visit::{FrameQuery, Query, Visit};
-use super::watchdog::Watchdog;
 use super::{Task, records};
 use crate::Error;
 use crate::base::progress::Progress;
@@ -45,17 +44,8 @@ impl Sweep {
         journal: Option<&mut Journal>,
         progress: &dyn Progress,
     ) -> Result<Self, Error> {
-        Watchdog::during(|watchdog| Self::watched(task, journal, progress, watchdog))
-    }
-
-    fn watched(
-        task: &Task,
-        journal: Option<&mut Journal>,
-        progress: &dyn Progress,
-        watchdog: &Watchdog,
-    ) -> Result<Self, Error> {
         let recorded = journal.as_ref().map_or(&[][..], |journal| journal.records());
-        let solver = Solver::new(task, watchdog, recorded);
+        let solver = Solver::new(task, recorded);
         let ledger = Mutex::new(Ledger {
             settled: &solver.settled,
             visits: Vec::new(),
@@ -77,7 +67,7 @@ impl Sweep {
             let visit = solver.visit(position, frame, jobs_each);
             ledger.lock().expect(POISONED).take_up(position, visit);
         };
-        let listed = pipeline(workers, |send| send_frames(task, &solver, watchdog, send), visit);
+        let listed = pipeline(workers, |send| send_frames(task, &solver, send), visit);
 
         let Ledger { visits, failure, .. } = ledger.into_inner().expect(POISONED);
         if let Some(error) = failure {
@@ -97,16 +87,14 @@ impl Sweep {
 fn send_frames(
     task: &Task,
     solver: &Solver,
-    watchdog: &Watchdog,
     send: &dyn Fn((usize, Frame)) -> bool,
 ) -> Result<(), Error> {
-    let flag = StopFlag::default();
-    let allowance = task.allowance(&flag);
+    let allowance = task.allowance();
     let mut frames = frames(&task.theory.tree, task.class, &allowance)?;
     for position in 0.. {
         let check = solver.stop_check(FrameQuery { position, query: Query::Axioms });
         // A deadline that passes after the last frame was sent is for that frame to notice.
-        let Some(frame) = watchdog.run(&flag, check.clone(), || frames.next().transpose())? else {
+        let Some(frame) = stoppable(check.clone(), || frames.next().transpose())? else {
             break;
         };
         if position as u64 == task.max_frames {

@@ -1,7 +1,6 @@
 //! One check or search, with its arguments validated.
 
 use murphy_checker::Limits;
-use murphy_checker::base::meter::{Meter, StopFlag};
 use murphy_checker::semantics::theory::Allowance;
 use murphy_formats::manifest::{Digest, Question};
 use murphy_formats::text::escape;
@@ -96,13 +95,9 @@ impl Task {
         Watch::new(Some(self.options.timeout), self.memory)
     }
 
-    /// A fresh allowance for the checker's code, whose work ends once `flag` is raised.
-    pub(super) fn allowance(&self, flag: &StopFlag) -> Allowance {
-        Allowance {
-            meter: Meter::stoppable(&self.limits, flag),
-            variables: self.options.max_nodes,
-            ..Allowance::new(&self.limits)
-        }
+    /// A fresh allowance for the checker's code.
+    pub(super) fn allowance(&self) -> Allowance {
+        Allowance { variables: self.options.max_nodes, ..Allowance::new(&self.limits) }
     }
 }
 

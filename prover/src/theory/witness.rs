@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use murphy_checker::base::meter::StopFlag;
 use murphy_checker::semantics::theory::{Allowance, Context, Frame, FramedTheory};
 use murphy_formats::manifest::Answer;
 use murphy_formats::text::escape;
@@ -10,7 +9,7 @@ use murphy_formats::theory::{Predicate, Truth};
 use serde_json::{Value, json};
 
 use super::named::{NamedCell, NamedFrame, NamedValuation, cell_names};
-use super::watchdog::Watchdog;
+use super::stoppable::stoppable;
 use super::{Countermodel, Task};
 use crate::Error;
 use crate::base::watch::Watch;
@@ -66,11 +65,7 @@ fn in_time<R>(
     watch: Watch,
     work: impl FnOnce(&Allowance) -> Result<R, murphy_checker::Error>,
 ) -> Result<R, Error> {
-    let flag = StopFlag::default();
-    let allowance = task.allowance(&flag);
-    let result = Watchdog::during(|watchdog| {
-        watchdog.run(&flag, move || watch.check(), || work(&allowance))
-    })?;
+    let result = stoppable(move || watch.check(), || work(&task.allowance()))?;
     watch.check()?;
     Ok(result)
 }

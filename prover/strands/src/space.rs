@@ -1,6 +1,7 @@
 //! The schedules of strands of given lengths: their number, their order and their material.
 
 use std::cmp::Reverse;
+use std::convert::Infallible;
 
 use num_bigint::BigUint;
 
@@ -75,7 +76,15 @@ impl Space {
 
     /// The exact number of schedules.
     pub fn size(&self) -> BigUint {
-        self.growth().fold(BigUint::from(1u8), |size, (times, over)| size * times / over)
+        let Ok(size) = self.size_unless(|| Ok::<(), Infallible>(()));
+        size
+    }
+
+    /// The same, unless `stop` fails first. It is called for each command.
+    #[doc(hidden)]
+    pub fn size_unless<E>(&self, mut stop: impl FnMut() -> Result<(), E>) -> Result<BigUint, E> {
+        let grow = |size: BigUint, (times, over): (u64, u64)| stop().map(|()| size * times / over);
+        self.growth().try_fold(BigUint::from(1u8), grow)
     }
 
     /// The number of schedules, if it is at most `ceiling`. This is quick however large the space.

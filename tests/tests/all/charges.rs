@@ -110,6 +110,33 @@ fn a_timeline_cannot_pile_up_memory() {
 }
 
 #[test]
+fn sorting_searching_copying_and_large_integers_cost_more_than_visiting() {
+    let load = |constant: &str, steps: u64| {
+        let items = format!("const ALL = 0..2000; const X = {constant};");
+        Model::load(&subject(&items), &limits(|limits| limits.steps = steps)).map(drop)
+    };
+    let pairs = [
+        ("set((i * 1, [i]) for i in ALL)", "set((i * -1, [i]) for i in ALL)", 60_000),
+        ("map(([i % 8; 8], 0) for i in ALL)", "map(([i; 8], 0) for i in ALL)", 160_000),
+        ("1000..3000", "10000000000000000000..10000000000000002000", 10_000),
+        (
+            "9223372036854770000..9223372036854772000",
+            "9223372036854775800..9223372036854777800",
+            10_000,
+        ),
+        (
+            "{ let all = ALL; for i in 0..100 { all[i] = 0; } }",
+            "{ for i in 0..100 { let all = ALL; all[i] = 0; } }",
+            50_000,
+        ),
+    ];
+    for (cheap, costly, steps) in pairs {
+        assert_eq!(load(cheap, steps), Ok(()), "{cheap}");
+        assert_limit(load(costly, steps));
+    }
+}
+
+#[test]
 fn the_messages_of_failing_guards_are_charged() {
     let guard = |text: &str| {
         let items = format!(

@@ -7,6 +7,7 @@ use murphy_formats::{Result, within};
 
 use super::{Guide, Region};
 use crate::base::meter::Meter;
+use crate::base::threads;
 use crate::cells::chart::{Chart, SlotValueId, StateId};
 use crate::cells::costs;
 use crate::cells::sought::Sought;
@@ -75,6 +76,7 @@ impl<'a> Trees<'a> {
     /// Visits a child for each value that `read` has in `region`, and then restores the region.
     fn split(&mut self, region: &mut Region, read: Read) -> Result {
         within(self.fixed.len(), DEEPEST_TREE, "levels in a split tree")?;
+        threads::allow_levels(self.fixed.len())?;
         let (cell, largest) = match read {
             Read::Slot { part, .. } => {
                 (Cell::Part(part), self.chart.state_count(part).strict_sub(1))

@@ -21,6 +21,7 @@ use murphy_formats::{Result, define_id, reject, require, within};
 
 use crate::base::id_vec::IdVec;
 use crate::base::intern::Set;
+use crate::base::threads;
 use crate::cells::relation::Level;
 use crate::cells::system::CellValues;
 
@@ -86,6 +87,7 @@ impl Diagram {
     pub fn parse(bytes: &[u8], largest: &CellValues) -> Result<Self> {
         within(bytes.len(), u32::MAX.into(), "bytes in a diagram")?;
         within(largest.len(), MOST_LEVELS, "cells in a diagram")?;
+        threads::allow_levels(largest.len())?;
         let constant = Stored { level: Level::at(largest.len()), edges_end: 0 };
         let vertices = vec![constant; 2].into();
         let diagram = Self { vertices, edges: Vec::new(), roots: Vec::new() };

@@ -14,6 +14,12 @@ pub const EXPRESSION: usize = 1;
 /// What a pattern, or a part of one, adds.
 pub const PATTERN: usize = 1;
 
+/// The work on so few items is covered by the price of the code that does it.
+const FEW: usize = 16;
+
+/// A large integer takes two blocks of memory, which are as large as this many values.
+const LARGE_INTEGER_BLOCKS: usize = 6;
+
 /// What the fields and indices on the way to a place add. They are not resolved as expressions.
 pub fn path(steps: usize) -> usize {
     steps
@@ -25,10 +31,23 @@ pub fn items(count: usize) -> usize {
     count
 }
 
-/// A write to a collection may copy or shift all of it, which is much quicker than visiting it.
+/// A write to a collection may shift all of it, which is much quicker than visiting it.
 #[inline]
 pub fn write(items: usize) -> usize {
     items / 16
+}
+
+/// A write to a collection that is shared copies it first, and two values are an item of memory.
+#[inline]
+pub fn copy(items: usize) -> usize {
+    items.saturating_sub(FEW) / 2
+}
+
+/// A value is compared once for each halving of those that it is sorted or looked for among. The
+/// first few comparisons are covered by weighing it.
+#[inline]
+pub fn extra_comparisons(among: usize) -> u32 {
+    (among / FEW).checked_ilog2().unwrap_or(0)
 }
 
 /// Comparing or hashing a large integer is a step for each of its whole 64-bit words.
@@ -40,14 +59,22 @@ fn words(number: &BigInt) -> usize {
     large_integer(number).saturating_add(1)
 }
 
+fn blocks(number: &BigInt) -> usize {
+    if i64::try_from(number).is_ok() { 0 } else { LARGE_INTEGER_BLOCKS }
+}
+
 /// Multiplication and division take the product of the lengths, and no operation takes longer.
 pub fn arithmetic(left: &BigInt, right: &BigInt) -> usize {
-    words(left).saturating_mul(words(right))
+    let product = words(left).saturating_mul(words(right));
+    product.saturating_add(blocks(left).max(blocks(right)))
 }
 
 /// Every item of a range is about as long as its first.
 pub fn range(first: &BigInt, length: usize) -> usize {
-    length.saturating_mul(words(first))
+    let is_small =
+        i64::try_from(first).is_ok_and(|first| first.checked_add(length as i64).is_some());
+    let blocks = if is_small { 0 } else { LARGE_INTEGER_BLOCKS };
+    length.saturating_mul(words(first).saturating_add(blocks))
 }
 
 /// The message of a guard's failure is kept with its offer, and a value has 16 bytes.

@@ -31,7 +31,7 @@ pub(in crate::cli) struct Demo {
     #[arg(long, value_name = "DIR")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    job: Job,
+    pub(in crate::cli) job: Job,
 }
 
 pub(in crate::cli) fn demo(arguments: &Demo) -> Result<Outcome, Error> {

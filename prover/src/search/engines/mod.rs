@@ -55,7 +55,7 @@ trait Prover {
     }
 }
 
-/// The body of an engine's thread. An engine that panics leaves the race, and the others go on.
+/// The body of an engine's thread or coroutine. An engine that panics leaves the race, and the others go on.
 pub fn run(config: EngineConfig, task: &Task, settings: &Settings, handle: EngineHandle) {
     let handle = Rc::new(handle);
     let ended = catch_unwind(AssertUnwindSafe(|| {
@@ -64,6 +64,7 @@ pub fn run(config: EngineConfig, task: &Task, settings: &Settings, handle: Engin
         let task = LoadedTask::new(&model, task)?;
         (config.entry)(Context { task: &task, settings, handle: &handle })
     }));
+    settings.watch.tidy();
     handle.leave(match ended {
         Ok(Err(halt)) => halt,
         Ok(Ok(())) => Halt::GaveUp("the engine has no more to try".into()),

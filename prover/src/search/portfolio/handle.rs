@@ -4,12 +4,15 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::{Receiver, Sender};
 
+use murphy_checker::base::lookout::Lookout;
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
+use crate::base::allowance;
+use crate::base::crew::Link;
 use crate::base::meter::{MILLISECOND, WorkMeter};
+use crate::base::watch::{Watch, lookout_for};
 use crate::search::findings::{Absence, Depth, keep_deeper};
 
 /// Why an engine breaks off what it is doing.
@@ -93,8 +96,9 @@ impl Default for SharedFlags {
 pub struct EngineHandle {
     position: usize,
     flags: Arc<SharedFlags>,
-    signals: Sender<Signal>,
-    commands: Receiver<Command>,
+    link: Link<Command, Signal>,
+    /// Whether the engine has stopped searching, and only writes its proof.
+    is_handing_in: Arc<AtomicBool>,
     meter: WorkMeter,
     quota: Cell<u64>,
     needed: Cell<Depth>,
@@ -106,17 +110,12 @@ pub struct EngineHandle {
 
 impl EngineHandle {
     /// The handle of the engine at `position` in the race.
-    pub fn new(
-        position: usize,
-        flags: Arc<SharedFlags>,
-        signals: Sender<Signal>,
-        commands: Receiver<Command>,
-    ) -> Self {
+    pub fn new(position: usize, flags: Arc<SharedFlags>, link: Link<Command, Signal>) -> Self {
         Self {
             position,
             flags,
-            signals,
-            commands,
+            link,
+            is_handing_in: Arc::default(),
             meter: WorkMeter::new(MILLISECOND),
             quota: Cell::new(0),
             needed: Cell::new(Depth::Every),
@@ -126,10 +125,22 @@ impl EngineHandle {
         }
     }
 
+    /// What ends the engine's search if it is too long in the checker's code to pause in time. It
+    /// then lets the engine write its proof.
+    pub fn lookout(&self, watch: Watch) -> Lookout {
+        let is_handing_in = Arc::clone(&self.is_handing_in);
+        lookout_for(move || {
+            let reason = watch.overdue(is_handing_in.load(Ordering::Relaxed))?;
+            is_handing_in.store(true, Ordering::Relaxed);
+            allowance::set_handing_in(true);
+            Some(reason)
+        })
+    }
+
     /// Waits until the race tells the engine to run.
     pub fn await_command(&self) -> Result<(), Halt> {
-        match self.commands.recv() {
-            Ok(Command::Run { quota, needed, is_timeline_known }) => {
+        match self.link.receive() {
+            Some(Command::Run { quota, needed, is_timeline_known }) => {
                 self.quota.set(quota);
                 self.needed.set(needed);
                 // Work that was done in one piece may have used up the new quota already.
@@ -139,8 +150,11 @@ impl EngineHandle {
                 }
                 Ok(())
             }
-            Ok(Command::Conclude) => Err(Halt::Conclude),
-            Err(_) => Err(Halt::Quit),
+            Some(Command::Conclude) => {
+                self.is_handing_in.store(true, Ordering::Relaxed);
+                Err(Halt::Conclude)
+            }
+            None => Err(Halt::Quit),
         }
     }
 
@@ -152,6 +166,7 @@ impl EngineHandle {
 
     #[cold]
     fn pause_if_asked(&self) -> Result<(), Halt> {
+        self.link.give_way();
         if self.work() >= self.quota.get() || self.flags.alarm.load(Ordering::Relaxed) {
             return self.pause();
         }
@@ -210,8 +225,7 @@ impl EngineHandle {
         if depth >= Depth::UpTo(self.flags.checkpoint_from.load(Ordering::Relaxed))
             && let Some(absence) = proof()
         {
-            // If the race is over, the next pause says so.
-            let _ = self.signals.send(Signal::Checkpoint(absence));
+            self.link.send(Signal::Checkpoint(absence));
         }
         Ok(())
     }
@@ -243,20 +257,18 @@ impl EngineHandle {
     /// Makes the last report.
     pub fn leave(&self, halt: Halt) {
         let report = EngineReport { left: Some(halt), proved: None, ..self.report.take() };
-        // If the race is over, nobody needs to know.
-        let _ = self.send(report);
+        self.send(report);
     }
 
     fn pause(&self) -> Result<(), Halt> {
         let report: EngineReport = self.report.take();
         let EngineReport { proved, bytes, .. } = report;
         self.report.replace(EngineReport { proved, bytes, ..EngineReport::default() });
-        self.send(report)?;
+        self.send(report);
         self.await_command()
     }
 
-    fn send(&self, report: EngineReport) -> Result<(), Halt> {
-        let signal = Signal::Report { position: self.position, report };
-        self.signals.send(signal).map_err(|_| Halt::Quit)
+    fn send(&self, report: EngineReport) {
+        self.link.send(Signal::Report { position: self.position, report });
     }
 }

@@ -7,15 +7,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
+
+use murphy_checker::base::lookout;
 
 use super::handle::{Command, EngineHandle, EngineReport, Halt, SharedFlags, Signal};
 use super::schedule::EngineConfig;
 use crate::Error;
+use crate::base::crew::{Crew, MemberId};
 use crate::base::meter::MILLISECOND;
-use crate::base::threads;
-use crate::base::watch::{Watch, resident_bytes};
+use crate::base::watch::{OUT_OF_MEMORY, Watch};
+use crate::base::{allowance, memory};
 use crate::search::{Absence, Depth, Findings, Observer, Settings, Task, engines};
 
 /// How often the limits are looked at.
@@ -44,7 +46,7 @@ struct Runner {
 enum Thread {
     /// It starts with the first command, so an engine that joins late costs nothing until then.
     NotStarted,
-    Started(Sender<Command>),
+    Started(MemberId),
     Left,
 }
 
@@ -72,9 +74,7 @@ struct Race<'a> {
     observer: &'a mut dyn Observer,
     runners: Vec<Runner>,
     flags: Arc<SharedFlags>,
-    /// Each engine gets a clone of this.
-    signal_sender: Sender<Signal>,
-    signals: Receiver<Signal>,
+    crew: Crew<Command, Signal>,
     findings: Findings,
     /// The deepest proof that was sent for the journal.
     checkpoint: Option<Absence>,
@@ -91,15 +91,13 @@ pub fn run(
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
-    let (signal_sender, signals) = mpsc::channel();
     let mut race = Race {
         task,
         settings,
         observer,
         runners: configs.into_iter().map(Runner::new).collect(),
         flags: Arc::default(),
-        signal_sender,
-        signals,
+        crew: Crew::new(settings.limits.jobs, settings.watch),
         findings,
         checkpoint: None,
         started: Instant::now(),
@@ -170,6 +168,8 @@ impl Race<'_> {
             }
         }
         self.flags.alarm.store(false, Ordering::Relaxed);
+        // Until the next round begins, whatever takes time is done for the sake of the result.
+        allowance::set_handing_in(true);
 
         reports.sort_by_key(|&(position, _)| position);
         for (position, report) in reports {
@@ -211,12 +211,12 @@ impl Race<'_> {
         let limit: u64 = watch.memory?;
         // Room is kept for the largest engine's tables to double, and for writing out a proof.
         let growth: u64 = self.runners.iter().map(|runner| runner.bytes).max().unwrap_or(0) / 2;
-        (resident_bytes() + growth > limit - limit / 8).then_some(Pressure::Memory)
+        (memory::resident_bytes() + growth > limit - limit / 8).then_some(Pressure::Memory)
     }
 
     /// Ends the engine that holds the most memory, so that the others can go on.
     fn evict(&mut self) -> Result<(), Error> {
-        let reason = String::from("the memory limit was reached");
+        let reason = String::from(OUT_OF_MEMORY);
         let runners = self.runners.iter().enumerate();
         let started = runners.filter(|(_, runner)| matches!(runner.thread, Thread::Started(_)));
         let Some((largest, _)) = started.max_by_key(|(_, runner)| runner.bytes) else {
@@ -224,7 +224,6 @@ impl Race<'_> {
         };
         self.reasons = vec![reason];
         self.conclude(largest)?;
-        release_freed_memory();
         Ok(())
     }
 
@@ -259,26 +258,24 @@ impl Race<'_> {
         if matches!(self.runners[position].thread, Thread::NotStarted) {
             self.runners[position].thread = Thread::Started(self.start(position)?);
         }
-        if let Thread::Started(commands) = &self.runners[position].thread {
-            // This cannot fail: an engine takes commands until it has reported that it left.
-            let _ = commands.send(command);
+        if let Thread::Started(member) = self.runners[position].thread {
+            allowance::set_handing_in(matches!(command, Command::Conclude));
+            self.crew.tell(member, command);
         }
         Ok(())
     }
 
-    /// Starts an engine's thread. Nobody waits for its end, so that an engine that has lost frees
-    /// its tables while the checker runs.
-    fn start(&self, position: usize) -> Result<Sender<Command>, Error> {
-        let (sender, commands) = mpsc::channel();
+    fn start(&mut self, position: usize) -> Result<MemberId, Error> {
         let flags = Arc::clone(&self.flags);
-        let signals = self.signal_sender.clone();
         let config = self.runners[position].config;
         let (task, settings) = (self.task.clone(), self.settings.clone());
-        threads::detach(move || {
-            let handle = EngineHandle::new(position, flags, signals, commands);
-            engines::run(config, &task, &settings, handle);
-        })?;
-        Ok(sender)
+        let body = move |link| {
+            let handle = EngineHandle::new(position, flags, link);
+            let lookout = handle.lookout(settings.watch);
+            lookout::during(Some(lookout), || engines::run(config, &task, &settings, handle));
+        };
+        // SAFETY: the link is in the handle, which an engine shares only with its own tables.
+        unsafe { self.crew.start(body) }
     }
 
     /// The next report with its engine's position, or none if a tick or a checkpoint comes first.
@@ -288,17 +285,17 @@ impl Race<'_> {
             let from: u64 = kept.map(|absence| absence.depth.next()).max().unwrap_or(0);
             self.flags.checkpoint_from.store(from, Ordering::Relaxed);
         }
-        match self.signals.recv_timeout(TICK) {
-            Ok(Signal::Report { position, report }) => return Ok(Some((position, report))),
-            Ok(Signal::Checkpoint(absence)) => {
+        let Some(signal) = self.crew.listen(TICK) else { return Ok(None) };
+        match signal {
+            Signal::Report { position, report } => Ok(Some((position, report))),
+            Signal::Checkpoint(absence) => {
                 if self.checkpoint.as_ref().is_none_or(|kept| absence.depth > kept.depth) {
                     self.observer.proved(&absence)?;
                     self.checkpoint = Some(absence);
                 }
+                Ok(None)
             }
-            Err(_) => {}
         }
-        Ok(None)
     }
 
     fn take_up(&mut self, position: usize, report: EngineReport) -> Result<(), Error> {
@@ -333,14 +330,5 @@ impl Race<'_> {
             | Halt::Redundant => {}
         }
         Ok(())
-    }
-}
-
-/// glibc keeps small blocks that were freed, which would still count against the limit.
-fn release_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: `malloc_trim` takes no pointer, and may be called from any thread at any time.
-    unsafe {
-        libc::malloc_trim(0);
     }
 }

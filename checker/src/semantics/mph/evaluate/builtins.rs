@@ -102,6 +102,7 @@ fn map(run: &mut Execution, pairs: &Iterable) -> Evaluated<Value> {
             return Err(Stop::invalid("expected a pair"));
         };
         run.weigh(&pair)?;
+        run.weigh_comparisons(std::slice::from_ref(key), entries.len())?;
         entries.insert(key.clone(), value.clone());
         Ok(())
     })?;

@@ -15,6 +15,9 @@ impl Execution<'_> {
     /// The set of some items, which may come in any order and more than once.
     pub(super) fn set_of(&self, mut items: Vec<Value>) -> Evaluated<Value> {
         self.weigh_all(&items)?;
+        // Sorting merges the runs that are in order already.
+        let runs = items.chunk_by(|left, right| left <= right).count();
+        self.weigh_comparisons(&items, runs)?;
         items.sort();
         items.dedup();
         // Sorting accepts any values. Comparing the neighbours refuses those of different types.
@@ -77,6 +80,7 @@ impl Execution<'_> {
             _ => return Err(Stop::invalid("expected a Set or a Map")),
         };
         self.weigh(key)?;
+        self.weigh_comparisons(std::slice::from_ref(key), length)?;
         let (mut low, mut high) = (0, length);
         while low < high {
             let middle = usize::midpoint(low, high);

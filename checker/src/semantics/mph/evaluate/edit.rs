@@ -190,6 +190,9 @@ impl Execution<'_> {
     ) -> Evaluated<&'v mut Vec<Value>> {
         self.charge(costs::write(value.items_of(compound)?.len()))?;
         let Value::Items(_, items) = value else { unreachable!("it has that form") };
+        if Rc::strong_count(items) > 1 {
+            self.charge(costs::copy(items.len()))?;
+        }
         Ok(Rc::make_mut(items))
     }
 

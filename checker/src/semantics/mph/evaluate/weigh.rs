@@ -3,6 +3,8 @@
 //! Values are shared, so a few steps could build one that is huge or deep. A value is therefore
 //! weighed, all the way down, whenever it is compared or put inside another.
 
+use murphy_formats::Error;
+
 use super::Execution;
 use crate::semantics::mph::costs;
 use crate::semantics::mph::stop::{Evaluated, Stop};
@@ -11,6 +13,11 @@ use crate::semantics::mph::value::{Compound, Value};
 /// The deepest value that may be put inside another. It protects the stack.
 const DEEPEST_VALUE: usize = 64;
 
+#[cold]
+fn stopped(error: Error) -> Stop {
+    Stop::limit(if let Error::Limit(reason) = error { reason } else { error.to_string() })
+}
+
 impl Execution<'_> {
     /// Counts steps, unless this execution would then have had too many.
     #[inline]
@@ -18,8 +25,7 @@ impl Execution<'_> {
         if self.model.meter.work().saturating_add(steps as u64) > self.allowance {
             return Err(self.out_of_steps());
         }
-        self.model.meter.count(steps);
-        Ok(())
+        self.model.meter.count_and_look(steps).map_err(stopped)
     }
 
     #[cold]
@@ -38,6 +44,15 @@ impl Execution<'_> {
     /// Charges for some values, and everything in them.
     pub(super) fn weigh_all(&self, values: &[Value]) -> Evaluated {
         self.weigh_at(values, 0)
+    }
+
+    /// Charges for some values that are about to be sorted, or looked for, `among` so many.
+    #[inline]
+    pub(super) fn weigh_comparisons(&self, values: &[Value], among: usize) -> Evaluated {
+        for _ in 0..costs::extra_comparisons(among) {
+            self.weigh_all(values)?;
+        }
+        Ok(())
     }
 
     fn weigh_at(&self, values: &[Value], depth: usize) -> Evaluated {

@@ -1,8 +1,11 @@
 //! Renaming the nodes in a state, a message or an emission.
 //!
-//! No verdict depends on a renaming being right. It only proposes which things correspond, and
-//! [`symmetry`](crate::rules::cover::symmetry) checks the proposal against the chart. Numbering a
-//! state or a message that no timeline has is harmless too, since it only gives more entries.
+//! A renaming only proposes which things correspond, and
+//! [`symmetry`](crate::rules::cover::symmetry) checks the proposal against the chart. It relies on
+//! two things here: that a renaming is one to one, and that a message's image goes to the image of
+//! its recipient. Sorting keeps it one to one, because no two sets or maps differ only in order.
+//!
+//! Numbering a state or a message that no timeline has is harmless, since it only gives more entries.
 
 use murphy_formats::argument::MessageId;
 use murphy_formats::ids::{Id, PartId};

@@ -20,10 +20,11 @@ fn numbered(chart: &Chart) -> usize {
     total(chart.parts.iter().map(|part| part.states.len())).saturating_add(chart.messages.len())
 }
 
-/// Filling and keeping the tables of one symmetry.
+/// Filling and keeping the tables of one symmetry. It has a list for each part, and three more.
 pub fn charge_symmetry(chart: &Chart, meter: &Meter) -> Result {
     meter.spend(numbered(chart))?;
-    meter.hold(total([words(numbered(chart)), chart.parts.len().saturating_mul(ITEM_BYTES)]))
+    let lists = chart.parts.len().saturating_add(3).saturating_mul(const { 2 * ITEM_BYTES });
+    meter.hold(total([words(numbered(chart)), lists]))
 }
 
 /// Renaming and looking up each value, state, message, emission and label, and passing each place

@@ -56,15 +56,16 @@ impl<'a> Forbidden<'a> {
         let (lists, boxes) = (Numbering::default(), Numbering::default());
         let mut forbidden = Self { chart: &problem.chart, lists, boxes };
         for named in problem.property_boxes()? {
-            meter.hold(costs::box_bytes(problem.chart.parts.len()))?;
-            forbidden.add(problem, named);
+            let new = forbidden.in_parts(problem, named);
+            forbidden.add(new, meter)?;
         }
         forbidden.close_under(group.generators(), meter)?;
         Ok(forbidden)
     }
 
-    /// Adds a box. To leave a constraint out could only make it larger.
-    fn add(&mut self, problem: &Problem, Named { name: property, relations }: Named<usize>) {
+    /// A box in terms of parts. To leave a constraint out could only make it larger.
+    fn in_parts(&mut self, problem: &Problem, named: Named<usize>) -> PartBox {
+        let Named { name: property, relations } = named;
         let states = self.chart.parts.ids().map(|_| None).collect();
         let mut new = PartBox { states, until: u32::MAX, property };
         for Constraint { level, relation } in relations {
@@ -77,7 +78,17 @@ impl<'a> Forbidden<'a> {
                 new.until = values.max().unwrap_or(u32::MAX);
             }
         }
+        new
+    }
+
+    /// Adds a box. It is charged at once, since one box can have an image for every generator.
+    fn add(&mut self, new: PartBox, meter: &Meter) -> Result {
+        let known = self.boxes.len();
         self.boxes.number(new);
+        if self.boxes.len() > known {
+            meter.hold(costs::box_bytes(self.chart.parts.len()))?;
+        }
+        Ok(())
     }
 
     fn close_under(&mut self, generators: &[Symmetry], meter: &Meter) -> Result {
@@ -86,7 +97,6 @@ impl<'a> Forbidden<'a> {
         let mut next: u32 = 0;
         while self.boxes.has(next) {
             let original = self.boxes[next].clone();
-            meter.hold(costs::box_bytes(original.states.len()))?;
             for (generator, known) in generators.iter().zip(&mut list_images) {
                 meter.spend(costs::lookups_work(original.states.len()))?;
                 let mut image = original.clone();
@@ -96,7 +106,7 @@ impl<'a> Forbidden<'a> {
                         None => None,
                     };
                 }
-                self.boxes.number(image);
+                self.add(image, meter)?;
             }
             next = next.strict_add(1);
         }

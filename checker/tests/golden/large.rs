@@ -3,14 +3,14 @@
 use crate::case::Case;
 
 #[track_caller]
-fn expect(settings: &[(&str, &str)], beginning: &str, reason: &str) {
+pub fn expect(settings: &[(&str, &str)], beginning: &str, reason: &str) {
     let mut case = Case::default();
     settings.iter().for_each(|(key, value)| case.set(key, value));
     let outcome: String = case.outcome("");
     assert!(outcome.starts_with(beginning) && outcome.contains(reason), "{outcome:.300}");
 }
 
-fn each<T: IntoIterator>(items: T, text: impl Fn(T::Item) -> String) -> String {
+pub fn each<T: IntoIterator>(items: T, text: impl Fn(T::Item) -> String) -> String {
     items.into_iter().map(text).collect()
 }
 

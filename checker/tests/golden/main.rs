@@ -8,6 +8,7 @@ mod assemble;
 mod case;
 mod folder;
 mod large;
+mod large_covers;
 mod script;
 
 use std::cell::LazyCell;
@@ -84,4 +85,4 @@ macro_rules! files {
     };
 }
 
-files!(formulas, theories, language, timelines, sets, unrolled, commands, gate, shares);
+files!(formulas, theories, language, timelines, sets, unrolled, cover, commands, gate, shares);

@@ -1,10 +1,10 @@
 //! An argument about a model: its head, its chart, and the bulk that its rule reads.
 
 use super::bytes::Bytes;
-use super::{diagram, sections, text};
+use super::{cover, diagram, sections, text};
 use crate::case::{self, Case};
 
-const RULES: &[&str] = &["sets", "unrolled"];
+const RULES: &[&str] = &["sets", "unrolled", "cover"];
 const CELLS: &[&str] =
     &["part", "copies", "seen", "queue", "budget", "clock", "flight", "cut", "events"];
 const BUDGETS: &[&str] = &["crashes", "restarts", "drops", "duplicates", "partitions", "timers"];
@@ -14,10 +14,10 @@ pub fn section(case: &Case) -> Bytes {
     let mut out = Bytes::default();
     out.block(&head(case, rule, flags));
     out.block(&chart(case.get("chart")));
-    if rule == "sets" {
-        diagram::write(&mut out, case);
-    } else {
-        write_tree(&mut out, case.get("tree"));
+    match rule {
+        "sets" => diagram::write(&mut out, case),
+        "cover" => cover::write(&mut out, case),
+        _ => write_tree(&mut out, case.get("tree")),
     }
     out
 }
@@ -27,6 +27,8 @@ fn head(case: &Case, rule: &str, flags: &str) -> Bytes {
     out.integer(text::position(rule, RULES));
     if rule == "unrolled" {
         out.integers(&text::numbers(case.get("sizes")));
+    } else if rule == "cover" {
+        out.list(&text::lists(case.get("generators")), |out, images| out.integers(images));
     }
     assert!(["", "closed", "lossless", "closed lossless"].contains(&flags), "`{flags}` is unknown");
     out.boolean(flags.contains("closed"));

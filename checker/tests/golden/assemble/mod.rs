@@ -7,6 +7,7 @@
 mod argument;
 mod bytes;
 mod claim;
+mod cover;
 mod diagram;
 mod sections;
 mod text;

@@ -54,7 +54,7 @@ fn every_one_is_accepted_with_the_claim_and_verdict_in_its_name() {
 #[test]
 fn they_cover_every_answer_rule_and_cell() {
     let (mut answers, mut rules, mut cells) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    let variant = |debug: String| debug.split('(').next().unwrap().to_owned();
+    let variant = |debug: String| debug.split(['(', ' ']).next().unwrap().to_owned();
     for (name, _) in listed() {
         for draft in murphy::certify::read(&repository("certificates").join(name)).unwrap() {
             answers.insert(draft.answer.word());
@@ -71,8 +71,8 @@ fn they_cover_every_answer_rule_and_cell() {
     assert_eq!(answers.len(), 12, "{answers:?}");
     assert_eq!(
         rules.len(),
-        3,
-        "each rule, closed and not, but an unrolling is never closed: {rules:?}"
+        4,
+        "sets closed and not, an unrolling, which never is, and a cover, which always is: {rules:?}"
     );
     assert_eq!(cells.len(), 9, "{cells:?}");
 }

@@ -40,7 +40,7 @@ make_seeds() {
     sed -i 's|^ *//.*||' "$seeds"/model/*
     sed -i -n '/^```muql/,/^```$/p' "$seeds"/theory/*
 
-    for engine in closure bfs saturation layers unrolled; do
+    for engine in closure bfs saturation layers unrolled cover products; do
         certify check --engine $engine tests/cases/fuzz/model/events.mph
         certify check --engine $engine "$seeds/model/counter.mph"
         certify check --engine $engine "$seeds/model/two_phase.mph" --set MANAGERS=1 --bound events=3

@@ -4,6 +4,8 @@
 //! first. One that grows past [`MOST_STATES`] gets an `events` bound, and its properties are picked
 //! from many candidates, so that some hold and others fail only deep down.
 
+pub mod alike;
+
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use rand::seq::IndexedRandom;

@@ -14,6 +14,7 @@ use rand::Rng;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
 
 use super::Dice;
+use super::cover::Cover;
 use super::graph::{Graph, NodeId, TERMINAL};
 
 /// An argument that owns its bulk.
@@ -56,6 +57,8 @@ pub enum Edit {
     Diagram(fn(&mut Graph, &mut Dice) -> Option<()>),
     /// The steps of an `unrolled` argument's first refutation, each as its numbers.
     Refutation(fn(&mut Vec<Vec<u64>>, &mut Dice) -> Option<()>),
+    /// The generators and the bulk of a `cover` argument.
+    Cover(fn(&mut Cover, &mut Dice) -> Option<()>),
     /// A timeline, whose claimed length is then corrected.
     Timeline(fn(&mut Vec<Event>, &mut Dice) -> Option<()>),
 }
@@ -138,6 +141,11 @@ impl Edit {
                 path.push(proof.len() as u64);
                 evidence.bulk = [&varints(&path), &proof, tree.0].concat();
             }
+            (Self::Cover(edit), Rule::Cover { .. }) => {
+                let mut cover = Cover::of(evidence)?;
+                edit(&mut cover, dice)?;
+                (evidence.head.rule, evidence.bulk) = (cover.rule(), cover.bulk());
+            }
             _ => return None,
         }
         Some(())
@@ -172,23 +180,26 @@ fn steps(numbers: &[u64]) -> Vec<Vec<u64>> {
     steps
 }
 
-fn position<T>(items: &[T], dice: &mut Dice) -> Option<usize> {
+pub(super) fn position<T>(items: &[T], dice: &mut Dice) -> Option<usize> {
     (!items.is_empty()).then(|| dice.random_range(0..items.len()))
 }
 
-fn remove<T>(items: &mut Vec<T>, dice: &mut Dice) -> Option<()> {
+pub(super) fn remove<T>(items: &mut Vec<T>, dice: &mut Dice) -> Option<()> {
     position(items, dice).map(|at| drop(items.remove(at)))
 }
 
 /// Moves an item, or puts a copy of it, elsewhere.
-fn disorder<T: Clone>(items: &mut Vec<T>, dice: &mut Dice) -> Option<()> {
+pub(super) fn disorder<T: Clone>(items: &mut Vec<T>, dice: &mut Dice) -> Option<()> {
     let from: usize = position(items, dice)?;
     let item: T = if dice.random() { items.remove(from) } else { items[from].clone() };
     items.insert(dice.random_range(0..=items.len()), item);
     Some(())
 }
 
-fn nudge<T: Copy + Into<u64> + TryFrom<u64>>(number: &mut T, dice: &mut Dice) -> Option<()> {
+pub(super) fn nudge<T: Copy + Into<u64> + TryFrom<u64>>(
+    number: &mut T,
+    dice: &mut Dice,
+) -> Option<()> {
     let by: i64 = *[-1, 1].choose(dice)?;
     *number = (*number).into().checked_add_signed(by)?.try_into().ok()?;
     Some(())

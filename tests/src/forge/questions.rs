@@ -44,10 +44,20 @@ pub fn about(subject: &Subject, after: &[Event]) -> Vec<ModelQuestion> {
     [safety].into_iter().chain(reachable).map(ask).collect()
 }
 
-/// The questions of a seed. For one seed in three they have a prefix, and for half of those it ends
-/// with a partition, which the bounds are overridden to allow.
+/// The questions about the [`subject`] of a seed.
 pub fn random(seed: u64) -> Vec<ModelQuestion> {
-    let mut subject: Subject = subject(seed);
+    perhaps_prefixed(subject(seed), seed)
+}
+
+/// The questions about a random protocol whose nodes are alike, or nearly so.
+pub fn alike(seed: u64) -> Vec<ModelQuestion> {
+    let source: String = random_model::alike::protocol(seed);
+    perhaps_prefixed(Subject { source, ..Subject::default() }, seed)
+}
+
+/// The questions about `subject`. For one seed in three they have a prefix, and for half of those it
+/// ends with a partition, which the bounds are overridden to allow.
+fn perhaps_prefixed(mut subject: Subject, seed: u64) -> Vec<ModelQuestion> {
     if seed % 3 != 2 {
         return about(&subject, &[]);
     }

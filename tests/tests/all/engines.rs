@@ -22,13 +22,15 @@ use murphy_tests::forge::oracle::{self, Fact, Layers};
 use murphy_tests::forge::questions::{self, load, seeds};
 use num_bigint::BigUint;
 
-const ENGINES: [Engine; 6] = [
+const ENGINES: [Engine; 8] = [
     Engine::Portfolio,
     Engine::Closure,
     Engine::Bfs,
     Engine::Saturation,
     Engine::Layers,
     Engine::Unrolled,
+    Engine::Cover,
+    Engine::Products,
 ];
 
 /// Whether `engine` settles the question, or what it gets wrong.
@@ -41,10 +43,24 @@ fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool,
         Engine::Unrolled => (true, if endless { SECOND / 500 } else { SECOND / 50 }),
         // A count that the relaxation leaves unbounded can keep the layers growing.
         Engine::Layers if endless => (true, SECOND / 5),
+        // They give up on a model that is safe only as long as no message repeats.
+        Engine::Cover | Engine::Products => (true, SECOND / 50),
         _ => (false, 5 * SECOND),
     };
     let (drafts, stopped) = prove(question, &settings(engine, 1, patience));
-    for draft in &drafts {
+    judge(question, fact, &drafts, stopped, excused)
+}
+
+/// Whether `drafts` settle the question, or what is wrong with them. Only a search that is `excused`
+/// may have `stopped` short.
+pub fn judge(
+    question: &ModelQuestion,
+    fact: Fact,
+    drafts: &[Draft],
+    stopped: Option<String>,
+    excused: bool,
+) -> Result<bool, String> {
+    for draft in drafts {
         let answer = draft.answer;
         if fact.refutes(&question.goal, answer) {
             return Err(format!("{answer:?} is false"));

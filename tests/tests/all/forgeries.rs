@@ -5,22 +5,29 @@
 use murphy::search::{Engine, SECOND};
 use murphy_checker::Error;
 use murphy_formats::manifest::{Answer, Subject};
-use murphy_tests::forge::campaign::{Campaign, relabelled};
+use murphy_tests::forge::campaign::{Campaign, Tally, relabelled};
+use murphy_tests::forge::cover;
 use murphy_tests::forge::edits::{EDITS, MISENCODINGS};
 use murphy_tests::forge::honest::{limits, prove, settings, verify};
 use murphy_tests::forge::questions::{about, seeds};
 use murphy_tests::forge::variants;
 
-#[test]
-fn no_accepted_claim_is_false() {
-    let mut campaign = Campaign::default();
-    seeds(20).for_each(|seed| campaign.run(seed));
+/// Prints the tallies, and requires that nothing false was accepted.
+fn review(campaign: &Campaign) -> Tally {
     for (kind, tally) in &campaign.tallies {
         println!("{kind:32}{:8}{:8}{:8}", tally.made, tally.false_claims, tally.accepted);
     }
     let total = campaign.total();
     println!("{total:?}; {} searched again with raised bounds", campaign.raised);
     assert!(campaign.faults.is_empty(), "{}", campaign.faults.join("\n"));
+    total
+}
+
+#[test]
+fn no_accepted_claim_is_false() {
+    let mut campaign = Campaign::default();
+    seeds(20).for_each(|seed| campaign.run(seed));
+    let total: Tally = review(&campaign);
 
     let edits = EDITS.iter().chain(&MISENCODINGS).map(|edit| edit.0);
     for kind in edits.chain(variants::KINDS) {
@@ -29,6 +36,21 @@ fn no_accepted_claim_is_false() {
     // Both outcomes must be common, or the oracle would have nothing to judge.
     assert!(total.false_claims > total.made / 5 && total.accepted > total.made / 50);
     assert!(campaign.raised > 0 && campaign.tallies["tree of refutations"].accepted > 0);
+}
+
+#[test]
+fn no_accepted_cover_is_false() {
+    let mut campaign = Campaign::default();
+    seeds(24).for_each(|seed| campaign.run_covers(seed));
+    let total: Tally = review(&campaign);
+
+    for (kind, _) in cover::edits::EDITS {
+        assert!(campaign.tallies.contains_key(kind), "no forgery of the kind `{kind}`");
+    }
+    assert!(total.false_claims > total.made / 5 && total.accepted > total.made / 50);
+    // The liar's covers are accepted when they are true, so it is their lies that are rejected.
+    let whole: Tally = campaign.tallies["cover of all states"];
+    assert!(whole.accepted >= 5 && whole.false_claims >= 5 && campaign.raised > 0);
 }
 
 /// Each corpus model that is safe, with the overrides that keep it small and the constant that
@@ -65,8 +87,19 @@ fn the_evidence_of_a_safe_model_fails_on_its_broken_twin() {
         assert_eq!((drafts[0].answer, stopped), (Answer::Safe, None), "{name}");
         verify(&drafts[0], &limits(2)).unwrap();
         let moved = verify(&relabelled(&drafts[0], &broken), &limits(2));
-        let rules =
-            ["chart", "split tree", "layer", "list", "children", "diagram", "cell", "queue"];
+        let rules = [
+            "chart",
+            "split tree",
+            "layer",
+            "list",
+            "children",
+            "diagram",
+            "cell",
+            "queue",
+            "element",
+            "pointer",
+            "permutation",
+        ];
         let by_a_rule = |reason: &str| rules.iter().any(|rule| reason.contains(rule));
         let refused = matches!(&moved, Err(Error::Rejected(reason)) if by_a_rule(reason));
         assert!(refused, "{name}: {moved:?}");

@@ -15,6 +15,7 @@ mod charges;
 mod clausal;
 mod container;
 mod corpus;
+mod covers;
 mod engines;
 mod forgeries;
 mod fuzz_inputs;

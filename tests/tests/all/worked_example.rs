@@ -5,13 +5,13 @@ use murphy_checker::{Limits, verify};
 use crate::support::repository;
 
 /// The text of the page's first fenced block in `language`.
-fn block<'a>(page: &'a str, language: &str) -> &'a str {
+pub fn block<'a>(page: &'a str, language: &str) -> &'a str {
     let (_, rest) = page.split_once(&format!("```{language}\n")).unwrap();
     rest.split_once("```").unwrap().0
 }
 
 /// The bytes of a hexadecimal listing, in which `#` begins a comment.
-fn bytes_of(listing: &str) -> Vec<u8> {
+pub fn bytes_of(listing: &str) -> Vec<u8> {
     let code = listing.lines().map(|line| line.split('#').next().unwrap());
     let digits: String = code.flat_map(str::split_whitespace).collect();
     let byte = |at: usize| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();

@@ -1,5 +1,7 @@
 //! Forging many certificates about one random model, and judging those that are accepted.
 
+pub mod covers;
+
 use std::collections::{BTreeMap, HashMap};
 
 use murphy::certify::Draft;
@@ -11,8 +13,7 @@ use murphy_formats::manifest::{Answer, Digest, ModelQuestion, Question};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use super::cover;
-use super::edits::{self, EDITS, Edit, Evidence, MISENCODINGS};
+use super::edits::{self, EDITS, Edit, MISENCODINGS};
 use super::honest::{self, absence_draft};
 use super::liar::{Liar, Lie, Tracking};
 use super::oracle::{self, Fact};
@@ -22,8 +23,6 @@ use super::{Dice, questions, variants};
 pub const FORGERIES: u64 = 250;
 /// Of those, the ones that a liar builds, at most.
 const LIES: u64 = 24;
-/// The forgeries that are made by editing covers, for each question.
-const COVER_FORGERIES: u64 = 30;
 /// Past this many states the oracle knows only the depths that it has finished.
 const ORACLE_STATES: usize = 2_500;
 /// Past this many states a liar claims only the depth that it has reached.
@@ -93,33 +92,6 @@ impl Campaign {
         while self.total().made < end {
             let draft: &Draft = stock.choose(dice).expect("some engine proves something");
             if let Some((kind, forged)) = forge(draft, &others, &EDITS, dice) {
-                self.judge(kind, &forged);
-            }
-        }
-    }
-
-    /// Makes and judges forged covers, about the seed's protocol whose nodes are alike or nearly so.
-    pub fn run_covers(&mut self, seed: u64) {
-        (self.seed, self.facts) = (seed, HashMap::new());
-        let dice = &mut Dice::seed_from_u64(seed);
-        let mut question = questions::alike(seed).swap_remove(usize::from(seed % 5 == 4));
-        let others: Vec<(&str, ModelQuestion)> = vary(&mut question, dice);
-
-        let mut stock: Vec<Draft> = Vec::new();
-        for engine in [Engine::Cover, Engine::Products] {
-            stock.extend(honest::prove(&question, &honest::settings(engine, 1, SECOND / 10)).0);
-        }
-        stock.retain(|draft| Evidence::of(draft).is_some_and(|it| cover::Cover::of(&it).is_some()));
-        for (kind, lie) in cover_lies(dice) {
-            if let Some(draft) = lie_with_cover(&question, lie, dice) {
-                self.judge(kind, &draft);
-                stock.extend((lie == cover::liar::Lie::None).then_some(draft));
-            }
-        }
-        let end: u64 = self.total().made + COVER_FORGERIES;
-        while let Some(draft) = stock.choose(dice).filter(|_| self.total().made < end) {
-            let edits: &[_] = if dice.random_ratio(1, 4) { &EDITS } else { &cover::edits::EDITS };
-            if let Some((kind, forged)) = forge(draft, &others, edits, dice) {
                 self.judge(kind, &forged);
             }
         }
@@ -227,38 +199,6 @@ fn vary(question: &mut ModelQuestion, dice: &mut Dice) -> Vec<(&'static str, Mod
     *source += &format!("const {} = 0;\n", variants::CONSTANT);
     let change = |kind| Some((kind, variants::change(question, kind, dice)?));
     variants::KINDS.into_iter().filter_map(change).collect()
-}
-
-/// Each way to lie with a cover, and its name.
-fn cover_lies(dice: &mut Dice) -> [(&'static str, cover::liar::Lie); 7] {
-    use cover::liar::Lie;
-    [
-        ("cover of all states", Lie::None),
-        ("cover of all states", Lie::None),
-        ("cover of some states", Lie::StopAt(dice.random_range(1..12))),
-        ("cover without some messages", Lie::ForgetMessages(dice.random_range(1..4))),
-        ("cover without the monitors", Lie::FreezeMonitors),
-        ("cover that counts twice", Lie::CountTwice),
-        ("cover without images", Lie::OmitImages),
-    ]
-}
-
-/// A cover for the claim that nothing is sought. Most assume that two nodes of the first role may swap.
-fn lie_with_cover(
-    question: &ModelQuestion,
-    lie: cover::liar::Lie,
-    dice: &mut Dice,
-) -> Option<Draft> {
-    let model = questions::load(&question.subject);
-    let aim = Sought::new(&model, &question.goal).unwrap();
-    let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
-    let peers: usize =
-        model.nodes.iter().filter(|node| node.role == model.nodes.as_slice()[0].role).count();
-    let first: usize = dice.random_range(0..peers);
-    let swap = dice.random_ratio(3, 4).then_some([first, (first + 1) % peers]);
-    let evidence: Evidence = cover::liar::argue(&model, &aim, start, swap, lie)?;
-    let answer = if aim.is_violation() { Answer::Safe } else { Answer::Unreachable };
-    Some(absence_draft(question, answer, evidence.to_bytes()))
 }
 
 /// One change to `draft`, mostly one of `edits`. Half are made after another that makes its claim

@@ -8,6 +8,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Dice, complete};
 
+const ANSWER: &str = " send Answer(v) to sender;";
+
 /// What tells one node of the role `A` from the others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flaw {
@@ -66,7 +68,8 @@ struct Protocol<'a> {
 impl<'a> Protocol<'a> {
     fn new(dice: &'a mut Dice, flaw: Flaw) -> Self {
         let shapes = [(2, "A", "A"), (2, "A", "B"), (3, "A", "B"), (2, "B", "A"), (3, "B", "A")];
-        let (count, asking, asked) = dice.pick(&shapes);
+        let has_hub = flaw == Flaw::Handler && dice.percent(50);
+        let (count, asking, asked) = dice.pick(if has_hub { &shapes[1..3] } else { &shapes });
         let is_small = count == 2;
         Self {
             flaw,
@@ -127,10 +130,13 @@ impl<'a> Protocol<'a> {
             members.push(format!("on Answer(v) {{ {} }}", self.handler(has_flaw)));
         }
         if name == self.asked {
-            let gate = self.dice.pick(&["open", "open", "open && x == 0", "!open"]);
-            // A flaw in the handler of an answer shows only if there are answers.
-            let chance = if self.flaw == Flaw::Handler && name != "A" { 100 } else { 50 };
-            let answer = self.dice.perhaps(chance, " send Answer(v) to sender;");
+            // If only the first to ask is answered, a symmetry can make that any node but the odd one.
+            let (gate, answer) = if self.flaw == Flaw::Handler && name != "A" {
+                ("open && got.is_empty()", ANSWER)
+            } else {
+                let gate = self.dice.pick(&["open", "open", "open && x == 0", "!open"]);
+                (gate, self.dice.perhaps(50, ANSWER))
+            };
             let body = self.handler(flaw == Flaw::Handler);
             members.push(format!("on Ask(v) {{ if {gate} {{ got.insert(v); {body}{answer} }} }}"));
             members.push(self.opening(&mut start));
@@ -161,6 +167,10 @@ impl<'a> Protocol<'a> {
             return common.into();
         }
         let flaws = ["x = 2;", "got.insert(0);", "x = 3 - v;", "assert v < 2;", "assume v < 2;"];
+        // This one leads only to states that the other nodes have too.
+        if self.dice.percent(40) {
+            return format!("assert v < 2 || self.index != {}; x = 1;", self.odd);
+        }
         format!("{common} if self.index == {} {{ {} }}", self.odd, self.dice.pick(&flaws))
     }
 

@@ -112,8 +112,11 @@ fn both_engines_agree_with_brute_force() {
         for feature in ["a product of symmetries", "a counter", "a prefix", "refined joins"] {
             assert!(!flaws(feature).is_empty(), "{engine} never has {feature}");
         }
-        for feature in ["a cover", "no cover", "a symmetry"] {
+        for feature in ["a cover", "no cover"] {
             assert_eq!(flaws(feature).len(), Flaw::ALL.len(), "{engine} with {feature}");
+        }
+        for flaw in [Flaw::None, Flaw::Property, Flaw::Start] {
+            assert!(flaws("a symmetry").contains_key(&flaw), "{engine} with {flaw:?}");
         }
         assert!(flaws("no symmetry").contains_key(&Flaw::Handler), "{engine}");
     }

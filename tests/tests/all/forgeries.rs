@@ -5,12 +5,14 @@
 use murphy::search::{Engine, SECOND};
 use murphy_checker::Error;
 use murphy_formats::manifest::{Answer, Subject};
+use murphy_tests::forge::campaign::covers::SWAPS;
 use murphy_tests::forge::campaign::{Campaign, Tally, relabelled};
 use murphy_tests::forge::cover;
 use murphy_tests::forge::edits::{EDITS, MISENCODINGS};
 use murphy_tests::forge::honest::{limits, prove, settings, verify};
 use murphy_tests::forge::questions::{about, seeds};
 use murphy_tests::forge::variants;
+use murphy_tests::random_model::alike::Flaw;
 
 /// Prints the tallies, and requires that nothing false was accepted.
 fn review(campaign: &Campaign) -> Tally {
@@ -41,7 +43,7 @@ fn no_accepted_claim_is_false() {
 #[test]
 fn no_accepted_cover_is_false() {
     let mut campaign = Campaign::default();
-    seeds(24).for_each(|seed| campaign.run_covers(seed));
+    seeds(20).for_each(|seed| campaign.run_covers(seed));
     let total: Tally = review(&campaign);
 
     for (kind, _) in cover::edits::EDITS {
@@ -51,6 +53,17 @@ fn no_accepted_cover_is_false() {
     // The liar's covers are accepted when they are true, so it is their lies that are rejected.
     let whole: Tally = campaign.tallies["cover of all states"];
     assert!(whole.accepted >= 5 && whole.false_claims >= 5 && campaign.raised > 0);
+}
+
+#[test]
+fn no_bug_can_be_hidden_behind_a_swap_of_two_nodes() {
+    let mut campaign = Campaign::default();
+    let has_flaw = |&seed: &u64| Flaw::of(seed) != Flaw::None;
+    seeds(48).filter(has_flaw).for_each(|seed| campaign.run_swaps(seed));
+    review(&campaign);
+    for kind in SWAPS {
+        assert!(campaign.tallies[kind].false_claims > 0, "no forgery of the kind `{kind}`");
+    }
 }
 
 /// Each corpus model that is safe, with the overrides that keep it small and the constant that

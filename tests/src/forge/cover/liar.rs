@@ -12,6 +12,7 @@ use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
 use murphy_checker::rules::cover::counters::{Counters, Tracked};
+use murphy_checker::rules::timeline;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::{Cell, EntryBlock, Head, MessageId};
@@ -38,6 +39,10 @@ pub enum Lie {
     CountTwice,
     /// It charts no images, so that the swap is compared with as little as can be.
     OmitImages,
+    /// Of a result and its image, it keeps one that is not sought, and then the one with fewer
+    /// messages to this node. It gives up if it still meets what is sought, so if the claim is false,
+    /// then nothing but the swap is wrong with the cover.
+    Shield(PartId),
 }
 
 /// An element with one state for each part.
@@ -58,6 +63,9 @@ impl Single {
 
 struct Liar<'m> {
     chart: Chart<'m>,
+    sought: &'m Sought,
+    /// Whether an element is sought, or has a step whose failure is.
+    has_met: bool,
     runs: Vec<EntryBlock>,
     tracked: Tracked,
     swap: Option<Permutation<'m>>,
@@ -90,7 +98,8 @@ pub fn argue(
     let tracked = Tracked::new(&model.bounds, &cells).unwrap();
 
     let (runs, elements, pointers) = (Vec::new(), Vec::new(), Vec::new());
-    let mut liar = Liar { chart, runs, tracked, swap, lie, elements, pointers };
+    let mut liar =
+        Liar { chart, sought, has_met: false, runs, tracked, swap, lie, elements, pointers };
     liar.explore()?;
     let cover = Cover { generators: Vec::from_iter(images), ..liar.cover(&cells) };
     let (queues, splits) = (Vec::new(), Vec::new());
@@ -113,6 +122,9 @@ impl Liar<'_> {
             messages: self.chart.messages_at_start().collect(),
         });
         for position in 0..MOST_ELEMENTS {
+            if self.has_met && matches!(self.lie, Lie::Shield(_)) {
+                return None;
+            }
             let Some(from) = self.elements.get(position).cloned() else { return Some(()) };
             for node in self.chart.nodes() {
                 self.follow(&from, node, StimulusId::OWN_MOVES);
@@ -136,7 +148,11 @@ impl Liar<'_> {
 
     fn result(&mut self, from: &Single, label: &Label, next: StateId) -> Option<Single> {
         let mut result: Single = from.clone();
-        result.counters = self.tracked.after(label, from.counters).filter(|_| !label.fails)?;
+        result.counters = self.tracked.after(label, from.counters)?;
+        if label.fails {
+            self.has_met |= self.sought.is_violation();
+            return None;
+        }
         result.states[label.part.index()] = next;
         if let Some(emission) = label.emits {
             let monitors: PartId = self.chart.monitors();
@@ -170,10 +186,33 @@ impl Liar<'_> {
                 return;
             }
         }
+        let (symmetry, kept) = match (self.lie, views) {
+            (Lie::Shield(node), [_, Some(image)])
+                if self.exposure(&image, node) < self.exposure(&result, node) =>
+            {
+                (1, image)
+            }
+            _ => (0, result),
+        };
         if self.lie != Lie::StopAt(self.elements.len()) {
-            self.elements.push(result);
+            self.has_met |= self.is_sought(&kept);
+            self.elements.push(kept);
         }
-        self.pointers.push(Pointer { element: self.elements.len() as u32 - 1, symmetry: 0 });
+        self.pointers.push(Pointer { element: self.elements.len() as u32 - 1, symmetry });
+    }
+
+    /// Whether `element` is sought, and how many of its messages are to `node`.
+    fn exposure(&self, element: &Single, node: PartId) -> (bool, usize) {
+        let recipients = element.messages.iter().map(|&it| self.chart.messages[it].recipient);
+        (self.is_sought(element), recipients.filter(|&recipient| recipient == node).count())
+    }
+
+    /// Whether `element` is sought at its earliest time, with nothing in flight.
+    fn is_sought(&self, element: &Single) -> bool {
+        let parts = self.chart.parts.ids().zip(&element.states);
+        let parts = parts.map(|(part, &state)| self.chart.slots(part, state).into()).collect();
+        let cluster = Cluster { parts, now: element.counters.clock, ..Cluster::default() };
+        !timeline::met(self.chart.model, self.sought, &cluster).unwrap().is_empty()
     }
 
     /// The steps of an entry by label and next state. It is charted first, and so is its image.

@@ -9,7 +9,8 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
-use super::outline::{complete, outlines};
+use super::completion::complete;
+use super::outline::outlines;
 use super::phrase::{Phrase, name_of};
 use super::replay::{Replay, ReplayedEvent};
 use crate::Error;

@@ -1,12 +1,12 @@
-//! The events that a state offers, first without their choices and then with them.
+//! The events that a state offers, without their choices. [`completion`](super::completion) adds those.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{End, Model, Trigger};
-use murphy_formats::timeline::Event;
+use murphy_checker::semantics::mph::{Model, Trigger};
+use murphy_formats::timeline::{Choices, Event};
 
 use super::phrase::Phrase;
 use crate::Error;
-use crate::walk::{self, EventKind, Kinds, Offer, Offers};
+use crate::walk::{EventKind, Kinds, Offer, Offers};
 
 /// Each event of a kind that has something to act on, without its choices.
 pub fn outlines(
@@ -14,68 +14,43 @@ pub fn outlines(
     cluster: &Cluster,
     kind: EventKind,
 ) -> Result<Vec<(Event, Phrase)>, Error> {
-    let mut outlines: Vec<(Event, Phrase)> = Vec::new();
-    let mut add = |event: Event, trigger: Option<&Trigger>| {
-        let phrase = Phrase::outline(model, cluster, &event, trigger);
-        outlines.push((event, phrase));
-    };
     let nodes = 0..model.nodes.len() as u32;
-    match kind {
+    let phrased = |event: Event| with_phrase(model, cluster, event, None);
+    Ok(match kind {
         // These can be named when they are not on offer, so that the checker says why they are not.
-        EventKind::Crash => nodes.for_each(|node| add(Event::Crash { node }, None)),
+        EventKind::Crash => nodes.map(|node| phrased(Event::Crash { node })).collect(),
         EventKind::Restart => {
-            nodes.for_each(|node| add(Event::Restart { node, choices: Vec::new() }, None))
+            nodes.map(|node| phrased(Event::Restart { node, choices: Choices::new() })).collect()
         }
-        EventKind::Heal => add(Event::Heal, None),
+        EventKind::Heal => vec![phrased(Event::Heal)],
         // These are written out in full, and never looked for.
-        EventKind::Partition | EventKind::AdvanceTime => {}
+        EventKind::Partition | EventKind::AdvanceTime => Vec::new(),
         EventKind::Deliver
         | EventKind::Drop
         | EventKind::Duplicate
         | EventKind::FireTimer
         | EventKind::Act
-        | EventKind::Step => {
-            let kinds = Kinds::only(kind);
-            Offers::default().each(model, cluster, kinds, |offer| {
-                let trigger =
-                    if let Offer::Own { trigger, .. } = offer { Some(trigger) } else { None };
-                offer.each_event(model, kinds, |event| add(event, trigger))
-            })?;
-        }
-    }
+        | EventKind::Step => on_offer(model, cluster, Kinds::only(kind))?,
+    })
+}
+
+fn on_offer(model: &Model, cluster: &Cluster, kinds: Kinds) -> Result<Vec<(Event, Phrase)>, Error> {
+    let mut outlines: Vec<(Event, Phrase)> = Vec::new();
+    Offers::default().each(model, cluster, kinds, |offer| {
+        let trigger = if let Offer::Own { trigger, .. } = offer { Some(trigger) } else { None };
+        offer.each_event(model, kinds, |event| {
+            outlines.push(with_phrase(model, cluster, event, trigger));
+        })
+    })?;
     Ok(outlines)
 }
 
-/// Adds the event with each combination of choices that the phrase allows.
-pub fn complete(
+fn with_phrase(
     model: &Model,
     cluster: &Cluster,
     event: Event,
-    wanted: &Phrase,
-    events: &mut Vec<Event>,
-) -> Result<(), Error> {
-    let chooses = matches!(
-        wanted.kind,
-        EventKind::Deliver | EventKind::Restart | EventKind::FireTimer | EventKind::Act
-    );
-    let (true, Ok((node, trigger))) = (chooses, cluster.trigger(model, &event)?) else {
-        if chooses || (!wanted.crashing && wanted.choosing.is_none()) {
-            events.push(event);
-        }
-        return Ok(());
-    };
-    let state = &cluster.parts[node];
-    if let Some(choices) = &wanted.choosing {
-        let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
-        if !wanted.crashing || end.is_crashed() {
-            events.push(walk::with_choices(&event, choices));
-        }
-        return Ok(());
-    }
-    Ok(model.each_step(node, state, &trigger, cluster.now, true, &mut |choices, step| {
-        if wanted.crashing == step.end.is_crashed() {
-            events.push(walk::with_choices(&event, choices));
-        }
-        Ok(())
-    })?)
+    trigger: Option<&Trigger>,
+) -> (Event, Phrase) {
+    let phrase = Phrase::outline(model, cluster, &event, trigger);
+    (event, phrase)
 }

@@ -7,7 +7,8 @@ use murphy_formats::timeline::Event;
 
 use super::written::{Written, describes};
 use crate::Error;
-use crate::model::timeline::outline::{complete, outlines};
+use crate::model::timeline::completion::complete;
+use crate::model::timeline::outline::outlines;
 use crate::model::timeline::phrase::{Phrase, lane_name, lanes, name_of};
 use crate::model::timeline::step_of;
 use crate::report::places::Places;

@@ -41,6 +41,7 @@ mod recorder;
 mod result;
 mod session;
 mod settled;
+pub(crate) mod sites;
 mod source;
 #[doc(hidden)]
 pub mod timeline;

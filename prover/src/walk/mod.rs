@@ -3,6 +3,7 @@
 //! What an event means is the checker's business. This module only proposes events ([`Offers`]), lets
 //! the checker's `Cluster::apply` judge them, and remembers enough to take them back ([`Undo`]).
 
+mod allowance;
 mod goal;
 mod key;
 mod kinds;
@@ -11,6 +12,7 @@ pub mod sample;
 mod successors;
 mod undo;
 
+pub(crate) use allowance::Allowance;
 pub use goal::Goal;
 pub use key::{Key, key};
 pub use kinds::{EventKind, Kinds};

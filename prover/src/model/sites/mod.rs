@@ -1,168 +1,120 @@
-//! The handlers, timers and actions of a model, and which of them its source alone rules out.
+//! The *sites* of a model: its handlers, timers and actions, each with its place in the source.
 
-use std::collections::BTreeSet;
+mod usage;
 
-use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Role, RoleId};
-use murphy_formats::mph::{Expr, File, Form, Group, Item, Member, NamedExpr};
+use murphy_checker::semantics::mph::{Compound, MessageKind, Model, Role, RoleId, Trigger, Value};
+use murphy_formats::ids::PartId;
+use murphy_formats::mph::{File, Item, Member, Name};
 
-use crate::authoring::traverse::children;
+pub use usage::Usage;
 
 /// What makes some of a role's code run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Entry {
-    /// The message with this number.
-    Handler(u32),
+    Handler(MessageKind),
     Restart,
+    /// The timer at this position in its role.
     Timer(u32),
+    /// The action at this position in its role.
     Action(u32),
 }
 
-/// A role's number, and an entry to its code.
-pub type SiteId = (u32, Entry);
+/// A role, and an entry to its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SiteId {
+    pub role: RoleId,
+    pub entry: Entry,
+}
 
+impl SiteId {
+    /// The site that `trigger` runs at a node with these slots, if it runs one.
+    pub fn run_by(model: &Model, node: PartId, slots: &[Value], trigger: &Trigger) -> Option<Self> {
+        let entry: Entry = match trigger {
+            Trigger::Deliver(message) => Entry::Handler(message.kind),
+            Trigger::Restart => Entry::Restart,
+            Trigger::Timer { position, .. } => {
+                let (_, armed) = model.armed(node, slots, *position)?;
+                let Value::Items(Compound::Timer(timer), _) = armed else { return None };
+                Entry::Timer(timer.into())
+            }
+            Trigger::Act { action, .. } => Entry::Action(*action),
+            Trigger::Crash | Trigger::Strand(_) => return None,
+        };
+        Some(Self { role: model.nodes[node].role, entry })
+    }
+}
+
+/// A handler, timer or action.
 pub struct Site {
     pub id: SiteId,
-    /// Such as "the timer `Retry`".
-    pub name: String,
-    pub at: usize,
-    /// Why it can never run, if the source and the bounds show that.
-    pub obstacle: Option<&'static str>,
+    /// The name of the message, timer or action, or `restart`, where the site declares it.
+    pub name: Name,
 }
 
-#[derive(Default)]
+impl Site {
+    /// Such as "the timer `Retry` of Client".
+    pub fn describe(&self, model: &Model) -> String {
+        let name: &str = &self.name.text;
+        let role: &str = &model.roles[self.id.role].name;
+        match self.id.entry {
+            Entry::Handler(_) | Entry::Restart => format!("the handler `on {name}` of {role}"),
+            Entry::Timer(_) => format!("the timer `{name}` of {role}"),
+            Entry::Action(_) => format!("the action `{name}` of {role}"),
+        }
+    }
+}
+
+/// What a model's source holds.
 pub struct Sites {
+    /// Every site, in the order of the source.
     pub all: Vec<Site>,
-    /// The bytes of each `assume`.
-    pub assumes: Vec<(usize, usize)>,
-    /// Whether any statement sends a message.
-    pub sends: bool,
-    pub reads_clock: bool,
-}
-
-/// The names that some statement sends, emits or, in a role, arms.
-#[derive(Default)]
-struct Raised<'a> {
-    sent: BTreeSet<&'a str>,
-    emitted: BTreeSet<&'a str>,
-    armed: BTreeSet<(&'a str, &'a str)>,
+    /// What the code does.
+    pub usage: Usage,
 }
 
 impl Sites {
+    /// The sites of `model`, whose syntax tree is `file`.
     pub fn new(model: &Model, file: &File) -> Self {
-        let (mut sites, mut raised) = (Self::default(), Raised::default());
-        for (role, code) in file.items.iter().flat_map(code_of) {
-            sites.scan(role, code, &mut raised);
-        }
-        sites.sends = !raised.sent.is_empty();
+        let mut all: Vec<Site> = Vec::new();
         for item in &file.items {
-            if let Item::Group(group) = item
-                && let Some(number) =
-                    model.roles.iter().position(|role| role.name == group.name.text)
-            {
-                let own = group
-                    .members
-                    .iter()
-                    .filter_map(|member| site(model, number, group, member, &raised));
-                sites.all.extend(own);
-            }
-        }
-        sites
-    }
-
-    fn scan<'a>(&mut self, role: &'a str, code: &'a Expr, raised: &mut Raised<'a>) {
-        match &*code.form {
-            Form::Send { message: name, .. } => drop(raised.sent.insert(&name.text)),
-            Form::Emit { message: name, .. } => drop(raised.emitted.insert(&name.text)),
-            Form::Arm { timer: name, delay, .. } => {
-                raised.armed.insert((role, &name.text));
-                self.reads_clock |= delay.is_some();
-            }
-            Form::Name(name) => self.reads_clock |= name == "now",
-            Form::Assume(_) => self.assumes.push((code.at, code.end)),
-            _ => {}
-        }
-        children(code).into_iter().for_each(|child| self.scan(role, child, raised));
-    }
-}
-
-/// The code in an item that can run in a step or a property, with the name of its role.
-fn code_of(item: &Item) -> Vec<(&str, &Expr)> {
-    let group: &Group = match item {
-        Item::Function(function) => return vec![("", &function.body)],
-        Item::Property { condition: body, .. } => return vec![("", body)],
-        Item::Group(group) => group,
-        _ => return Vec::new(),
-    };
-    let code = group.members.iter().flat_map(|member| match member {
-        Member::Field { initial: body, .. }
-        | Member::On { body, .. }
-        | Member::Step { body, .. }
-        | Member::Timer { body, .. } => vec![body],
-        Member::Function(function) => vec![&function.body],
-        Member::Action { ranges, guard, body, .. } => ranges
-            .iter()
-            .map(|NamedExpr { value: range, .. }| range)
-            .chain(guard)
-            .chain([body])
-            .collect(),
-    });
-    code.map(|code| (group.name.text.as_str(), code)).collect()
-}
-
-fn site(
-    model: &Model,
-    number: usize,
-    group: &Group,
-    member: &Member,
-    raised: &Raised,
-) -> Option<Site> {
-    let role: &Role = &model.roles[RoleId(number as u32)];
-    let is_zero = |budget: Budget| model.bounds.budgets[budget] == Some(0);
-    let first = |obstacles: &[(bool, &'static str)]| {
-        obstacles.iter().find(|obstacle| obstacle.0).map(|obstacle| obstacle.1)
-    };
-    let (entry, name, what, obstacle) = match member {
-        Member::On { name, .. } if name.text == "restart" => {
-            let obstacles = [
-                (group.kind == GroupKind::ReliableNode, "the node is reliable"),
-                (is_zero(Budget::Crashes), "crashes=0"),
-                (is_zero(Budget::Restarts), "restarts=0"),
-            ];
-            (Entry::Restart, name, "the handler `on ", first(&obstacles))
-        }
-        Member::On { name, .. } => {
-            let kind = model.messages.iter().position(|message| message.name == name.text)?;
-            let (names, why) = match group.kind {
-                GroupKind::Monitor => (&raised.emitted, "nothing emits that message"),
-                _ => (&raised.sent, "nothing sends that message"),
+            let Item::Group(group) = item else { continue };
+            let mut roles = model.roles.with_ids();
+            let Some((id, role)) = roles.find(|(_, role)| role.name == group.name.text) else {
+                continue;
             };
-            (
-                Entry::Handler(kind as u32),
-                name,
-                "the handler `on ",
-                first(&[(!names.contains(&*name.text), why)]),
-            )
+            for member in &group.members {
+                if let Some((entry, name)) = entry_of(model, role, member) {
+                    all.push(Site { id: SiteId { role: id, entry }, name: name.clone() });
+                }
+            }
+        }
+        Self { all, usage: Usage::of(file) }
+    }
+
+    /// The site with this id. A role need not have an `on restart`.
+    pub fn find(&self, id: SiteId) -> Option<&Site> {
+        self.all.iter().find(|site| site.id == id)
+    }
+}
+
+/// The entry and the name of a role's member, if it is a site. `on start` is none.
+fn entry_of<'a>(model: &Model, role: &Role, member: &'a Member) -> Option<(Entry, &'a Name)> {
+    match member {
+        Member::On { name, .. } if name.text == "restart" => Some((Entry::Restart, name)),
+        Member::On { name, .. } => {
+            let mut messages = model.messages.with_ids();
+            let (kind, _) = messages.find(|(_, message)| message.name == name.text)?;
+            Some((Entry::Handler(kind), name))
         }
         Member::Timer { name, .. } => {
-            let timer = role.timers.iter().position(|timer| timer.signature.name == name.text)?;
-            let is_armed: bool = raised.armed.contains(&(&*role.name, &*name.text));
-            (
-                Entry::Timer(timer as u32),
-                name,
-                "the timer `",
-                first(&[(!is_armed, "nothing arms it"), (is_zero(Budget::Timers), "timers=0")]),
-            )
+            let position =
+                role.timers.iter().position(|timer| timer.signature.name == name.text)?;
+            Some((Entry::Timer(position as u32), name))
         }
         Member::Action { name, .. } => {
-            let action = role.actions.iter().position(|action| action.name == name.text)?;
-            (Entry::Action(action as u32), name, "the action `", None)
+            let position = role.actions.iter().position(|action| action.name == name.text)?;
+            Some((Entry::Action(position as u32), name))
         }
-        _ => return None,
-    };
-    Some(Site {
-        id: (number as u32, entry),
-        name: format!("{what}{}`", name.text),
-        at: name.at,
-        obstacle,
-    })
+        Member::Field { .. } | Member::Function(_) | Member::Step { .. } => None,
+    }
 }

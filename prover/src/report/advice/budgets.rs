@@ -2,8 +2,8 @@
 
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model, Network, PropertyKind};
 
-use super::sites::Entry;
 use super::survey::Survey;
+use crate::model::sites::Entry;
 use crate::walk::Goal;
 
 /// A line for each such bound. `holds_uncapped` says that the proof does not need `messages`.
@@ -29,7 +29,8 @@ pub fn idle(survey: &Survey, goal: &Goal, holds_uncapped: bool) -> Vec<String> {
             "the budget restarts={restarts} cannot matter beyond {crashes}, since crashes={crashes}"
         ));
     }
-    if bounds.time > 0 && !survey.sites.reads_clock {
+    let usage = &survey.sites.usage;
+    if bounds.time > 0 && !usage.reads_now && !usage.sets_deadlines {
         let time = bounds.time;
         lines.push(format!("the bound time={time} cannot matter: nothing reads the clock"));
     }
@@ -51,7 +52,9 @@ fn why_idle(
         Budget::Restarts if budgets[Budget::Crashes] == Some(0) => {
             Some("with crashes=0 no node is ever down")
         }
-        Budget::Drops | Budget::Duplicates | Budget::Partitions if !survey.sites.sends => {
+        Budget::Drops | Budget::Duplicates | Budget::Partitions
+            if survey.sites.usage.sent.is_empty() =>
+        {
             Some("no message is ever sent")
         }
         Budget::Drops if loss_is_like_delay(model, goal, holds_uncapped) => {
@@ -83,5 +86,5 @@ fn loss_is_like_delay(model: &Model, goal: &Goal, holds_uncapped: bool) -> bool 
 
 fn may_fire_a_timer(survey: &Survey) -> bool {
     let mut live = survey.sites.all.iter().filter(|site| !survey.ruled_out.contains(&site.id));
-    live.any(|site| matches!(site.id.1, Entry::Timer(_)))
+    live.any(|site| matches!(site.id.entry, Entry::Timer(_)))
 }

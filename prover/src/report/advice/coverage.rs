@@ -1,7 +1,8 @@
 //! What a pass did not cover: code that never runs, and timelines that were cut off.
 
-use murphy_checker::semantics::mph::RoleId;
+use murphy_formats::text::Span;
 
+use super::obstacles::obstacle;
 use super::survey::Survey;
 use crate::model::timeline::excerpt;
 use crate::report::places::Places;
@@ -13,18 +14,19 @@ pub fn never_run(survey: &Survey, places: Places, has_prefix: bool) -> Vec<Strin
     let scope: &str = if has_prefix { "after the given timeline" } else { "within these bounds" };
     let mut lines: Vec<String> = Vec::new();
     for site in survey.sites.all.iter().filter(|site| survey.ruled_out.contains(&site.id)) {
-        let role: &str = &survey.model.roles[RoleId(site.id.0)].name;
-        let why: String = site.obstacle.map(|why| format!(": {why}")).unwrap_or_default();
-        let place: String = places.of(site.at);
-        lines.push(format!("{place}: {} of {role} can never run {scope}{why}", site.name));
+        let why: Option<&str> = obstacle(survey.model, &survey.sites.usage, site);
+        let why: String = why.map(|why| format!(": {why}")).unwrap_or_default();
+        let place: String = places.of(site.name.at);
+        let site: String = site.describe(survey.model);
+        lines.push(format!("{place}: {site} can never run {scope}{why}"));
     }
     lines
 }
 
 /// A line for each `assume` that was seen to be false.
 pub fn false_assumes(survey: &Survey, places: Places) -> Vec<String> {
-    let seen = survey.sites.assumes.iter().filter(|span| survey.false_assumes.contains(span));
-    let line = |&(start, end): &(usize, usize)| {
+    let seen = survey.sites.usage.assumes.iter().filter(|span| survey.false_assumes.contains(span));
+    let line = |&Span { start, end }: &Span| {
         let statement: String = excerpt(survey.model, start, end);
         format!("{}: `{}` {CUT_OFF}", places.of(start), statement.trim_end_matches(';'))
     };

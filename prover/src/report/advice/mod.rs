@@ -1,14 +1,14 @@
 //! Advice on what a result is worth, and on what to try when there is none. Nothing verifies it.
 //!
 //! That something happens is shown by seeing it happen ([`survey`]). That it never does is said
-//! only where the source ([`sites`]), the proof's chart or an exhaustive search rules it out. What
+//! only where the source ([`obstacles`]), the proof's chart or an exhaustive search rules it out. What
 //! is neither seen nor ruled out goes unmentioned. The work is counted, so the advice is the same
 //! on every run.
 
 mod budgets;
 mod coverage;
 mod growth;
-mod sites;
+mod obstacles;
 mod survey;
 
 use murphy_checker::claims::scope::Topic;
@@ -17,11 +17,11 @@ use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::mph;
 
+use crate::model::sites::Sites;
 use crate::model::{Investigation, Status};
 use crate::report::places::Places;
 use crate::search::SECOND;
 use crate::walk::Goal;
-use sites::Sites;
 use survey::Survey;
 
 /// The work that advice on a pass may always take. It gets a tenth of the search's on top.

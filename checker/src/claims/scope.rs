@@ -85,6 +85,8 @@ pub enum Topic {
     Reached,
     /// The bounds at any value of which the answer holds.
     AnyValue,
+    /// The other bounds that have a limit, each with that limit. The answer says nothing beyond them.
+    StillBinding,
     /// The source's properties that need certificates of their own: a model's other `reachable`s,
     /// or a theory's other properties.
     OtherProperties,
@@ -127,6 +129,7 @@ impl Topic {
             Self::Violated => "violated",
             Self::Reached => "reached",
             Self::AnyValue => "any_value",
+            Self::StillBinding => "still_binding",
             Self::OtherProperties => "other_properties",
             Self::Theory => "theory",
             Self::Property => "property",

@@ -61,14 +61,13 @@ pub fn verify(
         (Answer::NoneShorter(length), Finding::Violation, [(SectionKind::Argument, bytes)])
             if length > prefix_length =>
         {
-            scope.add(
-                Topic::AnyValue,
-                timelines.verify_argument(bytes, Some(length.strict_sub(1)))?,
-            );
+            let unused = timelines.verify_argument(bytes, Some(length.strict_sub(1)))?;
+            scope::add_reach(&mut scope, &model, &unused);
         }
         (Answer::Safe, Finding::Violation, [(SectionKind::Argument, bytes)])
         | (Answer::Unreachable, Finding::Witness, [(SectionKind::Argument, bytes)]) => {
-            scope.add(Topic::AnyValue, timelines.verify_argument(bytes, model.bounds.events)?);
+            let unused = timelines.verify_argument(bytes, model.bounds.events)?;
+            scope::add_reach(&mut scope, &model, &unused);
         }
         _ => reject!("the answer, the question and the kinds of evidence do not fit together"),
     }

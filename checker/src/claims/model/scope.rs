@@ -1,5 +1,7 @@
 //! What an auditor is told beside the answer to a question about a model.
 
+use std::fmt;
+
 use murphy_formats::manifest::ModelQuestion;
 
 use crate::cells::sought::{Finding, Sought};
@@ -25,6 +27,14 @@ pub fn of(question: &ModelQuestion, model: &Model, sought: &Sought) -> Scope {
         scope.add(Topic::OtherProperties, others);
     }
     scope
+}
+
+/// Adds how far an argument reaches: the bounds that it never uses, and the limits that remain.
+pub fn add_reach(scope: &mut Scope, model: &Model, unused: &[&str]) {
+    let mut binding = if model.strands { Vec::new() } else { each_bound(model) };
+    binding.retain(|bound| bound.limit.is_some() && !unused.contains(&bound.name));
+    scope.add(Topic::AnyValue, unused);
+    scope.add(Topic::StillBinding, binding);
 }
 
 /// The names of a model's properties, by what a claim says about them.
@@ -75,18 +85,33 @@ fn overrides(question: &ModelQuestion) -> Vec<String> {
 
 /// Every bound, as `NAME=VALUE`.
 pub fn bounds_in_force(model: &Model) -> Vec<String> {
-    // The gate compares these, so none may be left out.
-    let Bounds { events, messages, time, budgets } = model.bounds;
-    let mut shown = vec![show_bound("events", events)];
-    shown.extend(Budget::ALL.map(|budget| show_bound(budget.name(), budgets[budget])));
-    shown.push(show_bound("messages", messages));
-    shown.push(show_bound("time", Some(time)));
-    shown
+    each_bound(model).iter().map(Bound::to_string).collect()
 }
 
-fn show_bound(name: &str, limit: Option<impl Into<u64>>) -> String {
-    match limit {
-        Some(limit) => format!("{name}={}", limit.into()),
-        None => format!("{name}=unlimited"),
+/// A bound in force.
+struct Bound {
+    name: &'static str,
+    /// Its value, unless that is `unlimited`.
+    limit: Option<u64>,
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.limit {
+            Some(limit) => write!(f, "{}={limit}", self.name),
+            None => write!(f, "{}=unlimited", self.name),
+        }
     }
+}
+
+fn each_bound(model: &Model) -> Vec<Bound> {
+    // The gate compares these, so none may be left out.
+    let Bounds { events, messages, time, budgets } = model.bounds;
+    let mut all = vec![Bound { name: "events", limit: events }];
+    for budget in Budget::ALL {
+        all.push(Bound { name: budget.name(), limit: budgets[budget].map(u64::from) });
+    }
+    all.push(Bound { name: "messages", limit: messages.map(u64::from) });
+    all.push(Bound { name: "time", limit: Some(time.into()) });
+    all
 }

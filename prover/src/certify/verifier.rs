@@ -7,7 +7,7 @@ use super::{Accepted, Bundle, Certifier, Draft, Facts};
 use crate::Error;
 
 /// The facts that the library's results are made from.
-const TOPICS: [Topic; 1] = [Topic::Violated];
+const TOPICS: [Topic; 2] = [Topic::Violated, Topic::AnyValue];
 
 /// Who judges drafts.
 #[derive(Clone, Debug)]

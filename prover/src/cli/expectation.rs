@@ -7,7 +7,7 @@ use murphy_formats::manifest::Goal;
 use super::options::Job;
 use crate::Error;
 use crate::base::progress::Progress;
-use crate::model::{Count, Investigation, Session, Status};
+use crate::model::{Count, Investigation, Session, Status, Warning};
 use crate::report::outcome::Outcome;
 
 /// What became of an expectation.
@@ -15,15 +15,21 @@ pub(super) struct Judgement {
     pub outcome: Outcome,
     /// The result in the words of an expectation, or else why there is none.
     pub found: String,
+    /// Why that result may be worth less than it seems.
+    pub warnings: Vec<Warning>,
 }
 
 impl Judgement {
+    pub fn new(outcome: Outcome, found: String) -> Self {
+        Self { outcome, found, warnings: Vec::new() }
+    }
+
     fn met_if(is_met: bool, found: String) -> Self {
-        Self { outcome: if is_met { Outcome::Success } else { Outcome::Violated }, found }
+        Self::new(if is_met { Outcome::Success } else { Outcome::Violated }, found)
     }
 
     fn inconclusive(why: String) -> Self {
-        Self { outcome: Outcome::Inconclusive, found: why }
+        Self::new(Outcome::Inconclusive, why)
     }
 }
 
@@ -44,7 +50,7 @@ pub(super) fn judge(
     }
     let investigation: Investigation = session.check(None, &job.verifier(), None, progress)?;
     let is_safe: bool = investigation.safety.status() == Status::Safe;
-    Ok(match investigation.status() {
+    let judgement: Judgement = match investigation.status() {
         Status::Counterexample => judge_counterexample(expected, &investigation),
         Status::Safe => Judgement::met_if(*expected == Expected::Safe, "safe".into()),
         Status::Unreachable => judge_unreachable(expected, &investigation),
@@ -54,7 +60,8 @@ pub(super) fn judge(
         Status::Inconclusive | Status::Reachable => {
             Judgement::inconclusive(why_stopped(&investigation).into())
         }
-    })
+    };
+    Ok(Judgement { warnings: investigation.warnings, ..judgement })
 }
 
 fn why_stopped(investigation: &Investigation) -> &str {

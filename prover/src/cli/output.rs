@@ -5,10 +5,12 @@ use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use murphy_authoring::Diagnostics;
+use rustc_hash::FxHashSet;
 
 use super::{backstop, status_line};
 use crate::Error;
 use crate::base::files;
+use crate::report::model_claim::ModelClaim;
 
 /// Writes `text` to standard output. A reader that has gone away is no error: the exit code still
 /// gives the verdict.
@@ -31,6 +33,16 @@ pub fn note(line: &str) {
 /// Each of a model's errors or warnings as text, in colour if standard error takes that.
 pub fn rendered(diagnostics: &Diagnostics) -> Vec<String> {
     diagnostics.render(AutoStream::choice(&std::io::stderr()) != ColorChoice::Never)
+}
+
+/// Prints the static checker's warnings on the sources of some claims, each once.
+pub fn warn_of_sources(claims: &[ModelClaim]) {
+    let mut seen: FxHashSet<String> = FxHashSet::default();
+    for warning in claims.iter().flat_map(|claim| rendered(&claim.diagnostics)) {
+        if seen.insert(warning.clone()) {
+            note(&warning);
+        }
+    }
 }
 
 /// The error that shows why a model does not load.

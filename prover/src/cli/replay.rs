@@ -6,11 +6,12 @@ use clap::Args;
 use murphy_formats::text::escape;
 
 use super::views::Views;
-use super::{Replay, model, report};
+use super::{Replay, model, output, report};
 use crate::Error;
+use crate::base::watch::Watch;
 use crate::base::words::counted;
 use crate::certify::Bundle;
-use crate::model::{Decided, Session};
+use crate::model::{Decided, Session, Warning};
 use crate::report::input::ReportInput;
 use crate::report::model_claim::ModelClaim;
 use crate::report::notation::{self, Reader, Reading};
@@ -69,9 +70,11 @@ fn replay_certificates(arguments: &Replay) -> Result<Outcome, Error> {
                    other options, use `murphy replay MODEL CERTIFICATE`";
         return Err(Error::Invalid(why.into()));
     }
+    let watch = Watch::new(job.timeout, job.memory);
     let verified: Verified = report::verify(file, "", &job.certifier())?;
-    let input =
-        ReportInput { models: &verified.model_claims()?, logic: &verified.logic, file: None };
+    let models: Vec<ModelClaim> = verified.model_claims(watch)?;
+    output::warn_of_sources(&models);
+    let input = ReportInput { models: &models, logic: &verified.logic, file: None };
     timeline.views.publish(&text::claims(input), &json::claims(input, &[file]), input, &[], job)?;
     Ok(input.outcome())
 }
@@ -90,11 +93,14 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
     let mut decided = Decided::open(session.safety_question()?);
     let mut claim: ModelClaim = if violated.is_empty() {
         let reached: Vec<String> = replay.reached(&witnesses)?;
-        ModelClaim::clean(replay, &decided.question, &reached)?
+        let mut warnings: Vec<Warning> = Vec::new();
+        session.review(&replay.timeline()).of_settled(&violation, &mut warnings);
+        ModelClaim { warnings, ..ModelClaim::clean(replay, &decided.question, &reached)? }
     } else {
         decided = session.confirm(replay.timeline(), &job.verifier())?;
         ModelClaim::given(model, &decided)?
     };
+    claim.diagnostics = session.warnings.clone();
     if unread > 0 {
         let unit: &str = if model.strands { "later step" } else { "later event" };
         let unread: String = counted(unread as u64, unit);

@@ -9,6 +9,7 @@ use super::status_line::StatusLine;
 use super::views::Views;
 use super::{options, output};
 use crate::Error;
+use crate::base::watch::Watch;
 use crate::certify::Certifier;
 use crate::report::input::ReportInput;
 use crate::report::outcome::Outcome;
@@ -43,8 +44,9 @@ pub(super) fn report(arguments: &Report) -> Result<Outcome, Error> {
         limits: options::limits(None, limit),
     };
     let verified: Verified = verify(file, claim.as_deref().unwrap_or_default(), &certifier)?;
-    let input =
-        ReportInput { models: &verified.model_claims()?, logic: &verified.logic, file: None };
+    let models = verified.model_claims(Watch::default())?;
+    output::warn_of_sources(&models);
+    let input = ReportInput { models: &models, logic: &verified.logic, file: None };
     if !views.any() {
         output::print(&text::claims(input))?;
     }

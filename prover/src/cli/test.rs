@@ -13,8 +13,12 @@ use super::{authoring, backstop, model, output};
 use crate::Error;
 use crate::base::files;
 use crate::base::watch::Watch;
+use crate::base::words::counted;
 use crate::model::{Model, Session};
+use crate::report::json::add_warnings;
 use crate::report::outcome::Outcome;
+use crate::report::places::Places;
+use crate::report::warnings::Notice;
 
 const SCHEMA: &str = "murphy-test-v1";
 
@@ -41,12 +45,23 @@ struct TestRun<'a> {
     outcomes: Vec<Outcome>,
     /// The same, as JSON.
     results: Vec<Value>,
-    /// The warnings already shown, which most of a model's expectations would repeat.
-    warnings: Vec<String>,
+    /// How many of them have warnings.
+    warned: u64,
+    /// The models that have no expectation.
+    bare: Vec<PathBuf>,
+    /// The static warnings already shown, which most of a model's expectations would repeat.
+    shown: Vec<String>,
 }
 
 pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
-    let mut run = TestRun { job, outcomes: Vec::new(), results: Vec::new(), warnings: Vec::new() };
+    let mut run = TestRun {
+        job,
+        outcomes: Vec::new(),
+        results: Vec::new(),
+        warned: 0,
+        bare: Vec::new(),
+        shown: Vec::new(),
+    };
     // Everything is read first, so that a mistake shows before the long part begins.
     let mut expectations: Vec<(PathBuf, Expectation)> = Vec::new();
     for path in paths {
@@ -55,8 +70,10 @@ pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
     for (file, expectation) in &expectations {
         run.attempt(file, expectation)?;
     }
-    let json: Value = json!({ "schema": SCHEMA, "results": run.results });
-    output::report(&format!("\n{}\n", tally(&run.outcomes)), &json, job.json.as_deref())?;
+    let bare: Value = run.bare.iter().map(|file| file.to_string_lossy()).collect();
+    let json =
+        json!({ "schema": SCHEMA, "results": run.results, "no_expectation": bare });
+    output::report(&format!("\n{}\n", run.summary()), &json, job.json.as_deref())?;
     Ok(run.outcomes.into_iter().max().unwrap_or(Outcome::Success))
 }
 
@@ -115,10 +132,11 @@ impl TestRun<'_> {
             let advice: &str = "no expectation is here; add a comment such as `// expect: safe`";
             self.refuse(path, &format!("{}: {advice}", path.display()));
         } else {
-            for file in bare {
+            for file in &bare {
                 output::note(&format!("{}: no expectation", file.display()));
             }
         }
+        self.bare.extend(bare);
         Ok(found)
     }
 
@@ -131,30 +149,31 @@ impl TestRun<'_> {
     }
 
     fn attempt(&mut self, file: &Path, expectation: &Expectation) -> Result<(), Error> {
-        let Expectation { line, text, .. } = expectation;
+        let Expectation { line, text, subject, .. } = expectation;
+        let mut notices: Vec<Notice> = Vec::new();
         self.begin(file, expectation);
-        let decided = self.decide(file, expectation);
+        let judged = self.open(file, expectation).and_then(|session| {
+            notices = Notice::of_diagnostics(&session.warnings);
+            let status = StatusLine::start(&format!("{}:{line}", file.display()));
+            judge(&expectation.outcome, &session, self.job, &status)
+        });
         backstop::finish();
-        let Judgement { outcome, found } = match decided {
-            Ok(judgement) => judgement,
-            Err(error) => Judgement { outcome: Outcome::from(&error), found: error.to_string() },
-        };
+        let Judgement { outcome, found, warnings } =
+            judged.unwrap_or_else(|error| Judgement::new(Outcome::from(&error), error.to_string()));
+        let name: String = file.display().to_string();
+        let places = Places { source: &subject.source, file: Some(&name) };
+        let warnings: Vec<Notice> = warnings.iter().map(|it| Notice::of(it, places)).collect();
         if self.job.json.as_deref() != Some(Path::new("-")) {
-            let detail: String = match outcome {
-                Outcome::Success => String::new(),
-                Outcome::Violated => format!("    found {found}\n"),
-                Outcome::Inconclusive | Outcome::Invalid | Outcome::Refuted => {
-                    found.lines().map(|line| format!("    {line}\n")).collect()
-                }
-            };
-            output::print(&format!(
-                "{}:{line}: {}: {text}\n{detail}",
-                file.display(),
-                word(outcome)
-            ))?;
+            let details: String = details(outcome, &found, &warnings);
+            output::print(&format!("{name}:{line}: {}: {text}\n{details}", word(outcome)))?;
         }
+
+        notices.extend(warnings);
+        let mut result: Value = result(file, expectation, outcome, &found);
+        add_warnings(&mut result, &notices);
+        self.results.push(result);
         self.outcomes.push(outcome);
-        self.results.push(result(file, expectation, outcome, &found));
+        self.warned += u64::from(!notices.is_empty());
         Ok(())
     }
 
@@ -169,19 +188,44 @@ impl TestRun<'_> {
         Watch::new(None, *memory).tidy();
     }
 
-    fn decide(&mut self, file: &Path, expectation: &Expectation) -> Result<Judgement, Error> {
+    /// Loads the model as an expectation sets it up, and prints the static warnings that are new.
+    fn open(&mut self, file: &Path, expectation: &Expectation) -> Result<Session, Error> {
         // After an interrupt, all that is left is inconclusive.
         Watch::default().check()?;
         let model = Model::from_subject(file, &expectation.subject);
         let options = model::options(self.job, &expectation.properties);
         let session = Session::open(&model, &options, self.job.limits())?;
         for warning in output::rendered(&session.warnings) {
-            if !self.warnings.contains(&warning) {
+            if !self.shown.contains(&warning) {
                 output::note(&warning);
-                self.warnings.push(warning);
+                self.shown.push(warning);
             }
         }
-        let status = StatusLine::start(&format!("{}:{}", file.display(), expectation.line));
-        judge(&expectation.outcome, &session, self.job, &status)
+        Ok(session)
     }
+
+    /// Such as `7 met, 1 failed; 2 results with warnings; 1 model with no expectation`.
+    fn summary(&self) -> String {
+        let mut parts: Vec<String> = vec![tally(&self.outcomes)];
+        if self.warned > 0 {
+            parts.push(format!("{} with warnings", counted(self.warned, "result")));
+        }
+        if !self.bare.is_empty() {
+            parts.push(format!("{} with no expectation", counted(self.bare.len() as u64, "model")));
+        }
+        parts.join("; ")
+    }
+}
+
+/// The indented lines under a result.
+fn details(outcome: Outcome, found: &str, warnings: &[Notice]) -> String {
+    let mut lines: Vec<String> = match outcome {
+        Outcome::Success => Vec::new(),
+        Outcome::Violated => vec![format!("found {found}")],
+        Outcome::Inconclusive | Outcome::Invalid | Outcome::Refuted => {
+            found.lines().map(String::from).collect()
+        }
+    };
+    lines.extend(warnings.iter().flat_map(Notice::lines));
+    lines.iter().map(|line| format!("    {line}\n")).collect()
 }

@@ -7,10 +7,11 @@ use murphy_formats::manifest::{Answer, Question};
 use murphy_formats::timeline::Event;
 
 use super::claim::ClaimSearch;
-use super::investigation::{Decided, Investigation, Warning};
+use super::investigation::{Decided, Investigation};
 use super::recorder::Recorder;
 use super::settled;
 use super::timeline::readable;
+use super::warning::Warning;
 use crate::Error;
 use crate::base::progress::Progress;
 use crate::certify::{Accepted, Draft, Journals, Verifier};

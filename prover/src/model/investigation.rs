@@ -5,6 +5,7 @@ use std::fmt;
 use murphy_formats::manifest::{Answer, ModelQuestion, Question};
 use murphy_formats::timeline::Event;
 
+use super::warning::Warning;
 use crate::certify::Accepted;
 
 /// The result on a model, or on one claim about it. It is displayed as its word in JSON reports.
@@ -55,25 +56,6 @@ impl Status {
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.word())
-    }
-}
-
-/// A reason why a result may be worth less than it seems. Nothing verifies a warning.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Warning {
-    /// No settled state was found. If there is none, a `settled` property is never tested, and
-    /// passes whatever it says.
-    NothingSettles,
-}
-
-impl fmt::Display for Warning {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::NothingSettles => {
-                "no settled state was found, so the `settled` properties may hold for nothing"
-            }
-        })
     }
 }
 

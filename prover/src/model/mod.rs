@@ -39,20 +39,23 @@ mod investigation;
 mod options;
 mod recorder;
 mod result;
+mod review;
 mod session;
 mod settled;
 pub(crate) mod sites;
 mod source;
 #[doc(hidden)]
 pub mod timeline;
+mod warning;
 
 pub use count::Count;
-pub use investigation::{Status, Warning};
+pub use investigation::Status;
 pub use options::Options;
 pub use result::{ClaimResult, Report};
 pub use source::{Model, Network};
 #[doc(inline)]
 pub use timeline::{Change, Event, Timeline};
+pub use warning::{Warning, WarningDetail};
 
 #[doc(inline)]
 pub use crate::search::Engine;
@@ -67,6 +70,8 @@ pub use count::count_with;
 pub use investigation::{Decided, Investigation, Resumed};
 #[doc(hidden)]
 pub use session::Session;
+
+pub(crate) use review::Review;
 
 use crate::Error;
 use crate::base::progress::Silent;

@@ -4,8 +4,9 @@ use murphy_checker::claims::scope::Topic;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::Goal;
 
-use super::investigation::{Decided, Investigation, Status, Warning};
+use super::investigation::{Decided, Investigation, Status};
 use super::timeline::Timeline;
+use super::warning::Warning;
 use crate::Error;
 use crate::certify::Accepted;
 

@@ -12,6 +12,7 @@ use super::count::{Count, count_with};
 use super::investigate::Inquiry;
 use super::investigation::{Decided, Investigation};
 use super::options::Options;
+use super::review::Review;
 use super::source::Model;
 use super::timeline::readable;
 use crate::Error;
@@ -109,7 +110,19 @@ impl Session {
             progress,
             until_settled: self.until_settled,
         };
-        inquiry.investigate(&violation, &witnesses)
+        let mut investigation: Investigation = inquiry.investigate(&violation, &witnesses)?;
+
+        progress.set("looking for warnings");
+        let proof_bytes: usize = investigation.argument.as_ref().map_or(0, Vec::len);
+        let review = Review { proof_bytes, ..self.review(inquiry.prefix) };
+        let mut warnings = std::mem::take(&mut investigation.warnings);
+        review.of_claims(investigation.claims(), &mut warnings);
+        Ok(Investigation { warnings, ..investigation })
+    }
+
+    /// A review of the timelines that begin with `prefix`.
+    pub(crate) fn review<'a>(&'a self, prefix: &'a [Event]) -> Review<'a> {
+        Review { model: &self.model, prefix, proof_bytes: 0, watch: self.settings.watch }
     }
 
     /// Counts the states or the schedules.

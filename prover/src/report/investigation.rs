@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use murphy_authoring::Diagnostics;
 use murphy_formats::text::escape;
 
 use super::model_claim::ModelClaim;
@@ -18,8 +17,6 @@ pub struct InvestigationReport<'a> {
     pub settled: Option<ModelClaim<'a>>,
     /// The model's source and file.
     pub places: Places<'a>,
-    /// The static checker's warnings. The text leaves them out, since they are printed first.
-    pub diagnostics: &'a Diagnostics,
     /// The package that was written.
     pub package: Option<PathBuf>,
     /// What the result may be worth, or what to try next. Nothing verifies it.
@@ -35,13 +32,17 @@ impl<'a> InvestigationReport<'a> {
     ) -> Result<Self, Error> {
         let model = &session.model;
         let reachable = investigation.reachable.iter().map(|claim| ModelClaim::brief(model, claim));
+        let safety = ModelClaim {
+            diagnostics: session.warnings.clone(),
+            warnings: investigation.warnings.clone(),
+            ..ModelClaim::new(model, &investigation.safety)?
+        };
         Ok(Self {
             investigation,
-            safety: ModelClaim::new(model, &investigation.safety)?,
+            safety,
             reachable: reachable.collect(),
             settled: investigation.settled.as_ref().map(|claim| ModelClaim::brief(model, claim)),
             places: Places { source: &model.subject.source, file: Some(file) },
-            diagnostics: &session.warnings,
             package: None,
             advice: Vec::new(),
         })
@@ -56,10 +57,9 @@ impl<'a> InvestigationReport<'a> {
         }
     }
 
-    /// The warnings and advice that go on a page.
+    /// What goes on a page after the warnings.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes: Vec<String> =
-            self.investigation.warnings.iter().map(ToString::to_string).collect();
+        let mut notes: Vec<String> = Vec::new();
         if let Some(reason) = self.investigation.stopped() {
             notes.push(format!("the search stopped: {}", escape(reason)));
         }

@@ -11,6 +11,7 @@ use super::investigation::InvestigationReport;
 use super::logic_claim::LogicClaim;
 use super::model_claim::ModelClaim;
 use super::places::Places;
+use super::warnings::Notice;
 use crate::certify::Accepted;
 use crate::model::Decided;
 use crate::model::timeline::phrase::{lane_name, verb};
@@ -37,7 +38,6 @@ pub fn investigation(report: &InvestigationReport) -> Value {
     json["proved_depth"] = json!(investigation.safety.proved_depth());
     json["reason"] = json!(investigation.stopped());
     json["resumed"] = json!(resumed);
-    json["warnings"] = warnings(report).into();
     json["advice"] = json!(report.advice);
     json
 }
@@ -52,6 +52,7 @@ pub fn claims(input: ReportInput, certificates: &[&Path]) -> Value {
     json["schema"] = SCHEMA.into();
     json["certificates"] = certificates.iter().copied().map(path).collect();
     json["claims"] = claims.into();
+    add_warnings(&mut json, &input.notices());
     json
 }
 
@@ -64,11 +65,10 @@ pub fn paths<'a>(certificates: impl IntoIterator<Item = &'a Accepted>) -> Value 
     certificates.into_iter().map(|accepted| path(&accepted.path)).collect()
 }
 
-/// The static checker's warnings without their excerpts, and then the search's.
-fn warnings(report: &InvestigationReport) -> Vec<String> {
-    let rendered: Vec<String> = report.diagnostics.render(false);
-    let headings = rendered.iter().filter_map(|text| text.lines().next()).map(String::from);
-    headings.chain(report.investigation.warnings.iter().map(ToString::to_string)).collect()
+/// Gives an object the keys `warnings` and `warning_timelines`, whose items correspond.
+pub fn add_warnings(json: &mut Value, notices: &[Notice]) {
+    json["warnings"] = notices.iter().map(|notice| notice.sentence.as_str()).collect();
+    json["warning_timelines"] = notices.iter().map(|notice| json!(notice.events)).collect();
 }
 
 fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
@@ -104,7 +104,9 @@ fn model_claim(claim: &ModelClaim, places: Places) -> Value {
         "network": facts.on(Topic::Network).first(),
         "bounds": bounds(facts.on(Topic::Bounds)),
         "any_value": claim.lifted_bounds(),
+        "still_binding": bounds(claim.binding_bounds()),
     });
+    add_warnings(&mut json, &claim.notices(places));
     if let Some(minimal) = claim.minimal {
         json["minimal"] = minimal.into();
         json["violated"] = facts.on(Topic::Violated).into();

@@ -20,3 +20,4 @@ pub(crate) mod places;
 pub(crate) mod text;
 mod theory;
 pub(crate) mod verified;
+pub(crate) mod warnings;

@@ -1,5 +1,6 @@
 //! One claim about a model, in the words that every kind of report uses.
 
+use murphy_authoring::Diagnostics;
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::mph::{Budget, Model, PropertyKind};
@@ -7,11 +8,13 @@ use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
 
 use super::outcome::Outcome;
+use super::places::Places;
+use super::warnings::Notice;
 use crate::Error;
 use crate::base::words::counted;
 use crate::certify::Facts;
 use crate::model::timeline::{Explanation, Replay};
-use crate::model::{Decided, Status};
+use crate::model::{Decided, Status, Warning};
 
 /// A claim, its result and its timeline. What the checker has said is taken from the checker.
 pub struct ModelClaim<'m> {
@@ -30,6 +33,10 @@ pub struct ModelClaim<'m> {
     pub meaning: Vec<String>,
     /// The timeline, if there is one.
     pub explanation: Option<Explanation<'m>>,
+    /// The static checker's warnings. The text leaves them out, since they are printed first.
+    pub diagnostics: Diagnostics,
+    /// Why the result may be worth less than it seems.
+    pub warnings: Vec<Warning>,
 }
 
 impl<'m> ModelClaim<'m> {
@@ -59,6 +66,8 @@ impl<'m> ModelClaim<'m> {
             meaning: meaning(model, decided, &facts),
             facts,
             explanation: None,
+            diagnostics: Diagnostics::default(),
+            warnings: Vec::new(),
         }
     }
 
@@ -87,6 +96,8 @@ impl<'m> ModelClaim<'m> {
             headline: "NO VIOLATION IN THIS ONE TIMELINE".into(),
             meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
             explanation: Some(Explanation::new(replay, reached)?),
+            diagnostics: Diagnostics::default(),
+            warnings: Vec::new(),
         })
     }
 
@@ -101,7 +112,19 @@ impl<'m> ModelClaim<'m> {
 
     /// The bounds at any value of which the claim is proved.
     pub fn lifted_bounds(&self) -> &[String] {
-        self.status.map_or(&[], |status| lifted_bounds(status, &self.facts))
+        self.status.map_or(&[], |status| of_proof(status, &self.facts, Topic::AnyValue))
+    }
+
+    /// The bounds, each as `name=limit`, beyond which that proof says nothing.
+    pub fn binding_bounds(&self) -> &[String] {
+        self.status.map_or(&[], |status| of_proof(status, &self.facts, Topic::StillBinding))
+    }
+
+    /// The static checker's warnings, and then the others.
+    pub fn notices(&self, places: Places) -> Vec<Notice> {
+        let mut notices: Vec<Notice> = Notice::of_diagnostics(&self.diagnostics);
+        notices.extend(self.warnings.iter().map(|warning| Notice::of(warning, places)));
+        notices
     }
 
     /// The model, the claim and its scope, as labelled lines.
@@ -136,9 +159,10 @@ fn roles(model: &Model) -> Vec<String> {
     roles
 }
 
-fn lifted_bounds(status: Status, facts: &Facts) -> &[String] {
+/// What the checker lists on a topic, if the result is a whole proof.
+fn of_proof(status: Status, facts: &Facts, topic: Topic) -> &[String] {
     match status {
-        Status::Safe | Status::Unreachable => facts.on(Topic::AnyValue),
+        Status::Safe | Status::Unreachable => facts.on(topic),
         Status::Counterexample | Status::Reachable | Status::Inconclusive => &[],
     }
 }
@@ -201,9 +225,13 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
             }
         },
     };
-    let lifted: &[String] = lifted_bounds(decided.status(), facts);
+    let lifted: &[String] = of_proof(decided.status(), facts, Topic::AnyValue);
     if !lifted.is_empty() {
         meaning.push(format!("The proof holds at any value of: {}.", lifted.join(", ")));
+    }
+    let binding: &[String] = of_proof(decided.status(), facts, Topic::StillBinding);
+    if !binding.is_empty() {
+        meaning.push(format!("These bounds still bind: {}.", binding.join(", ")));
     }
     meaning
 }

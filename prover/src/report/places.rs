@@ -15,6 +15,11 @@ impl Places<'_> {
     /// `file:line:column`.
     pub fn of(&self, at: usize) -> String {
         let (line, column) = line_and_column(self.source, at);
-        format!("{}:{line}:{column}", escape(self.file.unwrap_or("source")))
+        format!("{}:{line}:{column}", self.file_name())
+    }
+
+    /// What stands for the file in a place.
+    pub fn file_name(&self) -> String {
+        escape(self.file.unwrap_or("source"))
     }
 }

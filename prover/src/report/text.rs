@@ -10,6 +10,7 @@ use super::logic_claim::LogicClaim;
 use super::model_claim::ModelClaim;
 use super::narration;
 use super::places::Places;
+use super::warnings::Notice;
 use crate::base::words::{counted, grouped};
 use crate::model::Resumed;
 use crate::model::timeline::{Evaluation, Explanation};
@@ -70,9 +71,7 @@ fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>)
     let mut text = format!("MURPHY INVESTIGATION {:.16}\n\n", investigation.safety.claim());
     text += &heading(&safety.heading());
     text += &result(report.headline(), &meaning);
-    for warning in &investigation.warnings {
-        text += &format!("\nWARNING: {warning}.\n");
-    }
+    text += &warnings(safety, places);
     if let Some(explanation) = &safety.explanation {
         text += &timeline(explanation, places);
     }
@@ -81,10 +80,16 @@ fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>)
 
 fn model_claim(claim: &ModelClaim, places: Places) -> String {
     let mut text: String = heading(&claim.heading()) + &result(&claim.headline, &claim.meaning);
+    text += &warnings(claim, places);
     if let Some(explanation) = &claim.explanation {
         text += &timeline(explanation, places);
     }
     text
+}
+
+fn warnings(claim: &ModelClaim, places: Places) -> String {
+    let notices = claim.warnings.iter().map(|warning| Notice::of(warning, places));
+    notices.map(|notice| format!("\n{}\n", notice.lines().join("\n"))).collect()
 }
 
 fn logic_claim(claim: &LogicClaim) -> String {

@@ -1,4 +1,5 @@
-//! What a certificate or package establishes, once the checker has verified it. Nothing here searches.
+//! What a certificate or package establishes, once the checker has verified it. Nothing here
+//! searches for evidence.
 
 use std::cmp::Reverse;
 use std::path::Path;
@@ -11,15 +12,38 @@ use murphy_formats::text::escape;
 use super::logic_claim::LogicClaim;
 use super::model_claim::ModelClaim;
 use crate::Error;
+use crate::base::watch::Watch;
 use crate::certify::{self, Accepted, Certifier, Draft};
-use crate::model::Decided;
+use crate::model::{Decided, Review};
 
 /// The claims of a file that the checker has accepted.
 #[derive(Default)]
 pub struct Verified {
-    models: Vec<(Model, Decided)>,
+    models: Vec<AboutModel>,
     /// The claims about theories and formulas.
     pub logic: Vec<LogicClaim>,
+}
+
+/// A claim about a model.
+struct AboutModel {
+    model: Model,
+    decided: Decided,
+    /// The size of the evidence for its result.
+    evidence_bytes: usize,
+}
+
+impl AboutModel {
+    fn claim(&self, watch: Watch) -> Result<ModelClaim<'_>, Error> {
+        let Self { model, decided, evidence_bytes } = self;
+        let mut claim = ModelClaim::given(model, decided)?;
+        // The checker's typing is looser, so a certificate from elsewhere may have errors instead.
+        claim.diagnostics =
+            murphy_authoring::check(Path::new("source"), &model.subject).unwrap_or_default();
+        let prefix = &decided.question.after;
+        let review = Review { model, prefix, proof_bytes: *evidence_bytes, watch };
+        review.of_claims([decided], &mut claim.warnings);
+        Ok(claim)
+    }
 }
 
 /// The order of certificates in a report: what went wrong comes first, and of one kind of answer
@@ -78,9 +102,10 @@ impl Verified {
         Ok(verified)
     }
 
-    /// The claims about models, with their timelines replayed.
-    pub fn model_claims(&self) -> Result<Vec<ModelClaim<'_>>, Error> {
-        self.models.iter().map(|(model, decided)| ModelClaim::given(model, decided)).collect()
+    /// The claims about models, with their timelines replayed. A certificate holds no warnings, so
+    /// they are looked for again, until `watch` says stop.
+    pub fn model_claims(&self, watch: Watch) -> Result<Vec<ModelClaim<'_>>, Error> {
+        self.models.iter().map(|about| about.claim(watch)).collect()
     }
 
     /// The first certificate on a claim gives its result, and the others add to it.
@@ -91,7 +116,7 @@ impl Verified {
         accepted: Accepted,
         limits: &Limits,
     ) -> Result<(), Error> {
-        let mut known = self.models.iter_mut().map(|(_, decided)| decided);
+        let mut known = self.models.iter_mut().map(|about| &mut about.decided);
         if let Some(decided) = known.find(|decided| decided.question == *question) {
             decided.accepted.push(accepted);
             return Ok(());
@@ -102,7 +127,9 @@ impl Verified {
             stopped: None,
             accepted: vec![accepted],
         };
-        self.models.push((Model::load(&question.subject, limits)?, decided));
+        let model = Model::load(&question.subject, limits)?;
+        let evidence_bytes: usize = draft.sections.iter().map(|(_, bytes)| bytes.len()).sum();
+        self.models.push(AboutModel { model, decided, evidence_bytes });
         Ok(())
     }
 

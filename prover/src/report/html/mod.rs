@@ -14,6 +14,7 @@ use std::fmt;
 use murphy_checker::claims::scope::Topic;
 
 use super::input::ReportInput;
+use super::warnings::Notice;
 use claim::Tone;
 use text::Text;
 
@@ -30,7 +31,7 @@ struct Summary {
     tone: Tone,
 }
 
-/// The page. `notes` are warnings and advice, which nothing has verified.
+/// The page. `notes` follow the warnings, and nothing has verified them either.
 pub fn page(input: ReportInput, notes: &[String]) -> String {
     fmt::from_fn(|page| write_page(page, input, notes)).to_string()
 }
@@ -57,8 +58,9 @@ fn write_page(page: &mut fmt::Formatter, input: ReportInput, notes: &[String]) -
     if summaries.len() > 1 {
         write_links(page, &summaries)?;
     }
-    if !notes.is_empty() {
-        write_notes(page, notes)?;
+    let warnings: Vec<Notice> = input.notices();
+    if !warnings.is_empty() || !notes.is_empty() {
+        write_notes(page, &warnings, notes)?;
     }
     for (number, summary) in summaries.iter().enumerate() {
         writeln!(page, r#"<article id="claim-{number}"><h1>{}</h1>"#, Text(&summary.title))?;
@@ -89,10 +91,25 @@ fn write_links(page: &mut fmt::Formatter, summaries: &[Summary]) -> fmt::Result 
     writeln!(page, "</nav>")
 }
 
-fn write_notes(page: &mut fmt::Formatter, notes: &[String]) -> fmt::Result {
+fn write_notes(page: &mut fmt::Formatter, warnings: &[Notice], notes: &[String]) -> fmt::Result {
     writeln!(page, r#"<aside class="open"><b>Warnings and advice (unverified)</b><ul>"#)?;
+    for warning in warnings {
+        write_warning(page, warning)?;
+    }
     for note in notes {
         writeln!(page, "<li>{}</li>", Text(note))?;
     }
     writeln!(page, "</ul></aside>")
+}
+
+fn write_warning(page: &mut fmt::Formatter, Notice { sentence, events }: &Notice) -> fmt::Result {
+    write!(page, "<li>{}", Text(sentence))?;
+    if !events.is_empty() {
+        write!(page, "<ol>")?;
+        for event in events {
+            write!(page, "<li><code>{}</code></li>", Text(event))?;
+        }
+        write!(page, "</ol>")?;
+    }
+    writeln!(page, "</li>")
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod stopping;
+mod warnings;
 
 use serde_json::{Value, json};
 

@@ -6,9 +6,9 @@
 use std::collections::BTreeSet;
 
 use murphy_checker::Error;
-use murphy_checker::cells::chart::{Chart, StateId, StimulusId};
+use murphy_checker::cells::chart::{Chart, Permutation, StateId, StimulusId};
 use murphy_checker::semantics::mph::{Model, RoleId, Value};
-use murphy_formats::argument::{Argument, EntryBlock};
+use murphy_formats::argument::{Argument, EntryBlock, Rule};
 use murphy_formats::ids::PartId;
 
 use super::{Survey, watchers};
@@ -42,6 +42,10 @@ impl<'a> Survey<'a> {
     /// Runs it one state at a time, so that it can stop when the work runs out.
     fn run_chart(&mut self, argument: &Argument) -> Result<Chart<'a>, Error> {
         let mut chart = Chart::new(self.model, self.start.clone(), &self.model.limits);
+        if let Rule::Cover { generators } = &argument.head.rule {
+            let permutations = generators.iter().map(|images| Permutation::new(self.model, images));
+            chart.number_images(&permutations.collect::<Result<Vec<Permutation>, Error>>()?)?;
+        }
         for block in &argument.chart {
             for state in block.states.clone() {
                 self.allowance.charge(2 * ENTRY_WORK * block.stimuli.len() as u64)?;

@@ -1,0 +1,179 @@
+//! Looking for the reasons why a pass tests less than it seems.
+//!
+//! A review is a small search of its own, with a fixed amount of counted work. So it gives the same
+//! warnings on every run, and what it cannot decide in that work it leaves out or calls partial.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `table` | The steps of each node, which the checker's interpreter works out once |
+//! | `space`, `explore` | The states within the bounds, and two ways to go through them |
+//! | `sketch`, `outlook`, `pool` | Whether a state can come to rest, whatever the bounds |
+//! | `cause` | What keeps it from that |
+//! | `unrest` | The search for timelines on which the `settled` properties are not tested |
+//! | `cutoff` | The search for a timeline that is longer than `events` |
+//! | `wording` | The warnings' sentences |
+
+mod cause;
+mod cutoff;
+mod explore;
+mod outlook;
+mod pool;
+mod sketch;
+mod space;
+mod table;
+mod unrest;
+mod wording;
+
+use murphy_checker::claims::scope::Topic;
+use murphy_checker::rules::timeline as timeline_rule;
+use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::mph::{Budget, GroupKind, Model, PropertyKind};
+use murphy_formats::mph;
+use murphy_formats::timeline::Event;
+
+use super::investigation::{Decided, Status};
+use super::sites::{Entry, Sites};
+use super::timeline::Timeline;
+use super::warning::Warning;
+use crate::base::meter::MILLISECOND;
+use crate::base::watch::Watch;
+use crate::walk::{Allowance, Goal};
+use cause::Cause;
+use cutoff::Cutoff;
+use space::Space;
+use unrest::Finding;
+use wording::Wording;
+
+/// The work that each of a review's two searches may always take.
+const LEAST_WORK: u64 = 4 * MILLISECOND;
+/// What each byte of the proof adds to that, which is a fraction of what finding and checking it took.
+/// The search's own work is no measure, since a certificate must give the same warnings later.
+const WORK_PER_PROOF_BYTE: u64 = 30;
+
+/// A review of the timelines that begin with some events.
+pub struct Review<'a> {
+    pub model: &'a Model,
+    pub prefix: &'a [Event],
+    /// The size of the proof that is reviewed, or 0 if there is none.
+    pub proof_bytes: usize,
+    /// When to give up. The warnings found by then are kept.
+    pub watch: Watch,
+}
+
+impl Review<'_> {
+    /// Adds the warnings on the `claims` that were proved. They share the model and the prefix.
+    pub fn of_claims<'c>(
+        &self,
+        claims: impl IntoIterator<Item = &'c Decided>,
+        warnings: &mut Vec<Warning>,
+    ) {
+        let mut relies_on_events: bool = false;
+        for claim in claims {
+            let status: Status = claim.status();
+            if status == Status::Safe
+                && let Ok(goal) = Goal::from_stored(self.model, &claim.question.goal)
+            {
+                self.of_settled(&goal, warnings);
+            }
+            if matches!(status, Status::Safe | Status::Unreachable) {
+                let mut lifted = claim.accepted.iter().flat_map(|it| it.facts.on(Topic::AnyValue));
+                relies_on_events |= !lifted.any(|bound| bound == "events");
+            }
+        }
+        if relies_on_events {
+            warnings.extend(self.events_cut_off());
+        }
+    }
+
+    /// Adds the warnings on the `settled` properties of `goal`, if it has any.
+    pub fn of_settled(&self, goal: &Goal, warnings: &mut Vec<Warning>) {
+        let model: &Model = self.model;
+        let is_settled =
+            |&property: &usize| model.properties[property].kind == PropertyKind::Settled;
+        // Strands always run to their end.
+        if model.strands || !goal.properties().iter().any(is_settled) {
+            return;
+        }
+        let (Ok(file), Some(start)) = (mph::parse(&model.subject.source), self.start()) else {
+            return;
+        };
+        let sites = Sites::new(model, &file);
+        let wording = Wording { model, file: &file };
+        let mut space: Space = self.space(&start);
+        let scarce_restarts: Option<u32> = scarce_restarts(model);
+        if let Some(restarts) = scarce_restarts {
+            // The crashes beyond these have a warning of their own, and nothing settles after them.
+            space.budgets[Budget::Crashes] = Some(restarts);
+        }
+        let unrest = unrest::search(&mut space, sites.usage.reads_now, self.depth(), self.work());
+
+        if unrest.nothing_settles && !warnings.contains(&Warning::NothingSettles) {
+            warnings.push(Warning::NothingSettles);
+        }
+        let nothing_settles: bool = warnings.contains(&Warning::NothingSettles);
+        warnings.extend(scarce_restarts.map(|restarts| wording.crash_without_restart(restarts)));
+        for finding in &unrest.findings {
+            // No one handler is to blame for messages that go round, so naming one would add nothing.
+            if nothing_settles && is_loop_of_messages(finding) {
+                continue;
+            }
+            if let Some(site) = sites.find(finding.cause.site())
+                && let Some(timeline) = self.timeline(&space, finding)
+            {
+                warnings.push(wording.unrest(finding, site, timeline));
+            }
+        }
+    }
+
+    fn events_cut_off(&self) -> Option<Warning> {
+        let events: u64 = self.model.bounds.events?;
+        let start: Cluster = self.start()?;
+        let is_certain: bool =
+            match cutoff::search(&mut self.space(&start), self.depth()?, self.work()) {
+                Cutoff::Harmless => return None,
+                Cutoff::Seen => true,
+                Cutoff::Unknown => false,
+            };
+        let file = mph::parse(&self.model.subject.source).ok()?;
+        Some(Wording { model: self.model, file: &file }.events_cut_off(events, is_certain))
+    }
+
+    /// The state at the end of the prefix.
+    fn start(&self) -> Option<Cluster> {
+        let nothing = Goal::Violation(Vec::new()).sought();
+        timeline_rule::start(self.model, &nothing, self.prefix).ok()
+    }
+
+    /// The most events after the prefix.
+    fn depth(&self) -> Option<u64> {
+        self.model.bounds.events.map(|events| events.saturating_sub(self.prefix.len() as u64))
+    }
+
+    fn work(&self) -> u64 {
+        LEAST_WORK + WORK_PER_PROOF_BYTE * self.proof_bytes as u64
+    }
+
+    fn space<'s>(&'s self, start: &'s Cluster) -> Space<'s> {
+        Space::new(self.model, start, Allowance::new(self.model, Some(self.watch)))
+    }
+
+    /// The whole timeline of a finding, as the checker's semantics replays it.
+    fn timeline(&self, space: &Space, finding: &Finding) -> Option<Timeline> {
+        let events: Vec<Event> = space.events(&finding.path)?;
+        Timeline::of(self.model, &[self.prefix, &events].concat()).ok()
+    }
+}
+
+/// The bound on restarts, if more crashes than that can happen.
+fn scarce_restarts(model: &Model) -> Option<u32> {
+    let restarts: u32 = model.bounds.budgets[Budget::Restarts]?;
+    let has_more_crashes: bool =
+        model.bounds.budgets[Budget::Crashes].is_none_or(|crashes| crashes > restarts);
+    let can_crash: bool =
+        model.nodes.iter().any(|node| model.role(node.id).kind == GroupKind::Node);
+    (has_more_crashes && can_crash).then_some(restarts)
+}
+
+fn is_loop_of_messages(finding: &Finding) -> bool {
+    matches!(finding.cause, Cause::Runs(site) if matches!(site.entry, Entry::Handler(_)))
+}

@@ -1,0 +1,129 @@
+//! The sentences of the warnings. Each says what is wrong, and then what to change.
+
+use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_formats::mph::{File, Item};
+use murphy_formats::text::{Span, line_and_column};
+
+use super::cause::Cause;
+use super::unrest::Finding;
+use crate::base::words::counted;
+use crate::model::sites::{Entry, Site};
+use crate::model::timeline::{Timeline, excerpt};
+use crate::model::warning::{Warning, WarningDetail};
+
+/// Words warnings about a model, whose syntax tree is `file`.
+pub struct Wording<'a> {
+    pub model: &'a Model,
+    pub file: &'a File,
+}
+
+impl Wording<'_> {
+    pub fn crash_without_restart(&self, restarts: u32) -> Warning {
+        let crashes: Option<u32> = self.model.bounds.budgets[Budget::Crashes];
+        let crashes: String = crashes.map_or("unlimited".into(), |most| most.to_string());
+        let untested: String = match restarts {
+            0 => "any crash".into(),
+            _ => format!("crash number {}", u64::from(restarts) + 1),
+        };
+        let message = format!(
+            "with crashes={crashes} and restarts={restarts} a node that crashes may never be \
+             restarted. A cluster with a node down is not settled, so the `settled` properties are \
+             not tested after {untested}. Raise `restarts` to {crashes}"
+        );
+        let at: Option<usize> = self.bound("restarts").or(self.bound("crashes"));
+        Warning::CrashWithoutRestart(self.detail(message, at, None))
+    }
+
+    pub fn events_cut_off(&self, events: u64, is_certain: bool) -> Warning {
+        let finding: &str = if is_certain {
+            "cut timelines off"
+        } else {
+            "may have cut timelines off (a partial search could not tell)"
+        };
+        let message = format!(
+            "the bound events={events} {finding}, and the result says nothing about longer ones. \
+             Raise `events`, or make it `unlimited`"
+        );
+        Warning::EventsCutOff(self.detail(message, self.bound("events"), None))
+    }
+
+    /// The warning for a finding, whose cause is at `site`.
+    pub fn unrest(&self, finding: &Finding, site: &Site, timeline: Timeline) -> Warning {
+        match finding.cause {
+            Cause::Runs(_) => self.never_settles(site, finding.is_partial, timeline),
+            Cause::Waits(_, at) => self.waits(site, at, timeline),
+        }
+    }
+
+    fn never_settles(&self, site: &Site, is_partial: bool, timeline: Timeline) -> Warning {
+        let when: String = after(&timeline);
+        let finding: &str = if is_partial {
+            "no settled state can be reached within the bounds without a further fault, and a \
+             partial search beyond them found none"
+        } else {
+            "no settled state can be reached without a further fault"
+        };
+        let remedy: &str = match site.id.entry {
+            Entry::Timer(_) => "If the timer is only background work, declare it `idle`",
+            Entry::Action(_) => {
+                "If the action is only background work, remove it or make it an `idle timer`"
+            }
+            Entry::Handler(_) | Entry::Restart => {
+                "If the messages are only background work, send them from an `idle timer`"
+            }
+        };
+        let message = format!(
+            "{when} {finding}: {} keeps running. The `settled` properties are not tested from \
+             there on, so a livelock or a deadlock passes. {remedy}; otherwise mend the protocol",
+            site.describe(self.model)
+        );
+        Warning::NeverSettles(self.detail(message, Some(site.name.at), Some(timeline)))
+    }
+
+    fn waits(&self, site: &Site, at: Span, timeline: Timeline) -> Warning {
+        let when: String = after(&timeline);
+        let statement: String = excerpt(self.model, at.start, at.end);
+        let remedy: &str = match site.id.entry {
+            Entry::Action(_) => "Put the condition in the action's `when` guard",
+            Entry::Handler(_) | Entry::Restart | Entry::Timer(_) => {
+                "Test the condition with `if`, so that the step can end without effect"
+            }
+        };
+        let message = format!(
+            "{when} {} is left waiting at `{}`. A cluster that waits at an `assume` or an empty \
+             `choose` is not settled, so the `settled` properties are not tested there, and a \
+             deadlock passes. {remedy}",
+            site.describe(self.model),
+            statement.trim_end_matches(';')
+        );
+        Warning::WaitsWithoutGuard(self.detail(message, Some(at.start), Some(timeline)))
+    }
+
+    /// Where the source states the named bound, unless it does not or an override replaces it.
+    fn bound(&self, name: &str) -> Option<usize> {
+        if self.model.subject.bounds.iter().any(|(replaced, _)| replaced == name) {
+            return None;
+        }
+        self.file.items.iter().find_map(|item| {
+            let Item::Bounds { bounds, .. } = item else { return None };
+            bounds.iter().find(|bound| bound.name.text == name).map(|bound| bound.name.at)
+        })
+    }
+
+    fn detail(
+        &self,
+        message: String,
+        at: Option<usize>,
+        timeline: Option<Timeline>,
+    ) -> WarningDetail {
+        let place = at.map(|at| line_and_column(&self.model.subject.source, at));
+        WarningDetail { message, place, timeline }
+    }
+}
+
+fn after(timeline: &Timeline) -> String {
+    match timeline.events().len() {
+        0 => "from the initial state on,".into(),
+        length => format!("after a timeline of {},", counted(length as u64, "event")),
+    }
+}

@@ -1,0 +1,69 @@
+//! The reasons why a true result may be worth less than it seems.
+
+use std::fmt;
+
+use super::timeline::Timeline;
+
+/// A reason why a result may be worth less than it seems. Nothing verifies a warning.
+///
+/// It is displayed as what is wrong and what to change, after `line:column: ` if it has a
+/// [place](Self::place).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// No settled state was found. If there is none, a `settled` property is never tested, and
+    /// passes whatever it says.
+    NothingSettles,
+    /// The bounds allow more crashes than restarts, and a cluster with a node down is not settled.
+    CrashWithoutRestart(WarningDetail),
+    /// A timeline leads to a state from which the cluster never comes to rest, such as a livelock.
+    NeverSettles(WarningDetail),
+    /// A timeline leads to a node that waits at a false `assume` or an empty `choose`. Unlike a node
+    /// that waits at a false guard, it is not at rest.
+    WaitsWithoutGuard(WarningDetail),
+    /// The bound `events` cut timelines off, and the proof does not cover the longer ones.
+    EventsCutOff(WarningDetail),
+}
+
+/// The particulars of a [`Warning`], whose methods give them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct WarningDetail {
+    pub(super) message: String,
+    /// A line and a column.
+    pub(super) place: Option<(usize, usize)>,
+    pub(super) timeline: Option<Timeline>,
+}
+
+impl Warning {
+    /// The line and the column, counted from 1, of what to look at in the model's source.
+    pub fn place(&self) -> Option<(usize, usize)> {
+        self.detail()?.place
+    }
+
+    /// A timeline that leads to the trouble.
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.detail()?.timeline.as_ref()
+    }
+
+    fn detail(&self) -> Option<&WarningDetail> {
+        match self {
+            Self::NothingSettles => None,
+            Self::CrashWithoutRestart(detail)
+            | Self::NeverSettles(detail)
+            | Self::WaitsWithoutGuard(detail)
+            | Self::EventsCutOff(detail) => Some(detail),
+        }
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((line, column)) = self.place() {
+            write!(f, "{line}:{column}: ")?;
+        }
+        f.write_str(match self.detail() {
+            Some(detail) => &detail.message,
+            None => "no settled state was found, so the `settled` properties may hold for nothing",
+        })
+    }
+}

@@ -11,7 +11,7 @@ use crate::Error;
 use crate::base::watch::Watch;
 use crate::base::words::counted;
 use crate::certify::Bundle;
-use crate::model::{Decided, Session, Warning};
+use crate::model::{Decided, Review, Session, Warning};
 use crate::report::input::ReportInput;
 use crate::report::model_claim::ModelClaim;
 use crate::report::notation::{self, Reader, Reading};
@@ -94,7 +94,8 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
     let mut claim: ModelClaim = if violated.is_empty() {
         let reached: Vec<String> = replay.reached(&witnesses)?;
         let mut warnings: Vec<Warning> = Vec::new();
-        session.review(&replay.timeline()).of_settled(&violation, &mut warnings);
+        let review = Review { model, prefix: &replay.timeline(), proof_bytes: 0 };
+        session.watch.during_extras(|| review.of_settled(&violation, &mut warnings));
         ModelClaim { warnings, ..ModelClaim::clean(replay, &decided.question, &reached)? }
     } else {
         decided = session.confirm(replay.timeline(), &job.verifier())?;

@@ -71,8 +71,7 @@ pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
         run.attempt(file, expectation)?;
     }
     let bare: Value = run.bare.iter().map(|file| file.to_string_lossy()).collect();
-    let json =
-        json!({ "schema": SCHEMA, "results": run.results, "no_expectation": bare });
+    let json = json!({ "schema": SCHEMA, "results": run.results, "no_expectation": bare });
     output::report(&format!("\n{}\n", run.summary()), &json, job.json.as_deref())?;
     Ok(run.outcomes.into_iter().max().unwrap_or(Outcome::Success))
 }

@@ -114,15 +114,10 @@ impl Session {
 
         progress.set("looking for warnings");
         let proof_bytes: usize = investigation.argument.as_ref().map_or(0, Vec::len);
-        let review = Review { proof_bytes, ..self.review(inquiry.prefix) };
+        let review = Review { model: &self.model, prefix: inquiry.prefix, proof_bytes };
         let mut warnings = std::mem::take(&mut investigation.warnings);
-        review.of_claims(investigation.claims(), &mut warnings);
+        self.watch.during_extras(|| review.of_claims(investigation.claims(), &mut warnings));
         Ok(Investigation { warnings, ..investigation })
-    }
-
-    /// A review of the timelines that begin with `prefix`.
-    pub(crate) fn review<'a>(&'a self, prefix: &'a [Event]) -> Review<'a> {
-        Review { model: &self.model, prefix, proof_bytes: 0, watch: self.settings.watch }
     }
 
     /// Counts the states or the schedules.

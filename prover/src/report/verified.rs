@@ -33,16 +33,15 @@ struct AboutModel {
 }
 
 impl AboutModel {
-    fn claim(&self, watch: Watch) -> Result<ModelClaim<'_>, Error> {
+    /// Gives the claim its warnings. A certificate holds none, so they are looked for again.
+    fn add_warnings(&self, claim: &mut ModelClaim) {
         let Self { model, decided, evidence_bytes } = self;
-        let mut claim = ModelClaim::given(model, decided)?;
         // The checker's typing is looser, so a certificate from elsewhere may have errors instead.
         claim.diagnostics =
             murphy_authoring::check(Path::new("source"), &model.subject).unwrap_or_default();
         let prefix = &decided.question.after;
-        let review = Review { model, prefix, proof_bytes: *evidence_bytes, watch };
+        let review = Review { model, prefix, proof_bytes: *evidence_bytes };
         review.of_claims([decided], &mut claim.warnings);
-        Ok(claim)
     }
 }
 
@@ -102,10 +101,17 @@ impl Verified {
         Ok(verified)
     }
 
-    /// The claims about models, with their timelines replayed. A certificate holds no warnings, so
-    /// they are looked for again, until `watch` says stop.
+    /// The claims about models, with their timelines replayed, and with the warnings that are found
+    /// before `watch` says stop.
     pub fn model_claims(&self, watch: Watch) -> Result<Vec<ModelClaim<'_>>, Error> {
-        self.models.iter().map(|about| about.claim(watch)).collect()
+        let claims = self.models.iter().map(|it| ModelClaim::given(&it.model, &it.decided));
+        let mut claims: Vec<ModelClaim> = claims.collect::<Result<_, _>>()?;
+        watch.during_extras(|| {
+            for (about, claim) in self.models.iter().zip(&mut claims) {
+                about.add_warnings(claim);
+            }
+        });
+        Ok(claims)
     }
 
     /// The first certificate on a claim gives its result, and the others add to it.

@@ -3,20 +3,20 @@
 //! What an event means is the checker's business. This module only proposes events ([`Offers`]), lets
 //! the checker's `Cluster::apply` judge them, and remembers enough to take them back ([`Undo`]).
 
-mod allowance;
 mod goal;
 mod key;
 mod kinds;
 mod offers;
+mod ration;
 pub mod sample;
 mod successors;
 mod undo;
 
-pub(crate) use allowance::Allowance;
 pub use goal::Goal;
 pub use key::{Key, key};
 pub use kinds::{EventKind, Kinds};
 pub use murphy_authoring::show;
 pub(crate) use offers::{Offer, Offers, is_affordable, is_due, own_event, with_choices};
+pub(crate) use ration::Ration;
 pub use successors::{enabled, enabled_of, step, successors};
 pub use undo::{Outcome, Undo, apply, undo};

@@ -65,7 +65,7 @@ pub fn of_doom(
     mut sketch: Sketch,
     work: u64,
 ) -> Result<Option<Cause>, Error> {
-    let end: u64 = sketcher.table.allowance.spent() + work;
+    let end: u64 = sketcher.table.ration.spent() + work;
     let mut seen: FxHashSet<Sketch> = FxHashSet::default();
     loop {
         let Some(mut pending) = sketcher.steps(&sketch)? else { return Ok(None) };
@@ -73,7 +73,7 @@ pub fn of_doom(
         let successors: Vec<Sketch> = sketcher.successors(&sketch, &pending)?;
         seen.insert(sketch);
         match successors.into_iter().find(|next| !seen.contains(next)) {
-            Some(next) if sketcher.table.allowance.spent() <= end => sketch = next,
+            Some(next) if sketcher.table.ration.spent() <= end => sketch = next,
             _ => return Ok(blame(sketcher.table, &pending)),
         }
     }

@@ -20,11 +20,11 @@ pub enum Cutoff {
 
 /// Looks for what happens after `depth` events.
 pub fn search(space: &mut Space, depth: u64, work: u64) -> Cutoff {
-    space.table.allowance.grant(work / 2);
+    space.table.ration.grant(work / 2);
     if let Ok(cutoff) = look_past_last_layer(space, depth) {
         return cutoff;
     }
-    space.table.allowance.grant(work / 2);
+    space.table.ration.grant(work / 2);
     walk_past(space, depth).unwrap_or(Cutoff::Unknown)
 }
 

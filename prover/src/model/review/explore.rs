@@ -63,9 +63,9 @@ impl Tree {
         for &hop in hops {
             self.scratch.copy(&self.visits[id].state);
             space.follow(&mut self.scratch, hop);
-            space.table.allowance.charge(self.scratch.work())?;
+            space.table.ration.charge(self.scratch.work())?;
             if !self.seen.contains(&self.scratch) {
-                space.table.allowance.add(KEEP_WORK);
+                space.table.ration.add(KEEP_WORK);
                 let state: Rc<State> = Rc::new(self.scratch.clone());
                 self.seen.insert(Rc::clone(&state));
                 let depth: u64 = self.visits[id].depth + 1;
@@ -124,7 +124,7 @@ impl Walker {
         hops.retain(|&hop| wanted(space, hop));
         while !hops.is_empty() {
             let hop: Hop = hops.swap_remove(self.random.random_range(0..hops.len()));
-            space.table.allowance.charge(state.work())?;
+            space.table.ration.charge(state.work())?;
             self.scratch.copy(state);
             space.follow(state, hop);
             if *state != self.scratch {

@@ -2,6 +2,7 @@
 //!
 //! A review is a small search of its own, with a fixed amount of counted work. So it gives the same
 //! warnings on every run, and what it cannot decide in that work it leaves out or calls partial.
+//! If the thread's lookout says stop, it ends with the warnings that it has.
 //!
 //! | Module | Holds |
 //! |---|---|
@@ -27,7 +28,7 @@ mod wording;
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Budget, GroupKind, Model, PropertyKind};
+use murphy_checker::semantics::mph::{Budget, GroupKind, Model};
 use murphy_formats::mph;
 use murphy_formats::timeline::Event;
 
@@ -36,8 +37,7 @@ use super::sites::{Entry, Sites};
 use super::timeline::Timeline;
 use super::warning::Warning;
 use crate::base::meter::MILLISECOND;
-use crate::base::watch::Watch;
-use crate::walk::{Allowance, Goal};
+use crate::walk::Goal;
 use cause::Cause;
 use cutoff::Cutoff;
 use space::Space;
@@ -56,8 +56,6 @@ pub struct Review<'a> {
     pub prefix: &'a [Event],
     /// The size of the proof that is reviewed, or 0 if there is none.
     pub proof_bytes: usize,
-    /// When to give up. The warnings found by then are kept.
-    pub watch: Watch,
 }
 
 impl Review<'_> {
@@ -88,10 +86,8 @@ impl Review<'_> {
     /// Adds the warnings on the `settled` properties of `goal`, if it has any.
     pub fn of_settled(&self, goal: &Goal, warnings: &mut Vec<Warning>) {
         let model: &Model = self.model;
-        let is_settled =
-            |&property: &usize| model.properties[property].kind == PropertyKind::Settled;
         // Strands always run to their end.
-        if model.strands || !goal.properties().iter().any(is_settled) {
+        if model.strands || !goal.has_settled_property(model) {
             return;
         }
         let (Ok(file), Some(start)) = (mph::parse(&model.subject.source), self.start()) else {
@@ -99,7 +95,7 @@ impl Review<'_> {
         };
         let sites = Sites::new(model, &file);
         let wording = Wording { model, file: &file };
-        let mut space: Space = self.space(&start);
+        let mut space = Space::new(model, &start);
         let scarce_restarts: Option<u32> = scarce_restarts(model);
         if let Some(restarts) = scarce_restarts {
             // The crashes beyond these have a warning of their own, and nothing settles after them.
@@ -129,7 +125,7 @@ impl Review<'_> {
         let events: u64 = self.model.bounds.events?;
         let start: Cluster = self.start()?;
         let is_certain: bool =
-            match cutoff::search(&mut self.space(&start), self.depth()?, self.work()) {
+            match cutoff::search(&mut Space::new(self.model, &start), self.depth()?, self.work()) {
                 Cutoff::Harmless => return None,
                 Cutoff::Seen => true,
                 Cutoff::Unknown => false,
@@ -151,10 +147,6 @@ impl Review<'_> {
 
     fn work(&self) -> u64 {
         LEAST_WORK + WORK_PER_PROOF_BYTE * self.proof_bytes as u64
-    }
-
-    fn space<'s>(&'s self, start: &'s Cluster) -> Space<'s> {
-        Space::new(self.model, start, Allowance::new(self.model, Some(self.watch)))
     }
 
     /// The whole timeline of a finding, as the checker's semantics replays it.

@@ -41,7 +41,7 @@ impl Outlook {
         sketch: Sketch,
         work: u64,
     ) -> Result<Fate, Error> {
-        sketcher.table.allowance.charge(sketch.work())?;
+        sketcher.table.ration.charge(sketch.work())?;
         if let Some(&known) = self.known.get(&sketch) {
             return Ok(known);
         }
@@ -62,12 +62,12 @@ impl Outlook {
         root: &Rc<Sketch>,
         work: u64,
     ) -> Result<Fate, Error> {
-        let end: u64 = sketcher.table.allowance.spent() + work;
+        let end: u64 = sketcher.table.ration.spent() + work;
         let mut met: Vec<Met> = vec![Met { sketch: Rc::clone(root), parent: None }];
         let mut seen: FxHashSet<Rc<Sketch>> = FxHashSet::from_iter([Rc::clone(root)]);
         let mut open: BinaryHeap<(Reverse<usize>, usize)> = BinaryHeap::from([(Reverse(0), 0)]);
         while let Some((_, position)) = open.pop() {
-            if sketcher.table.allowance.spent() > end {
+            if sketcher.table.ration.spent() > end {
                 return Ok(Fate::Unknown);
             }
             let Some(successors) =
@@ -79,7 +79,7 @@ impl Outlook {
             };
             for sketch in successors.into_iter().map(Rc::new) {
                 if seen.insert(Rc::clone(&sketch)) {
-                    sketcher.table.allowance.add(sketch.work());
+                    sketcher.table.ration.add(sketch.work());
                     open.push((Reverse(sketch.flight.len()), met.len()));
                     met.push(Met { sketch, parent: Some(position) });
                 }

@@ -14,7 +14,7 @@ use super::table::{Ending, LocalId, MessageId, StepId, Table};
 
 /// Whether about `work` shows that some node is always busy, or some message always in flight.
 pub fn never_rests(sketcher: &mut Sketcher, sketch: &Sketch, work: u64) -> Result<bool, Error> {
-    let end: u64 = sketcher.table.allowance.spent() + work;
+    let end: u64 = sketcher.table.ration.spent() + work;
     let mut pool = Pool::default();
     for &local in &sketch.nodes {
         pool.add_local(sketcher.table, local);
@@ -23,7 +23,7 @@ pub fn never_rests(sketcher: &mut Sketcher, sketch: &Sketch, work: u64) -> Resul
         pool.add_message(sketcher.table, message);
     }
     while let Some((local, message)) = pool.untried.pop_front() {
-        if sketcher.table.allowance.spent() > end {
+        if sketcher.table.ration.spent() > end {
             return Ok(false);
         }
         let Some(steps) = sketcher.steps_of(local, message)? else { return Ok(false) };
@@ -58,7 +58,7 @@ impl Pool {
         if !self.locals.insert(local) {
             return;
         }
-        table.allowance.add(self.messages.len() as u64);
+        table.ration.add(self.messages.len() as u64);
         self.untried.push_back((local, None));
         for &message in &self.messages {
             if table.messages[message].recipient == table.locals[local].part {
@@ -71,7 +71,7 @@ impl Pool {
         if !self.messages.insert(message) {
             return;
         }
-        table.allowance.add(self.locals.len() as u64);
+        table.ration.add(self.locals.len() as u64);
         for &local in &self.locals {
             if table.messages[message].recipient == table.locals[local].part {
                 self.untried.push_back((local, Some(message)));
@@ -92,7 +92,7 @@ impl Pool {
     fn endless_messages(&self, table: &mut Table) -> Result<BTreeSet<MessageId>, Error> {
         let mut endless: BTreeSet<MessageId> = self.messages.clone();
         loop {
-            table.allowance.charge(2 * self.steps.len() as u64)?;
+            table.ration.charge(2 * self.steps.len() as u64)?;
             let before: usize = endless.len();
             for step in self.steps.iter().map(|&id| &table.steps[id]) {
                 if let Some(taken) = step.takes()

@@ -76,7 +76,7 @@ impl Sketcher<'_, '_> {
             return Ok(None);
         }
         let found: Vec<StepId> = entry.steps().filter(|&id| !steps[id].crashes).collect();
-        self.table.allowance.charge(3 + found.len() as u64)?;
+        self.table.ration.charge(3 + found.len() as u64)?;
         Ok(Some(found))
     }
 
@@ -106,7 +106,7 @@ impl Sketcher<'_, '_> {
     pub fn successors(&mut self, sketch: &Sketch, steps: &[StepId]) -> Result<Vec<Sketch>, Error> {
         let mut successors: Vec<Sketch> = Vec::new();
         for &id in steps {
-            self.table.allowance.charge(sketch.work())?;
+            self.table.ration.charge(sketch.work())?;
             let step: &Step = &self.table.steps[id];
             let Ending::In(local) = step.ending else { continue };
             let mut next: Sketch = sketch.clone();

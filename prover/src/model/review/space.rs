@@ -11,7 +11,6 @@ use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
 use super::table::{Ending, Kind, Local, LocalId, MessageId, Step, StepId, Stimulus, Table};
-use crate::walk::Allowance;
 
 /// The work of listing one hop.
 const HOP_WORK: u64 = 2;
@@ -74,8 +73,8 @@ pub struct Space<'m> {
 }
 
 impl<'m> Space<'m> {
-    pub fn new(model: &'m Model, origin: &'m Cluster, allowance: Allowance<'m>) -> Self {
-        let mut table = Table::new(model, allowance);
+    pub fn new(model: &'m Model, origin: &'m Cluster) -> Self {
+        let mut table = Table::new(model);
         let mut flight: Vec<MessageId> = Vec::new();
         for in_flight in &origin.flight {
             let message: MessageId = table.messages.number(in_flight.message.clone());
@@ -117,7 +116,7 @@ impl<'m> Space<'m> {
         }
         let ticks: u32 = most_ticks.min(self.table.model.bounds.time - state.now);
         let listed: u64 = (hops.len() + state.flight.len()) as u64 + u64::from(ticks);
-        self.table.allowance.charge(state.work() + HOP_WORK * listed)?;
+        self.table.ration.charge(state.work() + HOP_WORK * listed)?;
         hops.extend((1..=ticks).map(|ticks| Hop::Advance { ticks }));
         Ok(hops)
     }
@@ -130,7 +129,7 @@ impl<'m> Space<'m> {
         hops: &mut Vec<Hop>,
     ) -> Result<(), Error> {
         for id in self.table.entry(Stimulus { local, message, now: state.now })?.steps() {
-            self.table.allowance.add(HOP_WORK);
+            self.table.ration.add(HOP_WORK);
             let step: &Step = &self.table.steps[id];
             let is_due =
                 !matches!(step.kind, Kind::Timer { deadline, .. } if deadline > state.now.into());

@@ -18,7 +18,7 @@ use murphy_formats::timeline::{Choices, Event};
 use rustc_hash::FxHashMap;
 
 use crate::model::sites::SiteId;
-use crate::walk::{self, Allowance};
+use crate::walk::{self, Ration};
 
 /// The work of finding an entry that is there.
 const LOOKUP_WORK: u64 = 2;
@@ -130,7 +130,7 @@ struct Shown {
 pub struct Table<'m> {
     pub model: &'m Model,
     /// The work that the review may still take.
-    pub allowance: Allowance<'m>,
+    pub ration: Ration<'m>,
     pub locals: Numbering<LocalId, Local>,
     pub messages: Numbering<MessageId, Message>,
     pub steps: IdVec<StepId, Step>,
@@ -139,10 +139,10 @@ pub struct Table<'m> {
 }
 
 impl<'m> Table<'m> {
-    pub fn new(model: &'m Model, allowance: Allowance<'m>) -> Self {
+    pub fn new(model: &'m Model) -> Self {
         Self {
             model,
-            allowance,
+            ration: Ration::new(model),
             locals: Numbering::default(),
             messages: Numbering::default(),
             steps: IdVec::default(),
@@ -152,7 +152,7 @@ impl<'m> Table<'m> {
     }
 
     pub fn entry(&mut self, stimulus: Stimulus) -> Result<Entry, Error> {
-        self.allowance.charge(LOOKUP_WORK)?;
+        self.ration.charge(LOOKUP_WORK)?;
         if let Some(&known) = self.entries.get(&stimulus) {
             return Ok(known);
         }
@@ -190,7 +190,7 @@ impl<'m> Table<'m> {
         mut taken: mph::Step,
     ) -> Result<(), Error> {
         let Local { part: node, slots } = self.locals[from].clone();
-        self.allowance.charge(STEP_WORK + VALUE_WORK * (slots.len() + taken.sends.len()) as u64)?;
+        self.ration.charge(STEP_WORK + VALUE_WORK * (slots.len() + taken.sends.len()) as u64)?;
         let kind: Kind = match *trigger {
             Trigger::Deliver(ref message) => Kind::Delivery(self.messages.number(message.clone())),
             Trigger::Crash => Kind::Crash,
@@ -250,7 +250,7 @@ impl<'m> Table<'m> {
             return Ok(known);
         }
         let mut taken = self.model.monitor(&self.locals[monitors].slots, node, emits, now)?;
-        self.allowance.charge(STEP_WORK)?;
+        self.ration.charge(STEP_WORK)?;
         let reaction: Ending = self.ending(monitors, &mut taken);
         self.reactions.insert(shown, reaction);
         Ok(reaction)

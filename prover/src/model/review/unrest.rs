@@ -58,10 +58,10 @@ pub fn search(space: &mut Space, reads_now: bool, depth: Option<u64>, work: u64)
         may_settle: false,
         doubted: FxHashSet::default(),
     };
-    search.space.table.allowance.grant(work / 2);
+    search.space.table.ration.grant(work / 2);
     let is_exhaustive: bool = search.visit_all().is_ok();
     if !is_exhaustive || !search.doubted.is_empty() {
-        search.space.table.allowance.grant(work / 2);
+        search.space.table.ration.grant(work / 2);
         let mut walker = Walker::new();
         let mut number: u64 = 1;
         while search.walk(&mut walker, number).is_ok() {
@@ -155,7 +155,7 @@ impl Search<'_, '_> {
         while least < path.len() {
             let middle: usize = least.midpoint(path.len());
             let state: State = self.space.end_of(&path[..middle]);
-            self.space.table.allowance.charge(4 * middle as u64)?;
+            self.space.table.ration.charge(4 * middle as u64)?;
             if self.look(&state, FIRST_LOOK)? == Fate::Doomed {
                 path.truncate(middle);
             } else {
@@ -192,11 +192,11 @@ impl Search<'_, '_> {
         if fate != Fate::Unknown || self.second_looks <= kept_back {
             return Ok(fate);
         }
-        let limit: u64 = self.space.table.allowance.limit;
-        self.space.table.allowance.limit += SECOND_LOOK;
+        let limit: u64 = self.space.table.ration.limit;
+        self.space.table.ration.limit += SECOND_LOOK;
         let fate: Fate = self.look(state, SECOND_LOOK)?;
         if fate == Fate::MayRest {
-            self.space.table.allowance.limit = limit;
+            self.space.table.ration.limit = limit;
             return Ok(fate);
         }
         self.second_looks -= 1;
@@ -217,7 +217,7 @@ impl Search<'_, '_> {
 
     /// Keeps a doomed state as a finding, if its kind of cause is new.
     fn explain(&mut self, path: Vec<Hop>, state: &State) -> Result<(), Error> {
-        self.space.table.allowance.add(path.len() as u64);
+        self.space.table.ration.add(path.len() as u64);
         if let Some(cause) = self.cause(state)?
             && self.is_new(cause)
         {
@@ -240,7 +240,7 @@ impl Search<'_, '_> {
     fn reserve_for_first_finding(&mut self) {
         if self.has_reserve {
             self.has_reserve = false;
-            self.space.table.allowance.limit += SECOND_LOOK;
+            self.space.table.ration.limit += SECOND_LOOK;
         }
     }
 }

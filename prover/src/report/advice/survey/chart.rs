@@ -27,7 +27,7 @@ impl<'a> Survey<'a> {
     ) -> Result<BTreeSet<SiteId>, Error> {
         let size = |block: &EntryBlock| block.states.len() as u64 * block.stimuli.len() as u64;
         let entries: u64 = argument.chart.iter().map(size).sum();
-        if !self.allowance.covers(entries.saturating_mul(ENTRY_WORK)) {
+        if !self.ration.covers(entries.saturating_mul(ENTRY_WORK)) {
             return Ok(BTreeSet::new());
         }
         let chart: Chart = self.run_chart(argument)?;
@@ -48,7 +48,7 @@ impl<'a> Survey<'a> {
         }
         for block in &argument.chart {
             for state in block.states.clone() {
-                self.allowance.charge(2 * ENTRY_WORK * block.stimuli.len() as u64)?;
+                self.ration.charge(2 * ENTRY_WORK * block.stimuli.len() as u64)?;
                 chart.run(&EntryBlock { states: state..state + 1, ..block.clone() })?;
             }
         }
@@ -87,7 +87,7 @@ impl<'a> Survey<'a> {
     ) -> Result<(), Error> {
         let model: &Model = self.model;
         let may_crash: bool = true;
-        self.allowance.charge(2 * ENTRY_WORK)?;
+        self.ration.charge(2 * ENTRY_WORK)?;
         for trigger in model.own_triggers(node, slots, now)?.value {
             let Some(site) = SiteId::run_by(model, node, slots, &trigger) else { continue };
             if !walk::is_due(&trigger, now) || !absent.contains(&site) {
@@ -97,7 +97,7 @@ impl<'a> Survey<'a> {
                 if !step.end.is_disabled() {
                     absent.remove(&site);
                 }
-                self.allowance.charge(ENTRY_WORK)
+                self.ration.charge(ENTRY_WORK)
             })?;
         }
         Ok(())

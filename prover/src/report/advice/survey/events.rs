@@ -37,7 +37,7 @@ impl Survey<'_> {
         })?;
         events.retain(|event| walk::is_affordable(model, cluster, event));
         let work: u64 = OUTLINE_WORK * events.len() as u64 + NODE_WORK * model.nodes.len() as u64;
-        self.allowance.charge(work)?;
+        self.ration.charge(work)?;
         Ok(events)
     }
 
@@ -48,7 +48,7 @@ impl Survey<'_> {
         event: &Event,
     ) -> Result<Vec<Cluster>, Error> {
         let model: &Model = self.model;
-        self.allowance.charge(EVENT_WORK + MESSAGE_WORK * cluster.flight.len() as u64)?;
+        self.ration.charge(EVENT_WORK + MESSAGE_WORK * cluster.flight.len() as u64)?;
         let Ok((node, trigger)) = cluster.trigger(model, event)? else {
             return Ok(Vec::from_iter(self.successor_without_step(cluster, event)?));
         };
@@ -56,7 +56,7 @@ impl Survey<'_> {
         let may_crash: bool = cluster.has_left(model, Budget::Crashes);
         let mut found: Vec<Cluster> = Vec::new();
         model.each_step(node, slots, &trigger, cluster.now, may_crash, &mut |choices, step| {
-            self.allowance.charge(EVENT_WORK)?;
+            self.ration.charge(EVENT_WORK)?;
             let mut next: Cluster = cluster.clone();
             if let Applied::Disabled(_) = next.apply(model, &walk::with_choices(event, choices))? {
                 return self.note_cut(cluster, node, step);

@@ -19,7 +19,7 @@ use rustc_hash::FxHashSet;
 
 use super::obstacles::obstacle;
 use crate::model::sites::{Entry, SiteId, Sites};
-use crate::walk::{self, Allowance, Key};
+use crate::walk::{self, Key, Ration};
 
 /// The work of an event apart from the model's own code, in the search's units of about 10 ns.
 const EVENT_WORK: u64 = 100;
@@ -43,7 +43,7 @@ pub struct Survey<'a> {
     ran: BTreeSet<SiteId>,
     random: ChaCha8Rng,
     /// The work that the current stage may take.
-    allowance: Allowance<'a>,
+    ration: Ration<'a>,
 }
 
 impl<'a> Survey<'a> {
@@ -67,29 +67,29 @@ impl<'a> Survey<'a> {
             depth,
             ran,
             random: ChaCha8Rng::seed_from_u64(0),
-            allowance: Allowance::new(model, None),
+            ration: Ration::new(model),
         }
     }
 
     /// Finds out as much as `work` pays for. A stage that runs out of work rules nothing out.
     pub fn settle(&mut self, work: u64, argument: Option<&[u8]>) {
-        let end: u64 = self.allowance.spent() + work;
+        let end: u64 = self.ration.spent() + work;
 
-        self.allowance.grant(work / 3);
+        self.ration.grant(work / 3);
         let least_to_exhaust: u64 = self.walk_until_decided();
 
         if !self.undecided().is_empty()
             && let Some(bytes) = argument
             && let Ok(argument) = Argument::parse(bytes)
         {
-            self.allowance.grant(work / 3);
+            self.ration.grant(work / 3);
             let uncharted = self.absent_from_chart(&argument).unwrap_or_default();
             self.ruled_out.extend(uncharted);
         }
 
         // A space that outgrows the fixed allowance is unlikely to fit in a little more.
-        self.allowance.limit = end.min(self.allowance.spent() + 2 * super::ALLOWANCE);
-        if !self.is_decided() && self.allowance.covers(least_to_exhaust) && self.exhaust().is_ok() {
+        self.ration.limit = end.min(self.ration.spent() + 2 * super::ALLOWANCE);
+        if !self.is_decided() && self.ration.covers(least_to_exhaust) && self.exhaust().is_ok() {
             self.is_exhaustive = true;
             self.ruled_out.extend(self.undecided());
         }
@@ -98,9 +98,9 @@ impl<'a> Survey<'a> {
     /// Walks at random for as long as `work` lasts. `visit` is shown each state, and gives the work
     /// that it took.
     pub fn sample(&mut self, work: u64, visit: &mut dyn FnMut(&Cluster) -> u64) {
-        self.allowance.grant(work);
+        self.ration.grant(work);
         self.walk(&mut |survey, cluster| {
-            survey.allowance.add(visit(cluster));
+            survey.ration.add(visit(cluster));
             true
         });
     }

@@ -36,7 +36,7 @@ impl<'a> Survey<'a> {
         let length: u64 = self.depth.map_or(longest, |depth| depth.min(longest));
         let fault_chance: f64 = FAULT_CHANCES[number as usize % FAULT_CHANCES.len()];
         let mut cluster: Cluster = self.start.clone();
-        self.allowance.charge(EVENT_WORK)?;
+        self.ration.charge(EVENT_WORK)?;
         for _ in 0..length {
             let Some(next) = self.random_successor(&cluster, fault_chance)? else { break };
             cluster = next;
@@ -92,12 +92,12 @@ impl<'a> Survey<'a> {
     fn all_successors(&mut self, cluster: &Cluster) -> Result<Vec<Cluster>, Error> {
         let mut events: Vec<Event> = self.outlines(cluster)?;
         let time_left: u32 = self.model.bounds.time - cluster.now;
-        self.allowance.charge(time_left.into())?;
+        self.ration.charge(time_left.into())?;
         events.extend((2..=time_left).map(|ticks| Event::AdvanceTime { ticks }));
         let mut all: Vec<Cluster> = Vec::new();
         for event in events {
             let successors: Vec<Cluster> = self.successors(cluster, &event)?;
-            self.allowance.charge(EVENT_WORK * successors.len() as u64)?;
+            self.ration.charge(EVENT_WORK * successors.len() as u64)?;
             all.extend(successors);
         }
         Ok(all)

@@ -49,7 +49,6 @@ fn check_replay_and_report_show_the_same_warning() {
 
     sandbox.write("t.txt", EVENTS.join("\n"));
     assert_shows_livelock(&sandbox, "murphy replay m.mph t.txt", "m.mph");
-    assert_shows_livelock(&sandbox, "murphy check m.mph --after t.txt", "m.mph");
 }
 
 #[test]

@@ -1,27 +1,27 @@
 //! A fixed amount of counted work, for a look at a model whose result must be the same on every run.
 
 use murphy_checker::Error;
+use murphy_checker::base::lookout;
 use murphy_checker::semantics::mph::Model;
 
 use crate::base::meter::MILLISECOND;
-use crate::base::watch::Watch;
 
-/// Counts work, the interpreter's included, and fails once there has been too much.
-pub struct Allowance<'m> {
+/// Counts work, the interpreter's included, and fails once there has been too much, or the thread's
+/// lookout says stop.
+pub struct Ration<'m> {
     model: &'m Model,
     /// The work done, apart from the interpreter's.
     work: u64,
     /// The value of [`spent`](Self::spent) past which a charge fails.
     pub limit: u64,
-    watch: Option<Watch>,
-    /// The value of `spent` at which the watch is next looked at.
+    /// The value of `spent` at which the lookout is next asked.
     next_look: u64,
 }
 
-impl<'m> Allowance<'m> {
-    /// One that allows nothing yet. With a `watch`, it also ends when that says stop.
-    pub fn new(model: &'m Model, watch: Option<Watch>) -> Self {
-        Self { model, work: 0, limit: 0, watch, next_look: 0 }
+impl<'m> Ration<'m> {
+    /// One that allows nothing yet.
+    pub fn new(model: &'m Model) -> Self {
+        Self { model, work: 0, limit: 0, next_look: 0 }
     }
 
     /// The work so far. Only the difference between two readings has a meaning.
@@ -50,12 +50,10 @@ impl<'m> Allowance<'m> {
         self.add(work);
         let spent: u64 = self.spent();
         if spent > self.limit {
-            return Err(Error::Limit("the allowance is spent".into()));
+            return Err(Error::Limit("the ration is spent".into()));
         }
-        if spent >= self.next_look
-            && let Some(watch) = &self.watch
-        {
-            watch.check().map_err(|reason| Error::Limit(reason.to_string()))?;
+        if spent >= self.next_look {
+            lookout::ask()?;
             self.next_look = spent + MILLISECOND;
         }
         Ok(())

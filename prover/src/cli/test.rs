@@ -45,8 +45,6 @@ struct TestRun<'a> {
     outcomes: Vec<Outcome>,
     /// The same, as JSON.
     results: Vec<Value>,
-    /// How many of them have warnings.
-    warned: u64,
     /// The models that have no expectation.
     bare: Vec<PathBuf>,
     /// The static warnings already shown, which most of a model's expectations would repeat.
@@ -58,7 +56,6 @@ pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
         job,
         outcomes: Vec::new(),
         results: Vec::new(),
-        warned: 0,
         bare: Vec::new(),
         shown: Vec::new(),
     };
@@ -172,7 +169,6 @@ impl TestRun<'_> {
         add_warnings(&mut result, &notices);
         self.results.push(result);
         self.outcomes.push(outcome);
-        self.warned += u64::from(!notices.is_empty());
         Ok(())
     }
 
@@ -203,16 +199,13 @@ impl TestRun<'_> {
         Ok(session)
     }
 
-    /// Such as `7 met, 1 failed; 2 results with warnings; 1 model with no expectation`.
+    /// Such as `7 met, 1 failed; 1 model with no expectation`.
     fn summary(&self) -> String {
-        let mut parts: Vec<String> = vec![tally(&self.outcomes)];
-        if self.warned > 0 {
-            parts.push(format!("{} with warnings", counted(self.warned, "result")));
+        let tally: String = tally(&self.outcomes);
+        match self.bare.len() as u64 {
+            0 => tally,
+            bare => format!("{tally}; {} with no expectation", counted(bare, "model")),
         }
-        if !self.bare.is_empty() {
-            parts.push(format!("{} with no expectation", counted(self.bare.len() as u64, "model")));
-        }
-        parts.join("; ")
     }
 }
 

@@ -146,9 +146,9 @@ fn a_deadlock_that_an_unrelated_action_hides() {
 #[test]
 fn a_deadlock_among_too_many_states_to_visit() {
     let crowd = "node Worker[8] { stable n: 0..=4 = 0; action Work when n < 4 { n += 1; } }
-                 settled Fine: true; //";
-    let warning: Warning =
-        only_warning(&edited("settled_masked", &[("settled NoDeadlock", crowd)]));
+                 settled Fine: true;";
+    let property = "settled NoDeadlock: all(c.done for c in Client);";
+    let warning: Warning = only_warning(&edited("settled_masked", &[(property, crowd)]));
     assert_says(&warning, "the action `LogStillWaiting` of Client keeps running");
 }
 

@@ -89,7 +89,7 @@ fn test_shows_warnings_and_counts_models_with_no_expectation() {
     sandbox.write("models/c.mph", source("ring_depth"));
     (sandbox.run("murphy test models --json=r.json").exits(0))
         .says(&format!("met: expect: safe\n    WARNING: models/a.mph:{LIVELOCK}"))
-        .says("\n2 met; 1 result with warnings; 2 models with no expectation\n");
+        .says("\n2 met; 2 models with no expectation\n");
     let report: Value = serde_json::from_str(&sandbox.read("r.json")).unwrap();
     assert_eq!(report["results"][0]["warning_timelines"], json!([EVENTS]));
     assert_eq!(report["results"][1]["warnings"], json!([]));

@@ -102,7 +102,8 @@ fn each_pinned_claim_has_an_expected_verdict() {
     let theory = [("p", Holds), ("q", Countermodel(0))];
     assert!(!passes(&expect(Expectation::Minimal).claim("p").claim("q"), &theory));
 
-    let both = [("a", Safe), ("a", NoneShorter(2)), ("r", Reachable(1))];
+    assert!(passes(&expect(AnswerKind::Safe).claim("a"), &[("a", Safe), ("a", NoneShorter(2))]));
+    let both = [("a", Safe), ("r", Reachable(1))];
     let pinned = expect(AnswerKind::Safe).claim("a").claim("r");
     assert!(!passes(&pinned, &both));
     assert!(passes(&pinned.expect(AnswerKind::Reachable), &both));

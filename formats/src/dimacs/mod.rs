@@ -106,6 +106,15 @@ impl<'a> CnfReader<'a> {
 /// In text the header is `p cnf VARIABLES CLAUSES`, and in binary just the two numbers.
 fn read_header(scanner: &mut Scanner) -> Result<Header> {
     if !scanner.binary {
+        require!(
+            scanner.peek()?.is_some(),
+            "expected the header `p cnf`, but the file is empty or all comment; \
+             a comment runs to the next LF, and a carriage return alone does not end it"
+        );
+        require!(
+            !matches!(scanner.peek()?, Some(0 | 0xfe | 0xff)),
+            "expected the header `p cnf`; if the file is in UTF-16, save it as UTF-8"
+        );
         let is_opened = scanner.eat(b"p")? && scanner.eat_on_this_line(b"cnf")?;
         require!(is_opened, "expected the header `p cnf`");
     }

@@ -3,13 +3,14 @@
 //! A macro is expanded by reading its tokens again, with its parameters standing for the arguments
 //! and no other variable in sight. Variables are numbered by level, so nothing can be captured.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::name::{any_name, is_at_any_name, misnamed, names_in_parentheses, new_name};
 use super::name::{number, require_end, spelled_name};
 use super::spelling::{BINARY, BINDERS, EQUAL, Strength, UNARY, UNEQUAL, meaning};
 use super::tree::{Binary, Binder, BinderLevel, Formula, PredicateId, Term, Truth, Unary, ValueId};
-use super::{MAX_NESTING, MAX_NODES};
+use super::{MAX_NESTING, MAX_NODES, MAX_NODES_IN_ALL};
 use crate::cursor::{Cursor, Parsed, Token};
 use crate::text::SourceError;
 
@@ -29,19 +30,22 @@ pub(super) struct Macro<'a> {
 pub(super) struct Vocabulary<'a> {
     pub(super) values: BTreeMap<String, ValueId>,
     pub(super) declared: BTreeMap<&'a str, Declared<'a>>,
-    /// Counted over the whole theory, since macros can make a short source expand to any size.
-    nodes_read: std::cell::Cell<usize>,
+    /// Macros can make a short source expand to any size, so what they expand to is counted.
+    nodes_in_statement: Cell<usize>,
+    nodes_in_theory: Cell<usize>,
 }
 
 impl Vocabulary<'_> {
     /// The formula that fills the rest of a statement.
     pub(super) fn read_formula(&self, cursor: Cursor) -> Parsed<Formula> {
+        self.nodes_in_statement.set(0);
         FormulaParser::new(self, cursor).whole(0)
     }
 
     /// Requires that a macro's body is a formula, even if nothing calls it.
     pub(super) fn check_macro(&self, name: &str) -> Parsed<()> {
         if let Some(Declared::Macro(Macro { parameters, body })) = self.declared.get(name) {
+            self.nodes_in_statement.set(0);
             let mut parser = FormulaParser::new(self, *body);
             // The formula is thrown away, so any term will do for a parameter.
             for &parameter in parameters {
@@ -284,9 +288,11 @@ impl<'a> FormulaParser<'a> {
 
     /// Counts an operand or a term at byte `at`.
     fn count_node(&self, at: usize) -> Parsed<()> {
-        let nodes = &self.vocabulary.nodes_read;
-        nodes.set(nodes.get().strict_add(1));
-        SourceError::within(at, nodes.get(), MAX_NODES, "nodes in macro expansion")
+        let Vocabulary { nodes_in_statement, nodes_in_theory, .. } = self.vocabulary;
+        nodes_in_statement.update(|count| count.strict_add(1));
+        nodes_in_theory.update(|count| count.strict_add(1));
+        SourceError::within(at, nodes_in_statement.get(), MAX_NODES, "nodes in macro expansion")?;
+        SourceError::within(at, nodes_in_theory.get(), MAX_NODES_IN_ALL, "nodes in all formulas")
     }
 
     fn misnamed(&self, name: Token, problem: &str) -> SourceError {

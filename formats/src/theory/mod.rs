@@ -31,8 +31,10 @@ pub use tree::{PredicateId, Term, Theory, Truth, TruthTest, Unary, ValueId};
 
 pub use crate::manifest::{Class, TheoryQuestion};
 
-/// The most operands and terms that reading a theory may visit, with its macros expanded.
+/// The most operands and terms in one axiom, property or macro, with its macros expanded.
 pub const MAX_NODES: usize = 100_000;
+/// The most in all of them together.
+const MAX_NODES_IN_ALL: usize = 2_000_000;
 /// The deepest nesting of operators, parentheses and macro calls.
 pub const MAX_NESTING: usize = 256;
 /// The most tokens in a source or a replacement.

@@ -23,7 +23,8 @@ pub(super) fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
     let mut statements: Vec<Vec<Token>> = Vec::new();
     let mut token_count: usize = 0;
     for bytes in code_lines(source)? {
-        let line = tokens(&source[..bytes.end], bytes.start, token_count)?;
+        let awaits_label = statements.last().is_some_and(|last| is_before_label(last));
+        let line = tokens(&source[..bytes.end], bytes.start, token_count, awaits_label)?;
         token_count = token_count.strict_add(line.len());
         let Some(first) = line.first() else { continue };
         if KEYWORDS.contains(&first.text) {
@@ -42,14 +43,25 @@ pub(super) fn statements(source: &str) -> Parsed<Vec<Vec<Token<'_>>>> {
 /// The tokens of a text that holds one formula and nothing else.
 pub(super) fn formula_tokens(text: &str) -> Parsed<Vec<Token<'_>>> {
     require_plain(text)?;
-    tokens(text, 0, 0)
+    tokens(text, 0, 0, false)
 }
 
-/// The tokens of `source` from byte `from` on, which come after so many `earlier` ones.
-fn tokens(source: &str, mut from: usize, earlier: usize) -> Parsed<Vec<Token<'_>>> {
+/// Whether a label comes next in a statement that begins with these tokens.
+fn is_before_label(tokens: &[Token]) -> bool {
+    matches!(tokens, [Token { text: "axiom" | "property", .. }])
+}
+
+/// The tokens of `source` from byte `from` on, which come after so many `earlier` ones. The first
+/// is a label if the statement before them `awaits_label`.
+fn tokens(
+    source: &str,
+    mut from: usize,
+    earlier: usize,
+    awaits_label: bool,
+) -> Parsed<Vec<Token<'_>>> {
     let mut tokens: Vec<Token> = Vec::new();
     loop {
-        let is_label_next = matches!(tokens[..], [Token { text: "axiom" | "property", .. }]);
+        let is_label_next = is_before_label(&tokens) || (awaits_label && tokens.is_empty());
         let lexer: Lexer = if is_label_next { label } else { token };
         let next = scan(source, from, blank, lexer)?;
         if next.text.is_empty() {

@@ -167,6 +167,9 @@ fn limits_are_refusals() {
     let refusal = |code: String| Theory::parse(&fenced(&code)).unwrap_err().to_string();
     let doubling: String = (0..60).map(|n| format!("let m{n}: m{0} ∧ m{0}\n", n + 1)).collect();
     assert!(refusal(doubling + "let m60: t").contains("limit of 100000 nodes"));
+    let wide: String = vec!["t"; 50_000].join(" ∧ ");
+    let uses: String = (0..40).map(|n| format!("axiom A{n}: m\n")).collect();
+    assert!(refusal(format!("let m: {wide}\n{uses}")).contains("limit of 2000000 nodes"));
     let chain: String = (0..300).map(|n| format!("let m{n}: m{}\n", n + 1)).collect();
     assert!(refusal(chain + "let m300: t").contains("limit of 256"));
     for opening in ["(", "¬", "t → ", "T(", "ultimately("] {

@@ -117,6 +117,22 @@ impl<P: FnMut(u64) -> Result<(), Error>> ProofTracer for Listener<P> {
     fn conclude_unknown(&mut self, _: &[i32]) {}
 }
 
+/// With one of these set, a solver opens that file as it is made, and a second one aborts.
+const TRACE_VARIABLES: [&str; 2] = ["CADICAL_LIDRUP_TRACE", "CADICALLIDRUPTRACE"];
+
+/// A solver with its default options, whatever the `CADICAL_*` variables say. The `murphy` program
+/// removes those, but a library must leave its caller's environment alone.
+fn new_solver() -> Result<CaDiCal, Error> {
+    if let Some(name) = TRACE_VARIABLES.iter().find(|name| std::env::var_os(name).is_some()) {
+        return Err(Error::Invalid(format!("the solver cannot run while {name} is set")));
+    }
+    let mut solver = CaDiCal::new();
+    solver.configure("default");
+    // That leaves out the options for debugging, of which only this one changes the solver's work.
+    solver.set("check", 0);
+    Ok(solver)
+}
+
 pub(super) fn solve(
     clauses: &[i32],
     effort: &mut Effort,
@@ -125,7 +141,7 @@ pub(super) fn solve(
     let variables: i32 = clauses.iter().map(|literal| literal.abs()).max().unwrap_or(0);
     let listener = Rc::new(RefCell::new(Listener::new(clauses, poll)));
     let is_stopped = || listener.borrow().is_stopped();
-    let mut solver = CaDiCal::new();
+    let mut solver: CaDiCal = new_solver()?;
     solver.connect_proof_tracer1(Rc::clone(&listener), true, false);
     solver.connect_terminator(Rc::clone(&listener));
     solver.resize(variables);

@@ -1,5 +1,6 @@
 //! Timelines as data: replayed event by event, explained, and put in an order that is easy to read.
 
+mod change;
 pub mod completion;
 mod earliest;
 mod evaluator;
@@ -15,11 +16,11 @@ mod replay;
 pub mod state;
 mod words;
 
+pub use change::Change;
 pub use excerpt::excerpt;
 pub use explain::{Evaluation, Observation};
 pub use explanation::Explanation;
 pub use inspect::inspect;
 pub use order::readable;
 pub use replay::{FaultCount, Replay, ReplayedEvent, step_of};
-pub use state::Change;
 pub use words::{Event, Timeline};

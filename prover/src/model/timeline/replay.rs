@@ -5,8 +5,9 @@ use murphy_checker::semantics::mph::{End, Failure, Model, Step, Value};
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
+use super::change::{Change, changes};
 use super::phrase::Phrase;
-use super::state::{self, ArmedTimer, Change, Owner};
+use super::state::{self, ArmedTimer, Owner};
 use crate::Error;
 use crate::walk::{self, EventKind, Goal, show};
 
@@ -142,7 +143,7 @@ impl<'m> Replay<'m> {
         let mut replayed = ReplayedEvent {
             event: event.clone(),
             phrase: Phrase::of(model, before, event)?,
-            changes: state::changes(model, &self.owners, before, &state),
+            changes: changes(model, &self.owners, before, &state),
             sent: state.flight.iter().filter(is_new).cloned().collect(),
             emitted: Vec::new(),
             armed: Vec::new(),

@@ -1,9 +1,6 @@
-//! A cluster's state as named fields, and the difference between two states.
+//! A cluster's state as named fields.
 
-use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{
-    Compound, GroupKind, Home, Model, NodeId, Role, RoleId, TIMERS, Type, Value,
-};
+use murphy_checker::semantics::mph::{GroupKind, Home, Model, NodeId, Role, RoleId, TIMERS, Value};
 use murphy_formats::ids::PartId;
 
 use crate::walk::show;
@@ -71,76 +68,4 @@ pub fn timers(model: &Model, node: PartId, state: &[Value]) -> Vec<ArmedTimer> {
         Some(ArmedTimer { name, deadline: deadline.clone() })
     };
     (0..).zip(pairs).filter_map(armed).collect()
-}
-
-/// A field, or a part of one, that an event changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Change {
-    /// Such as `Replica[0].balance[1]`.
-    pub place: String,
-    /// The old value, unless this is a new key of a map.
-    pub before: Option<String>,
-    /// The new value, unless the key was removed.
-    pub after: Option<String>,
-}
-
-/// The smallest parts of fields in which two states differ.
-pub fn changes(model: &Model, owners: &[Owner], before: &Cluster, after: &Cluster) -> Vec<Change> {
-    let mut found: Vec<Change> = Vec::new();
-    for owner in owners {
-        let old_fields = owner.fields(&before.parts[owner.part]);
-        let new_fields = owner.fields(&after.parts[owner.part]);
-        for ((name, old), (_, new)) in old_fields.zip(new_fields) {
-            if old != new {
-                compare(model, owner.path(name), Some(old), Some(new), &mut found);
-            }
-        }
-    }
-    found
-}
-
-fn compare(
-    model: &Model,
-    place: String,
-    old: Option<&Value>,
-    new: Option<&Value>,
-    found: &mut Vec<Change>,
-) {
-    use Value::Items;
-    match (old, new) {
-        _ if old == new => {}
-        (Some(Items(Compound::Map, old)), Some(Items(Compound::Map, new))) => {
-            let mut keys: Vec<&Value> = old.iter().chain(new.iter()).step_by(2).collect();
-            keys.sort_unstable();
-            keys.dedup();
-            for key in keys {
-                let place = format!("{place}[{}]", show::value(model, key));
-                compare(model, place, entry(old, key), entry(new, key), found);
-            }
-        }
-        (Some(Items(Compound::Seq, old)), Some(Items(Compound::Seq, new)))
-            if old.len() == new.len() =>
-        {
-            for (index, (old, new)) in old.iter().zip(new.iter()).enumerate() {
-                compare(model, format!("{place}[{index}]"), Some(old), Some(new), found);
-            }
-        }
-        (Some(Items(Compound::Record { of: id, .. }, old)), Some(Items(_, new)))
-            if let Type::Struct(signature) = &model.types[*id] =>
-        {
-            for (name, (old, new)) in signature.params.iter().zip(old.iter().zip(new.iter())) {
-                compare(model, format!("{place}.{name}"), Some(old), Some(new), found);
-            }
-        }
-        _ => {
-            let shown = |value: Option<&Value>| value.map(|value| show::value(model, value));
-            found.push(Change { place, before: shown(old), after: shown(new) });
-        }
-    }
-}
-
-fn entry<'a>(map: &'a [Value], key: &Value) -> Option<&'a Value> {
-    let (pairs, _) = map.as_chunks::<2>();
-    pairs.binary_search_by(|pair| pair[0].cmp(key)).ok().map(|position| &pairs[position][1])
 }

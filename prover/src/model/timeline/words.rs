@@ -4,9 +4,9 @@ use std::fmt;
 
 use murphy_checker::semantics::mph::Model;
 
+use super::change::Change;
 use super::phrase::{lane_name, verb};
 use super::replay::{Replay, ReplayedEvent};
-use super::state::Change;
 use crate::Error;
 
 /// A sequence of events from the initial state.

@@ -25,7 +25,9 @@ function enliven(timeline) {
     }
     effects.forEach((effect, index) => (effect.hidden = index !== current));
     for (const { row, history } of rows) {
-      const [since, value] = history.findLast(([from]) => from <= current);
+      const edits = history.filter(([from]) => from <= current);
+      const value = edits.reduce((old, [, start, end, text]) => old.slice(0, start) + text + old.slice(end), "");
+      const [since] = edits.at(-1);
       row.lastElementChild.textContent = value;
       row.classList.toggle("changed", since === current && current > 0);
     }

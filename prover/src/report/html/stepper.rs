@@ -4,7 +4,7 @@ use std::fmt;
 
 use murphy_checker::semantics::cluster::{Cluster, InFlight, Partition};
 use murphy_checker::semantics::mph::Model;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::text::Text;
 use crate::model::timeline::Replay;
@@ -98,17 +98,32 @@ fn lines(items: impl Iterator<Item = String>) -> String {
     if lines.is_empty() { "none".into() } else { lines.join("\n") }
 }
 
-/// A row that holds each step at which its value changes, with the new value.
+/// A row that holds each step at which its value changes, with the edit that changes it.
 fn write_row(
     page: &mut fmt::Formatter,
     replay: &Replay,
     label: &str,
     value: impl Fn(&Cluster) -> String,
 ) -> fmt::Result {
-    let mut history: Vec<(usize, String)> =
-        (0..=replay.events.len()).map(|step| (step, value(replay.state(step)))).collect();
-    history.dedup_by(|(_, next), (_, last)| next == last);
-    let (_, first) = &history[0];
+    let mut history: Vec<Json> = Vec::new();
+    let mut shown: Vec<u16> = Vec::new();
+    for step in 0..=replay.events.len() {
+        let next: Vec<u16> = value(replay.state(step)).encode_utf16().collect();
+        if step == 0 || next != shown {
+            history.push(edit(step, &shown, &next));
+            shown = next;
+        }
+    }
     write!(page, r#"<tr data-history="{}">"#, Text(&json!(history).to_string()))?;
-    writeln!(page, "<th>{}</th><td>{}</td></tr>", Text(label), Text(first))
+    writeln!(page, "<th>{}</th><td>{}</td></tr>", Text(label), Text(&value(replay.state(0))))
+}
+
+/// `[step, start, end, text]`: the new value is the old one with `text` in the place of that range,
+/// which is counted as the script counts.
+fn edit(step: usize, old: &[u16], new: &[u16]) -> Json {
+    let start: usize = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+    let from_the_end = old[start..].iter().rev().zip(new[start..].iter().rev());
+    let same_end: usize = from_the_end.take_while(|(old, new)| old == new).count();
+    let text = String::from_utf16_lossy(&new[start..new.len() - same_end]);
+    json!([step, start, old.len() - same_end, text])
 }

@@ -1,9 +1,8 @@
-//! Finding and reading the files to check, and writing a report.
+//! Finding and reading the files to check.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::hash::{BuildHasher as _, RandomState};
-use std::io::{self, Read as _, Write as _};
+use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use murphy_formats::{Error, Result};
@@ -77,21 +76,4 @@ pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
     read?;
     limits.allow_file(bytes.len())?;
     Ok(bytes)
-}
-
-/// Leaves at `path` either what was there or all of `text`, however the process ends. A link, a
-/// device or a pipe must stay what it is, so it is simply written to.
-pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
-    if path.symlink_metadata().is_ok_and(|there| !there.is_file()) {
-        return fs::write(path, text);
-    }
-    let random = RandomState::new().hash_one(0);
-    let staged = path.with_file_name(format!(".murphy-{random:x}.tmp"));
-    let written = File::create_new(&staged)?.write_all(text.as_bytes());
-    let moved = written.and_then(|()| fs::rename(&staged, path));
-    if moved.is_err() {
-        // The first error is the one to tell.
-        let _ = fs::remove_file(&staged);
-    }
-    moved
 }

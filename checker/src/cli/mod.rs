@@ -4,7 +4,9 @@
 
 mod check;
 pub mod files;
+mod json_file;
 mod options;
+pub mod place;
 pub mod process;
 mod render;
 mod report;
@@ -36,7 +38,9 @@ impl Fatal {
 pub fn run(arguments: Vec<OsString>) -> u8 {
     // A panic's message can hold text from a certificate, so it is escaped too.
     std::panic::set_hook(Box::new(|panic| complain(&panic.to_string())));
-    match options::parse(arguments).and_then(obey) {
+    let discarded = json_file::discard_earlier(&arguments)
+        .map_err(|error| Fatal(format!("the earlier report cannot be removed: {error}")));
+    match discarded.and(options::parse(arguments)).and_then(obey) {
         Ok(status) => status.exit_code(),
         Err(Fatal(why)) => {
             complain(&why);
@@ -50,6 +54,11 @@ fn obey(mut options: Options) -> Result<Status, Fatal> {
         print(&describe(about))?;
         return Ok(Status::Accepted);
     }
+    if let Some(Json::File(path)) = &options.json {
+        let Options { paths, model, cnf, lrat, .. } = &options;
+        let inputs = paths.iter().chain(model).chain(cnf).chain(lrat);
+        json_file::require_replaceable(path, inputs).map_err(|error| Fatal::at(path, error))?;
+    }
     process::fit_jobs(&mut options.limits);
     let timeout = options.limits.timeout.take().map(lookout::after);
     let report = process::run(timeout, || check::run(&options))?;
@@ -58,7 +67,8 @@ fn obey(mut options: Options) -> Result<Status, Fatal> {
         Some(Json::StandardOutput) => print(&render::json(&report))?,
         Some(Json::File(path)) => {
             print(&render::text(&report, options.brief))?;
-            files::write(path, &render::json(&report)).map_err(|error| Fatal::at(path, error))?;
+            json_file::write(path, &render::json(&report))
+                .map_err(|error| Fatal::at(path, error))?;
         }
     }
     Ok(report.status())

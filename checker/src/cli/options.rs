@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use murphy_formats::manifest::Network;
 
-use super::Fatal;
+use super::{Fatal, json_file};
 use crate::base::limits::Limits;
 use crate::claims::overrides::Overrides;
 use crate::demands::Expectation;
@@ -165,7 +165,7 @@ impl<'a> Flag<'a> {
 
     /// The value is optional, and `--json a.wcert` must check that file, not overwrite it.
     fn json(self) -> Json {
-        let is_value = |next: &OsString| next == "-" || next.to_string_lossy().ends_with(".json");
+        let is_value = |next: &OsString| json_file::is_destination(Path::new(next));
         match self.attached.map(OsString::from).or_else(|| self.rest.next_if(is_value)) {
             Some(path) if Path::new(&path) != "-" => Json::File(path.into()),
             _ => Json::StandardOutput,

@@ -12,7 +12,7 @@ use crate::claims::scope::{Fact, Topic};
 use crate::verdict::Verdict;
 
 /// The name of the JSON's shape. Keys are only ever added to it.
-const SCHEMA: &str = "murphy-check-v1";
+pub const SCHEMA: &str = "murphy-check-v1";
 
 pub fn text(report: &Report, brief: bool) -> String {
     let mut rows: Vec<String> = Vec::new();

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use ariadne::{Color, Config, Label, Report, ReportKind, Source};
-use murphy_formats::text::require_plain;
+use murphy_formats::text::{escape, require_plain};
 
 /// A longer line would bury the message.
 const LONGEST_EXCERPT: usize = 400;
@@ -75,7 +75,8 @@ impl Diagnostic {
     pub fn render(&self, colour: bool) -> String {
         let Self { file, line, column, message, .. } = self;
         let severity: &str = if self.is_warning { "warning: " } else { "" };
-        let heading = format!("{file}:{line}:{column}: {severity}{message}");
+        // A file's name and an override may hold any character.
+        let heading: String = escape(&format!("{file}:{line}:{column}: {severity}{message}"));
         match (self.render_excerpt(colour), &self.help) {
             (Some(excerpt), _) => format!("{heading}\n{excerpt}"),
             (None, Some(help)) => format!("{heading}\n  {help}"),
@@ -88,7 +89,7 @@ impl Diagnostic {
         // Empty lines before it give the line its number.
         let padding: String = "\n".repeat(self.line - 1);
         let start: usize = padding.len() + self.column - 1;
-        let marked: (&str, Range<usize>) = (&self.file, start..start + width);
+        let marked: Range<usize> = start..start + width;
         let label = Label::new(marked.clone())
             .with_message(self.help.as_deref().unwrap_or("here"))
             .with_color(if self.is_warning { Color::Yellow } else { Color::Red });
@@ -99,7 +100,7 @@ impl Diagnostic {
         // The space is what is marked when something is missing at the end of the line.
         let source = Source::from(format!("{padding}{text} "));
         let mut bytes: Vec<u8> = Vec::new();
-        report.write((self.file.as_str(), source), &mut bytes).ok()?;
+        report.write(source, &mut bytes).ok()?;
         // The heading already says what the report's first lines would.
         let written: String = String::from_utf8(bytes).ok()?;
         Some(written.lines().skip(2).map(str::trim_end).collect::<Vec<&str>>().join("\n"))

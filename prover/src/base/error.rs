@@ -17,7 +17,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path, error: &std::io::Error) -> Self {
-        Self::Invalid(format!("{}: {error}", path.display()))
+        Self::Invalid(format!("{}: {error}", super::files::shown(path)))
     }
 }
 

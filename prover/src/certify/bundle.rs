@@ -1,7 +1,6 @@
 //! Reading certificates and packages, and laying out a package.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
 use std::io::Read as _;
 use std::path::Path;
 
@@ -11,12 +10,31 @@ use murphy_formats::{package, text};
 
 use super::Draft;
 use crate::Error;
+use crate::base::files;
 use crate::encode::seal;
 
 /// The certificates in a `.wcert` or a `.wpk`. Only their hashes are checked: before showing what
 /// one claims, pass them to [`Certifier::verify`](super::Certifier::verify).
 pub fn read(path: &Path) -> Result<Vec<Draft>, Error> {
     Bundle::read(path).map(|bundle| bundle.certificates)
+}
+
+/// The bytes of a certificate or package. Anything else may be huge or endless, so of that this
+/// gives only the start, which is enough to refuse it.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let read = || -> std::io::Result<Vec<u8>> {
+        let mut file = files::open(path)?;
+        let mut bytes: Vec<u8> = Vec::new();
+        file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+        if bytes == MAGIC {
+            // A length that is known saves growing the vector by halves.
+            let length: u64 = path.metadata().map_or(0, |about| about.len());
+            bytes.try_reserve_exact(usize::try_from(length).unwrap_or(0))?;
+            file.read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    };
+    read().map_err(|error| Error::io(path, &error))
 }
 
 /// What a certificate or package holds. Nothing in it is verified.
@@ -29,27 +47,14 @@ pub struct Bundle {
 }
 
 impl Bundle {
-    /// Whether the regular file at `path` starts as a certificate or package does.
+    /// Whether the file or pipe at `path` starts as a certificate or package does.
     pub fn is_at(path: &Path) -> bool {
-        let mut start = [0; MAGIC.len()];
-        path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == *MAGIC
+        files::peek(path, MAGIC.len() as u64).is_ok_and(|start| start == MAGIC)
     }
 
     /// Reads a `.wcert` or a `.wpk`. It holds at least one certificate.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        let read = || -> std::io::Result<Vec<u8>> {
-            let mut file = File::open(path)?;
-            let mut bytes: Vec<u8> = Vec::new();
-            // Anything else may be huge or endless, and its start is enough to refuse it.
-            file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-            if bytes == MAGIC {
-                file.read_to_end(&mut bytes)?;
-            }
-            Ok(bytes)
-        };
-        let bytes = read().map_err(|error| Error::io(path, &error))?;
+        let bytes: Vec<u8> = read_bytes(path)?;
         let refuse =
             |why: &str| Error::Invalid(text::escape(&format!("{}: {why}", path.display())));
         let package::Contents { certificates, reports } =
@@ -88,20 +93,25 @@ impl Bundle {
             .map(|report| plain(report))
             .collect();
 
-        let index = members.iter().map(|member| (member.name.clone(), member.claim)).collect();
-        let mut sections: Vec<Section> = Vec::new();
-        sections.extend(members.iter().map(|member| (SectionKind::Certificate, &member.bytes[..])));
-        sections.extend(reports.iter().map(|report| (SectionKind::Report, report.as_bytes())));
-        seal(&Container { manifest: Manifest::Package(index), sections })
+        package_of(&members, &reports)
     }
+}
+
+/// The bytes of a package of these members, which must strictly ascend.
+pub(super) fn package_of(members: &[Member], reports: &BTreeSet<String>) -> Vec<u8> {
+    let index = members.iter().map(|member| (member.name.clone(), member.claim)).collect();
+    let mut sections: Vec<Section> = Vec::new();
+    sections.extend(members.iter().map(|member| (SectionKind::Certificate, &member.bytes[..])));
+    sections.extend(reports.iter().map(|report| (SectionKind::Report, report.as_bytes())));
+    seal(&Container { manifest: Manifest::Package(index), sections })
 }
 
 /// A certificate in a package. Members are in the order of these fields.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Member {
-    name: String,
-    bytes: Vec<u8>,
-    claim: Digest,
+pub(super) struct Member {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub claim: Digest,
 }
 
 /// One certificate for each answer to each question: the shortest, and of those the least.

@@ -2,10 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use murphy_formats::manifest::{Answer, Claim};
+use murphy_formats::manifest::Claim;
+use murphy_formats::package;
 use tempfile::TempPath;
 
-use super::{Accepted, Bundle, Draft, checker_beside, process, read};
+use super::handover;
+use super::strength::implies;
+use super::{Accepted, Answers, Bundle, Draft, Origin, checker_beside, process, read, read_bytes};
 use crate::Error;
 use crate::base::{allowance, files};
 
@@ -22,16 +25,18 @@ pub struct Certifier {
 
 impl Certifier {
     /// Writes the drafts and has one checker process verify them together. Gives one result for
-    /// each draft, in order. Unless all are accepted, none is left on disk.
+    /// each draft, in order. Unless all are accepted, none is left. Otherwise all are on the disk.
     ///
     /// It has time of its own and ignores interrupts, so a stopped search can certify what it has.
     pub fn certify(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
         let (staged, mut accepted) = self.submit(drafts)?;
+        let _lock = files::lock(&self.out);
         for ((file, draft), accepted) in staged.into_iter().zip(drafts).zip(&mut accepted) {
             accepted.path = self.final_path(&draft.claim());
             file.persist(&accepted.path)
                 .map_err(|error| Error::io(&accepted.path, &error.error))?;
         }
+        files::flush_folder(&self.out).map_err(|error| Error::io(&self.out, &error))?;
         Ok(accepted)
     }
 
@@ -39,7 +44,7 @@ impl Certifier {
     /// It writes nothing in the output folder, and a rejection is the files' fault, not Murphy's.
     pub fn verify(
         &self,
-        origins: &[&Path],
+        origins: &[Origin],
         certificates: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
         self.confirm(&[], origins, certificates).map_err(|error| match error {
@@ -56,11 +61,11 @@ impl Certifier {
         certificates: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
         let staged: Vec<TempPath> = self.stage(certificates)?;
-        let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
-        self.confirm(demands, &paths, certificates)
+        self.confirm(demands, &origins(&staged), certificates)
     }
 
     /// Writes an investigation's package, named after its first certificate, with its text report.
+    /// If that would replace a package that proves something more, the name also has a hash.
     pub fn package(&self, certificates: &[Accepted], report: &str) -> Result<PathBuf, Error> {
         let Some(first) = certificates.first() else {
             return Err(Error::Invalid("a package needs at least one certificate".into()));
@@ -69,7 +74,13 @@ impl Certifier {
         for certificate in certificates {
             bundle.certificates.extend(read(&certificate.path)?);
         }
-        let path = first.path.with_extension("wpk");
+        let answers = Answers::of(&bundle.certificates);
+        let mut path = first.path.with_extension("wpk");
+        let _lock = files::lock(&self.out);
+        if !answers.cover(&answers_at(&path)) {
+            let stem = first.path.file_stem().unwrap_or_default().display();
+            path.set_file_name(format!("{stem}-{:.16}.wpk", answers.digest().to_string()));
+        }
         files::write(&path, &bundle.into_package())?;
         Ok(path)
     }
@@ -77,11 +88,13 @@ impl Certifier {
     fn confirm(
         &self,
         demands: &[String],
-        files: &[&Path],
+        origins: &[Origin],
         drafts: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
         let program = self.checker.clone().or_else(checker_beside).unwrap_or("murphy-check".into());
-        process::confirm(&program, &self.limits, demands, files, drafts)
+        handover::hand_over(origins, drafts, |files, drafts| {
+            process::confirm(&program, &self.limits, demands, files, drafts)
+        })
     }
 
     /// Writes the drafts under temporary names.
@@ -98,8 +111,7 @@ impl Certifier {
     /// Stages the drafts, and has the checker verify those files.
     fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
         let staged: Vec<TempPath> = self.stage(drafts)?;
-        let paths: Vec<&Path> = staged.iter().map(|path| &**path).collect();
-        match self.confirm(&[], &paths, drafts) {
+        match self.confirm(&[], &origins(&staged), drafts) {
             Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
                 "{why}\nThis is a bug in Murphy or in the checker that it ran."
             ))),
@@ -112,11 +124,7 @@ impl Certifier {
     fn final_path(&self, claim: &Claim) -> PathBuf {
         let usual = self.out.join(claim.file_name());
         let Some(number) = claim.answer.number() else { return usual };
-        let is_bound = matches!(claim.answer, Answer::NoneShorter(_) | Answer::NoEarlierFrame(_));
-        let says_more = |there: &Draft| {
-            let there = there.answer.number().unwrap_or(number);
-            if is_bound { there > number } else { there < number }
-        };
+        let says_more = |there: &Draft| !implies(claim.answer, there.answer);
         if usual.is_file() && read(&usual).is_ok_and(|there| there.iter().any(says_more)) {
             self.out.join(claim.file_name().replace(".wcert", &format!("-{number}.wcert")))
         } else {
@@ -125,9 +133,19 @@ impl Certifier {
     }
 }
 
+fn origins(staged: &[TempPath]) -> Vec<Origin<'_>> {
+    staged.iter().map(|path| Origin { path, certificates: 1 }).collect()
+}
+
+/// What the file at `path` claims, which is nothing if it is absent or damaged.
+fn answers_at(path: &Path) -> Answers {
+    let bytes = if path.is_file() { read_bytes(path).unwrap_or_default() } else { Vec::new() };
+    package::open(&bytes).map(|contents| Answers::in_contents(&contents)).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
-    use murphy_formats::manifest::{Digest, Question};
+    use murphy_formats::manifest::{Answer, Digest, Question};
 
     use super::*;
 

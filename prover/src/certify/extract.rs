@@ -30,14 +30,15 @@ pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, Vec<u8>>, Error> {
 }
 
 /// Writes the sources, certificates and reports of `bundle` in `folder`, and gives their paths.
+/// No file with other bytes is replaced.
 pub fn into_folder(bundle: &Bundle, folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut written: Vec<PathBuf> = Vec::new();
     let mut write = |name: &str, bytes: &[u8]| -> Result<(), Error> {
-        let mut path = folder.join(name);
-        // Two answers to one question can share a name.
-        if written.contains(&path) {
-            path = folder.join(name.replace('.', &format!("-copy{}.", written.len())));
-        }
+        // Two answers to one question can share a name, and a source may since have been edited.
+        let path: PathBuf = files::free_name(&folder.join(name), |path| {
+            let is_taken = path.symlink_metadata().is_ok_and(|there| there.is_file());
+            !is_taken || std::fs::read(path).is_ok_and(|there| there == bytes)
+        });
         // Renaming replaces a link that is in the way, where `files::write` would follow it out.
         let placed = files::stage(folder, bytes).and_then(|file| Ok(file.persist(&path)?));
         placed.map_err(|error| Error::io(&path, &error))?;
@@ -54,6 +55,7 @@ pub fn into_folder(bundle: &Bundle, folder: &Path) -> Result<Vec<PathBuf>, Error
         let hash = Digest::of(report.as_bytes()).to_string();
         write(&format!("unverified-report-{hash:.16}.txt"), report.as_bytes())?;
     }
+    files::flush_folder(folder).map_err(|error| Error::io(folder, &error))?;
     Ok(written)
 }
 

@@ -27,10 +27,12 @@ const LARGE_FILE_BYTES: u64 = 1 << 18;
 const LAST_CHANCE: Duration = Duration::from_secs(1);
 /// How much of the checker's standard error a message repeats.
 const MOST_ERROR_LINES: usize = 5;
-/// The checker's exit code for wrong arguments or a file that it cannot read.
-const COULD_NOT_RUN: i32 = 2;
 /// The checker's exit code for a limit.
 const REACHED_LIMIT: i32 = 3;
+/// The checker's exit code for a rejection.
+const REJECTED: i32 = 1;
+/// The exit code of a Rust program that panics.
+const PANICKED: i32 = 101;
 
 /// What `murphy-check --json` writes.
 #[derive(Default, Deserialize)]
@@ -159,7 +161,7 @@ fn run(
     }
     command.args(demands).arg("--").args(files).stdin(Stdio::null());
     output(&mut command).map_err(|error| {
-        Error::Invalid(format!("cannot run the checker {}: {error}", program.display()))
+        Error::Invalid(escape(&format!("cannot run the checker {}: {error}", program.display())))
     })?
 }
 
@@ -189,8 +191,12 @@ fn failure(output: &Output, report: &CheckerReport, claims: &[Claim]) -> Error {
         Some(REACHED_LIMIT) => {
             Error::Stopped(format!("the checker reached a limit (see --limit): {why}"))
         }
-        Some(COULD_NOT_RUN) => Error::Invalid(format!("the checker could not run: {why}")),
-        _ => Error::Refuted(format!("the checker rejected the evidence: {why}")),
+        None | Some(PANICKED) => Error::Refuted(format!("the checker crashed: {why}")),
+        // A loader or a wrapper that fails may have this code too. It complains, with no report.
+        Some(REJECTED) if report.schema == SCHEMA || output.stderr.is_empty() => {
+            Error::Refuted(format!("the checker rejected the evidence: {why}"))
+        }
+        Some(_) => Error::Invalid(format!("the checker could not run: {why}")),
     }
 }
 

@@ -35,7 +35,7 @@ enum Starter {
 #[derive(Args)]
 #[command(after_help = "Examples:\n  murphy fmt ledger.mph\n  murphy fmt --check models")]
 pub(super) struct Fmt {
-    /// Models, or folders of them
+    /// Models, or folders of them; one that comes from a pipe is printed
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     /// Change nothing; name the files that would change, and exit with 1 if there are any
@@ -53,14 +53,14 @@ pub(super) fn new(arguments: &New) -> Result<Outcome, Error> {
     let ending = name.extension().unwrap_or_default();
     let path: PathBuf = match arguments.path.as_deref() {
         None => name.into(),
-        Some(path) if path == Path::new("-") => {
-            return output::print(text).map(|()| Outcome::Success);
+        Some(path) if files::is_stream(path) => {
+            return output::write(path, text).map(|()| Outcome::Success);
         }
         Some(path) if path.is_dir() || path.to_string_lossy().ends_with('/') => path.join(name),
         Some(path) if path.extension().is_none() => path.with_extension(ending),
         Some(path) => path.into(),
     };
-    let shown = path.display();
+    let shown: String = files::shown(&path);
     if FileKind::of(&path) != FileKind::of(name) {
         let reason =
             format!("{shown}: Murphy goes by a file's ending; use `.{}`", ending.display());
@@ -68,8 +68,11 @@ pub(super) fn new(arguments: &New) -> Result<Outcome, Error> {
     }
     let staged = files::stage(path.parent().unwrap_or(Path::new(".")), text.as_bytes());
     match staged.and_then(|staged| staged.persist_noclobber(&path).map_err(|it| it.error)) {
-        Ok(_) => output::print(&format!("Wrote {shown}. Next: murphy check {shown}\n"))
-            .map(|()| Outcome::Success),
+        Ok(_) => {
+            let word = shlex::try_quote(&shown).expect("a zero byte is shown as an escape");
+            output::print(&format!("Wrote {shown}. Next: murphy check {word}\n"))?;
+            Ok(Outcome::Success)
+        }
         Err(error)
             if error.kind() == ErrorKind::AlreadyExists && path.symlink_metadata().is_ok() =>
         {
@@ -105,7 +108,7 @@ pub(super) fn models(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
             found.push(path.clone());
         }
         if found.len() == before {
-            return Err(Error::Invalid(format!("{}: no model (.mph) is here", path.display())));
+            return Err(Error::Invalid(format!("{}: no model (.mph) is here", files::shown(path))));
         }
     }
     Ok(found)
@@ -117,10 +120,10 @@ pub(super) fn fmt(arguments: &Fmt) -> Result<Outcome, Error> {
         match lay_out(&path, arguments.check) {
             Ok(false) => {}
             Ok(true) if arguments.check => {
-                output::print(&format!("Would change {}\n", path.display()))?;
+                output::print(&format!("Would change {}\n", files::shown(&path)))?;
                 outcome = outcome.max(Outcome::Violated);
             }
-            Ok(true) => output::print(&format!("Changed {}\n", path.display()))?,
+            Ok(true) => output::print(&format!("Changed {}\n", files::shown(&path)))?,
             Err(error) => {
                 output::note(&error.to_string());
                 outcome = outcome.max(Outcome::from(&error));
@@ -130,16 +133,17 @@ pub(super) fn fmt(arguments: &Fmt) -> Result<Outcome, Error> {
     Ok(outcome)
 }
 
-/// Lays a file out, unless this is only a `check`, and says whether that changes it.
+/// Lays a file out, unless this is only a `check`, and says whether that changes it. A stream
+/// cannot be changed, so its model is printed.
 fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
     let source: String = files::read_source(path)?;
     let mut text: String = layout::format(&source)
         .map_err(|error| output::refusal(authoring::refusal(path, &source, error)))?;
     let differs: bool = text != source;
+    if !check && files::is_stream(path) {
+        return output::print(&text).map(|()| false);
+    }
     if differs && !check {
-        if !path.is_file() {
-            return Err(Error::Invalid(format!("{}: this cannot be rewritten", path.display())));
-        }
         // The byte-order mark and the line ends are the editor's business, so they stay.
         let raw: String = fs::read_to_string(path).map_err(|error| Error::io(path, &error))?;
         if raw.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) {

@@ -192,8 +192,9 @@ pub(super) fn end(cause: Cause) -> ! {
     if let Ok(words) = LAST_WORDS.try_lock()
         && let Some(LastWords { file, texts }) = &*words
     {
+        // An earlier report was emptied at the start, and a stream must be added to.
         // Without `O_NONBLOCK`, a pipe that nobody reads would keep the process for ever.
-        let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC | libc::O_NONBLOCK;
+        let flags = libc::O_WRONLY | libc::O_CREAT | libc::O_APPEND | libc::O_NONBLOCK;
         // SAFETY: the name ends in a zero byte.
         let open = |file: &CString| unsafe { libc::open(file.as_ptr(), flags, 0o666) };
         write_all(file.as_ref().map_or(libc::STDOUT_FILENO, open), &texts[cause as usize]);

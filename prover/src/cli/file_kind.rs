@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::theory;
+use crate::base::files::Content;
 
-/// What a file holds, going by its name.
+/// What a file holds, going by its name or, if that says nothing, by its content.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum FileKind {
     Model,
@@ -14,13 +14,10 @@ pub(super) enum FileKind {
 
 impl FileKind {
     pub(super) fn of(path: &Path) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let endings: Vec<&str> = name.rsplit('.').collect();
-        match endings[..] {
-            ["md" | "markdown", _, ..] => Self::Theory,
-            ["cnf" | "dimacs", _, ..] | ["gz" | "xz" | "bz2" | "zst", _, ..] => Self::Formula,
-            _ if theory::is_literate(path) => Self::Theory,
-            _ => Self::Model,
+        match Content::of_name(path).or_else(|| Content::of_file(path)) {
+            Some(Content::Theory) => Self::Theory,
+            Some(Content::Formula) => Self::Formula,
+            Some(Content::Model | Content::Proof | Content::Certificates) | None => Self::Model,
         }
     }
 }

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum};
 use super::options::{self, Job};
 use super::output;
 use crate::Error;
+use crate::base::files::shown;
 use crate::formula::{Format, Formula, Options, Report, Session, Status};
 use crate::report::export;
 use crate::report::formula::FormulaReport;
@@ -80,9 +81,6 @@ pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
 
 pub(super) fn import(arguments: &Import) -> Result<Outcome, Error> {
     let Import { cnf, proof, format, job } = arguments;
-    if cnf == Path::new("-") && proof == cnf {
-        return Err(Error::Invalid("only one of the two files can be standard input".into()));
-    }
     let import = |session: &Session, formula: &Formula| session.import(formula, proof);
     let (result, mut report) = decide(cnf, format.map(Format::from), job, import)?;
     if let Some(accepted) = result.accepted() {
@@ -91,7 +89,7 @@ pub(super) fn import(arguments: &Import) -> Result<Outcome, Error> {
     if let (Status::Rejected, Some(read_as), Some(reason)) =
         (result.status(), result.read_as(), result.reason())
     {
-        output::note(&format!("{}: rejected as {read_as}: {reason}", proof.display()));
+        output::note(&format!("{}: rejected as {read_as}: {reason}", shown(proof)));
     }
     output::report(&report.text, &report.json, job.json.as_deref())?;
     // Here the claim under test is the solver's, whichever it is.
@@ -130,11 +128,10 @@ pub(super) fn export(Export { file, folder, limit }: &Export) -> Result<Outcome,
     let formulas: Vec<PathBuf> = export::export(file, folder, &options::limits(None, limit))?;
     if formulas.is_empty() {
         let why = "its evidence holds no refutation";
-        output::note(&format!("{} has no clausal obligation: {why}", file.display()));
+        output::note(&format!("{} has no clausal obligation: {why}", shown(file)));
     }
     for cnf in formulas {
-        let paths =
-            ["cnf", "drat", "lrat"].map(|end| cnf.with_extension(end).display().to_string());
+        let paths = ["cnf", "drat", "lrat"].map(|end| shown(&cnf.with_extension(end)));
         output::print(&format!("{}\n", paths.join(" ")))?;
     }
     Ok(Outcome::Success)

@@ -16,6 +16,7 @@ mod oracle;
 mod output;
 mod overrides;
 mod pack;
+mod paths;
 mod quantum;
 mod replay;
 mod report;
@@ -25,10 +26,12 @@ mod test;
 mod theory;
 mod views;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, FromArgMatches as _, Parser, Subcommand};
 use murphy_checker::base::lookout;
+use murphy_formats::text::escape;
 
 use crate::Error;
 use crate::base::threads::on_big_stack;
@@ -41,6 +44,7 @@ use exit::exit_code;
 use file_kind::FileKind;
 use options::Job;
 use overrides::Overrides;
+use paths::Paths;
 
 /// Checks protocols, strands, theories and formulas. Every verdict is a certificate that a
 /// separate checker has accepted.
@@ -198,12 +202,35 @@ pub fn run() -> u8 {
     if std::env::args_os().nth(1).is_some_and(|first| first == drat_trim::AS_DRAT_TRIM) {
         return drat_trim::run(std::env::args_os().skip(1));
     }
-    let command = Program::parse().command;
+    let (command, _emptied) = match begin() {
+        Ok(begun) => begun,
+        Err(error) => {
+            output::note(&error.to_string());
+            return exit_code(Outcome::from(&error));
+        }
+    };
     let outcome = on_big_stack(|| within_limits(&command)).unwrap_or_else(|error| {
         output::note(&error.to_string());
         Outcome::from(&error)
     });
     exit_code(outcome)
+}
+
+/// Reads the command line and prepares its paths. Help and usage errors end the process.
+fn begin() -> Result<(Command, paths::Emptied), Error> {
+    let arguments: Vec<OsString> = std::env::args_os().collect();
+    let mut program = Program::command();
+    let matches = program.try_get_matches_from_mut(&arguments).unwrap_or_else(|error| {
+        if error.use_stderr() {
+            paths::discard_earlier_results(&arguments);
+        }
+        // The parser repeats an argument as it is, so the error is made again from escaped ones.
+        let escaped = arguments.iter().map(|argument| escape(&argument.to_string_lossy()));
+        Program::command().try_get_matches_from(escaped).err().unwrap_or(error).exit()
+    });
+    let Program { command } = Program::from_arg_matches(&matches).unwrap_or_else(|it| it.exit());
+    let emptied = Paths::new(&program, &matches).prepare();
+    Ok((command, emptied.inspect_err(|_| paths::discard_earlier_results(&arguments))?))
 }
 
 /// Runs a command, and holds every part of it to its limits.
@@ -224,7 +251,7 @@ fn within_limits(command: &Command) -> Result<Outcome, Error> {
     {
         let plain: String = anstream::adapter::strip_str(reason).to_string();
         let reason: &str = plain.trim_start_matches("inconclusive: ");
-        output::write(path, &format!("{:#}\n", backstop::inconclusive(reason)))?;
+        output::write(path, crate::base::json::pretty(&backstop::inconclusive(reason)))?;
     }
     result
 }

@@ -95,7 +95,6 @@ pub(super) fn package(report: &mut InvestigationReport, job: &Job) -> Result<(),
 pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
     let super::Check { file, property, job, overrides, .. } = arguments;
     let CheckModel { engine, after, until_settled, views } = &arguments.model;
-    views.require_apart(job.json.as_deref())?;
     let options =
         Options { engine: *engine, until_settled: *until_settled, ..options(job, property) };
     let session: Session = open(file, overrides, &options, job)?;

@@ -46,9 +46,6 @@ pub(super) struct Oracle {
 pub(super) fn oracle(arguments: &Oracle) -> Result<Outcome, Error> {
     let Oracle { file, length, qasm: destination, search, rounds, property, job, overrides } =
         arguments;
-    if destination.is_some() && *destination == job.json {
-        return Err(Error::Invalid("--qasm and --json cannot both go to the same place".into()));
-    }
     let session = model::open(file, overrides, &model::options(job, property), job)?;
     let model = &session.model;
     let goal = session.violation_only("the oracle marks only violations")?;
@@ -63,7 +60,7 @@ pub(super) fn oracle(arguments: &Oracle) -> Result<Outcome, Error> {
             None if *search => Some(best_rounds(&estimate)?),
             given => *given,
         };
-        output::write(path, &qasm(&circuit, &estimate, rounds)?)?;
+        output::write(path, qasm(&circuit, &estimate, rounds)?)?;
     }
     drop(progress);
 

@@ -9,14 +9,18 @@ use rustc_hash::FxHashSet;
 
 use super::{backstop, status_line};
 use crate::Error;
-use crate::base::files;
+use crate::base::{files, json};
 use crate::report::model_claim::ModelClaim;
 
 /// Writes `text` to standard output. A reader that has gone away is no error: the exit code still
 /// gives the verdict.
 pub fn print(text: &str) -> Result<(), Error> {
+    print_bytes(text.as_bytes())
+}
+
+fn print_bytes(bytes: &[u8]) -> Result<(), Error> {
     let mut out = std::io::stdout();
-    match status_line::suspend(|| out.write_all(text.as_bytes()).and_then(|()| out.flush())) {
+    match status_line::suspend(|| out.write_all(bytes).and_then(|()| out.flush())) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Error::io(Path::new("standard output"), &error))
         }
@@ -51,14 +55,15 @@ pub fn refusal(errors: Diagnostics) -> Error {
     kind(rendered(&errors).join("\n"))
 }
 
-/// Writes `text` to `path`, or to standard output if that is `-` or `/dev/stdout`.
-pub fn write(path: &Path, text: &str) -> Result<(), Error> {
-    if is_standard_output(path) { print(text) } else { files::write(path, text.as_bytes()) }
+/// Whether `path` is `-`, or a name such as `/dev/stdout`.
+pub fn is_standard_output(path: &Path) -> bool {
+    files::is_standard_stream(path, 1)
 }
 
-/// Whether `path` is a name for standard output.
-pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-") || path == Path::new("/dev/stdout")
+/// Writes `content` to the file or stream at `path`.
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Error> {
+    let bytes: &[u8] = content.as_ref();
+    if is_standard_output(path) { print_bytes(bytes) } else { files::write(path, bytes) }
 }
 
 /// Prints a report, and writes its JSON where `--json` says. With `-` only the JSON is printed.
@@ -67,7 +72,7 @@ pub fn report(
     json: &serde_json::Value,
     destination: Option<&Path>,
 ) -> Result<(), Error> {
-    let json = destination.map(|path| (path, format!("{json:#}\n")));
+    let json = destination.map(|path| (path, json::pretty(json)));
     backstop::finish();
     backstop::withdraw_report();
     if destination != Some(Path::new("-")) {

@@ -52,8 +52,7 @@ impl ReplayTimeline {
 }
 
 pub(super) fn replay(arguments: &Replay) -> Result<Outcome, Error> {
-    let Replay { file, job, timeline, .. } = arguments;
-    timeline.views.require_apart(job.json.as_deref())?;
+    let Replay { file, .. } = arguments;
     let is_named_so: bool =
         file.extension().is_some_and(|ending| ending == "wcert" || ending == "wpk");
     if is_named_so || Bundle::is_at(file) {
@@ -89,6 +88,10 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
     let places = Places { source: &model.subject.source, file: Some(&name) };
     let reader = Reader { model, properties: violation.properties(), places };
     let Reading { replay, violated, unread } = read(&reader, arguments)?;
+
+    if let (Some(path), true) = (&arguments.witness, replay.events.is_empty() && unread == 0) {
+        super::output::note(&format!("note: {} holds no event", crate::base::files::shown(path)));
+    }
 
     let mut decided = Decided::open(session.safety_question()?);
     let mut claim: ModelClaim = if violated.is_empty() {

@@ -37,7 +37,6 @@ pub(super) struct Report {
 
 pub(super) fn report(arguments: &Report) -> Result<Outcome, Error> {
     let Report { file, views, claim, checker, limit } = arguments;
-    views.require_apart(None)?;
     let certifier = Certifier {
         out: PathBuf::new(),
         checker: options::choose_checker(checker.as_deref()),

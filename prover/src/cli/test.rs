@@ -126,10 +126,10 @@ impl TestRun<'_> {
         }
         if bare.len() == models.len() {
             let advice: &str = "no expectation is here; add a comment such as `// expect: safe`";
-            self.refuse(path, &format!("{}: {advice}", path.display()));
+            self.refuse(path, &format!("{}: {advice}", files::shown(path)));
         } else {
             for file in &bare {
-                output::note(&format!("{}: no expectation", file.display()));
+                output::note(&format!("{}: no expectation", files::shown(file)));
             }
         }
         self.bare.extend(bare);
@@ -156,7 +156,7 @@ impl TestRun<'_> {
         backstop::finish();
         let Judgement { outcome, found, warnings } =
             judged.unwrap_or_else(|error| Judgement::new(Outcome::from(&error), error.to_string()));
-        let name: String = file.display().to_string();
+        let name: String = files::shown(file);
         let places = Places { source: &subject.source, file: Some(&name) };
         let warnings: Vec<Notice> = warnings.iter().map(|it| Notice::of(it, places)).collect();
         if self.job.json.as_deref() != Some(Path::new("-")) {

@@ -12,11 +12,13 @@ use serde_json::json;
 use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
+use super::paths::Place;
 use super::status_line::StatusLine;
 use super::{Command, FileKind};
 use crate::Error;
+use crate::base::allowance;
+use crate::base::files::{self, Content};
 use crate::base::progress::Progress as _;
-use crate::base::{allowance, files};
 use crate::certify::{Accepted, Certifier, Journal};
 use crate::report::outcome::Outcome;
 use crate::theory::{self, Bounds, Findings, Notation, Options, Report, Status, Task, Theory};
@@ -153,16 +155,6 @@ fn certifier(task: &Task, job: &Job) -> Certifier {
     Certifier { limits: task.limits.clone(), ..job.certifier() }
 }
 
-/// Whether `path` holds a theory although its name does not say so: muql takes any name.
-pub(super) fn is_literate(path: &Path) -> bool {
-    let is_fence =
-        |line: &str| line.trim_start().starts_with(['`', '~']) && line.trim_end().ends_with("muql");
-    path.extension()
-        .is_none_or(|extension| !matches!(extension.to_str(), Some("mph" | "wcert" | "wpk")))
-        && path.is_file()
-        && files::read_source(path).is_ok_and(|source| source.lines().any(is_fence))
-}
-
 /// Refuses a theory's flags on another kind of file, where they would silently do nothing.
 pub(super) fn refuse_stray_flags(command: &Command) -> Result<(), Error> {
     let file: &Path = match command {
@@ -174,7 +166,7 @@ pub(super) fn refuse_stray_flags(command: &Command) -> Result<(), Error> {
     if FileKind::of(file) == FileKind::Theory {
         return Ok(());
     }
-    let file = file.display();
+    let file: String = files::shown(file);
     Err(Error::Invalid(format!(
         "{file}: this is no theory, so the options that --help lists under {HEADING} do not apply"
     )))
@@ -186,7 +178,7 @@ fn refuse_overrides(overrides: &Overrides, file: &Path) -> Result<(), Error> {
     }
     Err(Error::Invalid(format!(
         "{}: --set, --bound and --network are for models, not theories",
-        file.display()
+        files::shown(file)
     )))
 }
 
@@ -231,13 +223,13 @@ fn decide(
     if let Ok(accepted @ [_, ..]) = accepted.as_deref() {
         // A package's bytes must not depend on where it is written.
         let package: PathBuf = certifier.package(accepted, &report.summary())?;
-        text += &format!("Package: {}\n", escape(&package.display().to_string()));
+        text += &format!("Package: {}\n", files::shown(&package));
     }
     if let Some(journal) = journal {
         text += &close(journal, &report);
     }
     if let Some(folder) = &flags.countermodels {
-        text += &write_countermodels(folder, &report)?;
+        text += &write_countermodels(folder, &report, &[Some(file), job.json.as_deref()])?;
     }
     // The JSON names every cell, so it is built only if it is wanted.
     let json = job.json.as_ref().map(|_| report.json()).unwrap_or_default();
@@ -271,7 +263,27 @@ fn file_name(label: &str) -> String {
     )
 }
 
-fn write_countermodels(folder: &Path, report: &Report) -> Result<String, Error> {
+/// Writes a file whose name Murphy made up. It gets another name if that one is `spared`, or holds
+/// a source or a certificate that Murphy did not put there. Gives the name.
+fn save(usual: &Path, content: &str, spared: &[Option<&Path>]) -> Result<PathBuf, Error> {
+    let path: PathBuf = files::free_name(usual, |path| {
+        let place = Place::of(path);
+        let is_ours = || {
+            let start = files::peek(path, theory::STANDALONE_TITLE.len() as u64);
+            start.is_ok_and(|start| start == theory::STANDALONE_TITLE.as_bytes())
+        };
+        !spared.iter().flatten().any(|other| Place::of(other).is(&place))
+            && (!path.is_file() || is_ours() || Content::of_file(path).is_none())
+    });
+    files::write(&path, content.as_bytes())?;
+    Ok(path)
+}
+
+fn write_countermodels(
+    folder: &Path,
+    report: &Report,
+    spared: &[Option<&Path>],
+) -> Result<String, Error> {
     std::fs::create_dir_all(folder).map_err(|error| Error::io(folder, &error))?;
     let mut text = String::new();
     for (number, result) in (1..).zip(report.properties()) {
@@ -284,8 +296,7 @@ fn write_countermodels(folder: &Path, report: &Report) -> Result<String, Error> 
         for (extension, content) in contents {
             let path: PathBuf =
                 folder.join(format!("{number:02}-{}.{extension}", file_name(result.name())));
-            files::write(&path, content.as_bytes())?;
-            text += &format!("Saved: {}\n", escape(&path.display().to_string()));
+            text += &format!("Saved: {}\n", files::shown(&save(&path, &content, spared)?));
         }
     }
     Ok(text)
@@ -301,12 +312,13 @@ pub(super) fn replay(arguments: &super::Replay) -> Result<Outcome, Error> {
     })?;
     let theory: Theory = arguments.theory.load(file)?;
     let task: Task = limited(Task::new(&theory, None, &arguments.theory.options(job))?, job);
-    let (countermodel, draft) = match theory::read_witness(&task, &files::read_source(witness)?) {
-        Err(Error::Invalid(why)) => {
-            return Err(Error::Invalid(format!("{}: {why}", witness.display())));
-        }
-        other => other?,
-    };
+    let (countermodel, draft) =
+        match theory::read_witness(&task, &files::read_source_or_json(witness)?) {
+            Err(Error::Invalid(why)) => {
+                return Err(Error::Invalid(format!("{}: {why}", files::shown(witness))));
+            }
+            other => other?,
+        };
     let accepted: Vec<Accepted> = certifier(&task, job).certify(&[draft])?;
     let path: String = accepted[0].path.display().to_string();
     let text: String = format!(

@@ -7,6 +7,8 @@ use clap::Args;
 use super::options::Job;
 use super::output;
 use crate::Error;
+use crate::base::files::shown;
+use crate::base::json::pretty;
 use crate::report::input::ReportInput;
 use crate::report::{html, itf, mermaid};
 
@@ -34,18 +36,6 @@ impl Views {
         self.paths().next().is_some()
     }
 
-    /// Refuses two outputs to one place.
-    pub(super) fn require_apart(&self, json: Option<&Path>) -> Result<(), Error> {
-        let paths: Vec<&Path> = self.paths().chain(json).collect();
-        for (position, path) in paths.iter().enumerate() {
-            if paths[..position].contains(path) {
-                let why = format!("two outputs would both go to `{}`", path.display());
-                return Err(Error::Invalid(why));
-            }
-        }
-        Ok(())
-    }
-
     /// Whether a trace or a diagram is asked for, and `input` has no timeline to make it of.
     pub(super) fn lack_a_timeline(&self, input: ReportInput) -> bool {
         (self.itf.is_some() || self.mermaid.is_some())
@@ -55,17 +45,14 @@ impl Views {
     /// Writes each that is asked for. A trace or a diagram shows the first timeline, if there is one.
     pub(super) fn write(&self, input: ReportInput, notes: &[String]) -> Result<(), Error> {
         if let Some(path) = &self.html {
-            output::write(path, &html::page(input, notes))?;
+            output::write(path, html::page(input, notes))?;
         }
         let mut claims = input.models.iter();
         let first = claims.find_map(|claim| Some((claim, claim.explanation.as_ref()?)));
         let Some((claim, explanation)) = first else { return Ok(()) };
         if let Some(path) = &self.itf {
             let description = format!("{}. {}", claim.headline, claim.meaning.join(" "));
-            output::write(
-                path,
-                &format!("{:#}\n", itf::trace(&explanation.replay, &description)?),
-            )?;
+            output::write(path, pretty(&itf::trace(&explanation.replay, &description)?))?;
         }
         if let Some(path) = &self.mermaid {
             let mut diagram: String = mermaid::diagram(explanation);
@@ -101,6 +88,6 @@ pub(super) fn only_for_models(file: &Path) -> Error {
     Error::Invalid(format!(
         "{}: the options about timelines, --html, --itf and --mermaid are for models; \
          `murphy report PACKAGE --html PATH` makes a page of any result",
-        file.display()
+        shown(file)
     ))
 }

@@ -116,7 +116,7 @@ fn collect(formula: &Formula, path: &Path, renaming: &Renaming) -> Result<Vec<u8
     });
     // drat-trim does not notice when its writes fail.
     let proof: Vec<u8> = recorded.and_then(|()| recorder.finish()).map_err(|error| {
-        let path = path.display();
+        let path = crate::base::files::shown(path);
         Error::Invalid(format!(
             "{path}: drat-trim's output is cut short; is the disk full? {error}"
         ))

@@ -1,10 +1,10 @@
 //! Reading a file that may be compressed.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::base::files::{self, Compression};
 use crate::base::watch::Watch;
 
 /// How many bytes are read between two looks at the watch.
@@ -67,24 +67,19 @@ impl Read for Input {
 }
 
 fn decompress(path: &Path) -> io::Result<Box<dyn Read>> {
-    let mut file: Box<dyn Read> =
-        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-    let mut magic: Vec<u8> = Vec::new();
-    file.by_ref().take(6).read_to_end(&mut magic)?;
-    let file = BufReader::with_capacity(1 << 16, Cursor::new(magic.clone()).chain(file));
+    let magic: Vec<u8> = files::peek(path, Compression::MAGIC_BYTES)?;
+    let file = BufReader::with_capacity(1 << 16, files::open(path)?);
     // Parallel compressors write several streams end to end, which all of these decoders follow.
-    Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
-        [0xfd, b'7', b'z', b'X', b'Z', 0] => {
-            Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(file))
-        }
-        [b'B', b'Z', b'h', ..] => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+    Ok(match Compression::of(&magic) {
+        Some(Compression::Gzip) => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
+        Some(Compression::Xz) => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(file)),
+        Some(Compression::Bzip2) => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),
+        Some(Compression::Zstd) => {
             let mut decoder = zstd::Decoder::with_buffer(file)?;
             // Large proofs are often packed with `zstd --long`.
             decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
             Box::new(decoder)
         }
-        _ => Box::new(file),
+        None => Box::new(file),
     })
 }

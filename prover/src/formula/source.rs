@@ -8,6 +8,7 @@ use murphy_formats::manifest::{Answer, Digest, Question};
 
 use super::input::Input;
 use crate::Error;
+use crate::base::files;
 use crate::base::watch::Watch;
 use crate::certify::Draft;
 
@@ -53,7 +54,7 @@ impl Formula {
         // A failure to read is the cause of any error in what was read.
         input.finish()?;
         let formula = section.and_then(Self::from_section);
-        formula.map_err(|error| Error::Invalid(format!("{}: {error}", path.display())))
+        formula.map_err(|error| Error::Invalid(format!("{}: {error}", files::shown(path))))
     }
 
     fn from_section(section: Vec<u8>) -> murphy_formats::Result<Self> {

@@ -121,7 +121,7 @@ impl Experiment<'_> {
 
     /// Tries the schedules of some length in a counts file.
     pub fn examine(self, length: u64, path: &Path) -> Result<Evidence, Error> {
-        let text: String = files::read_source(path)?;
+        let text: String = files::read_source_or_json(path)?;
         let encoding: Encoding = match Encoding::new(self.model, length, self.watch) {
             Err(Error::Stopped(reason)) => {
                 return Ok(Evidence { stopped: Some(reason), ..Evidence::default() });
@@ -130,7 +130,7 @@ impl Experiment<'_> {
         };
         let bits: u32 = encoding.bits();
         let counts: Vec<(String, u64)> = counts::read(&text, bits)
-            .map_err(|cause| Error::Invalid(format!("{}: {cause}", path.display())))?;
+            .map_err(|cause| Error::Invalid(format!("{}: {cause}", files::shown(path))))?;
         let shots: u64 = counts.iter().map(|(_, count)| count).sum();
         let mut source =
             Measurements { encoding: &encoding, waiting: counts.into_iter(), samples: Vec::new() };

@@ -13,7 +13,7 @@ use murphy_formats::manifest::{Claim, Manifest, Question};
 
 use crate::base::files;
 use crate::encode;
-use crate::{Error, sat, search, theory};
+use crate::{Error, certify, sat, search, theory};
 
 /// A formula that a certificate says is unsatisfiable, with the refutation that it gives.
 struct Obligation {
@@ -26,8 +26,8 @@ struct Obligation {
 /// formulas. That is no verdict on the file: a second opinion is what they are exported for.
 pub fn export(file: &Path, folder: &Path, limits: &Limits) -> Result<Vec<PathBuf>, Error> {
     let invalid =
-        |error: murphy_formats::Error| Error::Invalid(format!("{}: {error}", file.display()));
-    let bytes: Vec<u8> = std::fs::read(file).map_err(|error| Error::io(file, &error))?;
+        |error: murphy_formats::Error| Error::Invalid(format!("{}: {error}", files::shown(file)));
+    let bytes: Vec<u8> = certify::read_bytes(file)?;
     let container = Container::parse(&bytes).map_err(invalid)?;
     let certificates: Vec<Container> = match container.manifest {
         Manifest::Certificate(_) => vec![container],

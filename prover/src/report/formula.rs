@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::json::{SCHEMA, paths};
+use crate::base::files::shown;
 use crate::formula::{Formula, Report, Status};
 
 /// The most variables whose values are printed. The JSON has them all.
@@ -51,11 +52,12 @@ impl FormulaReport {
 
     /// Names the certificate's file, which the JSON has already.
     pub fn add_certificate(&mut self, path: &Path) {
-        self.add_line("certificate", &path.display());
+        self.add_line("certificate", &shown(path));
     }
 
     pub fn add_package(&mut self, path: &Path) {
-        self.add("package", path.display().to_string());
+        self.add_line("package", &shown(path));
+        self.json["package"] = path.to_string_lossy().into();
     }
 
     fn add_assignment(&mut self, literals: &[i32]) {

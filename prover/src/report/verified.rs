@@ -13,7 +13,7 @@ use super::logic_claim::LogicClaim;
 use super::model_claim::ModelClaim;
 use crate::Error;
 use crate::base::watch::Watch;
-use crate::certify::{self, Accepted, Certifier, Draft};
+use crate::certify::{self, Accepted, Certifier, Draft, Origin};
 use crate::model::{Decided, Review};
 
 /// The claims of a file that the checker has accepted.
@@ -79,7 +79,8 @@ impl Verified {
     /// Has the checker verify the file. Keeps the claims whose ids begin with `claim`.
     pub fn open(path: &Path, claim: &str, certifier: &Certifier) -> Result<Self, Error> {
         let drafts: Vec<Draft> = certify::read(path)?;
-        let accepted: Vec<Accepted> = certifier.verify(&[path], &drafts)?;
+        let origin = Origin { path, certificates: drafts.len() };
+        let accepted: Vec<Accepted> = certifier.verify(&[origin], &drafts)?;
         let mut certificates: Vec<(Draft, Accepted)> = drafts.into_iter().zip(accepted).collect();
         certificates.retain(|(_, accepted)| accepted.claim.starts_with(claim));
         if certificates.is_empty() {
@@ -147,8 +148,8 @@ impl Verified {
         limits: &Limits,
     ) -> Result<(), Error> {
         let is_partial: bool = matches!(draft.answer, Answer::NoEarlierFrame(_));
-        let is_known: bool = self.logic.iter().any(|known| known.accepted.claim == accepted.claim);
-        if !(is_partial && is_known) {
+        let is_known = || self.logic.iter().any(|known| known.accepted.claim == accepted.claim);
+        if !(is_partial && is_known()) {
             self.logic.push(LogicClaim::new(draft, accepted, limits)?);
         }
         Ok(())

@@ -65,7 +65,7 @@ pub use stored::{countermodel, obligations};
 
 pub(crate) use findings::Findings;
 pub(crate) use named::{NamedFrame, NamedValuation};
-pub(crate) use print::{listing, standalone};
+pub(crate) use print::{STANDALONE_TITLE, listing, standalone};
 pub(crate) use quote::quoted;
 pub(crate) use report::Statistics;
 pub(crate) use task::Task;

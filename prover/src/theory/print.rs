@@ -8,6 +8,9 @@ use super::quote::quoted;
 use super::{Countermodel, Theory};
 use crate::Error;
 
+/// How the file of a countermodel's frame begins.
+pub(crate) const STANDALONE_TITLE: &str = "# A frame in which ";
+
 const WIDTH: usize = 88;
 /// How far the later lines of a statement are indented.
 const INDENT: isize = 4;
@@ -59,7 +62,7 @@ pub(crate) fn standalone(theory: &Theory, countermodel: &Countermodel) -> Result
         ..Tree::clone(&theory.tree)
     };
     Ok(format!(
-        "# A frame in which {} fails\n\n\
+        "{STANDALONE_TITLE}{} fails\n\n\
          Macros are expanded, and any drops and replacements are applied.\n\n{}",
         countermodel.property(),
         markdown(theory.name(), &tree, Notation::Unicode)

@@ -30,7 +30,7 @@ impl Theory {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
         let stem = path.file_stem().map_or(Tree::UNTITLED.into(), |stem| stem.to_string_lossy());
-        Self::read(files::read_source(path)?, &path.display().to_string(), &stem)
+        Self::read(files::read_source(path)?, &files::shown(path), &stem)
     }
 
     /// Reads Markdown text.

@@ -28,7 +28,8 @@ impl Goal {
         let known: Vec<&str> = declared.chain([NO_FAILURE]).collect();
         if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(Error::Invalid(format!(
-                "there is no property named {unknown}; the properties are {}",
+                "there is no property named {}; the properties are {}",
+                murphy_formats::text::escape(unknown),
                 known.join(", ")
             )));
         }

@@ -17,6 +17,7 @@ mod container;
 mod corpus;
 mod covers;
 mod engines;
+mod files;
 mod forgeries;
 mod fuzz_inputs;
 mod language;

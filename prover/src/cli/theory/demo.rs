@@ -7,9 +7,8 @@ use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
 use super::tour::{Scenario, scenarios};
-use super::{file_name, limited, options};
+use super::{file_name, limited, options, save};
 use crate::Error;
-use crate::base::files;
 use crate::base::progress::{Progress as _, Silent};
 use crate::base::threads::in_parallel;
 use crate::certify::{Accepted, Certifier, Draft};
@@ -56,7 +55,7 @@ pub(in crate::cli) fn demo(arguments: &Demo) -> Result<Outcome, Error> {
             surprises += 1;
         }
         if let Some(folder) = &arguments.output {
-            save(folder, scenario.key, report)?;
+            save_scenario(folder, scenario.key, report, job)?;
         }
         if job.json.is_some() {
             entries.push(
@@ -130,9 +129,9 @@ fn outcome(report: &Report) -> String {
     parts.join(", ")
 }
 
-fn save(folder: &Path, key: &str, report: &Report) -> Result<(), Error> {
+fn save_scenario(folder: &Path, key: &str, report: &Report, job: &Job) -> Result<(), Error> {
     let write =
-        |name: String, content: String| files::write(&folder.join(name), content.as_bytes());
+        |name: String, content: String| save(&folder.join(name), &content, &[job.json.as_deref()]);
     write(format!("{key}.json"), report.to_json())?;
     for countermodel in report.properties().iter().filter_map(PropertyResult::countermodel) {
         let stem: String = format!("{key}--{}", file_name(countermodel.property()));

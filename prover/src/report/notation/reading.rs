@@ -45,14 +45,14 @@ impl<'a> Reader<'a> {
     /// Runs the timeline in a file: lines of events, a text or JSON report, a certificate or a
     /// package, or for strands material.
     pub fn file(&self, path: &Path) -> Result<Reading<'a>, Error> {
-        let origin: String = escape(&path.display().to_string());
+        let origin: String = files::shown(path);
         let refuse = |why: &str| Error::Invalid(format!("{origin}: {}", escape(why)));
         if Bundle::is_at(path) {
             let lines =
                 certified_lines(path, self.model)?.ok_or_else(|| refuse("it holds no timeline"))?;
             return self.lines(&lines, |_| format!("{origin}: "));
         }
-        let text: String = files::read_source(path)?;
+        let text: String = files::read_source_or_json(path)?;
         if text.trim_start().starts_with('{') {
             let lines = reported_lines(&text)
                 .ok_or_else(|| refuse("this is not a JSON report with a timeline"))?;
@@ -77,7 +77,7 @@ impl<'a> Reader<'a> {
             return Err(Error::Invalid(format!(
                 "{}: the timeline violates {} after {}, and nothing can follow that; \
                  `murphy replay` shows it",
-                path.display(),
+                files::shown(path),
                 violated.join(", "),
                 counted(replay.events.len() as u64, "event")
             )));

@@ -4,6 +4,7 @@ use murphy_formats::theory::{Class, Truth};
 use serde_json::{Map, Value, json};
 
 use super::CLAIM;
+use crate::base::json::pretty;
 use crate::theory::{Countermodel, NamedFrame, NamedValuation, PropertyResult, Report, Status};
 
 const SOLVER: &str = "cadical";
@@ -11,7 +12,7 @@ const SOLVER: &str = "cadical";
 impl Countermodel {
     /// The countermodel as `muql-countermodel-v1`, which [`replay`](crate::theory::replay) reads.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", self.json())
+        pretty(&self.json())
     }
 
     pub(crate) fn json(&self) -> Value {
@@ -40,7 +41,7 @@ impl Countermodel {
 impl Report {
     /// The report as `muql-report-v1` or `muql-search-report-v1`.
     pub fn to_json(&self) -> String {
-        format!("{:#}\n", self.json())
+        pretty(&self.json())
     }
 
     pub(crate) fn json(&self) -> Value {

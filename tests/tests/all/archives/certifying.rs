@@ -154,7 +154,8 @@ fn runs_in_one_folder_do_not_harm_each_other() {
             });
         }
     });
-    assert_eq!(names(&sandbox, "out").len(), 8);
+    // Each run's package proves something that the others lack.
+    assert_eq!(names(&sandbox, "out").len(), 7 + 6);
     sandbox.run("murphy-check out").exits(0);
 }
 

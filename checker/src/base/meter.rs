@@ -23,6 +23,9 @@ const MOST_ITEMS: u64 = 1 << 28;
 /// The work between two questions to the lookout. It takes well under a millisecond.
 const WORK_BETWEEN_LOOKS: u64 = 1 << 14;
 
+/// The growth of a table between two such questions.
+const BYTES_BETWEEN_LOOKS: usize = 1 << 20;
+
 /// The sum of some costs. One that is too large to count is past every limit.
 pub fn total(costs: impl IntoIterator<Item = usize>) -> usize {
     costs.into_iter().fold(0, usize::saturating_add)
@@ -37,6 +40,8 @@ pub struct Meter {
     max_items: u64,
     /// Work below this is within the limit, and it is not yet time to ask the lookout.
     unchecked_work: Cell<u64>,
+    /// The same for memory.
+    unchecked_bytes: Cell<usize>,
 }
 
 impl Meter {
@@ -102,7 +107,39 @@ impl Meter {
     /// Checks that there is room for memory that will be given back.
     #[inline]
     pub fn borrow(&self, bytes: usize) -> Result {
-        let items = self.bytes.get().saturating_add(bytes) / ITEM_BYTES;
-        within(items, self.max_items, "items (--max-items)")
+        let bytes = self.bytes.get().saturating_add(bytes);
+        if bytes < self.unchecked_bytes.get() { Ok(()) } else { self.check_bytes(bytes) }
+    }
+
+    #[cold]
+    fn check_bytes(&self, bytes: usize) -> Result {
+        within(bytes / ITEM_BYTES, self.max_items, "items (--max-items)")?;
+        lookout::ask()?;
+        let most = (self.max_items as usize).saturating_mul(ITEM_BYTES);
+        self.unchecked_bytes.set(bytes.saturating_add(BYTES_BETWEEN_LOOKS).min(most));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use murphy_formats::{Error, Result};
+
+    use super::{Limits, Meter, lookout};
+
+    #[test]
+    fn a_meter_that_is_under_way_asks_the_lookout_as_work_or_memory_grows() {
+        let charges: [fn(&Meter, usize) -> Result; 3] =
+            [Meter::spend, Meter::count_and_look, Meter::hold];
+        for charge in charges {
+            let meter = Meter::new(&Limits::default());
+            assert_eq!(charge(&meter, 1), Ok(()));
+            let grow = || (0..2_000).try_for_each(|_| charge(&meter, 1_000));
+            let stopped = lookout::during(Some(Arc::new(|| Some("enough".into()))), grow);
+            assert_eq!(stopped, Err(Error::Limit("enough".into())));
+            assert_eq!(grow(), Ok(()));
+        }
     }
 }

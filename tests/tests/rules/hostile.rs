@@ -186,7 +186,8 @@ fn no_small_certificate_outruns_the_limits() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
-    // The deepest diagram that is allowed fits the stack. It is here so as not to disturb the peaks.
+    // The deepest diagram for each size of stack fits it. This is here so as not to disturb the peaks.
+    refuses(&deep_diagram(2_997).draft(), "the chart lacks");
     refuses(&deep_diagram(99_997).draft(), "the chart lacks");
     let deeper = verify(&deep_diagram(99_998).draft(), &super::limits(1));
     assert!(matches!(deeper, Err(Error::Limit(reason)) if reason.contains("cells in a diagram")));

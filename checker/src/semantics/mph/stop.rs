@@ -1,5 +1,6 @@
 //! The ways in which code stops before it has a value.
 
+use murphy_formats::Error;
 use murphy_formats::text::{SourceError, Span};
 
 use super::evaluate::Read;
@@ -72,6 +73,12 @@ impl Stop {
 
     pub(crate) fn limit(message: impl Into<String>) -> Self {
         Self::new(Cause::Limit, message)
+    }
+
+    /// The limit that a lookout has given.
+    #[cold]
+    pub(crate) fn from_outside(error: Error) -> Self {
+        Self::limit(if let Error::Limit(reason) = error { reason } else { error.to_string() })
     }
 
     /// Gives the stop a place, unless something further in already has.

@@ -3,8 +3,6 @@
 //! Values are shared, so a few steps could build one that is huge or deep. A value is therefore
 //! weighed, all the way down, whenever it is compared or put inside another.
 
-use murphy_formats::Error;
-
 use super::Execution;
 use crate::semantics::mph::costs;
 use crate::semantics::mph::stop::{Evaluated, Stop};
@@ -13,11 +11,6 @@ use crate::semantics::mph::value::{Compound, Value};
 /// The deepest value that may be put inside another. It protects the stack.
 const DEEPEST_VALUE: usize = 64;
 
-#[cold]
-fn stopped(error: Error) -> Stop {
-    Stop::limit(if let Error::Limit(reason) = error { reason } else { error.to_string() })
-}
-
 impl Execution<'_> {
     /// Counts steps, unless this execution would then have had too many.
     #[inline]
@@ -25,7 +18,7 @@ impl Execution<'_> {
         if self.model.meter.work().saturating_add(steps as u64) > self.allowance {
             return Err(self.out_of_steps());
         }
-        self.model.meter.count_and_look(steps).map_err(stopped)
+        self.model.meter.count_and_look(steps).map_err(Stop::from_outside)
     }
 
     #[cold]

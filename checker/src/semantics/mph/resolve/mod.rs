@@ -35,6 +35,7 @@ use super::model::Model;
 use super::stop::Stop;
 use crate::Limits;
 use crate::base::intern::{Map, Set};
+use crate::base::lookout;
 use crate::base::meter::Meter;
 
 /// What was resolved, or why the model cannot be loaded.
@@ -121,7 +122,8 @@ impl<'a> Resolver<'a> {
         if self.depth > DEEPEST_CODE {
             return Err(Stop::limit(format!("code nests more than {DEEPEST_CODE} deep")));
         }
-        Ok(())
+        // Resolving is not charged, but a long source with many names takes time.
+        lookout::ask().map_err(Stop::from_outside)
     }
 
     /// Resolves something one level deeper.

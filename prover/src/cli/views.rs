@@ -44,24 +44,30 @@ impl Views {
 
     /// Writes each that is asked for. A trace or a diagram shows the first timeline, if there is one.
     pub(super) fn write(&self, input: ReportInput, notes: &[String]) -> Result<(), Error> {
+        write_all(self.render(input, notes)?)
+    }
+
+    /// The text of each, after its path.
+    fn render(&self, input: ReportInput, notes: &[String]) -> Result<Vec<(&Path, String)>, Error> {
+        let mut views: Vec<(&Path, String)> = Vec::new();
         if let Some(path) = &self.html {
-            output::write(path, html::page(input, notes))?;
+            views.push((path, html::page(input, notes)));
         }
         let mut claims = input.models.iter();
         let first = claims.find_map(|claim| Some((claim, claim.explanation.as_ref()?)));
-        let Some((claim, explanation)) = first else { return Ok(()) };
+        let Some((claim, explanation)) = first else { return Ok(views) };
         if let Some(path) = &self.itf {
             let description = format!("{}. {}", claim.headline, claim.meaning.join(" "));
-            output::write(path, pretty(&itf::trace(&explanation.replay, &description)?))?;
+            views.push((path, pretty(&itf::trace(&explanation.replay, &description)?)));
         }
         if let Some(path) = &self.mermaid {
             let mut diagram: String = mermaid::diagram(explanation);
             if path.extension().is_some_and(|ending| ending == "md") {
                 diagram = format!("```mermaid\n{diagram}```\n");
             }
-            output::write(path, &diagram)?;
+            views.push((path, diagram));
         }
-        Ok(())
+        Ok(views)
     }
 
     /// Prints a report, unless a view takes standard output, and writes its JSON and the views.
@@ -74,13 +80,19 @@ impl Views {
         job: &Job,
     ) -> Result<(), Error> {
         let is_taken: bool = self.paths().any(|path| path == Path::new("-"));
+        // The time limit no longer holds once the report is out, so the slow part comes before it.
+        let views = self.render(input, notes);
         output::report(if is_taken { "" } else { text }, json, job.json.as_deref())?;
-        self.write(input, notes)?;
+        write_all(views?)?;
         if self.lack_a_timeline(input) {
             output::note("note: there is no timeline, so no trace or diagram was written");
         }
         Ok(())
     }
+}
+
+fn write_all(views: Vec<(&Path, String)>) -> Result<(), Error> {
+    views.into_iter().try_for_each(|(path, text)| output::write(path, text))
 }
 
 /// The error for an option about timelines or views on a theory or a formula.

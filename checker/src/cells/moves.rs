@@ -9,6 +9,8 @@
 //! These are the *step boxes*. From a state in none of them, the moves cover every event. A failed
 //! step leads to no state, so it has no box when a witness is sought.
 
+use std::convert::Infallible;
+
 use murphy_formats::Result;
 use murphy_formats::argument::{Cell, MessageId};
 use murphy_formats::ids::PartId;
@@ -20,6 +22,7 @@ use super::sought::Sought;
 use super::system::System;
 use super::{costs, describe};
 use crate::base::id_vec::IdVec;
+use crate::base::lookout;
 use crate::base::meter::Meter;
 
 /// The events that a move or a failure box stands for.
@@ -68,7 +71,7 @@ impl Moves {
         depth: Option<u64>,
     ) -> Result<Self> {
         Meter::new(&chart.model.limits).hold(costs::moves_bytes(chart))?;
-        let mut all = Self::new(chart, system, sought);
+        let mut all = Self::build(chart, system, sought, lookout::ask)?;
         if let Some(level) = system.cells.find(&Cell::Events) {
             let bound = depth.and_then(|depth| i64::try_from(depth).ok()).unwrap_or(UNBOUNDED);
             all.constrain_each(&Constraint { level, relation: Relation::count_below(bound) });
@@ -78,21 +81,35 @@ impl Moves {
 
     /// The moves and step boxes of `chart` in `system`. They do not touch `Events`.
     pub fn new(chart: &Chart, system: &System, sought: &Sought) -> Self {
+        let Ok(all) = Self::build(chart, system, sought, || Ok::<(), Infallible>(()));
+        all
+    }
+
+    /// The same, unless `stop` fails first. It is called for each node, label and fault.
+    fn build<E>(
+        chart: &Chart,
+        system: &System,
+        sought: &Sought,
+        stop: impl Fn() -> Result<(), E>,
+    ) -> Result<Self, E> {
         let pairs = vec![Vec::new(); chart.labels.len()].into();
         let mut builder = Builder { chart, system, pairs, found: Self::default() };
         for node in chart.nodes() {
+            stop()?;
             builder.read_node(node);
         }
         for label in chart.labels.ids() {
+            stop()?;
             builder.add_label(label);
         }
         for fault in Fault::all(chart.messages.ids(), chart.model.bounds.time) {
             builder.add_fault(fault);
+            stop()?;
         }
         if !sought.is_violation() {
             builder.found.failures.clear();
         }
-        builder.found
+        Ok(builder.found)
     }
 
     /// The moves, without their names.

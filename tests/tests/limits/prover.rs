@@ -103,7 +103,8 @@ fn a_run_that_waits_for_ever_is_ended_with_its_report() {
     sandbox.write("f.cnf", "p cnf 1 2\n1 0\n-1 0\n");
     let mut command = sandbox.command("murphy import f.cnf - --timeout 0.1 --json -");
     let report = File::create(sandbox.path("r.json")).unwrap();
-    let mut child = command.stdin(Stdio::piped()).stdout(report).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(report).stderr(Stdio::null()).spawn().unwrap();
     let _silent_pipe = child.stdin.take();
     assert_eq!(child.wait().unwrap().code(), Some(3));
     assert_inconclusive(&serde_json::from_str(&sandbox.read("r.json")).unwrap(), "time limit");

@@ -108,9 +108,9 @@ impl Journal {
 
     fn resume(out: &Path, claim: Digest, job: String) -> Option<Self> {
         let mut journal = Self { job, ..Self::fresh(out, claim) };
-        let mut file = journal.lock()?;
+        let file = journal.lock()?;
         let mut bytes: Vec<u8> = Vec::new();
-        file.read_to_end(&mut bytes).ok()?;
+        files::InPieces(&file).read_to_end(&mut bytes).ok()?;
         let mut reader = Reader(bytes.strip_prefix(journal.header().as_slice())?);
         loop {
             journal.length = (bytes.len() - reader.0.len()) as u64;

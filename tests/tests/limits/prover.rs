@@ -45,7 +45,10 @@ fn assert_inconclusive(report: &Value, reason: &str) {
 fn memory_is_kept_within_a_quarter() {
     let sandbox = sandbox();
     sandbox.write("wide.mph", "protocol \"wide\"; const ALL = [0; 40000000]; node A { }");
+    sandbox.write("huge.wpk", murphy_formats::container::MAGIC);
+    File::options().write(true).open(sandbox.path("huge.wpk")).unwrap().set_len(1 << 30).unwrap();
     for command in [
+        "replay huge.wpk",
         "check cases/nodes.mph --set N=2000 --jobs 1",
         "check cases/nodes.mph --set N=300 --jobs 4",
         "count cases/nodes.mph --set N=2000",

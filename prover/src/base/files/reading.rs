@@ -27,6 +27,18 @@ fn peeked() -> MutexGuard<'static, BTreeMap<PathBuf, Stream>> {
     PEEKED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A file that is read a little at a time. No signal interrupts one read, however much memory it
+/// fills, so the limits could not be kept during a large one.
+pub struct InPieces<R>(pub R);
+
+impl<R: Read> Read for InPieces<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const PIECE_BYTES: usize = 1 << 20;
+        let length: usize = buffer.len().min(PIECE_BYTES);
+        self.0.read(&mut buffer[..length])
+    }
+}
+
 /// Opens a file or a stream, or for `-` standard input.
 pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     if let Some(stream) = peeked().remove(path) {
@@ -34,9 +46,9 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     }
     // Standard input may be a socket, which cannot be opened by its name.
     if is_standard_stream(path, 0) {
-        return Ok(Box::new(io::stdin()));
+        return Ok(Box::new(InPieces(io::stdin())));
     }
-    Ok(Box::new(File::open(path)?))
+    Ok(Box::new(InPieces(File::open(path)?)))
 }
 
 /// At most so many of the first bytes. The next [`open`] gives them again, even from a pipe.

@@ -73,7 +73,7 @@ pub fn boxes(
             if is_split { model.instances(property)? } else { vec![Instance::whole(property)] };
         for instance in &instances {
             let leaves = Trees::new(chart, sought, instance, guide, &meter).leaves(&mut roots)?;
-            for region in region::merge(leaves) {
+            for region in region::merge(leaves)? {
                 let relations = forbid(system, &region, is_settled);
                 model.meter.spend(if is_settled { system.cells.len() } else { 0 })?;
                 meter.hold(costs::box_bytes(relations.len()))?;

@@ -8,6 +8,7 @@ use murphy_formats::ids::PartId;
 
 use crate::base::id_vec::IdVec;
 use crate::base::intern::Numbering;
+use crate::base::lookout;
 use crate::base::meter::Meter;
 use crate::cells::chart::{Chart, StateId};
 use crate::cells::costs;
@@ -73,9 +74,11 @@ pub fn rests(chart: &Chart, node: PartId, state: StateId, now: u32) -> Result<Ti
 
 /// The same states in fewer regions. No two of `regions` may overlap. The order of the result is
 /// part of the certificate format.
-pub fn merge(regions: Vec<Region>) -> Vec<Region> {
+pub fn merge(regions: Vec<Region>) -> Result<Vec<Region>> {
     let cells: BTreeSet<Cell> = regions.iter().flat_map(Region::keys).copied().collect();
-    cells.into_iter().rev().fold(regions, merge_along)
+    // The leaves have paid for this already, so no meter asks the lookout here.
+    let along = |regions, cell| lookout::ask().map(|()| merge_along(regions, cell));
+    cells.into_iter().rev().try_fold(regions, along)
 }
 
 /// Joins the regions that differ only in their values of `cell`. Those that leave it free come first.
@@ -95,4 +98,22 @@ fn merge_along(regions: Vec<Region>, cell: Cell) -> Vec<Region> {
         merged.push(region);
     }
     merged
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use murphy_formats::Error;
+
+    use super::{Cell, Region, lookout, merge};
+
+    #[test]
+    fn a_lookout_can_end_a_merge() {
+        let at = |times: &[u32]| Region::from([(Cell::Clock, times.to_vec())]);
+        let merged = || merge(vec![at(&[1]), at(&[0])]);
+        assert_eq!(merged(), Ok(vec![at(&[0, 1])]));
+        let stopped = lookout::during(Some(Arc::new(|| Some("late".into()))), merged);
+        assert_eq!(stopped, Err(Error::Limit("late".into())));
+    }
 }

@@ -74,6 +74,8 @@ pub enum Rule {
         /// The permutations that generate the symmetries, each as the image of every node.
         generators: Vec<Vec<PartId>>,
     },
+    /// The bulk is a list of whole states, each with the times at which it is reached.
+    List,
 }
 
 /// Everything but the chart and the bulk.

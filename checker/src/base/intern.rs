@@ -23,6 +23,7 @@ const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 pub struct Fold(u64);
 
 impl Default for Fold {
+    #[inline]
     fn default() -> Self {
         static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
         Self(*SEED)
@@ -48,6 +49,16 @@ impl Hasher for Fold {
         if !rest.is_empty() {
             self.write_u64(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
         }
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
     }
 
     #[inline]

@@ -91,6 +91,11 @@ impl Meter {
         Ok(())
     }
 
+    /// The memory that is kept so far.
+    pub fn bytes(&self) -> usize {
+        self.bytes.get()
+    }
+
     /// Counts memory that is kept, and leaves it to the next [`hold`](Self::hold) to check the total.
     #[inline]
     pub fn count_bytes(&self, bytes: usize) {

@@ -5,4 +5,5 @@ pub mod intern;
 pub mod limits;
 pub mod lookout;
 pub mod meter;
+pub mod slices;
 pub mod threads;

@@ -2,12 +2,11 @@
 //!
 //! A function that ends in `_work` gives units of work, and one that ends in `_bytes` memory.
 
-use std::rc::Rc;
-
 use murphy_formats::argument::MessageId;
 
-use super::chart::{Chart, Emitted, Label, SlotValueId};
+use super::chart::{Chart, Emitted, Label};
 use super::split::Region;
+use crate::Limits;
 use crate::base::meter::{ITEM_BYTES, total};
 use crate::semantics::mph::{Message, TIMERS, Value};
 
@@ -55,9 +54,43 @@ pub fn value_bytes(value: &Value) -> usize {
 }
 
 /// Eight numbers of values fill an item.
-pub fn state_bytes(state: &Rc<[SlotValueId]>) -> usize {
-    numbered(state.len() / 8)
+pub fn state_bytes(slots: usize) -> usize {
+    numbered(slots / 8)
 }
+
+/// Looking an occasion up in a memo, which may take a fork for each slot.
+#[inline]
+pub fn occasion_work(slots: usize) -> usize {
+    slots.saturating_add(2)
+}
+
+/// Adding a transition, and looking up its next state if that has so many slots.
+#[inline]
+pub fn transition_work(slots: usize) -> usize {
+    slots.saturating_add(2)
+}
+
+/// New nodes in a memo, each with its share of a small hash table.
+pub fn memo_bytes(nodes: usize) -> usize {
+    items(nodes.saturating_mul(2))
+}
+
+/// A memo is not charged, since no certificate should reach a limit by it. It has this room instead.
+pub fn most_memo_bytes(limits: &Limits) -> usize {
+    items(usize::try_from(limits.items / 4).unwrap_or(usize::MAX)).min(96 << 20)
+}
+
+pub fn wide_script_bytes(line_bytes: usize, slots: usize) -> usize {
+    numbered(slots / 4).saturating_add(line_bytes)
+}
+
+/// A fan beyond its transitions, with the values of so many slots by which it is found.
+pub fn fan_bytes(slots: usize) -> usize {
+    numbered(slots / 8)
+}
+
+/// An entry's note of one fan.
+pub const FAN_USE_BYTES: usize = 2 * ITEM_BYTES;
 
 pub fn message_bytes(message: &Message) -> usize {
     value_bytes(&message.payload)
@@ -83,15 +116,15 @@ pub fn queue_work(contents: &[MessageId]) -> usize {
 }
 
 /// What the moves take beyond the chart: a pair for each entry, since any may be missing; the
-/// monitors' pairs again for each label that emits; and a move for each tick of the clock.
-pub fn moves_bytes(chart: &Chart) -> usize {
+/// monitors' pairs again for each label that emits; and a move for each of the clock's `ticks`.
+pub fn moves_bytes(chart: &Chart, ticks: u32) -> usize {
     let pairs = |states: u32, each: usize| each.saturating_mul(8).saturating_mul(states as usize);
     let of_part = |part| pairs(chart.state_count(part), chart.stimulus_count(part) as usize);
     let emitting = chart.labels.items().iter().filter(|label| label.emits.is_some()).count();
     total([
         total(chart.parts.ids().map(of_part)),
         pairs(chart.state_count(chart.monitors()), emitting),
-        items(8).saturating_mul(chart.model.bounds.time as usize),
+        items(8).saturating_mul(ticks as usize),
     ])
 }
 
@@ -107,9 +140,9 @@ pub fn region_bytes(region: &Region) -> usize {
     total(region.values().map(of_cell)).saturating_add(items(8))
 }
 
-/// Merging passes a leaf once for each part, and hashes it once for each of its own cells.
+/// Merging passes a leaf once for each part, and files it once for each of its own cells.
 pub fn leaf_work(region: &Region, parts: usize) -> usize {
-    (region.len().saturating_mul(region_bytes(region)) / ITEM_BYTES).saturating_add(parts)
+    (region_bytes(region) / 4).saturating_add(parts)
 }
 
 /// Listing the values of a cell, and grouping them.

@@ -70,7 +70,7 @@ impl Moves {
         sought: &Sought,
         depth: Option<u64>,
     ) -> Result<Self> {
-        Meter::new(&chart.model.limits).hold(costs::moves_bytes(chart))?;
+        Meter::new(&chart.model.limits).hold(costs::moves_bytes(chart, ticks(chart, system)))?;
         let mut all = Self::build(chart, system, sought, lookout::ask)?;
         if let Some(level) = system.cells.find(&Cell::Events) {
             let bound = depth.and_then(|depth| i64::try_from(depth).ok()).unwrap_or(UNBOUNDED);
@@ -102,7 +102,7 @@ impl Moves {
             stop()?;
             builder.add_label(label);
         }
-        for fault in Fault::all(chart.messages.ids(), chart.model.bounds.time) {
+        for fault in Fault::all(chart.messages.ids(), ticks(chart, system)) {
             builder.add_fault(fault);
             stop()?;
         }
@@ -142,6 +142,11 @@ impl Moves {
             relations.insert(position, constraint.clone());
         }
     }
+}
+
+/// The longest advance of the clock that has a move. None has if the clock is ignored.
+fn ticks(chart: &Chart, system: &System) -> u32 {
+    if system.tracks(Cell::Clock) { chart.model.bounds.time } else { 0 }
 }
 
 struct Builder<'a> {

@@ -6,6 +6,8 @@ pub mod assignment;
 pub mod cover;
 #[cfg(feature = "theories")]
 pub mod frames;
+#[cfg(feature = "models")]
+pub mod list;
 pub mod lrat;
 #[cfg(feature = "models")]
 pub mod sets;

@@ -85,4 +85,6 @@ macro_rules! files {
     };
 }
 
-files!(formulas, theories, language, timelines, sets, unrolled, cover, commands, gate, shares);
+files!(
+    formulas, theories, language, timelines, sets, unrolled, cover, list, commands, gate, shares
+);

@@ -5,6 +5,7 @@ mod clauses;
 mod container;
 pub mod cover;
 mod diagram;
+pub mod list;
 pub mod lrat;
 pub mod theory;
 

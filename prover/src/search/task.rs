@@ -15,8 +15,10 @@ use murphy_formats::timeline::Event;
 use super::portfolio::handle::{EngineHandle, Halt};
 use crate::walk::Goal;
 
-/// The work of one node of a split tree, apart from the values in its region.
-pub const SPLIT_WORK: u64 = 60;
+/// The work of one node of a split tree, apart from its steps and the values in its region.
+const SPLIT_WORK: u64 = 50;
+/// So many steps on one of the checker's meters take about as long as a unit of the race's work.
+pub const STEPS_PER_UNIT: u64 = 3;
 
 /// What to search.
 #[derive(Clone, Debug)]
@@ -131,6 +133,16 @@ impl<'m> LoadedTask<'m> {
         Ok(Boxes { boxes: named?.into_iter().map(|named| named.relations).collect(), splits })
     }
 
+    /// Gives at each node of a split tree its work, with that of the steps since the node before.
+    pub fn node_work(&self) -> impl FnMut() -> u64 {
+        let mut paid: u64 = self.model.meter.work();
+        move || {
+            let steps: u64 = self.model.work_since(paid);
+            paid += steps;
+            SPLIT_WORK + steps / STEPS_PER_UNIT
+        }
+    }
+
     /// The boxes of trees that evaluate every leaf, which hold only states that meet the goal. There
     /// are none if the trees would have more than `most` nodes.
     pub fn exact_boxes(
@@ -140,10 +152,10 @@ impl<'m> LoadedTask<'m> {
         most: u64,
         handle: &EngineHandle,
     ) -> Result<Option<Boxes>, Halt> {
-        let mut nodes: u64 = 0;
+        let (mut nodes, mut work) = (0, self.node_work());
         let boxes = self.boxes(chart, system, |region| {
             let copying: u64 = region.values().map(|values| values.len() as u64 / 2).sum();
-            handle.spend(SPLIT_WORK + copying).map_err(Unfinished::Halted)?;
+            handle.spend(work() + copying).map_err(Unfinished::Halted)?;
             nodes += 1;
             if nodes > most { Err(Unfinished::TooLarge) } else { Ok(true) }
         });

@@ -106,6 +106,7 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
             Rule::Sets => Proof::PerNode,
             Rule::Unrolled { .. } => Proof::Unrolled,
             Rule::Cover { .. } => Proof::Cover,
+            Rule::List => Proof::StateByState,
         })
         .collect()
 }

@@ -71,8 +71,8 @@ fn they_cover_every_answer_rule_and_cell() {
     assert_eq!(answers.len(), 13, "{answers:?}");
     assert_eq!(
         rules.len(),
-        4,
-        "sets closed and not, an unrolling, which never is, and a cover, which always is: {rules:?}"
+        6,
+        "sets and lists closed and not, an unrolling, which never is, and a cover, which always is: {rules:?}"
     );
     assert_eq!(cells.len(), 9, "{cells:?}");
 }

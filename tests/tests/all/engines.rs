@@ -22,7 +22,7 @@ use murphy_tests::forge::oracle::{self, Fact, Layers};
 use murphy_tests::forge::questions::{self, load, seeds};
 use num_bigint::BigUint;
 
-const ENGINES: [Engine; 8] = [
+const ENGINES: [Engine; 9] = [
     Engine::Portfolio,
     Engine::Closure,
     Engine::Bfs,
@@ -31,6 +31,7 @@ const ENGINES: [Engine; 8] = [
     Engine::Unrolled,
     Engine::Cover,
     Engine::Products,
+    Engine::List,
 ];
 
 /// Whether `engine` settles the question, or what it gets wrong.
@@ -178,7 +179,9 @@ fn counts_agree_with_brute_force() {
         let model = load(&subject);
         partitioned += u32::from(model.bounds.budgets[Budget::Partitions] != Some(0));
         let expected = Count::States(BruteForce::new(&model).states().len().into());
-        for engine in [Engine::Portfolio, Engine::Bfs, Engine::Saturation, Engine::Layers] {
+        for engine in
+            [Engine::Portfolio, Engine::Bfs, Engine::Saturation, Engine::Layers, Engine::List]
+        {
             let counted = count_with(&model, &settings(engine, 1, 10 * SECOND));
             if counted.as_ref().ok() != Some(&expected) {
                 faults.push(format!("seed {seed}, {engine:?}: {counted:?}, not {expected:?}"));

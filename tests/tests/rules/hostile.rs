@@ -108,7 +108,9 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
     const ENDLESS: u32 = u32::MAX - 1;
     let (items, work) = ("--max-items", "--max-work");
     let timed = |items: &str| Attack::new(&format!("{items} bounds {{ time: 4000000000 }}"), 1);
-    let evaluated = |evidence: &mut Evidence| evidence.head.splits = vec![true; 10];
+    let forbidden_ticks = |evidence: &mut Evidence| {
+        evidence.head.splits = [vec![true], vec![false; ITEMS as usize / 8]].concat();
+    };
     let resting =
         "node R[2] { stable n: int = 0; on start { arm T; } idle timer T { n += 1; arm T; } }
         settled Any: R[0].n >= 0;";
@@ -148,7 +150,7 @@ fn attacks() -> Vec<(&'static str, Draft, &'static str)> {
         ("a move for each tick", timed("node A { }"), items),
         (
             "a split by the clock",
-            timed("node A { } invariant Any: now >= 0;").with(evaluated),
+            timed("node A { } invariant Any: now >= 0;").with(forbidden_ticks),
             items,
         ),
         (

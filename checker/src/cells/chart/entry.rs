@@ -4,85 +4,194 @@
 //! with any choices. So each trigger is run with every list of choices, and at every clock value
 //! unless that makes no difference. Only a budget of 0, or a deadline that is never reached, leaves
 //! a step out. The order of numbering here is part of the certificate format.
+//!
+//! The code is run for one [`Occasion`] at a time, which gives a [`Script`], and the script is then
+//! played on the entry's state. Where the [`memo`](super::memo) has the script, the code is not run
+//! again. That changes no number, since all that a script names was numbered when it was made.
 
+use std::cell::OnceCell;
 use std::hash::Hash;
 
 use murphy_formats::Result;
 use murphy_formats::argument::MessageId;
 use murphy_formats::ids::{Id, PartId};
 
-use super::{Chart, ClockSpan, EmissionId, Emitted, Label, StateId, StimulusId, Transition};
+use super::memo::Occasion;
+use super::script::{Line, Script};
+use super::{Chart, ClockSpan, EmissionId, Emitted, Label, SlotValueId, StateId, StimulusId};
 use crate::base::intern::Numbering;
 use crate::base::meter::Meter;
 use crate::cells::costs;
-use crate::semantics::mph::{Budget, End, Message, Model, Step, Timed, Trigger, Value};
+use crate::semantics::mph::{
+    Accesses, Budget, End, Given, Message, Step, Timed, Trigger, UP, Value,
+};
+
+/// The state that an entry begins in.
+pub(super) struct Beginning {
+    /// The numbers of its slots' values.
+    pub values: Vec<SlotValueId>,
+    /// Whether it is a node that is up.
+    is_up: bool,
+    /// The values themselves, once some code has needed them.
+    slots: OnceCell<Vec<Value>>,
+}
 
 /// The entry that is being run.
 pub(super) struct ChartEntry<'a> {
     pub part: PartId,
     pub state: StateId,
     pub stimulus: StimulusId,
-    /// The slots of `state`.
-    pub slots: &'a [Value],
+    pub begin: &'a Beginning,
+}
+
+impl<'a> ChartEntry<'a> {
+    fn slots(&self, chart: &Chart) -> &'a [Value] {
+        self.begin.slots.get_or_init(|| chart.slots(self.part, self.state))
+    }
+}
+
+/// A script that is being written.
+struct Draft<'a> {
+    entry: &'a ChartEntry<'a>,
+    accesses: &'a Accesses,
+    /// The time at which its steps are run.
+    now: u32,
+    lines: Vec<Line>,
 }
 
 impl Chart<'_> {
+    /// What the entries of one state begin in.
+    pub(super) fn beginning(&self, part: PartId, state: StateId) -> Beginning {
+        let values = self.parts[part].states[state].to_vec();
+        let is_up = part != self.monitors() && self.values[values[UP]] == Value::Bool(true);
+        Beginning { values, is_up, slots: OnceCell::new() }
+    }
+
     /// Adds every transition of `entry`.
     pub(super) fn add_transitions(&mut self, entry: &ChartEntry) -> Result {
-        if entry.part == self.monitors() {
-            let Emitted { node, now, list } = &self.emissions[EmissionId(entry.stimulus.0)];
-            let step = self.model.monitor(entry.slots, *node, list, *now)?;
-            return self.add_step(entry, Label { part: entry.part, ..Label::default() }, 0, step);
-        }
         let time = self.model.bounds.time;
-        if time == 0 || !self.is_timed(entry)? {
-            return self.run_during(entry, ClockSpan { first: 0, last: time });
+        if time == 0 || entry.part == self.monitors() || !self.is_timed(entry)? {
+            return self.each_occasion(entry, ClockSpan { first: 0, last: time }, Self::add_steps);
         }
         for now in 0..=time {
-            self.run_during(entry, ClockSpan { first: now, last: now })?;
+            self.each_occasion(entry, ClockSpan { first: now, last: now }, Self::add_steps)?;
+        }
+        Ok(())
+    }
+
+    /// Visits the occasions of `entry` during `span`: one for each source of a node's own moves, or
+    /// else just one.
+    #[inline]
+    fn each_occasion(
+        &mut self,
+        entry: &ChartEntry,
+        span: ClockSpan,
+        mut visit: impl FnMut(&mut Self, &ChartEntry, Occasion) -> Result,
+    ) -> Result {
+        let ChartEntry { part, stimulus, begin, .. } = *entry;
+        let (model, work) = (self.model, costs::occasion_work(begin.values.len()));
+        let occasion = Occasion { part, is_up: begin.is_up, stimulus, source: None, span };
+        if part == self.monitors() || stimulus != StimulusId::OWN_MOVES {
+            model.meter.spend(work)?;
+            return visit(self, entry, occasion);
+        }
+        for source in model.sources(part) {
+            model.meter.spend(work)?;
+            visit(self, entry, Occasion { source: Some(source), ..occasion })?;
         }
         Ok(())
     }
 
     /// Whether a node's entry may depend on the clock. If nothing reads it at time 0, then nothing
-    /// does at any time, since all else is the same. The monitors may read it, so emitting counts.
-    fn is_timed(&self, entry: &ChartEntry) -> Result<bool> {
-        let triggers = self.triggers(entry, 0)?;
-        let mut is_timed = triggers.read_clock;
-        let (now, may_crash) = (0, true);
-        for trigger in &triggers.value {
-            let mut inspect = |_: &[u32], step: Step| {
-                is_timed |= step.read_clock || !step.emits.is_empty();
-                self.model.meter.spend(costs::step_work(entry.slots))
+    /// does at any time, since all else is the same.
+    fn is_timed(&mut self, entry: &ChartEntry) -> Result<bool> {
+        let mut is_timed = false;
+        self.each_occasion(entry, ClockSpan { first: 0, last: 0 }, |chart, entry, occasion| {
+            is_timed |= match chart.clock_readers.find(&occasion, &entry.begin.values) {
+                Some(known) => known,
+                None => chart.reads_clock(entry, occasion)?,
             };
-            self.model.each_step(entry.part, entry.slots, trigger, now, may_crash, &mut inspect)?;
-        }
+            Ok(())
+        })?;
         Ok(is_timed)
     }
 
-    /// What may make the node take a step.
-    fn triggers(&self, entry: &ChartEntry, now: u32) -> Result<Timed<Vec<Trigger>>> {
-        self.model.meter.spend(costs::triggers_work(entry.slots))?;
+    /// Runs a node's code at time 0, crashes included. The monitors may read the clock, so emitting
+    /// counts as doing so.
+    fn reads_clock(&mut self, entry: &ChartEntry, occasion: Occasion) -> Result<bool> {
+        let (model, slots) = (self.model, entry.slots(self));
+        let accesses = Accesses::new(slots.len());
+        let given = Given { accesses: Some(&accesses), ..Given::default() };
+        let Timed { value: triggers, mut read_clock } = self.triggers(entry, occasion, given)?;
+        for trigger in &triggers {
+            model.each_step_given(entry.part, slots, trigger, given, &mut |_, step| {
+                read_clock |= step.read_clock || !step.emits.is_empty();
+                model.meter.spend(costs::step_work(slots))
+            })?;
+        }
+        let reads = accesses.into_reads();
+        self.clock_readers.record(occasion, &entry.begin.values, &reads, &read_clock, 0);
+        Ok(read_clock)
+    }
+
+    /// What may make the node take a step on this occasion.
+    fn triggers(
+        &self,
+        entry: &ChartEntry,
+        occasion: Occasion,
+        given: Given,
+    ) -> Result<Timed<Vec<Trigger>>> {
+        let slots = entry.slots(self);
+        self.model.meter.spend(costs::triggers_work(slots))?;
         let Some(message) = self.message(entry.part, entry.stimulus) else {
-            return self.model.own_triggers(entry.part, entry.slots, now);
+            return self.model.triggers_from(occasion.source, entry.part, slots, given);
         };
         let mut triggers = Vec::new();
-        if Model::is_up(entry.slots) {
+        if occasion.is_up {
             triggers.push(Trigger::Deliver(self.messages[message].clone()));
         }
         Ok(Timed { value: triggers, read_clock: false })
     }
 
-    /// Runs a node's entry at the start of `span`, throughout which its steps are the same.
-    fn run_during(&mut self, entry: &ChartEntry, span: ClockSpan) -> Result {
-        let (model, now) = (self.model, span.first);
-        let may_crash = model.bounds.allows(Budget::Crashes);
-        for trigger in self.triggers(entry, now)?.value {
-            let Some(label) = self.label_of(entry, &trigger, span) else { continue };
-            let mut add = |_: &[u32], step: Step| self.add_step(entry, label.clone(), now, step);
-            model.each_step(entry.part, entry.slots, &trigger, now, may_crash, &mut add)?;
+    /// Adds the transitions of one occasion.
+    #[inline]
+    fn add_steps(&mut self, entry: &ChartEntry, occasion: Occasion) -> Result {
+        let script = match self.scripts.find(&occasion, &entry.begin.values) {
+            Some(known) => known,
+            None => self.run_code(entry, occasion)?,
+        };
+        self.play(entry, &script)
+    }
+
+    /// Runs the code at the start of the occasion's span, throughout which its steps are the same.
+    fn run_code(&mut self, entry: &ChartEntry, occasion: Occasion) -> Result<Script> {
+        let (model, slots) = (self.model, entry.slots(self));
+        let accesses = Accesses::new(slots.len());
+        let given = Given {
+            now: occasion.span.first,
+            never_crashes: !model.bounds.allows(Budget::Crashes),
+            accesses: Some(&accesses),
+            ..Given::default()
+        };
+        let mut draft = Draft { entry, accesses: &accesses, now: given.now, lines: Vec::new() };
+        if entry.part == self.monitors() {
+            let Emitted { node, now, list } = &self.emissions[EmissionId(entry.stimulus.0)];
+            let step =
+                model.monitor_given(slots, list, Given { now: *now, sender: *node, ..given })?;
+            self.write_step(&mut draft, Label { part: entry.part, ..Label::default() }, step)?;
+        } else {
+            for trigger in self.triggers(entry, occasion, given)?.value {
+                let Some(label) = self.label_of(entry, &trigger, occasion.span) else { continue };
+                model.each_step_given(entry.part, slots, &trigger, given, &mut |_, step| {
+                    self.write_step(&mut draft, label.clone(), step)
+                })?;
+            }
         }
-        Ok(())
+        let lines = draft.lines;
+        let reads = accesses.into_reads();
+        let script = self.script(&lines, &reads, slots.len());
+        self.scripts.record(occasion, &entry.begin.values, &reads, &script, size_of_val(&*lines));
+        Ok(script)
     }
 
     /// What the labels of a trigger's steps have in common, unless it cannot happen during `span`.
@@ -119,21 +228,18 @@ impl Chart<'_> {
         Some(label)
     }
 
-    /// Completes the `label` of a step that was taken at time `now`, and adds its transition.
-    fn add_step(&mut self, entry: &ChartEntry, mut label: Label, now: u32, step: Step) -> Result {
-        self.model.meter.spend(costs::step_work(entry.slots))?;
-        let mut next = entry.state;
+    /// Completes the `label` of the step that has just been run, and adds that step's lines.
+    fn write_step(&mut self, draft: &mut Draft, mut label: Label, step: Step) -> Result {
+        self.model.meter.spend(costs::step_work(draft.entry.slots(self)))?;
         match step.end {
             End::Disabled { .. } => return Ok(()),
             End::Failed(_) => label.fails = true,
             End::Done | End::Crashed { .. } => {
                 label.crashes |= step.end.is_crashed();
-                if let Some(slots) = step.state {
-                    next = self.number_state(entry, slots)?;
-                }
+                self.write_slots(draft, step.state.unwrap_or_default())?;
                 label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
                 if !step.emits.is_empty() {
-                    let emitted = Emitted { node: entry.part, now, list: step.emits };
+                    let emitted = Emitted { node: label.part, now: draft.now, list: step.emits };
                     let id =
                         number(&mut self.emissions, emitted, &self.meter, costs::emitted_bytes);
                     label.emits = Some(id);
@@ -141,25 +247,26 @@ impl Chart<'_> {
             }
         }
         let label = number(&mut self.labels, label, &self.meter, costs::label_bytes);
-        self.transitions.push(Transition { label, next });
-        self.meter.hold(size_of::<Transition>())
+        draft.lines.push(Line::End(label));
+        self.meter.borrow(size_of_val(&*draft.lines))
     }
 
-    /// Numbers the state that a step of `entry` has written, and first the values that it changed.
-    fn number_state(&mut self, entry: &ChartEntry, written: Vec<Value>) -> Result<StateId> {
-        let states = &mut self.parts[entry.part].states;
-        let mut state = states[entry.state].to_vec();
-        for ((id, old), new) in state.iter_mut().zip(entry.slots).zip(written) {
-            if new != *old {
+    /// Adds a line for each slot that a step wrote, and numbers the values that are new.
+    fn write_slots(&mut self, draft: &mut Draft, after: Vec<Value>) -> Result {
+        let before = draft.entry.slots(self);
+        for (slot, new) in after.into_iter().enumerate() {
+            if !draft.accesses.is_written(slot) {
+                continue;
+            }
+            let mut value = draft.entry.begin.values[slot];
+            if new != before[slot] {
                 // One small write is enough to have the whole value hashed.
                 self.meter.spend(costs::value_work(&new))?;
-                *id = number(&mut self.values, new, &self.meter, costs::value_bytes);
+                value = number(&mut self.values, new, &self.meter, costs::value_bytes);
             }
+            draft.lines.push(Line::Write { slot: u32::at(slot), value });
         }
-        match states.find(state.as_slice()) {
-            Some(known) => Ok(known),
-            None => Ok(number(states, state.into(), &self.meter, costs::state_bytes)),
-        }
+        Ok(())
     }
 
     /// Numbers a message. A new one is a new stimulus of its recipient.

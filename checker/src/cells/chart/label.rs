@@ -46,6 +46,14 @@ pub struct ClockSpan {
     pub last: u32,
 }
 
+impl ClockSpan {
+    /// The values that are in both, unless there is none.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (first, last) = (self.first.max(other.first), self.last.min(other.last));
+        (first <= last).then_some(Self { first, last })
+    }
+}
+
 /// All that the monitors see of one step.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Emitted {

@@ -16,9 +16,9 @@
 
 mod entry;
 mod label;
+mod memo;
 mod permutation;
-
-use std::rc::Rc;
+mod script;
 
 use murphy_formats::argument::{EntryBlock, MessageId};
 use murphy_formats::ids::{Id, PartId};
@@ -26,12 +26,16 @@ use murphy_formats::{Result, define_id, require};
 
 use self::entry::ChartEntry;
 pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId};
+use self::memo::Memo;
 pub use self::permutation::Permutation;
+pub use self::script::FanId;
+use self::script::{Fans, Script, Unnumbered};
 use super::costs;
 use crate::Limits;
 use crate::base::id_vec::IdVec;
-use crate::base::intern::Numbering;
+use crate::base::intern::{Map, Numbering};
 use crate::base::meter::{Meter, total};
+use crate::base::slices::SliceNumbering;
 use crate::semantics::cluster::Cluster;
 use crate::semantics::mph::{Message, Model, Value};
 
@@ -85,11 +89,19 @@ pub struct Transition {
     pub next: StateId,
 }
 
+/// All the transitions of an entry, in a chart that may have fans.
+pub struct FannedEntry<'a> {
+    /// Those that are its own.
+    pub transitions: &'a [Transition],
+    /// The lists of those that it shares.
+    pub fans: &'a [FanId],
+}
+
 /// A node, or all the monitors together.
 #[derive(Clone, Default)]
 pub struct Part {
     /// Each state, as the values of its slots.
-    pub states: Numbering<StateId, Rc<[SlotValueId]>>,
+    pub states: SliceNumbering<StateId, SlotValueId>,
     /// The messages addressed to it, ascending.
     pub inbox: Vec<MessageId>,
     /// The entries. Those beyond the end of either list are missing.
@@ -117,6 +129,15 @@ pub struct Chart<'m> {
     transitions: Vec<Transition>,
     /// Where each entry's transitions end, and so where those of the next begin.
     ends: IdVec<EntryId, u32>,
+    /// Whether entries may share lists of transitions.
+    has_fans: bool,
+    fans: Fans,
+    /// The fans of each entry that has some.
+    entry_fans: Map<EntryId, Vec<FanId>>,
+    scripts: Memo<Script>,
+    /// Whether an occasion reads the clock.
+    clock_readers: Memo<bool>,
+    unnumbered: Unnumbered,
     meter: Meter,
 }
 
@@ -133,18 +154,35 @@ impl<'m> Chart<'m> {
             labels: Numbering::default(),
             transitions: Vec::new(),
             ends: vec![0].into(),
+            has_fans: false,
+            fans: Fans::default(),
+            entry_fans: Map::default(),
+            scripts: Memo::new(costs::most_memo_bytes(limits)),
+            clock_readers: Memo::new(costs::most_memo_bytes(limits)),
+            unnumbered: Unnumbered::default(),
             meter: Meter::new(limits),
         };
         for slots in start.parts.iter() {
             let mut part = Part::default();
-            part.states
-                .number(slots.iter().map(|slot| chart.values.number(slot.clone())).collect());
+            let values = slots.iter().map(|slot| chart.values.number(slot.clone()));
+            part.states.number(&values.collect::<Vec<SlotValueId>>());
             chart.parts.push(part);
         }
         for in_flight in start.flight {
             chart.number_message(in_flight.message);
         }
         chart
+    }
+
+    /// Lets the entries that are run from now on share fans. Those that do can be read only by
+    /// [`entry_with_fans`](Self::entry_with_fans), and count as missing everywhere else.
+    pub fn allow_fans(&mut self) {
+        self.has_fans = true;
+    }
+
+    /// Roughly the memory of its transitions, its states and its memos.
+    pub fn bytes(&self) -> usize {
+        total([self.meter.bytes(), self.scripts.bytes(), self.clock_readers.bytes()])
     }
 
     /// The parts that are nodes.
@@ -204,7 +242,7 @@ impl<'m> Chart<'m> {
         })
     }
 
-    /// An entry's transitions, if it has been run.
+    /// An entry's transitions, if it has been run and has no fan.
     #[inline]
     pub fn entry(
         &self,
@@ -212,11 +250,33 @@ impl<'m> Chart<'m> {
         state: StateId,
         stimulus: StimulusId,
     ) -> Option<&[Transition]> {
+        let entry = self.entry_with_fans(part, state, stimulus)?;
+        entry.fans.is_empty().then_some(entry.transitions)
+    }
+
+    /// An entry, if it has been run.
+    #[inline]
+    pub fn entry_with_fans(
+        &self,
+        part: PartId,
+        state: StateId,
+        stimulus: StimulusId,
+    ) -> Option<FannedEntry<'_>> {
+        let entry = self.entry_id(part, state, stimulus)?;
+        let own = self.ends[entry.previous()] as usize..self.ends[entry] as usize;
+        let fans = self.entry_fans.get(&entry).map_or(&[][..], Vec::as_slice);
+        Some(FannedEntry { transitions: &self.transitions[own], fans })
+    }
+
+    /// The transitions of a fan.
+    pub fn fan(&self, fan: FanId) -> &[Transition] {
+        &self.fans.lists[fan]
+    }
+
+    #[inline]
+    fn entry_id(&self, part: PartId, state: StateId, stimulus: StimulusId) -> Option<EntryId> {
         let entry = *self.parts[part].entries.get(state)?.get(stimulus)?;
-        if entry == MISSING {
-            return None;
-        }
-        Some(&self.transitions[self.ends[entry.previous()] as usize..self.ends[entry] as usize])
+        (entry != MISSING).then_some(entry)
     }
 
     /// The entries of one state that have been run, each with its stimulus.
@@ -244,19 +304,25 @@ impl<'m> Chart<'m> {
                 self.parts[part].states.has(state),
                 "the chart names state {state} of part {part} before it is numbered"
             );
-            let slots = self.slots(part, state);
+            let begin = self.beginning(part, state);
+            let stimuli = block.stimuli.end.min(self.stimulus_count(part)) as usize;
+            let row = self.parts[part].entries.grow_to(state);
+            if row.is_empty() {
+                row.reserve_exact(stimuli);
+            }
             for stimulus in block.stimuli.clone().map(StimulusId) {
                 require!(
                     stimulus.0 < self.stimulus_count(part),
                     "the chart names stimulus {stimulus} of part {part} before it is numbered"
                 );
                 require!(
-                    self.entry(part, state, stimulus).is_none(),
+                    self.entry_id(part, state, stimulus).is_none(),
                     "the chart repeats the entry of part {part}, state {state} and stimulus {stimulus}"
                 );
-                self.add_transitions(&ChartEntry { part, state, stimulus, slots: &slots })?;
+                self.add_transitions(&ChartEntry { part, state, stimulus, begin: &begin })?;
                 self.close_entry(part, state, stimulus)?;
             }
+            self.number_next_states(part)?;
         }
         Ok(())
     }
@@ -265,7 +331,11 @@ impl<'m> Chart<'m> {
     fn close_entry(&mut self, part: PartId, state: StateId, stimulus: StimulusId) -> Result {
         let row = self.parts[part].entries.grow_to(state);
         self.meter.hold(costs::entry_bytes(stimulus.next().index().saturating_sub(row.len())))?;
-        *row.grow_to(stimulus) = self.ends.add(self.transitions.len() as u32);
+        let entry = self.ends.add(self.transitions.len() as u32);
+        *row.grow_to(stimulus) = entry;
+        if !self.fans.pending.is_empty() {
+            self.entry_fans.insert(entry, std::mem::take(&mut self.fans.pending));
+        }
         Ok(())
     }
 }

@@ -121,8 +121,10 @@ impl Chart<'_> {
             image.push(number(&mut self.values, by.value(&slot), &self.meter, costs::value_bytes));
         }
         let states = &mut self.parts[by.parts[part]].states;
-        let image = number(states, image.into(), &self.meter, costs::state_bytes);
+        if states.find(&image).is_none() {
+            self.meter.count_bytes(costs::state_bytes(image.len()));
+        }
         self.meter.hold(0)?;
-        Ok(image)
+        Ok(states.number(&image))
     }
 }

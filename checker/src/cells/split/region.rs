@@ -1,13 +1,13 @@
 //! Regions: sets of states that are given cell by cell.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use murphy_formats::Result;
 use murphy_formats::argument::Cell;
 use murphy_formats::ids::PartId;
 
-use crate::base::id_vec::IdVec;
-use crate::base::intern::Numbering;
+use crate::base::intern::{Fold, Map};
 use crate::base::lookout;
 use crate::base::meter::Meter;
 use crate::cells::chart::{Chart, StateId};
@@ -78,26 +78,74 @@ pub fn merge(regions: Vec<Region>) -> Result<Vec<Region>> {
     let cells: BTreeSet<Cell> = regions.iter().flat_map(Region::keys).copied().collect();
     // The leaves have paid for this already, so no meter asks the lookout here.
     let along = |regions, cell| lookout::ask().map(|()| merge_along(regions, cell));
-    cells.into_iter().rev().try_fold(regions, along)
+    let hashed: Vec<Hashed> = regions.into_iter().map(Hashed::new).collect();
+    let merged = cells.into_iter().rev().try_fold(hashed, along)?;
+    Ok(merged.into_iter().map(|hashed| hashed.region).collect())
 }
 
 /// Joins the regions that differ only in their values of `cell`. Those that leave it free come first.
-fn merge_along(regions: Vec<Region>, cell: Cell) -> Vec<Region> {
+fn merge_along(regions: Vec<Hashed>, cell: Cell) -> Vec<Hashed> {
     let mut merged = Vec::new();
-    let mut remainders: Numbering<u32, Region> = Numbering::default();
-    let mut joined: IdVec<u32, Vec<u32>> = IdVec::default();
-    for mut region in regions {
-        match region.remove(&cell) {
-            Some(values) => joined.grow_to(remainders.number(region)).extend(values),
-            None => merged.push(region),
-        }
+    let mut by_remainder: Map<Hashed, Joined> = Map::default();
+    for (position, mut region) in regions.into_iter().enumerate() {
+        let Some(values) = region.remove(cell) else {
+            merged.push(region);
+            continue;
+        };
+        let first = Joined { position, values: Vec::new() };
+        by_remainder.entry(region).or_insert(first).values.extend(values);
     }
-    for (mut region, mut values) in remainders.items().iter().cloned().zip(joined.drain(..)) {
+    let mut joined: Vec<(Hashed, Joined)> = by_remainder.into_iter().collect();
+    joined.sort_unstable_by_key(|(_, joined)| joined.position);
+    for (mut region, Joined { mut values, .. }) in joined {
         values.sort_unstable();
         region.insert(cell, values);
         merged.push(region);
     }
     merged
+}
+
+/// The values that some regions give to one cell.
+struct Joined {
+    /// The position of the first of those regions.
+    position: usize,
+    values: Vec<u32>,
+}
+
+/// A region whose hash is a sum over its cells, so that changing one does not hash the others again.
+#[derive(PartialEq, Eq)]
+struct Hashed {
+    hash: u64,
+    region: Region,
+}
+
+impl Hashed {
+    fn new(region: Region) -> Self {
+        let hashes = region.iter().map(|(&cell, values)| hash_of(cell, values));
+        Self { hash: hashes.fold(0, u64::wrapping_add), region }
+    }
+
+    fn remove(&mut self, cell: Cell) -> Option<Vec<u32>> {
+        let values = self.region.remove(&cell)?;
+        self.hash = self.hash.wrapping_sub(hash_of(cell, &values));
+        Some(values)
+    }
+
+    /// Restricts a cell that is free.
+    fn insert(&mut self, cell: Cell, values: Vec<u32>) {
+        self.hash = self.hash.wrapping_add(hash_of(cell, &values));
+        self.region.insert(cell, values);
+    }
+}
+
+fn hash_of(cell: Cell, values: &[u32]) -> u64 {
+    Fold::default().hash_one((cell, values))
+}
+
+impl Hash for Hashed {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
+    }
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use murphy_formats::argument::Cell;
+use murphy_formats::ids::PartId;
 use murphy_formats::{Result, within};
 
 use super::{Guide, Region};
@@ -15,6 +16,9 @@ use crate::semantics::mph::{Instance, PropertyValue, Read, Value};
 
 /// The most levels in a tree. It is fixed, since the stack is.
 const DEEPEST_TREE: u64 = 100_000;
+
+/// The children of a node: each a value that is read, with the values of its cell that give it.
+type Children = Box<dyn Iterator<Item = (Value, Vec<u32>)>>;
 
 pub(super) struct Trees<'a> {
     chart: &'a Chart<'a>,
@@ -77,19 +81,12 @@ impl<'a> Trees<'a> {
     fn split(&mut self, region: &mut Region, read: Read) -> Result {
         within(self.fixed.len(), DEEPEST_TREE, "levels in a split tree")?;
         threads::allow_levels(self.fixed.len())?;
-        let (cell, largest) = match read {
-            Read::Slot { part, .. } => {
-                (Cell::Part(part), self.chart.state_count(part).strict_sub(1))
-            }
-            Read::Clock => (Cell::Clock, self.chart.model.bounds.time),
+        let cell = match read {
+            Read::Slot { part, .. } => Cell::Part(part),
+            Read::Clock => Cell::Clock,
         };
         let restriction = region.remove(&cell);
-        let count = restriction.as_ref().map_or((largest as usize).strict_add(1), Vec::len);
-        self.meter.borrow(costs::split_bytes(count, self.fixed.len()))?;
-        self.chart.model.meter.spend(costs::split_work(count))?;
-
-        let cell_values = restriction.clone().unwrap_or_else(|| (0..=largest).collect());
-        for (value, group) in self.group_by(read, cell_values) {
+        for (value, group) in self.children(read, restriction.clone())? {
             self.fixed.insert(read, value);
             region.insert(cell, group);
             self.visit(region)?;
@@ -103,17 +100,35 @@ impl<'a> Trees<'a> {
         Ok(())
     }
 
-    /// Each value that `read` has, with those of `cell_values` that give it. A slot's values come
-    /// in the order of their numbers.
-    fn group_by(&self, read: Read, cell_values: Vec<u32>) -> Vec<(Value, Vec<u32>)> {
-        let Read::Slot { part, slot } = read else {
-            return cell_values.into_iter().map(|now| (now.into(), vec![now])).collect();
-        };
-        let states = &self.chart.parts[part].states;
+    /// Each value that `read` has within the `restriction` of its cell, with the values of the cell
+    /// that give it. The clock's are made one at a time, since they may be very many.
+    fn children(&self, read: Read, restriction: Option<Vec<u32>>) -> Result<Children> {
+        let at = |now: u32| (now.into(), vec![now]);
+        Ok(match (read, restriction) {
+            (Read::Clock, None) => Box::new((0..=self.chart.model.bounds.time).map(at)),
+            (Read::Clock, Some(times)) => Box::new(times.into_iter().map(at)),
+            (Read::Slot { part, slot }, restriction) => {
+                let all = || self.chart.states(part).map(|state| state.0).collect();
+                Box::new(self.group_by(part, slot, restriction.unwrap_or_else(all))?.into_iter())
+            }
+        })
+    }
+
+    /// Each value that a slot has among some `states` of a part, with those that give it, in the
+    /// order of the values' numbers.
+    fn group_by(
+        &self,
+        part: PartId,
+        slot: u32,
+        states: Vec<u32>,
+    ) -> Result<Vec<(Value, Vec<u32>)>> {
+        self.meter.borrow(costs::split_bytes(states.len(), self.fixed.len()))?;
+        self.chart.model.meter.spend(costs::split_work(states.len()))?;
+        let numbered = &self.chart.parts[part].states;
         let mut groups: BTreeMap<SlotValueId, Vec<u32>> = BTreeMap::new();
-        for state in cell_values {
-            groups.entry(states[StateId(state)][slot as usize]).or_default().push(state);
+        for state in states {
+            groups.entry(numbered[StateId(state)][slot as usize]).or_default().push(state);
         }
-        groups.into_iter().map(|(id, group)| (self.chart.values[id].clone(), group)).collect()
+        Ok(groups.into_iter().map(|(id, group)| (self.chart.values[id].clone(), group)).collect())
     }
 }

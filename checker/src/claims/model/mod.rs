@@ -29,7 +29,7 @@ use crate::cells::chart::{Chart, Permutation};
 use crate::cells::problem::Problem;
 use crate::cells::sought::{Finding, Sought};
 use crate::cells::system::System;
-use crate::rules::{cover, sets, timeline, unrolled};
+use crate::rules::{cover, list, sets, timeline, unrolled};
 use crate::semantics::mph::Model;
 
 /// Verifies an answer to a question about a model.
@@ -107,6 +107,7 @@ impl<'a> Timelines<'a> {
             Rule::Cover { generators } => {
                 cover::check(&problem, &argument.head, generators, argument.bulk)?;
             }
+            Rule::List => list::check(&problem, &argument.head, argument.bulk)?,
         }
         Ok(unused_bounds(&problem))
     }
@@ -126,6 +127,9 @@ impl<'a> Timelines<'a> {
         if let Rule::Cover { generators } = &head.rule {
             let permutations = generators.iter().map(|images| Permutation::new(model, images));
             chart.number_images(&permutations.collect::<Result<Vec<Permutation>>>()?)?;
+        }
+        if head.rule == Rule::List {
+            chart.allow_fans();
         }
         for block in &argument.chart {
             chart.run(block)?;

@@ -33,7 +33,7 @@ pub fn renaming_work(chart: &Chart) -> usize {
     let emissions = chart.emissions.items().iter().flat_map(|emitted| &emitted.list);
     let payloads = chart.messages.items().iter().map(|message| &message.payload);
     let values = chart.values.items().iter().chain(payloads).chain(emissions.map(|it| &it.payload));
-    let states = chart.parts.iter().flat_map(|part| part.states.items());
+    let states = chart.parts.iter().flat_map(|part| part.states.iter());
     let lookups = total([
         total(values.map(value_work)),
         total(states.map(|slots| slots.len())),

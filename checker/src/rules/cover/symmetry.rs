@@ -80,7 +80,7 @@ impl Symmetry {
             let image_of = |state: StateId| {
                 let slots = chart.parts[part].states[state].iter().map(|&value| values[value]);
                 let slots: Option<Vec<SlotValueId>> = slots.collect();
-                let image = slots.and_then(|slots| chart.parts[image_part].states.find(&*slots));
+                let image = slots.and_then(|slots| chart.parts[image_part].states.find(&slots));
                 image.ok_or_else(|| unnumbered(format!("state {state} of part {part}")))
             };
             states.push(chart.states(part).map(image_of).collect::<Result<_>>()?);

@@ -33,14 +33,14 @@ mod value;
 pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
 
 pub use self::bounds::{Bounds, Budget, PerBudget};
-pub use self::evaluate::{Execution, Given, Read, World};
+pub use self::evaluate::{Accesses, Execution, Given, Read, World};
 pub use self::model::{
     Action, Constant, FIELDS, Field, Home, MessageKind, Model, Node, Property, Role, TIMERS, Timer,
     UP,
 };
 pub use self::property::{Instance, PropertyValue};
 pub use self::resolve::{Environment, Resolver};
-pub use self::step::{Emission, End, Message, Step, Timed, Trigger};
+pub use self::step::{Emission, End, Message, Source, Step, Timed, Trigger};
 pub use self::stop::Failure;
 pub use self::types::{Signature, Type};
 pub use self::value::{Compound, NodeId, RoleId, TypeId, Value};

@@ -70,7 +70,11 @@ impl Model {
     pub fn evaluate(&self, instance: &Instance, world: World) -> Result<PropertyValue> {
         let property = &self.properties[instance.property];
         let mut run = Execution::new(self, &[], Given { world: Some(world), ..Given::default() });
-        let halt = match run.decide(property.kind, &property.routine, instance) {
+        run.stack = self.spare_stack.take();
+        let decided = run.decide(property.kind, &property.routine, instance);
+        run.stack.clear();
+        self.spare_stack.set(run.stack);
+        let halt = match decided {
             Ok(true) => return Ok(PropertyValue::True),
             Ok(false) => return Ok(PropertyValue::False),
             Err(stop) => stop.within(property.routine.span).into_halt(),

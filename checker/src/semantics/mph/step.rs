@@ -3,8 +3,6 @@
 //! A step depends only on the part's slots, its trigger, the clock and its choices, which is what
 //! lets a chart tabulate it. Budgets, deadlines and the network are the caller's concern.
 
-use std::borrow::Cow;
-
 use murphy_formats::ids::PartId;
 use murphy_formats::mph::GroupKind;
 use murphy_formats::text::Span;
@@ -12,7 +10,7 @@ use murphy_formats::{Result, within};
 
 use super::code::Routine;
 use super::costs;
-use super::evaluate::{Execution, Given};
+use super::evaluate::{Candidates, Execution, Given};
 use super::model::{MessageKind, Model, Role, TIMERS, Timer, UP};
 use super::stop::{Cause, Evaluated, Failure, Stop};
 use super::value::{Compound, NodeId, Value};
@@ -69,6 +67,17 @@ pub enum Trigger {
     },
     /// The strand with this number takes its next step.
     Strand(u32),
+}
+
+/// Where some of a node's own triggers come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// Its restart or its crash, and its timers.
+    FaultsAndTimers,
+    /// The strand with this number.
+    Strand(u32),
+    /// The action at this position in its role.
+    Action(u32),
 }
 
 /// How a step ended.
@@ -138,8 +147,30 @@ impl Model {
         state: &[Value],
         now: u32,
     ) -> Result<Timed<Vec<Trigger>>> {
-        let mut run = Execution::new(self, state, Given { now, ..Given::default() });
-        let triggers = run.own_triggers(node).map_err(|stop| self.error(stop))?;
+        self.triggers_from(self.sources(node), node, state, Given { now, ..Given::default() })
+    }
+
+    /// All the sources of a node's own triggers, in the order of those.
+    pub fn sources(&self, node: PartId) -> impl Iterator<Item = Source> + use<> {
+        let strands = (0..numbered(self.strand_list.len())).map(Source::Strand);
+        let actions = 0..numbered(self.role(self.nodes[node].id).actions.len());
+        [Source::FaultsAndTimers].into_iter().chain(strands).chain(actions.map(Source::Action))
+    }
+
+    /// The triggers that come from `sources`. Offers are numbered among these alone.
+    pub fn triggers_from(
+        &self,
+        sources: impl IntoIterator<Item = Source>,
+        node: PartId,
+        state: &[Value],
+        given: Given,
+    ) -> Result<Timed<Vec<Trigger>>> {
+        let mut run = Execution::new(self, state, given);
+        let role = run.act_as(self.nodes[node].id);
+        let mut triggers = Vec::new();
+        for source in sources {
+            run.add_triggers(role, source, &mut triggers).map_err(|stop| self.error(stop))?;
+        }
         Ok(Timed { value: triggers, read_clock: run.step.read_clock })
     }
 
@@ -160,7 +191,11 @@ impl Model {
 
     /// The declaration and the value of the armed timer at a position.
     pub fn armed(&self, node: PartId, state: &[Value], position: u32) -> Option<(&Timer, Value)> {
-        let [armed, _deadline] = state[TIMERS].entries().get(position as usize)?;
+        self.armed_among(node, &state[TIMERS], position)
+    }
+
+    fn armed_among(&self, node: PartId, timers: &Value, position: u32) -> Option<(&Timer, Value)> {
+        let [armed, _deadline] = timers.entries().get(position as usize)?;
         let Compound::Timer(declaration) = armed.compound() else { return None };
         let timers = &self.role(self.nodes[node].id).timers;
         Some((&timers[usize::from(declaration)], armed.clone()))
@@ -168,9 +203,17 @@ impl Model {
 
     /// The number of steps that a strand has taken.
     pub fn position(&self, strand: u32, state: &[Value]) -> u32 {
-        let home = self.locate(self.strand_list[strand as usize].id);
-        state[home.counter_slot()].clamped().map_or(0, |taken| taken as u32)
+        steps_taken(&state[self.counter_slot(strand)])
     }
+
+    fn counter_slot(&self, strand: u32) -> usize {
+        self.locate(self.strand_list[strand as usize].id).counter_slot()
+    }
+}
+
+/// The number in a strand's counter.
+fn steps_taken(counter: &Value) -> u32 {
+    counter.clamped().map_or(0, |taken| taken as u32)
 }
 
 /// Taking steps.
@@ -209,13 +252,26 @@ impl Model {
         may_crash: bool,
         visit: &mut dyn FnMut(&[u32], Step) -> Result,
     ) -> Result {
+        let given = Given { now, never_crashes: !may_crash, ..Given::default() };
+        self.each_step_given(node, state, trigger, given, visit)
+    }
+
+    /// The same, with all that is `given` but its choices.
+    pub fn each_step_given(
+        &self,
+        node: PartId,
+        state: &[Value],
+        trigger: &Trigger,
+        given: Given,
+        visit: &mut dyn FnMut(&[u32], Step) -> Result,
+    ) -> Result {
         let began = self.meter.work();
+        let candidates = Candidates::default();
         let mut choices: Vec<u32> = Vec::new();
         loop {
             within(self.work_since(began), self.limits.items, "items in one event's choices")?;
-            let given =
-                Given { now, choices: &choices, never_crashes: !may_crash, ..Given::default() };
-            let run = Execution::new(self, state, given);
+            let mut run = Execution::new(self, state, Given { choices: &choices, ..given });
+            run.candidates = Some(&candidates);
             let step = run.into_step(|run| run.respond(node, trigger))?;
             choices.resize(step.options.len(), 0);
             let has_outcome_left = |at: &usize| choices[*at].strict_add(1) < step.options[*at];
@@ -225,6 +281,7 @@ impl Model {
             let next_outcome = choices[last_open].strict_add(1);
             choices.truncate(last_open);
             choices.push(next_outcome);
+            candidates.forget_after(last_open);
         }
     }
 
@@ -237,7 +294,12 @@ impl Model {
         emits: &[Emission],
         now: u32,
     ) -> Result<Step> {
-        Execution::new(self, state, Given { now, sender, ..Given::default() }).into_step(|run| {
+        self.monitor_given(state, emits, Given { now, sender, ..Given::default() })
+    }
+
+    /// The same, with the sender and the clock as they are `given`.
+    pub fn monitor_given(&self, state: &[Value], emits: &[Emission], given: Given) -> Result<Step> {
+        Execution::new(self, state, given).into_step(|run| {
             for emission in emits {
                 for role in self.roles.ids().filter(|role| self.is_monitor(*role)) {
                     let monitor = run.act_as(NodeId::of_monitor(role));
@@ -256,45 +318,51 @@ fn numbered(position: usize) -> u32 {
 }
 
 impl Execution<'_> {
-    fn own_triggers(&mut self, node: PartId) -> Evaluated<Vec<Trigger>> {
-        let model = self.model;
-        let role = self.act_as(model.nodes[node].id);
-        if !Model::is_up(&self.state) {
-            return Ok(vec![Trigger::Restart]);
-        }
-        let mut triggers = Vec::new();
-        if role.kind == GroupKind::Node {
-            triggers.push(Trigger::Crash);
-        }
-        for (position, [_timer, deadline]) in self.state[TIMERS].entries().iter().enumerate() {
-            // A negative delay can put a deadline before time began.
-            let deadline = u64::try_from(deadline.clamped()?).unwrap_or(0);
-            triggers.push(Trigger::Timer { position: numbered(position), deadline });
-        }
-        for strand in &model.strand_list {
-            if model.position(strand.id.number, &self.state) < model.role(strand.id).length {
-                triggers.push(Trigger::Strand(strand.id.number));
+    /// Adds the triggers that come from one source, for the node whose code runs.
+    fn add_triggers(
+        &mut self,
+        role: &Role,
+        source: Source,
+        triggers: &mut Vec<Trigger>,
+    ) -> Evaluated {
+        match source {
+            Source::FaultsAndTimers if !self.state.is_up() => triggers.push(Trigger::Restart),
+            Source::Strand(_) | Source::Action(_) if !self.state.is_up() => {}
+            Source::FaultsAndTimers => {
+                if role.kind == GroupKind::Node {
+                    triggers.push(Trigger::Crash);
+                }
+                let timers = self.state.get(TIMERS).entries();
+                for (position, [_timer, deadline]) in timers.iter().enumerate() {
+                    // A negative delay can put a deadline before time began.
+                    let deadline = u64::try_from(deadline.clamped()?).unwrap_or(0);
+                    triggers.push(Trigger::Timer { position: numbered(position), deadline });
+                }
             }
+            Source::Strand(strand) => {
+                let group = self.model.role(self.model.strand_list[strand as usize].id);
+                if steps_taken(self.state.get(self.model.counter_slot(strand))) < group.length {
+                    triggers.push(Trigger::Strand(strand));
+                }
+            }
+            Source::Action(action) => self.offer_action(role, action, triggers)?,
         }
-        self.offer_actions(role, &mut triggers)?;
-        Ok(triggers)
+        Ok(())
     }
 
-    /// Adds a trigger for each action and arguments whose guard passes or fails.
-    fn offer_actions(&mut self, role: &Role, triggers: &mut Vec<Trigger>) -> Evaluated {
-        let first_offer = triggers.len();
+    /// Adds a trigger for each list of an action's arguments whose guard passes or fails.
+    fn offer_action(&mut self, role: &Role, action: u32, triggers: &mut Vec<Trigger>) -> Evaluated {
+        let routine = &role.actions[action as usize].routine;
         let mut found = Vec::new();
-        for (position, action) in role.actions.iter().enumerate() {
-            self.open(&action.routine)?;
-            self.expand(&action.routine, 0, &mut found)?;
-            for expansion in found.drain(..) {
-                triggers.push(Trigger::Act {
-                    offer: numbered(triggers.len().strict_sub(first_offer)),
-                    action: numbered(position),
-                    arguments: expansion.values,
-                    failure: expansion.failure,
-                });
-            }
+        self.open(routine)?;
+        self.expand(routine, 0, &mut found)?;
+        for expansion in found {
+            let offer = match triggers.last() {
+                Some(Trigger::Act { offer, .. }) => offer.strict_add(1),
+                _ => 0,
+            };
+            let (arguments, failure) = (expansion.values, expansion.failure);
+            triggers.push(Trigger::Act { offer, action, arguments, failure });
         }
         Ok(())
     }
@@ -302,7 +370,7 @@ impl Execution<'_> {
     fn respond(&mut self, node: PartId, trigger: &Trigger) -> Evaluated {
         let role = self.act_as(self.model.nodes[node].id);
         // A node that is down can only restart, and one that is up cannot.
-        if Model::is_up(&self.state) == matches!(trigger, Trigger::Restart) {
+        if self.state.is_up() == matches!(trigger, Trigger::Restart) {
             return Err(Stop::disabled());
         }
         match trigger {
@@ -313,7 +381,7 @@ impl Execution<'_> {
                 Ok(())
             }
             Trigger::Restart => {
-                self.state.to_mut()[UP] = Value::Bool(true);
+                self.state.set(UP, Value::Bool(true));
                 self.handle(role.on_restart.as_ref(), &[])
             }
             Trigger::Timer { position, .. } => self.fire(node, *position),
@@ -345,7 +413,8 @@ impl Execution<'_> {
 
     /// Disarms the timer at a position, and runs its block.
     fn fire(&mut self, node: PartId, position: u32) -> Evaluated {
-        let Some((timer, armed)) = self.model.armed(node, &self.state, position) else {
+        let Some((timer, armed)) = self.model.armed_among(node, self.state.get(TIMERS), position)
+        else {
             return Err(Stop::disabled());
         };
         self.cancel(&armed)?;
@@ -354,13 +423,13 @@ impl Execution<'_> {
 
     /// Takes a strand's next step. After its last step it repeats from the first.
     fn advance(&mut self, strand: u32) -> Evaluated {
-        let taken = self.model.position(strand, &self.state);
+        let counter = self.model.counter_slot(strand);
+        let taken = steps_taken(self.state.get(counter));
         let group = self.act_as(self.model.strand_list[strand as usize].id);
         if taken >= group.length {
             return Err(Stop::disabled());
         }
-        let counter = self.activation.home.counter_slot();
-        self.state.to_mut()[counter] = Value::from(taken.strict_add(1));
+        self.state.set(counter, Value::from(taken.strict_add(1)));
         let next = &group.actions[(taken as usize).strict_rem(group.actions.len())];
         self.perform(&next.routine, &[]).map(drop)
     }
@@ -381,9 +450,7 @@ impl Execution<'_> {
         }
         self.stack.clear();
         self.model.spare_stack.set(self.stack);
-        if let Cow::Owned(written) = self.state {
-            self.step.state = Some(written);
-        }
+        self.step.state = self.state.into_written();
         Ok(self.step)
     }
 }

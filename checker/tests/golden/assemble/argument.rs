@@ -1,10 +1,10 @@
 //! An argument about a model: its head, its chart, and the bulk that its rule reads.
 
 use super::bytes::Bytes;
-use super::{cover, diagram, sections, text};
+use super::{cover, diagram, list, sections, text};
 use crate::case::{self, Case};
 
-const RULES: &[&str] = &["sets", "unrolled", "cover"];
+const RULES: &[&str] = &["sets", "unrolled", "cover", "list"];
 const CELLS: &[&str] =
     &["part", "copies", "seen", "queue", "budget", "clock", "flight", "cut", "events"];
 const BUDGETS: &[&str] = &["crashes", "restarts", "drops", "duplicates", "partitions", "timers"];
@@ -17,6 +17,7 @@ pub fn section(case: &Case) -> Bytes {
     match rule {
         "sets" => diagram::write(&mut out, case),
         "cover" => cover::write(&mut out, case),
+        "list" => list::write(&mut out, case),
         _ => write_tree(&mut out, case.get("tree")),
     }
     out

@@ -9,6 +9,7 @@ mod bytes;
 mod claim;
 mod cover;
 mod diagram;
+mod list;
 mod sections;
 mod text;
 mod timeline;

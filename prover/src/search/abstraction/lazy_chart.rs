@@ -13,13 +13,11 @@ use murphy_formats::ids::PartId;
 
 use crate::encode;
 use crate::search::portfolio::handle::{EngineHandle, Halt};
+use crate::search::task::STEPS_PER_UNIT;
 use crate::search::{Absence, Depth};
 
-/// The work of running one entry.
+/// The work of running a typical entry.
 pub const ENTRY_WORK: u64 = 30;
-/// Roughly the memory of an entry with its transitions, and of a state with its values.
-const ENTRY_BYTES: usize = 20;
-const STATE_BYTES: usize = 200;
 
 /// Names one entry of a chart.
 #[derive(Clone, Copy, Debug)]
@@ -92,8 +90,17 @@ impl<'m> LazyChart<'m> {
 
     /// Roughly how much memory the chart holds.
     pub fn bytes(&self) -> usize {
-        let states: usize = self.chart.parts.iter().map(|part| part.states.len()).sum();
-        self.entries as usize * ENTRY_BYTES + states * STATE_BYTES + size_of_val(&*self.blocks)
+        self.chart.bytes() + size_of_val(&*self.blocks)
+    }
+
+    /// Lets entries share fans, as the checker does for the `list` rule.
+    pub fn allow_fans(&mut self) {
+        self.chart.allow_fans();
+    }
+
+    /// Whether an entry has been run.
+    fn has_run(&self, EntryKey { part, state, stimulus }: EntryKey) -> bool {
+        self.chart.entry_with_fans(part, state, stimulus).is_some()
     }
 
     /// Runs an entry, unless it has been run.
@@ -112,8 +119,9 @@ impl<'m> LazyChart<'m> {
     ) -> Result<(), Halt> {
         let mut first: u32 = stimuli.start;
         while first < stimuli.end {
-            let is_charted =
-                |&stimulus: &u32| self.chart.entry(part, state, StimulusId(stimulus)).is_some();
+            let is_charted = |&stimulus: &u32| {
+                self.has_run(EntryKey { part, state, stimulus: StimulusId(stimulus) })
+            };
             let end: u32 = (first..stimuli.end).find(is_charted).unwrap_or(stimuli.end);
             if first < end {
                 let states = state.0..state.0 + 1;
@@ -126,6 +134,7 @@ impl<'m> LazyChart<'m> {
 
     /// Runs entries none of which has been run.
     pub fn run_block(&mut self, block: EntryBlock, handle: &EngineHandle) -> Result<(), Halt> {
+        let steps_before: u64 = self.chart.model.meter.work();
         self.chart.run(&block)?;
         let entries: u64 = block.states.len() as u64 * block.stimuli.len() as u64;
         self.entries += entries;
@@ -134,7 +143,7 @@ impl<'m> LazyChart<'m> {
         if !is_absorbed {
             self.blocks.push(block);
         }
-        handle.spend(entries * ENTRY_WORK)
+        handle.spend(entries + self.chart.model.work_since(steps_before) / STEPS_PER_UNIT)
     }
 
     /// Runs every state that is numbered now with every stimulus that is, the monitors' last. Says

@@ -293,7 +293,7 @@ impl Renaming<'_> {
         let values = &chart.values.items()[self.values.len()..];
         self.values.extend(values.iter().map(|value| chart.values.find(&by.value(value))));
         for (part, images) in chart.parts.ids().zip(&mut self.states) {
-            for slots in &chart.parts[part].states.items()[images.len()..] {
+            for slots in chart.parts[part].states.iter_from(images.len()) {
                 let image = slots.iter().map(|value| self.values[value.index()]);
                 let image: Vec<SlotValueId> = image.collect::<Option<_>>()?;
                 images.push(chart.parts[by.parts[part]].states.find(image.as_slice())?);

@@ -9,8 +9,7 @@ use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::{MessageId, Rule};
 use murphy_formats::ids::Id as _;
 
-use super::{Context, Prover};
-use crate::base::meter::SECOND;
+use super::{Checkpoints, Context, Prover};
 use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Relaxation};
 use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
 use crate::search::portfolio::handle::Halt;
@@ -24,12 +23,9 @@ const BATCH: usize = 64;
 const SUCCESSOR_WORK: u64 = 4;
 /// The work of finding what one move does to a network state.
 const NETWORK_MOVE_WORK: u64 = 30;
-/// Writing a proof for the journal costs a part of all the work so far. So the first waits for this
-/// much work, and each later one until the work has grown by the factor.
-const FIRST_CHECKPOINT: u64 = 2 * SECOND;
-const CHECKPOINT_GROWTH: u64 = 3;
 
 pub fn run(context: Context) -> Result<(), Halt> {
+    context.afford_clock()?;
     BreadthFirst::new(context, first_relaxation(context.task)).run(context.handle)
 }
 
@@ -55,8 +51,7 @@ struct BreadthFirst<'a> {
     /// The moves on network states, and the interpreter's steps, that have been counted as work.
     paid_moves: u64,
     paid_steps: u64,
-    /// The work after which a proof goes into the journal.
-    next_checkpoint: u64,
+    checkpoints: Checkpoints,
 }
 
 /// What comes after the last layer.
@@ -85,7 +80,7 @@ impl<'a> BreadthFirst<'a> {
             proved: None,
             paid_moves: 0,
             paid_steps: context.task.model.meter.work(),
-            next_checkpoint: FIRST_CHECKPOINT,
+            checkpoints: Checkpoints::default(),
         }
     }
 
@@ -204,8 +199,11 @@ impl<'a> BreadthFirst<'a> {
 
     fn chart_entry(&mut self, entry: EntryKey) -> Result<(), Halt> {
         let known: usize = self.chart.messages.len();
+        let steps_before: u64 = self.chart.model.meter.work();
         // A halt may come after the entry has run, and the proof that follows needs the new cells.
         let charted = self.chart.ensure(entry, self.context.handle);
+        // The chart has paid for its own steps.
+        self.paid_steps += self.chart.model.work_since(steps_before);
         for message in (known..self.chart.messages.len()).map(MessageId::at) {
             if let Some(cell) = self.relaxation.cell_of(&self.chart, message) {
                 self.space.track(cell);
@@ -220,10 +218,7 @@ impl BreadthFirst<'_> {
     fn prove(&mut self, depth: Depth) -> Result<(), Halt> {
         let handle = self.context.handle;
         self.proved = Some(depth);
-        let is_checkpoint_due: bool = handle.work() >= self.next_checkpoint;
-        if is_checkpoint_due {
-            self.next_checkpoint = CHECKPOINT_GROWTH * handle.work();
-        }
+        let is_checkpoint_due: bool = self.checkpoints.is_due(handle.work());
         handle.proved(depth, || if is_checkpoint_due { self.proof() } else { None })
     }
 

@@ -4,6 +4,7 @@ pub mod breadth_first;
 pub mod closure;
 pub mod cover;
 pub mod layers;
+pub mod list;
 pub mod sampling;
 pub mod saturation;
 mod symbolic;
@@ -19,6 +20,10 @@ use super::portfolio::handle::{EngineHandle, Halt};
 use super::portfolio::schedule::EngineConfig;
 use super::task::LoadedTask;
 use super::{Absence, Settings, Task};
+use crate::base::meter::{MILLISECOND, SECOND};
+
+/// The work of the move that advances the clock by one amount.
+const TICK_WORK: u64 = 150;
 
 /// Searches, and tells the handle what it finds, until it is halted or has no more to try.
 pub type EntryPoint = fn(Context<'_>) -> Result<(), Halt>;
@@ -34,6 +39,44 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     fn empty_chart(self) -> LazyChart<'a> {
         LazyChart::new(self.task.model, &self.task.start, &self.settings.limits)
+    }
+
+    /// For an engine that has a move for each advance of the clock. It makes those without a pause,
+    /// so it pays first. The checker follows each from each time, so a longer clock is refused.
+    fn afford_clock(self) -> Result<(), Halt> {
+        let ticks = u64::from(self.task.model.bounds.time - self.task.start.now);
+        if ticks * ticks / 2 > self.settings.limits.work {
+            return Err(Halt::GaveUp(format!("only the engine `list` can take {ticks} ticks")));
+        }
+        let work: u64 = TICK_WORK * ticks;
+        (0..work / MILLISECOND).try_for_each(|_| self.handle.spend(MILLISECOND))
+    }
+}
+
+/// When an engine that must write out all its states for a proof does so for the journal.
+///
+/// That costs a part of all the work so far. So the first waits for some work, and each later one
+/// until the work has grown by a factor.
+struct Checkpoints {
+    next: u64,
+}
+
+impl Default for Checkpoints {
+    fn default() -> Self {
+        Self { next: 2 * SECOND }
+    }
+}
+
+impl Checkpoints {
+    const GROWTH: u64 = 3;
+
+    /// Whether one is due after so much `work`. If so, the next is put off.
+    fn is_due(&mut self, work: u64) -> bool {
+        let is_due: bool = work >= self.next;
+        if is_due {
+            self.next = Self::GROWTH * work;
+        }
+        is_due
     }
 }
 

@@ -7,3 +7,4 @@ pub mod handle;
 pub mod race;
 pub mod registry;
 pub mod schedule;
+mod shape;

@@ -11,11 +11,12 @@ use murphy_checker::semantics::mph::{Model, Network};
 
 use super::schedule::WeightSchedule::{HalvesAfterMs, WarmsUp};
 use super::schedule::{EngineConfig, FULL};
+use super::shape;
 use crate::Error;
 use crate::search::covering::Form;
 use crate::search::diagrams::Order;
 use crate::search::engines::{
-    breadth_first, closure, cover, layers, sampling, saturation, unrolled,
+    breadth_first, closure, cover, layers, list, sampling, saturation, unrolled,
 };
 use crate::walk::Goal;
 
@@ -40,6 +41,8 @@ pub enum Engine {
     Cover,
     /// Covering search over products of the nodes' sets of states, up to symmetry.
     Products,
+    /// Breadth-first search whose proof is a list of whole states.
+    List,
 }
 
 /// All that the rest of the prover knows of an engine.
@@ -88,6 +91,7 @@ const PRODUCTS: EngineConfig = EngineConfig {
 };
 /// Covering search knows nothing of depth, so this shows its counterexample minimal.
 const SHORTENING: EngineConfig = EngineConfig { weight: 0, ..BREADTH_FIRST };
+const LIST: EngineConfig = EngineConfig::full("list", list::run);
 const UNROLLED: EngineConfig = EngineConfig::full("unrolled", unrolled::run);
 /// A bug that sampling finds at all it mostly finds at once, and that bounds the others' depth.
 const SAMPLING: EngineConfig = EngineConfig {
@@ -245,6 +249,20 @@ static REGISTRY: &[Registration] = &[
         tight: &[],
     },
     Registration {
+        choice: Some(Choice {
+            engine: Engine::List,
+            name: "list",
+            alias: None,
+            help: "List whole states, with the clock in spans; for one node, many nodes or a long clock",
+            configs: &[LIST],
+            witness_partners: &[],
+        }),
+        can_count: true,
+        // Its part depends on the `shape` of the model.
+        loose: &[],
+        tight: &[],
+    },
+    Registration {
         // It proves nothing, so it never runs alone.
         choice: None,
         can_count: false,
@@ -316,6 +334,9 @@ pub fn configs(engine: Engine, model: &Model, goal: Option<&Goal>) -> Vec<Engine
                 configs.extend(choice.witness_partners);
             }
         }
+    }
+    if engine == Engine::Portfolio {
+        shape::add_list(&mut configs, LIST, BREADTH_FIRST.name, model);
     }
     configs
 }

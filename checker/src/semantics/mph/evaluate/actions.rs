@@ -1,7 +1,5 @@
 //! How a step acts on the cluster: by sending, by its timers, by choosing and by crashing.
 
-use std::mem;
-
 use murphy_formats::mph::{GroupKind, Storage};
 
 use super::Execution;
@@ -51,9 +49,9 @@ impl Execution<'_> {
     }
 
     fn replace_timer(&mut self, timer: &Value, entry: &[Value]) -> Evaluated {
-        let mut timers = mem::take(&mut self.state.to_mut()[TIMERS]);
+        let mut timers = self.state.take(TIMERS);
         let replaced = self.replace(&mut timers, Compound::Map, timer, entry);
-        self.state.to_mut()[TIMERS] = timers;
+        self.state.set(TIMERS, timers);
         replaced
     }
 
@@ -85,13 +83,12 @@ impl Execution<'_> {
     /// Takes the node down, cancels its timers and resets its volatile fields.
     pub(crate) fn crash(&mut self) {
         let node = &self.model.nodes[self.activation.me.part()];
-        let state = self.state.to_mut();
-        state[UP] = Value::Bool(false);
-        state[TIMERS] = node.initial[TIMERS].clone();
+        self.state.set(UP, Value::Bool(false));
+        self.state.set(TIMERS, node.initial[TIMERS].clone());
         for (position, field) in self.model.role(node.id).fields.iter().enumerate() {
             if field.storage == Storage::Volatile {
                 let slot = self.activation.home.slot(position);
-                state[slot] = node.initial[slot].clone();
+                self.state.set(slot, node.initial[slot].clone());
             }
         }
     }

@@ -14,7 +14,7 @@ type BuiltinFunction = fn(&mut Execution, &Iterable) -> Evaluated<Value>;
 /// It is given the receiver, and the argument or else [`Value::Unit`].
 type BuiltinMethod = fn(&Execution, &Value, &Value) -> Evaluated<Value>;
 
-/// The built-in function with this name.
+/// The built-in function with this name, unless that is `choose`.
 pub(crate) fn builtin_function(name: &str) -> Option<BuiltinFunction> {
     Some(match name {
         "all" => all,
@@ -26,7 +26,6 @@ pub(crate) fn builtin_function(name: &str) -> Option<BuiltinFunction> {
         "seq" => seq,
         "set" => set,
         "map" => map,
-        "choose" => choose,
         _ => return None,
     })
 }
@@ -75,7 +74,7 @@ fn extreme(run: &mut Execution, items: &Iterable, wanted: Ordering) -> Evaluated
     best.ok_or_else(|| Stop::failed("there is no item to take the least or greatest of"))
 }
 
-fn collect(run: &mut Execution, items: &Iterable) -> Evaluated<Vec<Value>> {
+pub(super) fn collect(run: &mut Execution, items: &Iterable) -> Evaluated<Vec<Value>> {
     let mut collected = Vec::new();
     run.visit_all(items, |_, item| {
         collected.push(item);
@@ -110,12 +109,6 @@ fn map(run: &mut Execution, pairs: &Iterable) -> Evaluated<Value> {
     run.set_of(entries.keys().cloned().collect())?;
     let items = entries.into_iter().flat_map(|(key, value)| [key, value]);
     Ok(Value::new(Compound::Map, items.collect()))
-}
-
-fn choose(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
-    let mut items = collect(run, items)?;
-    let chosen = run.choose(items.len())?;
-    Ok(items.swap_remove(chosen))
 }
 
 /// The built-in method with this name and number of arguments, if it changes nothing.

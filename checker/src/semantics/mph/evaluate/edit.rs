@@ -107,21 +107,26 @@ impl Execution<'_> {
         };
         self.weigh(&operand)?;
 
-        // The root is taken out while it is edited, so that it is copied only if it is shared.
-        let mut root = mem::take(self.root_mut(change.root));
+        let mut root = self.take_root(change);
         let edited = self.edit(change, &mut root, &self.stack[first_key..], operand);
-        *self.root_mut(change.root) = root;
+        match change.root {
+            LocalOrField::Local(local) => *self.local(local) = root,
+            LocalOrField::Field(field) => self.state.set(self.slot_of(field), root),
+        }
         self.stack.truncate(first_key);
         edited
     }
 
-    fn root_mut(&mut self, root: LocalOrField) -> &mut Value {
-        match root {
-            LocalOrField::Local(local) => self.local(local),
-            LocalOrField::Field(field) => {
-                let slot = self.slot_of(field);
-                &mut self.state.to_mut()[slot]
-            }
+    /// The root is taken out while it is edited, so that it is copied only if it is shared. One that
+    /// is replaced whole is not even read.
+    #[inline]
+    fn take_root(&mut self, change: &Change) -> Value {
+        if change.path.is_empty() && matches!(change.edit, Edit::Assign) {
+            return Value::Unit;
+        }
+        match change.root {
+            LocalOrField::Local(local) => mem::take(self.local(local)),
+            LocalOrField::Field(field) => self.state.take(self.slot_of(field)),
         }
     }
 

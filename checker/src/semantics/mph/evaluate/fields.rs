@@ -50,7 +50,7 @@ impl Execution<'_> {
             Some(world) => {
                 ask(world, Read::Slot { part: self.activation.home.part, slot: slot as u32 })
             }
-            None => Ok(self.state[slot].clone()),
+            None => Ok(self.state.get(slot).clone()),
         }
     }
 

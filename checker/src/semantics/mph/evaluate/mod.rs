@@ -6,22 +6,25 @@
 mod actions;
 mod builtins;
 mod check;
+mod choose;
 mod collections;
 mod edit;
 mod fields;
 mod generate;
 mod operators;
+mod slots;
 mod weigh;
-
-use std::borrow::Cow;
 
 use murphy_formats::ids::{Id, PartId};
 
 pub(super) use self::builtins::{builtin_function, builtin_method};
+pub(super) use self::choose::Candidates;
 pub(super) use self::edit::{Change, Edit, PathStep, editing_method};
 pub use self::fields::{Read, World};
 pub(super) use self::generate::continue_if;
 pub(super) use self::operators::Operation;
+pub use self::slots::Accesses;
+use self::slots::Slots;
 use super::code::{CallSite, Code, DEEPEST_CODE, LocalId, Pattern, Routine};
 use super::model::{FunctionId, Home, Model, Role};
 use super::step::Step;
@@ -30,7 +33,7 @@ use super::value::{NodeId, Value};
 
 /// What an execution is told. A step has its own part's slots and no world. A property has only a
 /// world.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub struct Given<'a> {
     /// The whole cluster, as a property sees it.
     pub world: Option<World<'a>>,
@@ -42,6 +45,8 @@ pub struct Given<'a> {
     pub choices: &'a [u32],
     /// Whether a crashpoint has only its first outcome, which is to go on.
     pub never_crashes: bool,
+    /// Where to note which slots are read and written.
+    pub accesses: Option<&'a Accesses>,
 }
 
 /// The innermost routine that is running.
@@ -60,8 +65,10 @@ pub(crate) struct Activation {
 /// One run of some code.
 pub struct Execution<'a> {
     pub(crate) model: &'a Model,
-    /// The slots of the part that takes the step. They are copied at the first write.
-    pub(crate) state: Cow<'a, [Value]>,
+    /// The slots of the part that takes the step.
+    pub(crate) state: Slots<'a>,
+    /// What earlier runs of the same step have listed for their choices.
+    pub(super) candidates: Option<&'a Candidates>,
     pub(crate) given: Given<'a>,
     /// What has been done so far, apart from writing the slots.
     pub(crate) step: Step,
@@ -78,7 +85,8 @@ impl<'a> Execution<'a> {
     pub fn new(model: &'a Model, state: &'a [Value], given: Given<'a>) -> Self {
         Self {
             model,
-            state: Cow::Borrowed(state),
+            state: Slots::new(state, given.accesses),
+            candidates: None,
             given,
             step: Step::default(),
             stack: Vec::new(),

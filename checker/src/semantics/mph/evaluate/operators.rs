@@ -26,7 +26,21 @@ pub(crate) enum Operation {
     Intersection,
 }
 
+/// The longest range that is built once, when its model is loaded.
+const LONGEST_CONSTANT_RANGE: i64 = 32;
+
 impl Operation {
+    /// The result for two small integers, where that is small enough to keep with the code.
+    pub fn on_constants(self, left: i64, right: i64) -> Option<Value> {
+        let end = match self {
+            Self::Range => right,
+            Self::RangeInclusive => right.checked_add(1)?,
+            _ => return self.on_small(left, right).map(Value::Int),
+        };
+        let is_short = end.checked_sub(left)? <= LONGEST_CONSTANT_RANGE;
+        is_short.then(|| Value::new(Compound::Seq, (left..end).map(Value::Int).collect()))
+    }
+
     /// The result for two small integers, where that is a small integer and quick to find.
     #[inline]
     fn on_small(self, left: i64, right: i64) -> Option<i64> {
@@ -144,6 +158,11 @@ impl Execution<'_> {
     fn range(&self, first: &BigInt, length: BigInt) -> Evaluated<Value> {
         let length = Value::from(length).clamped()?.max(0) as usize;
         self.charge(costs::range(first, length))?;
+        if let Ok(first) = i64::try_from(first)
+            && let Some(end) = first.checked_add(length as i64)
+        {
+            return Ok(Value::new(Compound::Seq, (first..end).map(Value::Int).collect()));
+        }
         let items = (0..length).map(|offset| Value::from(first + offset));
         Ok(Value::new(Compound::Seq, items.collect()))
     }

@@ -48,12 +48,14 @@ impl Resolver<'_> {
     }
 
     pub(super) fn builtin(&mut self, span: Span, name: &str, arguments: &[Expr]) -> Resolved<Code> {
+        if name == "choose" {
+            self.uses(Effects::CHOOSES)?;
+            let (items, is_pure) = self.with_purity(|this| this.iterable(span, name, arguments))?;
+            return Ok(Code::value(span, move |run| run.choose_among(&items, is_pure)));
+        }
         let Some(function) = builtin_function(name) else {
             return Err(Stop::invalid(format!("there is no function `{name}`")));
         };
-        if name == "choose" {
-            self.uses(Effects::CHOOSES)?;
-        }
         let items = self.iterable(span, name, arguments)?;
         Ok(Code::value(span, move |run| function(run, &items)))
     }

@@ -404,6 +404,11 @@ fn comparison(
 }
 
 fn operation(span: Span, operation: Operation, left: Code, right: Code) -> Code {
+    if let (Code::Constant(Value::Int(left)), Code::Constant(Value::Int(right))) = (&left, &right)
+        && let Some(value) = operation.on_constants(*left, *right)
+    {
+        return Code::Constant(value);
+    }
     Code::value(span, move |run| {
         let left = run.eval(&left)?;
         let right = run.eval(&right)?;

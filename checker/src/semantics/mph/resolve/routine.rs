@@ -195,6 +195,20 @@ impl Resolver<'_> {
         })
     }
 
+    /// Resolves a piece of code, and says whether it only observes and assigns to no local.
+    pub(super) fn with_purity<T>(
+        &mut self,
+        resolve: impl FnOnce(&mut Self) -> Resolved<T>,
+    ) -> Resolved<(T, bool)> {
+        let earlier_effects = mem::take(&mut self.environment.effects);
+        let earlier_assignments = self.environment.assigned.len();
+        let resolved = resolve(self)?;
+        let Environment { effects, assigned, .. } = &mut self.environment;
+        let is_pure = Effects::OBSERVES.contains(*effects) && assigned.len() == earlier_assignments;
+        *effects = *effects | earlier_effects;
+        Ok((resolved, is_pure))
+    }
+
     /// Notes that the routine has these effects, and refuses any that it may not have.
     pub(super) fn uses(&mut self, effects: Effects) -> Resolved {
         let environment = &mut self.environment;

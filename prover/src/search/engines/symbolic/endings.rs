@@ -11,7 +11,7 @@ use crate::search::abstraction::{Hop, is_enabled};
 use crate::search::diagrams::{EMPTY, Images, Mode, Relations, Vertex};
 use crate::search::engines::Context;
 use crate::search::portfolio::handle::Halt;
-use crate::search::task::{Boxes, SPLIT_WORK};
+use crate::search::task::Boxes;
 
 /// Split trees with at most this many nodes evaluate every leaf.
 const SMALL_TREES: u64 = 30_000;
@@ -51,13 +51,14 @@ impl Symbolic<'_> {
         let is_unread = |cell: &Cell| !matches!(cell, Cell::Part(_) | Cell::Clock);
         let unread: IdVec<Level, bool> = cells.items().iter().map(is_unread).collect();
         let visible: Vertex = store.project_to_zero(set, &unread);
+        let mut work = task.node_work();
         task.boxes(&self.chart, &self.system, |region| {
             let tracked =
                 region.iter().filter_map(|(cell, values)| Some((cells.find(cell)?, &values[..])));
             let mut wanted: Vec<(Level, &[u32])> = tracked.collect();
             wanted.sort_unstable();
             let meets: bool = store.meets(visible, &wanted);
-            handle.spend(SPLIT_WORK + store.take_work())?;
+            handle.spend(work() + store.take_work())?;
             Ok(meets)
         })
     }

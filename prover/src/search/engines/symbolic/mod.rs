@@ -57,6 +57,7 @@ pub struct Symbolic<'a> {
 impl<'a> Symbolic<'a> {
     pub fn new(context: Context<'a>, order: Order) -> Result<Self, Halt> {
         let Context { task, settings, handle } = context;
+        context.afford_clock()?;
         let mut whole: LazyChart = context.empty_chart();
         let is_closed: bool = whole.close(SMALL_CHART, handle)?;
         if is_closed

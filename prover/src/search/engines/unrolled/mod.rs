@@ -41,6 +41,7 @@ const LITERAL_BYTES: usize = 60;
 const WORK_PER_PROOF_BYTE: usize = 8;
 
 pub fn run(context: Context) -> Result<(), Halt> {
+    context.afford_clock()?;
     let chart: LazyChart = context.empty_chart();
     let relaxation = Relaxation::counting(context.task.model);
     let mut unrolled = Unrolled {

@@ -13,7 +13,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-LOGICS = ("models", "theories", "formulas")
+LOGICS = ("models", "theories", "formulas", "circuits")
 
 TOKEN = re.compile(
     r"""

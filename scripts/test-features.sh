@@ -18,9 +18,10 @@ complain() {
     status=1
 }
 
-# The logic of a certificate, by the verdict in its name.
+# The logic of a certificate, by its name.
 logic_of() {
     case ${1##*/} in
+    circuit-*) echo circuits ;;
     *.satisfiable-* | *.unsatisfiable-*) echo formulas ;;
     *.holds-* | *.consistent-* | *.inconsistent-* | *.countermodel-* | *.no-earlier-frame-*) echo theories ;;
     *) echo models ;;
@@ -42,9 +43,9 @@ expect_check() {
     fi
 }
 
-declare -A unneeded=([models]='' [theories]='num-bigint' [formulas]='num-bigint nom')
+declare -A unneeded=([models]='' [theories]='num-bigint' [formulas]='num-bigint nom' [circuits]='num-bigint nom')
 
-for logic in models theories formulas; do
+for logic in models theories formulas circuits; do
     echo "-- $logic alone"
     only=(--quiet --locked --package murphy-checker --no-default-features --features "$logic")
     cargo clippy "${only[@]}" --target-dir "$target" -- -D warnings || complain "$logic has warnings"

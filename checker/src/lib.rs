@@ -1,5 +1,5 @@
-//! Murphy's checker: what models, theories and formulas mean, and the rules that prove claims
-//! about them. It runs no solver and takes nothing on the prover's word.
+//! Murphy's checker: what models, theories, formulas and circuits mean, and the rules that prove
+//! claims about them. It runs no solver and takes nothing on the prover's word.
 //!
 //! To rely on a certificate, ask two things. [`verify`] and [`verify_files`] say whether its claim
 //! is true. [`Demands`] says whether that is the claim that you wanted, since a true claim about
@@ -24,8 +24,9 @@
 //!
 //! # Features
 //!
-//! Each logic is a Cargo feature: `models`, `theories` and `formulas`. All are on by default. The
-//! code of one that is off is not compiled, and its certificates give [`Error::Unsupported`].
+//! Each logic is a Cargo feature: `models`, `theories`, `formulas` and `circuits`. All are on by
+//! default. The code of one that is off is not compiled, and its certificates give
+//! [`Error::Unsupported`].
 //!
 //! # Reading the source
 //!
@@ -34,7 +35,7 @@
 //! | Module | Holds |
 //! |---|---|
 //! | `base` | Limits, the meter, tables and threads |
-//! | `semantics` | What a model or a theory means |
+//! | `semantics` | What a model, a theory or a circuit means |
 //! | `cells` | A model as a system of small integers |
 //! | `rules` | The proof rules, each with the reason that it is sound |
 //! | `claims` | For each logic, which rule establishes which answer |
@@ -48,8 +49,15 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-#[cfg(not(any(feature = "models", feature = "theories", feature = "formulas")))]
-compile_error!("a checker needs one of the features `models`, `theories` and `formulas`");
+#[cfg(not(any(
+    feature = "models",
+    feature = "theories",
+    feature = "formulas",
+    feature = "circuits"
+)))]
+compile_error!(
+    "a checker needs one of the features `models`, `theories`, `formulas` and `circuits`"
+);
 
 #[doc(hidden)]
 pub mod base;

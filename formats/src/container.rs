@@ -39,11 +39,17 @@ pub enum SectionKind {
     Certificate = 8,
     /// Text that nothing verifies, in a package.
     Report = 9,
+    /// A circuit in binary AIGER.
+    Circuit = 10,
+    /// Pairs of signals of a witness circuit and of its model.
+    Mapping = 11,
+    /// The bits of a circuit's run.
+    Trace = 12,
 }
 
 impl SectionKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 12] = [
         Self::Timeline,
         Self::Argument,
         Self::Cnf,
@@ -53,6 +59,9 @@ impl SectionKind {
         Self::Frames,
         Self::Certificate,
         Self::Report,
+        Self::Circuit,
+        Self::Mapping,
+        Self::Trace,
     ];
 
     fn numbered(number: u64) -> Result<Self> {

@@ -3,12 +3,15 @@
 //! This crate is part of Murphy's trusted base. It exists for `murphy-checker` and `murphy`, which
 //! pin its exact version; its items are not a stable interface. The bytes that it reads are.
 //!
-//! The features `models`, `theories` and `formulas` are the checker's. Each brings in the parsers
-//! that only its logic needs. DIMACS and LRAT are always here, as every logic has refutations.
+//! The features `models`, `theories`, `formulas` and `circuits` are the checker's. Each brings in
+//! the parsers that only its logic needs. DIMACS and LRAT are always here, as every logic has
+//! refutations.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+#[cfg(feature = "circuits")]
+pub mod aiger;
 mod answer;
 #[cfg(feature = "models")]
 pub mod argument;

@@ -64,7 +64,8 @@ pub struct Claim {
 impl Claim {
     /// The name of its certificate in a package.
     pub fn file_name(&self) -> String {
-        let prefix = if self.answer == Answer::Safe { "bounded-" } else { "" };
+        let is_unbounded = matches!(&self.question, Question::Circuit(it) if it.events.is_none());
+        let prefix = if self.answer == Answer::Safe && !is_unbounded { "bounded-" } else { "" };
         let id = self.question.id().to_string();
         format!("{prefix}{}-{id:.ID_DIGITS_IN_A_NAME$}.wcert", self.answer.word())
     }
@@ -79,6 +80,8 @@ pub enum Question {
     Theory(TheoryQuestion),
     /// Whether the formula in the `Cnf` section, which has this hash, is satisfiable.
     Formula(Digest),
+    /// About a circuit.
+    Circuit(CircuitQuestion),
 }
 
 impl Question {
@@ -87,12 +90,13 @@ impl Question {
         Digest::of(&[CLAIM_ID_PREFIX, &codec::encode(self)].concat())
     }
 
-    /// The hash of the normalised source, or of a formula's `Cnf` section.
+    /// The hash of the normalised source, or of the section that holds a formula or a circuit.
     pub fn source_hash(&self) -> Digest {
         match self {
             Self::Model(question) => Digest::of(question.subject.source.as_bytes()),
             Self::Theory(question) => Digest::of(question.source.as_bytes()),
             Self::Formula(hash) => *hash,
+            Self::Circuit(question) => question.circuit,
         }
     }
 }
@@ -181,4 +185,15 @@ pub struct Class {
     pub stages: u32,
     /// The most quorums, the whole set of points among them.
     pub quorums: u32,
+}
+
+/// Whether a run of a circuit violates a property.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct CircuitQuestion {
+    /// The hash of the first `Circuit` section.
+    pub circuit: Digest,
+    /// The most steps in a run. Without it, runs of every length are asked about.
+    pub events: Option<u64>,
+    /// The positions of the properties that are not asked about, strictly ascending.
+    pub left_out: Vec<u32>,
 }

@@ -44,6 +44,7 @@
 //! | [`model`] | Protocols and strands, written in Murphy's language |
 //! | [`theory`] | Three-valued modal theories |
 //! | [`formula`] | Formulas in DIMACS, and other solvers' proofs about them |
+//! | [`circuit`] | Circuits in AIGER, and hardware model checkers' witnesses about them |
 //! | [`strands`] | Nothing: it enumerates and samples the interleavings of your own Rust code |
 //!
 //! This crate searches, and is trusted with nothing. A verdict counts only once the crate
@@ -78,6 +79,7 @@ pub mod search;
 #[doc(hidden)]
 pub mod quantum;
 
+pub mod circuit;
 pub mod formula;
 pub mod model;
 pub mod theory;

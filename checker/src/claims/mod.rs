@@ -3,6 +3,8 @@
 //! This is the one place where logics are registered. Each is a module here and a Cargo feature.
 //! The layers above are the same in every build, and reach a logic only through these functions.
 
+#[cfg(feature = "circuits")]
+pub mod circuit;
 #[cfg(feature = "formulas")]
 pub mod formula;
 #[cfg(feature = "models")]
@@ -31,6 +33,8 @@ pub(crate) const BUILT_IN: &[&str] = &[
     "theories",
     #[cfg(feature = "formulas")]
     "formulas",
+    #[cfg(feature = "circuits")]
+    "circuits",
 ];
 
 /// Verifies one claim against its evidence.
@@ -51,6 +55,11 @@ pub fn verify(claim: &Claim, sections: &[Section], limits: &Limits) -> Result<Sc
         Question::Formula(hash) => formula::verify(*hash, claim.answer, sections, limits),
         #[cfg(not(feature = "formulas"))]
         Question::Formula(_) => Err(left_out("formulas")),
+
+        #[cfg(feature = "circuits")]
+        Question::Circuit(question) => circuit::verify(question, claim.answer, sections, limits),
+        #[cfg(not(feature = "circuits"))]
+        Question::Circuit(_) => Err(left_out("circuits")),
     }
 }
 
@@ -111,7 +120,33 @@ pub(crate) fn formula_hash(_: &[u8]) -> Option<Digest> {
     None
 }
 
-#[cfg(not(all(feature = "models", feature = "theories", feature = "formulas")))]
+#[cfg(feature = "circuits")]
+pub(crate) use {
+    circuit::{differences as circuit_differences, hash as circuit_hash},
+    murphy_formats::aiger::has_header as is_circuit,
+};
+
+#[cfg(not(feature = "circuits"))]
+pub(crate) fn is_circuit(_: &[u8]) -> bool {
+    false
+}
+
+#[cfg(not(feature = "circuits"))]
+pub(crate) fn circuit_hash(_: &[u8]) -> Result<Digest> {
+    Err(left_out("circuits"))
+}
+
+#[cfg(not(feature = "circuits"))]
+pub(crate) fn circuit_differences(_: &Overrides, _: &Overrides) -> Result<Vec<String>> {
+    Err(left_out("circuits"))
+}
+
+#[cfg(not(all(
+    feature = "models",
+    feature = "theories",
+    feature = "formulas",
+    feature = "circuits"
+)))]
 fn left_out(feature: &str) -> murphy_formats::Error {
     murphy_formats::Error::Unsupported(format!(
         "this checker was built without the feature `{feature}`, so it cannot judge the claim"

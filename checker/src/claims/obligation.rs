@@ -21,6 +21,8 @@ pub enum Obligation {
     Consistent,
     /// A formula has no satisfying assignment.
     Unsatisfiable,
+    /// No run of a circuit violates any of its properties.
+    NoBadState,
 }
 
 /// It completes the words "no certificate shows that".
@@ -36,6 +38,7 @@ impl fmt::Display for Obligation {
             Self::Holds(label) => write!(f, "the property {label} holds"),
             Self::Consistent => f.write_str("the axioms have a model"),
             Self::Unsatisfiable => f.write_str("the formula is unsatisfiable"),
+            Self::NoBadState => f.write_str("the circuit is safe for all its properties"),
         }
     }
 }

@@ -75,7 +75,7 @@ pub enum Topic {
     Network,
     /// The bounds in force.
     Bounds,
-    /// The properties of a model that the claim covers.
+    /// The properties of a model or a circuit that the claim covers.
     Properties,
     /// The safety properties that a claim about safety does not cover.
     LeftOut,
@@ -114,6 +114,8 @@ pub enum Topic {
     Variables,
     /// The number of its clauses.
     Clauses,
+    /// The sizes of a circuit.
+    Circuit,
 }
 
 impl Topic {
@@ -143,6 +145,7 @@ impl Topic {
             Self::Markdown => "markdown",
             Self::Variables => "variables",
             Self::Clauses => "clauses",
+            Self::Circuit => "circuit",
         }
     }
 }

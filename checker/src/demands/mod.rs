@@ -57,10 +57,9 @@ mod review;
 mod tests;
 
 use std::fmt::Display;
-use std::str::Utf8Error;
 
 use murphy_formats::manifest::{Digest, Network};
-use murphy_formats::text;
+use murphy_formats::{Error, text};
 
 use crate::base::limits::Limits;
 use crate::claims::{self, overrides::Overrides};
@@ -114,6 +113,8 @@ pub struct Demands {
     expectations: Vec<Expectation>,
     /// The normalised text that has one of those hashes, to compare configurations of.
     source: String,
+    /// Whether the source is a circuit instead, whose only configuration is a bound.
+    is_circuit: bool,
     overrides: Overrides,
     is_complete: bool,
     limits: Limits,
@@ -140,11 +141,29 @@ impl Demands {
         self.source_hash(claims::source_hash(text))
     }
 
-    /// As [`source`](Self::source), for a file's bytes. Only a formula's need not be UTF-8.
-    pub(crate) fn source_bytes(self, bytes: &[u8]) -> Result<Self, Utf8Error> {
+    /// As [`source`](Self::source), for the circuit in an AIGER file, in text or binary. Its symbols
+    /// and comments do not count. A verdict must be about runs of every length, unless
+    /// [`bound`](Self::bound) gives `events`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Rejected`] if the bytes are no such file.
+    pub fn circuit(mut self, aiger: &[u8]) -> Result<Self, Error> {
+        self.is_circuit = true;
+        Ok(self.source_hash(claims::circuit_hash(aiger)?))
+    }
+
+    /// As [`source`](Self::source), for a file's bytes. A formula or a circuit need not be UTF-8.
+    pub(crate) fn source_bytes(self, bytes: &[u8]) -> Result<Self, Error> {
+        if claims::is_circuit(bytes) {
+            return self.circuit(bytes);
+        }
         match str::from_utf8(bytes) {
             Ok(text) => Ok(self.source(text)),
-            Err(error) => Ok(self.source_hash(claims::formula_hash(bytes).ok_or(error)?)),
+            Err(error) => match claims::formula_hash(bytes) {
+                Some(hash) => Ok(self.source_hash(hash)),
+                None => Err(Error::Unreadable(error.to_string())),
+            },
         }
     }
 
@@ -158,7 +177,7 @@ impl Demands {
     /// For a model that is safety, a witness of each `reachable` and, if it has a `settled`, a witness
     /// that some state is settled. For a theory it is each property, or with none that the axioms
     /// have a model, and Markdown must show just the blocks that were read. A formula must be
-    /// unsatisfiable. A kind of property that a later release adds is demanded too.
+    /// unsatisfiable, and a circuit safe. A kind of property that a later release adds is demanded too.
     pub fn complete(mut self) -> Self {
         self.is_complete = true;
         self
@@ -232,15 +251,22 @@ impl Demands {
 
     /// Refuses demands that no verdict could meet, so that a mistake shows before any is verified.
     pub(crate) fn require_possible(&self) -> Result<(), Reason> {
-        let Self { source, overrides, limits, .. } = self;
         if self.lacks_source() {
             return Err(Reason::NoSource);
         }
-        if !overrides.is_empty() {
-            claims::differences(source, overrides, overrides, limits)
+        if !self.overrides.is_empty() {
+            self.differences(&self.overrides)
                 .map_err(|error| Reason::NoSuchConfiguration { error })?;
         }
         Ok(())
+    }
+
+    /// How the source differs with the `found` overrides from what it is with the demanded ones.
+    fn differences(&self, found: &Overrides) -> Result<Vec<String>, Error> {
+        if self.is_circuit {
+            return claims::circuit_differences(found, &self.overrides);
+        }
+        claims::differences(&self.source, found, &self.overrides, &self.limits)
     }
 
     fn lacks_source(&self) -> bool {

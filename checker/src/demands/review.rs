@@ -6,7 +6,6 @@ use murphy_formats::Error;
 use murphy_formats::manifest::AnswerKind;
 
 use super::{Demands, Expectation, Objection, Reason, complete};
-use crate::claims;
 use crate::claims::overrides::Overrides;
 use crate::claims::scope::Topic;
 use crate::verdict::Verdict;
@@ -88,7 +87,8 @@ impl<'a> Review<'a> {
 
     /// The verdict must be known to be about the source.
     fn require_configuration(&mut self, verdict: &'a Verdict) -> Result<(), Reason> {
-        let Demands { source, overrides: demanded, limits, .. } = self.demands;
+        let demands: &Demands = self.demands;
+        let demanded: &Overrides = &demands.overrides;
         let found: &Overrides = &verdict.scope().overrides;
         if verdict.scope().is_narrowed {
             return Err(Reason::Altered);
@@ -96,7 +96,7 @@ impl<'a> Review<'a> {
         if found == demanded {
             return Ok(());
         }
-        let compare = || claims::differences(source, found, demanded, limits);
+        let compare = || demands.differences(found);
         match self.differences.entry(found).or_insert_with(compare) {
             Ok(differences) if differences.is_empty() => Ok(()),
             _ if demanded.is_empty() => Err(Reason::Altered),

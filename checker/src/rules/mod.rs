@@ -1,5 +1,7 @@
 //! The proof rules. Each opens with its soundness argument.
 
+#[cfg(feature = "circuits")]
+pub mod aig;
 #[cfg(feature = "formulas")]
 pub mod assignment;
 #[cfg(feature = "models")]

@@ -1,5 +1,7 @@
-//! What models and theories mean.
+//! What models, theories and circuits mean.
 
+#[cfg(feature = "circuits")]
+pub mod aig;
 #[cfg(feature = "models")]
 pub mod cluster;
 #[cfg(feature = "models")]

@@ -97,7 +97,8 @@ impl Verdict {
     /// The SHA-256 of the source that the verdict is about, in hexadecimal.
     ///
     /// A model or theory is hashed without a byte-order mark and with CRLF as LF, so this is usually
-    /// what `sha256sum` prints for its file. A formula is hashed as its certificate encodes it.
+    /// what `sha256sum` prints for its file. A formula or a circuit is hashed as its certificate
+    /// encodes it.
     pub fn source_hash(&self) -> &str {
         &self.source_hash
     }

@@ -6,6 +6,7 @@ pub mod child;
 pub mod crew;
 pub mod error;
 pub mod files;
+pub mod input;
 pub mod json;
 pub mod memory;
 pub mod meter;

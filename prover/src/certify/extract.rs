@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use murphy_checker::claims::circuit::Inquiry;
 use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs;
 use murphy_formats::manifest::{Digest, Question};
@@ -22,6 +23,10 @@ pub fn sources(bundle: &Bundle) -> Result<BTreeMap<String, Vec<u8>>, Error> {
             Question::Model(question) => ("mph", question.subject.source.clone().into()),
             Question::Theory(question) => ("md", question.source.clone().into()),
             Question::Formula(hash) => ("cnf", formula(draft, *hash)?),
+            Question::Circuit(question) => {
+                let model = Inquiry::open(question, &draft.evidence())?.model;
+                ("aag", encode::circuit::text(&model).into())
+            }
         };
         let hash = draft.question.source_hash().to_string();
         sources.insert(format!("source-{hash:.16}.{ending}"), text);

@@ -15,13 +15,15 @@ use crate::report::outcome::Outcome;
 
 #[derive(Args)]
 pub(super) struct Import {
-    /// The formula in DIMACS, plain or compressed with gzip, xz, bzip2 or zstd
-    cnf: PathBuf,
-    /// DRAT, LRAT or a solver's `v` lines, plain or compressed; - is standard input
-    proof: PathBuf,
+    /// The formula in DIMACS or the circuit in AIGER, plain or compressed with gzip, xz, bzip2 or zstd
+    #[arg(value_name = "FILE")]
+    pub(super) cnf: PathBuf,
+    /// DRAT, LRAT or a solver's `v` lines, plain or compressed; - is standard input.
+    /// For a circuit: a witness circuit, a counterexample trace or an invariant from ABC
+    pub(super) proof: PathBuf,
     /// Read the proof as this [default: told from its content]
     #[arg(long, value_enum)]
-    format: Option<FormatName>,
+    pub(super) format: Option<FormatName>,
     #[command(flatten)]
     pub(super) job: Job,
 }
@@ -40,7 +42,7 @@ pub(super) struct Export {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum FormatName {
+pub(super) enum FormatName {
     /// DRAT or DRUP, in text or binary
     Drat,
     /// LRAT, in text or binary

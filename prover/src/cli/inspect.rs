@@ -21,7 +21,7 @@ pub(super) struct Inspect {
     /// Write what it claims as JSON to this file, or to standard output alone
     #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = "-")]
     json: Option<PathBuf>,
-    /// Print the model, theory or formula that it is about, and nothing else
+    /// Print the model, theory, formula or circuit that it is about, and nothing else
     #[arg(long, conflicts_with_all = ["json", "extract"])]
     source: bool,
     /// Write its sources, certificates and reports in this folder

@@ -2,6 +2,7 @@
 
 mod authoring;
 mod backstop;
+mod circuit;
 mod engine;
 mod exit;
 mod expectation;
@@ -46,8 +47,8 @@ use options::Job;
 use overrides::Overrides;
 use paths::Paths;
 
-/// Checks protocols, strands, theories and formulas. Every verdict is a certificate that a
-/// separate checker has accepted.
+/// Checks protocols, strands, theories, formulas and circuits. Every verdict is a certificate that
+/// a separate checker has accepted.
 #[derive(Parser)]
 #[command(name = "murphy", version)]
 #[command(after_help = "Examples:\n  murphy new protocol payments.mph\n  \
@@ -59,12 +60,13 @@ struct Program {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Decide a model (.mph), a theory (.md) or a formula (.cnf)
+    /// Decide a model (.mph), a theory (.md), a formula (.cnf) or a circuit (.aig)
     #[command(after_help = "Examples:\n  \
         murphy check ledger.mph\n  \
         murphy check ledger.mph --set REPLICAS=3 --bound crashes=1 --html bug.html\n  \
         murphy check voting.md --drop Correct\n  \
-        murphy check formula.cnf")]
+        murphy check formula.cnf\n  \
+        murphy check design.aig --bound events=20")]
     Check(Check),
     /// Count a protocol's reachable states, or a strand set's schedules
     #[command(after_help = "Example:\n  murphy count ledger.mph --bound events=3")]
@@ -101,8 +103,10 @@ enum Command {
     /// Run the tour of built-in theories
     #[command(after_help = "Example:\n  murphy demo --brief")]
     Demo(theory::Demo),
-    /// Turn a solver's DRAT, LRAT or assignment into a certificate
-    #[command(after_help = "Example:\n  murphy import formula.cnf.xz proof.drat")]
+    /// Turn a solver's DRAT, LRAT or assignment, or a circuit's witness, into a certificate
+    #[command(after_help = "Examples:\n  \
+        murphy import formula.cnf.xz proof.drat\n  \
+        murphy import design.aig witness.aig")]
     Import(formula::Import),
     /// Write a certificate's clausal obligations as DIMACS, DRAT and LRAT
     #[command(after_help = "Example:\n  murphy export release.wpk obligations")]
@@ -122,7 +126,7 @@ enum Command {
 
 #[derive(Args)]
 struct Check {
-    /// The model, theory or formula
+    /// The model, theory, formula or circuit
     file: PathBuf,
     /// Check only this property; repeat it for several [default: all]
     #[arg(long, value_name = "NAME")]
@@ -264,6 +268,7 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
             _ if check.model.any() => Err(views::only_for_models(&check.file)),
             FileKind::Theory => theory::check(check),
             FileKind::Formula => formula::check(check),
+            FileKind::Circuit => circuit::check(check),
         },
         Command::Replay(replay) => match FileKind::of(&replay.file) {
             FileKind::Theory if replay.timeline.any() => Err(views::only_for_models(&replay.file)),
@@ -283,6 +288,7 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
         Command::Gate(gate) => gate::gate(gate),
         Command::Search(search) => theory::search(search),
         Command::Demo(demo) => theory::demo(demo),
+        Command::Import(import) if file_kind::is_circuit(&import.cnf) => circuit::import(import),
         Command::Import(import) => formula::import(import),
         Command::Export(export) => formula::export(export),
         Command::Pack(pack) => pack::pack(pack),

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use clap::{Args, ValueEnum};
+use murphy_checker::claims;
 
 use crate::Error;
 use crate::model::{Model, Network};
@@ -33,6 +34,15 @@ impl Overrides {
     /// Whether there is any.
     pub fn any(&self) -> bool {
         !self.set.is_empty() || !self.bound.is_empty() || self.network.is_some()
+    }
+
+    /// The bound on the steps of a circuit's run, which is all that they may give for a circuit.
+    pub fn events(&self) -> Result<Option<u64>, Error> {
+        if !self.set.is_empty() || self.network.is_some() {
+            return Err(Error::Invalid("--set and --network are for models, not circuits".into()));
+        }
+        let bounds = self.bound.iter().cloned().collect();
+        Ok(claims::circuit::events(&claims::overrides::Overrides { bounds, ..Default::default() })?)
     }
 
     /// The model in `path` with these overrides.

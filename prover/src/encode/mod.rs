@@ -1,6 +1,7 @@
 //! Every writer of evidence. The checker only reads these formats, so none of this is trusted.
 
 mod argument;
+pub mod circuit;
 mod clauses;
 mod container;
 pub mod cover;

@@ -25,7 +25,6 @@ mod diagnose;
 mod drat;
 pub(crate) mod drat_trim;
 mod failure;
-mod input;
 mod options;
 mod proof;
 mod recorder;
@@ -44,6 +43,7 @@ pub(crate) use session::Session;
 pub use source::Formula;
 
 use crate::Error;
+use crate::base::input;
 use crate::base::threads::on_big_stack;
 use crate::certify::{Verifier, default_limits};
 

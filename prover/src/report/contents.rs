@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use murphy_formats::manifest::{Class, Goal, ModelQuestion, Question, TheoryQuestion};
+use murphy_formats::manifest::{
+    CircuitQuestion, Class, Goal, ModelQuestion, Question, TheoryQuestion,
+};
 use murphy_formats::text::escape;
 use serde_json::{Value, json};
 
@@ -63,6 +65,10 @@ fn details(draft: &Draft) -> Details {
         Question::Model(question) => model_details(question),
         Question::Theory(question) => theory_details(question),
         Question::Formula(_) => Vec::new(),
+        Question::Circuit(CircuitQuestion { circuit: _, events, left_out }) => vec![
+            ("bound", events.iter().map(|most| format!("events={most}")).collect()),
+            ("left_out", left_out.iter().map(u32::to_string).collect()),
+        ],
     };
     let sizes =
         draft.sections.iter().map(|(kind, bytes)| format!("{kind:?} {} bytes", bytes.len()));

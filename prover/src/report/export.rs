@@ -13,7 +13,7 @@ use murphy_formats::manifest::{Claim, Manifest, Question};
 
 use crate::base::files;
 use crate::encode;
-use crate::{Error, certify, sat, search, theory};
+use crate::{Error, certify, circuit, sat, search, theory};
 
 /// A formula that a certificate says is unsatisfiable, with the refutation that it gives.
 struct Obligation {
@@ -76,6 +76,9 @@ fn obligations(
             return Ok(vec![Obligation { variables, clauses, proof }]);
         }
         (Question::Formula(_), _) => Vec::new(),
+        (Question::Circuit(question), _) => {
+            circuit::obligations(question, claim.answer, sections, limits)?
+        }
         (Question::Model(question), _) => {
             search::obligations(question, claim.answer, sections, limits)?
         }

@@ -1,4 +1,4 @@
-//! One claim about a theory or a formula, in the words that every kind of report uses.
+//! One claim about a theory, a formula or a circuit, in the words that every report uses.
 
 use murphy_checker::Limits;
 use murphy_checker::claims::scope::Topic;
@@ -10,7 +10,7 @@ use crate::Error;
 use crate::certify::{Accepted, Draft};
 use crate::theory::{self, Countermodel};
 
-/// A claim about a theory or a formula, which the checker has accepted.
+/// A claim about a theory, a formula or a circuit, which the checker has accepted.
 pub struct LogicClaim {
     /// What the checker said.
     pub accepted: Accepted,

@@ -2,6 +2,7 @@
 //! timelines, and advice. Everything here returns its text; only `cli` prints.
 
 pub(crate) mod advice;
+pub(crate) mod circuit;
 pub(crate) mod contents;
 pub mod export;
 pub(crate) mod formula;

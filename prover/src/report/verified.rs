@@ -20,7 +20,7 @@ use crate::model::{Decided, Review};
 #[derive(Default)]
 pub struct Verified {
     models: Vec<AboutModel>,
-    /// The claims about theories and formulas.
+    /// The claims about theories, formulas and circuits.
     pub logic: Vec<LogicClaim>,
 }
 
@@ -94,7 +94,7 @@ impl Verified {
                 Question::Model(question) => {
                     verified.add_model(question, &draft, accepted, &certifier.limits)?;
                 }
-                Question::Theory(_) | Question::Formula(_) => {
+                Question::Theory(_) | Question::Formula(_) | Question::Circuit(_) => {
                     verified.add_logic(&draft, accepted, &certifier.limits)?;
                 }
             }
@@ -147,7 +147,8 @@ impl Verified {
         accepted: Accepted,
         limits: &Limits,
     ) -> Result<(), Error> {
-        let is_partial: bool = matches!(draft.answer, Answer::NoEarlierFrame(_));
+        let is_partial: bool =
+            matches!(draft.answer, Answer::NoEarlierFrame(_) | Answer::NoneShorter(_));
         let is_known = || self.logic.iter().any(|known| known.accepted.claim == accepted.claim);
         if !(is_partial && is_known()) {
             self.logic.push(LogicClaim::new(draft, accepted, limits)?);

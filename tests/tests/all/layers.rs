@@ -17,7 +17,7 @@ const LAYERS: [&[&str]; 10] = [
     &["certify"],
     &["search"],
     &["quantum"],
-    &["model", "theory", "formula"],
+    &["model", "theory", "formula", "circuit"],
     &["report"],
     &["cli"],
 ];

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use murphy_formats::aiger;
 use murphy_formats::container::MAGIC;
 
 use super::reading::{MAX_SOURCE_BYTES, peek};
@@ -19,6 +20,8 @@ pub enum Content {
     Theory,
     /// DIMACS, or anything compressed.
     Formula,
+    /// AIGER.
+    Circuit,
     /// Another solver's proof.
     Proof,
     /// A certificate or a package.
@@ -33,6 +36,7 @@ impl Content {
             "mph" => Some(Self::Model),
             "md" | "markdown" => Some(Self::Theory),
             "cnf" | "dimacs" | "gz" | "xz" | "bz2" | "zst" => Some(Self::Formula),
+            "aig" | "aag" => Some(Self::Circuit),
             "drat" | "lrat" => Some(Self::Proof),
             "wcert" | "wpk" => Some(Self::Certificates),
             _ => None,
@@ -53,6 +57,9 @@ impl Content {
         }
         if Compression::of(start).is_some() {
             return Some(Self::Formula);
+        }
+        if aiger::has_header(start) {
+            return Some(Self::Circuit);
         }
         let text = String::from_utf8_lossy(start);
         let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
@@ -90,6 +97,7 @@ impl fmt::Display for Content {
             Self::Model => "a model",
             Self::Theory => "a theory",
             Self::Formula => "a formula",
+            Self::Circuit => "a circuit",
             Self::Proof => "a proof",
             Self::Certificates => "a certificate or package",
         })

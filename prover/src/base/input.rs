@@ -9,6 +9,8 @@ use crate::base::watch::Watch;
 
 /// How many bytes are read between two looks at the watch.
 const WATCH_BYTES: usize = 1 << 18;
+/// bzip2 gives no byte before it has read a whole block, which is smaller than this.
+const LARGEST_BLOCK: u64 = 1 << 20;
 
 /// A file's plain content. It remembers why reading failed, so that a damaged archive, a time-out
 /// or an interrupt is not mistaken for a wrong proof.
@@ -68,9 +70,26 @@ impl Read for Input {
 
 fn decompress(path: &Path) -> io::Result<Box<dyn Read>> {
     let magic: Vec<u8> = files::peek(path, Compression::MAGIC_BYTES)?;
-    let file = BufReader::with_capacity(1 << 16, files::open(path)?);
+    decoder(&magic, files::open(path)?)
+}
+
+/// At most so many of the first bytes of a file's plain content, which can then still be opened.
+pub fn peek_plain(path: &Path, bytes: u64) -> io::Result<Vec<u8>> {
+    let start: Vec<u8> = files::peek(path, bytes.max(Compression::MAGIC_BYTES))?;
+    if Compression::of(&start).is_none() {
+        return Ok(start);
+    }
+    let block = Cursor::new(files::peek(path, LARGEST_BLOCK)?);
+    let mut plain: Vec<u8> = Vec::new();
+    decoder(&start, block)?.take(bytes).read_to_end(&mut plain)?;
+    Ok(plain)
+}
+
+/// The plain content of `file`, which begins with `magic`.
+fn decoder(magic: &[u8], file: impl Read + 'static) -> io::Result<Box<dyn Read>> {
+    let file = BufReader::with_capacity(1 << 16, file);
     // Parallel compressors write several streams end to end, which all of these decoders follow.
-    Ok(match Compression::of(&magic) {
+    Ok(match Compression::of(magic) {
         Some(Compression::Gzip) => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
         Some(Compression::Xz) => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(file)),
         Some(Compression::Bzip2) => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),

@@ -17,7 +17,7 @@ const KEYS: &str = "source fill ask constants bounds network after dropped repla
                     diagram sizes tree generators products elements pointers bulk list";
 const FACTS: &str = "model overrides network bounds properties left_out violated reached any_value \
                      theory property other_properties dropped replaced time class scope frame \
-                     frames markdown variables clauses";
+                     frames markdown variables clauses circuit";
 
 /// The latest value of each keyword.
 #[derive(Clone, Default)]

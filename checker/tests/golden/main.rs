@@ -86,5 +86,6 @@ macro_rules! files {
 }
 
 files!(
-    formulas, theories, language, timelines, sets, unrolled, cover, list, commands, gate, shares
+    circuits, formulas, theories, language, timelines, sets, unrolled, cover, list, commands, gate,
+    shares
 );

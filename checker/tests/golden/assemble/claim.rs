@@ -9,6 +9,7 @@ use crate::case::{Case, head};
 const MODEL: u64 = 0;
 const THEORY: u64 = 1;
 const FORMULA: u64 = 2;
+const CIRCUIT: u64 = 3;
 
 const GOALS: &[&str] = &["safety", "reach", "settled"];
 const NETWORKS: &[&str] = &["unordered", "fifo", "persistent"];
@@ -35,6 +36,8 @@ pub fn write(out: &mut Bytes, case: &Case, sections: &[Section]) {
         ("axioms", "") => theory(out, case, None),
         ("formula", "") => formula(out, &sections[0].content.hash()),
         ("formula", hash) => formula(out, &text::hexadecimal(hash)),
+        ("circuit", "") => circuit(out, case, &sections[0].content.hash()),
+        ("circuit", hash) => circuit(out, case, &text::hexadecimal(hash)),
         (goal, properties) => model(out, case, goal, properties),
     }
     let (answer, number) = head(case.get("answer"));
@@ -75,6 +78,14 @@ fn theory(out: &mut Bytes, case: &Case, property: Option<&str>) {
 fn formula(out: &mut Bytes, hash: &[u8]) {
     out.integer(FORMULA);
     out.raw(hash);
+}
+
+fn circuit(out: &mut Bytes, case: &Case, hash: &[u8]) {
+    out.integer(CIRCUIT);
+    out.raw(hash);
+    let events = case.get("bounds").strip_prefix("events=");
+    out.optional(events, |out, most| out.integer(text::number(most)));
+    out.integers(&text::numbers(case.get("dropped")));
 }
 
 fn names(out: &mut Bytes, value: &str) {

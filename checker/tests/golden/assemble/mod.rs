@@ -6,6 +6,7 @@
 
 mod argument;
 mod bytes;
+mod circuit;
 mod claim;
 mod cover;
 mod diagram;

@@ -1,7 +1,7 @@
 //! The sections that a case's `evidence` lists.
 
 use super::bytes::Bytes;
-use super::{argument, text, timeline};
+use super::{argument, circuit, text, timeline};
 use crate::case::{Case, head};
 
 #[derive(Clone, Copy)]
@@ -15,6 +15,9 @@ pub enum SectionKind {
     Frames = 7,
     Certificate = 8,
     Report = 9,
+    Circuit = 10,
+    Mapping = 11,
+    Trace = 12,
 }
 
 pub struct Section {
@@ -43,6 +46,10 @@ fn section(case: &Case, text: &str) -> Section {
         ("assignment", truths) => (SectionKind::Assignment, assignment(truths)),
         ("valuation", cells) => (SectionKind::Valuation, valuation(cells)),
         ("frames", list) => (SectionKind::Frames, frames(list)),
+        ("circuit", "") => (SectionKind::Circuit, circuit::section(&case.source())),
+        ("circuit", aiger) => (SectionKind::Circuit, circuit::section(aiger)),
+        ("mapping", literals) => (SectionKind::Mapping, circuit::mapping(literals)),
+        ("trace", truths) => (SectionKind::Trace, assignment(truths)),
         _ => panic!("`{text}` is no section"),
     };
     Section { kind, content }

@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 
 seconds=${1:-600}
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || { echo "usage: $0 [SECONDS [TARGET...]]" >&2; exit 2; }
-all=(container dimacs lrat theory model checker)
+all=(container dimacs lrat aiger theory model checker)
 targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || targets=("${all[@]}")
 for target in "${targets[@]}"; do
@@ -32,6 +32,8 @@ make_seeds() {
     cp corpus/*.mph "$seeds/model"
     cp corpus/*.md "$seeds/theory"
     cp tests/cases/clausal/*.cnf "$seeds/dimacs"
+    cp corpus/circuits/*.aag tests/cases/circuits/*.a[ai]g "$seeds/aiger"
+    cp certificates/circuit-* "$seeds/checker"
     for proof in tests/cases/clausal/*.lrat; do
         { cat "${proof%.lrat}.cnf"; printf @; cat "$proof"; } >"$seeds/lrat/${proof##*/}"
     done

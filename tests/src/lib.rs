@@ -1,6 +1,7 @@
 //! What the tests and benchmarks share.
 
 pub mod brute_force;
+pub mod circuit_search;
 pub mod forge;
 pub mod random_model;
 

@@ -27,6 +27,7 @@ fuzz_mutator!(|input: &mut [u8], size: usize, most: usize, seed: u32| {
     let new: Vec<u8> = match TARGET.0 {
         "container" if dice.below(2) == 0 => mutate::under_checksum(old),
         "container" | "checker" => mutate::container(old, dice),
+        "aiger" if old.starts_with(b"aig") => mutate::bytes(old),
         _ => mutate::text(old, dice),
     };
     let length: usize = new.len().min(most);

@@ -14,7 +14,7 @@ const EDGES: [u64; 12] =
     [0, 1, 2, 64, 255, 4096, 65536, (1 << 31) - 1, (1 << 32) - 1, 1 << 32, (1 << 63) - 1, u64::MAX];
 
 /// One of libFuzzer's own edits.
-fn bytes(old: &[u8]) -> Vec<u8> {
+pub fn bytes(old: &[u8]) -> Vec<u8> {
     let mut new: Vec<u8> = [old, &[0; 64]].concat();
     let most: usize = new.len();
     let length: usize = libfuzzer_sys::fuzzer_mutate(&mut new, old.len(), most);
@@ -100,6 +100,7 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
             let (kind, content) = &mut sections[at];
             *content = match kind {
                 SectionKind::Argument => argument(content, dice),
+                SectionKind::Circuit => bytes(content),
                 SectionKind::Certificate => container(content, dice),
                 _ => numbers(content, dice),
             };
@@ -110,6 +111,12 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
     {
         *hash = Digest::of(cnf);
     }
+    if let (Manifest::Certificate(claim), [(SectionKind::Circuit, model), ..]) =
+        (&mut manifest, &sections[..])
+        && let Question::Circuit(question) = &mut claim.question
+    {
+        question.circuit = Digest::of(model);
+    }
     let sections = sections.iter().map(|(kind, content)| (*kind, &content[..])).collect();
     crate::targets::container::seal(&Container { manifest, sections })
 }
@@ -118,7 +125,7 @@ fn source_of(claim: &mut Claim) -> Option<&mut String> {
     match &mut claim.question {
         Question::Model(question) => Some(&mut question.subject.source),
         Question::Theory(question) => Some(&mut question.source),
-        Question::Formula(_) => None,
+        Question::Formula(_) | Question::Circuit(_) => None,
     }
 }
 

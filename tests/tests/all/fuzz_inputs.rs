@@ -53,6 +53,10 @@ fn every_target_accepts_an_honest_input() {
     let proof = read("tests/cases/clausal/ok_rat_extension.lrat");
     assert_eq!(run("lrat", [&cnf[..], b"@", &proof].concat()), Ok(()));
     assert_eq!(run("dimacs", cnf), Ok(()));
+    assert_eq!(run("aiger", read("corpus/circuits/ring.aag")), Ok(()));
+    let is_about_a_circuit = |file: &PathBuf| file.to_string_lossy().contains("/circuit-");
+    let archived = files(&repository("certificates")).into_iter().filter(is_about_a_circuit);
+    assert_eq!(archived.map(|file| run("checker", fs::read(file).unwrap()).unwrap()).count(), 5);
     assert_eq!(run("model", read("corpus/two_phase.mph")), Ok(()));
     assert_eq!(run("theory", read("corpus/fixedpoints.md")), Ok(()));
     assert_eq!(run("theory", read("corpus/choices.md")), Ok(()));

@@ -12,6 +12,7 @@ mod archives;
 mod authoring;
 mod certificates;
 mod charges;
+mod circuits;
 mod clausal;
 mod container;
 mod corpus;

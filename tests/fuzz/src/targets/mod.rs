@@ -3,6 +3,7 @@
 //! A target returns an error if its input is refused. It panics if the trusted base does, or if
 //! what was accepted is shown to be wrong by a simpler method.
 
+mod circuit;
 #[path = "../../../../prover/src/encode/container.rs"]
 pub mod container;
 mod formula;
@@ -17,12 +18,13 @@ use murphy_formats::{dimacs, package};
 /// A target's name and its body.
 pub type Target = (&'static str, fn(&[u8]) -> Result<(), Error>);
 
-pub const TARGETS: [Target; 6] = [
+pub const TARGETS: [Target; 7] = [
     ("container", container),
     ("model", model::run),
     ("theory", theory::run),
     ("dimacs", formula::dimacs),
     ("lrat", formula::lrat),
+    ("aiger", circuit::run),
     ("checker", checker),
 ];
 
@@ -66,6 +68,9 @@ fn checker(input: &[u8]) -> Result<(), Error> {
             (Question::Formula(_), answer, [(SectionKind::Cnf, cnf), ..]) => {
                 let truth: Option<bool> = formula::is_satisfiable(&dimacs::decode(cnf)?.literals);
                 assert_ne!(truth, Some(answer != Answer::Satisfiable), "{answer} was accepted");
+            }
+            (Question::Circuit(question), answer, [(_, model), ..]) => {
+                circuit::challenge(question, answer, model);
             }
             _ => {}
         }

@@ -66,7 +66,7 @@ fn every_target_accepts_an_honest_input() {
     sandbox.run("murphy check events.mph --engine bfs --out out").exits(1);
     let mut certificates = files(&sandbox.path("out"));
     certificates.retain(|file| file.extension().is_some_and(|extension| extension == "wcert"));
-    assert_eq!(certificates.len(), 3);
+    assert_eq!(certificates.len(), 4);
     for certificate in certificates {
         assert_eq!(run("container", fs::read(&certificate).unwrap()), Ok(()));
         assert_eq!(run("checker", fs::read(&certificate).unwrap()), Ok(()));

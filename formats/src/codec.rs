@@ -8,7 +8,7 @@ use bincode::{Decode, Encode, config::standard};
 use crate::{Error, Result, require};
 
 /// The most memory that one decoded value may claim.
-const MAX_BYTES: usize = 64 << 20;
+pub const MAX_BYTES: usize = 64 << 20;
 
 /// The one encoding of `value`.
 pub fn encode<T: Encode>(value: &T) -> Vec<u8> {

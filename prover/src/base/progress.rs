@@ -23,6 +23,14 @@ pub trait Progress: Sync {
 
     /// Whether a new text would be seen. It must be cheap, since a hot loop may ask.
     fn wants_update(&self) -> bool;
+
+    /// Whether anyone reads what is [announced](Self::announce).
+    fn wants_news(&self) -> bool {
+        false
+    }
+
+    /// Shows lines that stay, unlike the status.
+    fn announce(&self, _news: &str) {}
 }
 
 impl dyn Progress + '_ {

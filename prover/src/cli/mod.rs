@@ -2,6 +2,7 @@
 
 mod authoring;
 mod backstop;
+mod bulletin;
 mod circuit;
 mod engine;
 mod exit;

@@ -6,6 +6,7 @@ use clap::Args;
 use murphy_formats::timeline::Event;
 use serde_json::json;
 
+use super::bulletin::Bulletin;
 use super::options::Job;
 use super::output;
 use super::overrides::Overrides;
@@ -101,7 +102,7 @@ pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
     let name: String = file.display().to_string();
     let prefix = after.as_deref().map(|path| read_prefix(&session, &name, path)).transpose()?;
 
-    let status = StatusLine::start("searching");
+    let status = Bulletin(StatusLine::start("searching"));
     let investigation: Investigation =
         session.check(prefix.as_deref(), &job.verifier(), Some(&job.journals()), &status)?;
     drop(status);

@@ -3,22 +3,24 @@
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::manifest::{Answer, Question};
+use murphy_formats::manifest::Question;
 use murphy_formats::timeline::Event;
 
 use super::claim::ClaimSearch;
-use super::investigation::{Decided, Investigation};
+use super::herald::Herald;
+use super::investigation::Investigation;
 use super::recorder::Recorder;
 use super::settled;
 use super::timeline::readable;
 use super::warning::Warning;
 use crate::Error;
 use crate::base::progress::Progress;
-use crate::certify::{Accepted, Draft, Journals, Verifier};
+use crate::certify::{Journals, Verifier};
 use crate::search::{self, Findings, Settings};
 use crate::walk::Goal;
 
 /// What the searches of one investigation share.
+#[derive(Clone, Copy)]
 pub(super) struct Inquiry<'a> {
     pub model: &'a Model,
     /// The events that every timeline begins with.
@@ -102,9 +104,10 @@ impl<'a> Inquiry<'a> {
 
         let id = Question::Model(claim.question.clone()).id();
         let journal = self.journals.map(|journals| journals.open(id));
-        let mut recorder = Recorder::new(&claim, journal, self.progress);
+        let herald = Herald::new(goal, self.verifier, self.progress);
+        let mut recorder = Recorder::new(&claim, journal, self.progress, herald);
         let mut known: Findings = recorder.recover(&self.settings.limits);
-        known.add(hints.timeline, None);
+        known.add(hints.timeline, None, None);
         let settings = Settings {
             journal: self.journals.is_some(),
             resume: known.absence.clone().map(Into::into),
@@ -119,33 +122,6 @@ impl<'a> Inquiry<'a> {
         }
         Ok(claim)
     }
-
-    /// Has the checker verify, in one run, all that was found.
-    fn certify(
-        &self,
-        safety: ClaimSearch,
-        reachable: Vec<ClaimSearch>,
-    ) -> Result<(Decided, Vec<Decided>), Error> {
-        let claims = std::iter::once(&safety).chain(&reachable);
-        let drafts: Vec<Draft> = claims.flat_map(ClaimSearch::drafts).collect();
-        let (accepted, halted) = match self.verifier.certify(&drafts) {
-            Ok(accepted) => (accepted, None),
-            Err(Error::Stopped(reason)) => (self.counterexample_alone(&drafts)?, Some(reason)),
-            Err(error) => return Err(error),
-        };
-        let decide = |claim: ClaimSearch| decided(claim, &accepted, halted.as_deref());
-        Ok((decide(safety), reachable.into_iter().map(decide).collect()))
-    }
-
-    /// A counterexample stands without the proof that it is minimal, which the checker could not finish.
-    fn counterexample_alone(&self, drafts: &[Draft]) -> Result<Vec<Accepted>, Error> {
-        match drafts {
-            [first, _] if matches!(first.answer, Answer::Counterexample(_)) => {
-                Ok(vec![self.verifier.certify_one(first)?])
-            }
-            _ => Ok(Vec::new()),
-        }
-    }
 }
 
 /// The witness of `goal` that an earlier search passed on its way, if it did.
@@ -153,18 +129,4 @@ fn passed(earlier: &Findings, goal: &Goal) -> Option<Vec<Event>> {
     let mut witnesses = earlier.witnesses.iter();
     let (_, events) = witnesses.find(|(property, _)| *goal == Goal::Witness(*property))?;
     Some(events.clone())
-}
-
-/// What became of `claim`, given all that the checker accepted and why it `halted`, if it did.
-fn decided(claim: ClaimSearch, accepted: &[Accepted], halted: Option<&str>) -> Decided {
-    let ClaimSearch { question, findings, .. } = claim;
-    let mut decided = Decided::open(question);
-    let id: String = decided.claim();
-    decided.accepted = accepted.iter().filter(|each| each.claim == id).cloned().collect();
-    decided.stopped = halted.map(String::from).or(findings.stopped);
-    // A timeline that the checker has not accepted is not shown.
-    if let (Some(events), false) = (findings.timeline, decided.accepted.is_empty()) {
-        decided.timeline = Some([&decided.question.after[..], &events].concat());
-    }
-    decided
 }

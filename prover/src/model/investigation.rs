@@ -6,7 +6,9 @@ use murphy_formats::manifest::{Answer, ModelQuestion, Question};
 use murphy_formats::timeline::Event;
 
 use super::warning::Warning;
+use crate::Error;
 use crate::certify::Accepted;
+use crate::search::{Author, Efforts};
 
 /// The result on a model, or on one claim about it. It is displayed as its word in JSON reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +61,36 @@ impl fmt::Display for Status {
     }
 }
 
+/// Evidence that the checker did not accept.
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    /// Who made it.
+    pub engine: Author,
+    /// Whether the search had ended because of it.
+    pub ended_race: bool,
+    /// A rejection, or a limit.
+    pub cause: Error,
+}
+
+impl Refusal {
+    /// Whether the evidence is wrong, and not only too costly to check.
+    pub fn is_rejection(&self) -> bool {
+        matches!(self.cause, Error::Refuted(_))
+    }
+
+    /// What happened, in one line.
+    pub fn reason(&self) -> String {
+        let cause: String = self.cause.to_string();
+        let cause: &str = cause.lines().next().unwrap_or_default();
+        match self.engine.filter(|_| self.is_rejection()) {
+            Some(engine) => {
+                format!("the engine `{engine}` failed, which is a bug in Murphy: {cause}")
+            }
+            None => cause.into(),
+        }
+    }
+}
+
 /// What became of one claim.
 #[derive(Clone, Debug)]
 pub struct Decided {
@@ -70,12 +102,23 @@ pub struct Decided {
     pub stopped: Option<String>,
     /// What the checker accepted, the timeline's certificate first.
     pub accepted: Vec<Accepted>,
+    /// What it did not accept.
+    pub refusals: Vec<Refusal>,
+    /// How far each engine got.
+    pub efforts: Efforts,
 }
 
 impl Decided {
     /// A question of which nothing is known.
     pub fn open(question: ModelQuestion) -> Self {
-        Self { question, timeline: None, stopped: None, accepted: Vec::new() }
+        Self {
+            question,
+            timeline: None,
+            stopped: None,
+            accepted: Vec::new(),
+            refusals: Vec::new(),
+            efforts: Efforts::default(),
+        }
     }
 
     /// The claim id, in hexadecimal.

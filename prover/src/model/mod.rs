@@ -32,11 +32,14 @@
 //! written. For a check in a process of its own, save [`Report::certificates`] and run
 //! `murphy-check` on them, as the `murphy` program does.
 
+mod certification;
 mod claim;
 mod count;
+mod herald;
 mod investigate;
 mod investigation;
 mod options;
+mod persevere;
 mod recorder;
 mod result;
 mod review;

@@ -12,13 +12,15 @@ use murphy_formats::manifest::{Answer, Goal, Manifest, ModelQuestion, Question};
 use murphy_formats::timeline::Event;
 
 use super::claim::{ClaimSearch, absence_draft, timeline_draft, whole_depth};
+use super::herald::Herald;
 use super::investigation::Resumed;
 use crate::Error;
 use crate::base::progress::Progress;
 use crate::certify::{Draft, Journal};
 use crate::search::{Absence, Depth, Findings, Observer};
 
-/// A search that ends sooner than this is cheaper to repeat than to record.
+/// A search that ends sooner than this is cheaper to repeat than to record, and its report comes
+/// soon enough without any news before it.
 const WORTH_KEEPING: Duration = Duration::from_millis(500);
 
 /// Follows the search on one claim.
@@ -27,6 +29,7 @@ pub(super) struct Recorder<'a> {
     max_events: Option<u64>,
     journal: Option<Journal>,
     progress: &'a dyn Progress,
+    herald: Option<Herald<'a>>,
     started: Instant,
     /// The length of the shortest timeline that the journal holds.
     shortest: Option<usize>,
@@ -42,12 +45,18 @@ enum Record {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(claim: &ClaimSearch, journal: Option<Journal>, progress: &'a dyn Progress) -> Self {
+    pub fn new(
+        claim: &ClaimSearch,
+        journal: Option<Journal>,
+        progress: &'a dyn Progress,
+        herald: Option<Herald<'a>>,
+    ) -> Self {
         Self {
             question: claim.question.clone(),
             max_events: claim.task.max_events,
             journal,
             progress,
+            herald,
             started: Instant::now(),
             shortest: None,
             deepest: None,
@@ -205,6 +214,9 @@ impl Observer for Recorder<'_> {
         self.progress.update(|| self.status_line(findings, depth));
         if self.is_worth_keeping() {
             self.record_timeline(findings)?;
+            if let (Some(herald), Some(events)) = (&mut self.herald, &findings.timeline) {
+                herald.offer(&self.question, events);
+            }
         }
         Ok(())
     }

@@ -110,7 +110,7 @@ impl Session {
             progress,
             until_settled: self.until_settled,
         };
-        let mut investigation: Investigation = inquiry.investigate(&violation, &witnesses)?;
+        let mut investigation: Investigation = inquiry.persevere(&violation, &witnesses)?;
 
         progress.set("looking for warnings");
         let proof_bytes: usize = investigation.argument.as_ref().map_or(0, Vec::len);
@@ -129,7 +129,7 @@ impl Session {
     pub fn confirm(&self, events: Vec<Event>, verifier: &Verifier) -> Result<Decided, Error> {
         let question: ModelQuestion = self.safety_question()?;
         let accepted = vec![verifier.certify_one(&timeline_draft(&question, &events))?];
-        Ok(Decided { question, timeline: Some(events), stopped: None, accepted })
+        Ok(Decided { timeline: Some(events), accepted, ..Decided::open(question) })
     }
 
     /// Looks for a violation in random timelines, within the limits on time and memory.

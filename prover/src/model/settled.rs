@@ -9,7 +9,7 @@ use murphy_formats::timeline::Event;
 
 use super::claim::{ClaimSearch, timeline_draft};
 use super::investigate::Inquiry;
-use super::investigation::Decided;
+use super::investigation::{Decided, Refusal};
 use super::timeline::readable;
 use crate::Error;
 use crate::base::meter::{MILLISECOND, SECOND};
@@ -74,6 +74,10 @@ pub(super) fn certify(claim: ClaimSearch, verifier: &Verifier) -> Result<Decided
             decided.timeline = Some([&decided.question.after[..], &events].concat());
         }
         Err(Error::Stopped(reason)) => decided.stopped = Some(reason),
+        Err(cause @ Error::Refuted(_)) => {
+            let engine = findings.timeline_by;
+            decided.refusals.push(Refusal { engine, ended_race: false, cause });
+        }
         Err(error) => return Err(error),
     }
     Ok(decided)

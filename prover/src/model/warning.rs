@@ -23,6 +23,9 @@ pub enum Warning {
     WaitsWithoutGuard(WarningDetail),
     /// The bound `events` cut timelines off, and the proof does not cover the longer ones.
     EventsCutOff(WarningDetail),
+    /// The checker rejected one engine's work, which is a bug in Murphy. The result is made of what
+    /// it accepted from the others.
+    EngineFailed(WarningDetail),
 }
 
 /// The particulars of a [`Warning`], whose methods give them.
@@ -51,7 +54,8 @@ impl Warning {
             Self::CrashWithoutRestart(detail)
             | Self::NeverSettles(detail)
             | Self::WaitsWithoutGuard(detail)
-            | Self::EventsCutOff(detail) => Some(detail),
+            | Self::EventsCutOff(detail)
+            | Self::EngineFailed(detail) => Some(detail),
         }
     }
 }

@@ -4,6 +4,7 @@
 pub(crate) mod advice;
 pub(crate) mod circuit;
 pub(crate) mod contents;
+pub(crate) mod efforts;
 pub mod export;
 pub(crate) mod formula;
 pub(crate) mod html;

@@ -129,10 +129,9 @@ impl Verified {
             return Ok(());
         }
         let decided = Decided {
-            question: question.clone(),
             timeline: draft.timeline()?,
-            stopped: None,
             accepted: vec![accepted],
+            ..Decided::open(question.clone())
         };
         let model = Model::load(&question.subject, limits)?;
         let evidence_bytes: usize = draft.sections.iter().map(|(_, bytes)| bytes.len()).sum();

@@ -3,7 +3,7 @@
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
-use super::Task;
+use super::{Efforts, Task};
 use crate::walk::Goal;
 
 /// How many events after the prefix a proof covers.
@@ -42,15 +42,26 @@ pub(super) fn keep_deeper(kept: &mut Option<Absence>, new: Option<Absence>) {
     }
 }
 
+/// The name of the engine that something came from, unless it was known before the race.
+pub type Author = Option<&'static str>;
+
 /// The best that the engines have come by.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     /// The shortest known events that lead from the prefix to the goal.
     pub timeline: Option<Vec<Event>>,
+    /// Who found that timeline.
+    pub timeline_by: Author,
     /// Witnesses of the [`Settings::witnesses`](super::Settings::witnesses), with their positions.
     pub witnesses: Vec<(usize, Vec<Event>)>,
     /// The deepest argument.
     pub absence: Option<Absence>,
+    /// Who made that argument.
+    pub absence_by: Author,
+    /// Arguments to fall back on if the checker refuses that one, the deepest last.
+    pub spares: Vec<(Absence, Author)>,
+    /// What each engine did.
+    pub efforts: Efforts,
     /// How many states are first reached at each depth. If `events` is unlimited, they may all be
     /// in one item.
     pub counts: Option<Vec<BigUint>>,
@@ -85,14 +96,40 @@ impl Findings {
         if needed > self.proved() { needed } else { None }
     }
 
-    /// Keeps whichever is better than what is there. Says whether `timeline` was.
-    pub fn add(&mut self, timeline: Option<Vec<Event>>, absence: Option<Absence>) -> bool {
-        keep_deeper(&mut self.absence, absence);
-        let Some(new) = timeline else { return false };
-        let is_shorter: bool = self.timeline.as_ref().is_none_or(|old| new.len() < old.len());
-        if is_shorter {
+    /// Keeps whichever is better than what is there.
+    pub fn add(&mut self, timeline: Option<Vec<Event>>, absence: Option<Absence>, by: Author) {
+        if let Some(new) = timeline
+            && self.timeline.as_ref().is_none_or(|old| new.len() < old.len())
+        {
             self.timeline = Some(new);
+            self.timeline_by = by;
         }
-        is_shorter
+        let Some(new) = absence else { return };
+        if Some(new.depth) <= self.proved() {
+            self.add_spare(new, by);
+        } else {
+            if let Some(old) = self.absence.replace(new) {
+                self.add_spare(old, self.absence_by);
+            }
+            self.absence_by = by;
+        }
+    }
+
+    /// Puts the deepest spare, if there is one, in the place of the argument.
+    pub fn fall_back(&mut self) {
+        let (absence, by) = self.spares.pop().unzip();
+        self.absence = absence;
+        self.absence_by = by.flatten();
+    }
+
+    /// An engine's spares at least double in size, so that they are few and take little memory.
+    fn add_spare(&mut self, new: Absence, by: Author) {
+        let is_alike = |(kept, author): &(Absence, Author)| {
+            *author == by && new.bytes.len() < 2 * kept.bytes.len()
+        };
+        if !self.spares.iter().any(is_alike) {
+            self.spares.push((new, by));
+            self.spares.sort_by_key(|(spare, _)| spare.depth);
+        }
     }
 }

@@ -14,6 +14,7 @@
 mod abstraction;
 mod covering;
 mod diagrams;
+mod effort;
 mod engines;
 mod explicit;
 mod findings;
@@ -30,7 +31,8 @@ use crate::Error;
 use crate::base::memory;
 pub use crate::base::meter::SECOND;
 use crate::base::watch::Watch;
-pub use findings::{Absence, Depth, Findings};
+pub use effort::{Effort, Efforts, Tally, Unit};
+pub use findings::{Absence, Author, Depth, Findings};
 pub use obligations::obligations;
 pub use portfolio::registry::Engine;
 use portfolio::{race, registry};
@@ -44,6 +46,10 @@ const GIBIBYTE: u64 = 1 << 30;
 pub struct Settings {
     /// The engines to use.
     pub engine: Engine,
+    /// The names of those among them that are to stay out of the race.
+    pub barred: Vec<&'static str>,
+    /// Whether to race only those that prove one depth after another.
+    pub goes_by_depth: bool,
     /// The checker's limits, and the number of threads.
     pub limits: Limits,
     /// When to stop.
@@ -70,6 +76,8 @@ impl Settings {
             watch.memory.map_or(GIBIBYTE, |limit| (limit / 4).clamp(MEBIBYTE, 4 * GIBIBYTE));
         Self {
             engine,
+            barred: Vec::new(),
+            goes_by_depth: false,
             limits,
             watch: Watch { memory: watch.memory.or_else(memory::default_limit), ..watch },
             store_bytes: store_bytes as usize,
@@ -105,6 +113,8 @@ pub fn search(
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
     let model = Model::load(&task.subject, &settings.limits)?;
-    let configs = registry::configs(settings.engine, &model, task.goal.as_ref());
+    let mut configs = registry::configs(settings.engine, &model, task.goal.as_ref());
+    configs.retain(|config| !settings.barred.contains(&config.name));
+    configs.retain(|config| config.goes_by_depth || !settings.goes_by_depth);
     race::run(task, configs, known, settings, observer)
 }

@@ -124,3 +124,46 @@ fn sampling_does_not_keep_the_race_going_once_the_provers_have_left() {
     let (_, stopped) = prove(&question(corpus("ledger.mph", &[]), "MoneyConserved"), &cramped);
     assert!(stopped.as_ref().is_some_and(|reason| reason.contains("3000")), "{stopped:?}");
 }
+
+/// The counted work of all the engines in a search for a violation, with the proof's bytes.
+fn race(subject: &Subject, engine: Engine, jobs: usize) -> (u64, Vec<u8>) {
+    let goal = walk::Goal::select(&load(subject), &[]).unwrap().remove(0);
+    let task =
+        Task { subject: subject.clone(), prefix: Vec::new(), goal: Some(goal), max_events: None };
+    let settings = settings(engine, jobs, 2 * SECOND);
+    let findings: Findings = search(&task, Findings::default(), &settings, &mut ()).unwrap();
+    assert_eq!((&findings.timeline, &findings.stopped), (&None, &None), "{engine}");
+    (findings.efforts.engines.iter().map(|it| it.work).sum(), findings.absence.unwrap().bytes)
+}
+
+#[test]
+fn the_race_gives_most_of_its_work_to_the_covering_search_that_wins() {
+    let mut uncapped = corpus("raft_replication.mph", &[("ENTRIES", "3")]);
+    uncapped.bounds = vec![("messages".into(), "unlimited".into())];
+    let (alone, proof) = race(&uncapped, Engine::Cover, 1);
+    let (together, raced) = race(&uncapped, Engine::Portfolio, 1);
+    assert!(together < 3 * alone && raced == proof, "{together} against {alone}");
+    assert!(race(&uncapped, Engine::Portfolio, 3) == (together, raced));
+}
+
+#[test]
+fn exploring_finds_a_bug_that_is_too_deep_for_walks_from_the_start() {
+    // Each wrong digit starts the lock again, so a walk opens it once in 10^12 tries.
+    let source: &str = r#"protocol "lock";
+        reliable node Lock {
+            stable right: int = 0;
+            action press() { let digit = choose(0..10); right = if digit == 7 { right + 1 } else { 0 }; }
+        }
+        invariant Shut: Lock.right < 12;"#;
+    let subject = Subject { source: source.into(), ..Subject::default() };
+    let (model, goal) = (load(&subject), walk::Goal::Violation(vec![0]));
+    let start = murphy_checker::semantics::cluster::Cluster::initial(&model).unwrap().unwrap();
+    let length_found = |source: &mut dyn walk::sample::Source| {
+        let mut poll = |_: u64| Ok(());
+        let mut hunt = walk::sample::Hunt::new(&model, &start, None, &goal, &mut poll);
+        hunt.run(source, 5_000).unwrap();
+        hunt.found.map(|events| events.len())
+    };
+    assert_eq!(length_found(&mut walk::sample::Explorer::new(0)), Some(12));
+    assert_eq!(length_found(&mut walk::sample::RandomWalks::new(0)), None);
+}

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::hash::BuildHasher as _;
 
 use murphy_checker::semantics::cluster::{Cluster, InFlight};
-use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_checker::semantics::mph::Model;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::survey::Survey;
@@ -75,7 +75,7 @@ pub fn advise(mut survey: Survey, allowance: u64, investigation: &Investigation)
             census.most_in_flight
         ));
     }
-    lines.extend(remedies(model, investigation));
+    lines.extend(super::remedies::advise(model, investigation, allowance));
     lines
 }
 
@@ -89,35 +89,4 @@ fn most_varied(variety: &Variety) -> Option<String> {
         named.push(format!("{role}{dot}{name} ({})", grouped(&values.len().to_string())));
     }
     (!named.is_empty()).then(|| named.join(", "))
-}
-
-fn remedies(model: &Model, investigation: &Investigation) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    if let (Some(depth), false) = (investigation.safety.proved_depth(), model.strands) {
-        lines.push(format!(
-            "try `--bound events={depth}` for a verdict on the depth that was proved"
-        ));
-    }
-    let budgets = Budget::ALL.into_iter().filter(|&budget| adds_states(model, budget));
-    let budgets: Vec<&str> = budgets.map(Budget::name).collect();
-    if !budgets.is_empty() {
-        lines.push(format!("try a smaller `--bound` on {}", budgets.join(", ")));
-    }
-    for role in model.roles.iter().filter(|role| role.indexed && role.numbers.len() > 2) {
-        lines.push(format!("try fewer than {} of {}", role.numbers.len(), role.name));
-    }
-    let last: &str = "try a larger `--timeout` or `--memory`, \
-        or `murphy sample` to look for a deep counterexample";
-    lines.push(last.into());
-    lines
-}
-
-/// Whether a search has more states to visit for this budget. No search tries partitions.
-fn adds_states(model: &Model, budget: Budget) -> bool {
-    let can_be_used: bool = match budget {
-        Budget::Timers => model.roles.iter().any(|role| !role.timers.is_empty()),
-        Budget::Partitions => false,
-        Budget::Crashes | Budget::Restarts | Budget::Drops | Budget::Duplicates => true,
-    };
-    can_be_used && model.bounds.budgets[budget] != Some(0)
 }

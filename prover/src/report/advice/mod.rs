@@ -9,6 +9,8 @@ mod budgets;
 mod coverage;
 mod growth;
 mod obstacles;
+mod remedies;
+mod smaller;
 mod survey;
 
 use murphy_checker::claims::scope::Topic;

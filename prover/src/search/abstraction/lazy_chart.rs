@@ -60,6 +60,16 @@ pub struct Header {
     blocks: usize,
 }
 
+/// How far a chart had got at one moment. An entry that a limit breaks off leaves things numbered
+/// that the checker never sees, so an argument that is written later must leave them out.
+pub struct ChartMark {
+    /// How many states each part had.
+    pub states: IdVec<PartId, u32>,
+    blocks: usize,
+    /// The last of those blocks, which may have been extended since.
+    last_block: Option<EntryBlock>,
+}
+
 impl<'m> Deref for LazyChart<'m> {
     type Target = Chart<'m>;
 
@@ -86,6 +96,11 @@ impl<'m> LazyChart<'m> {
     /// How many entries have been run.
     pub fn entries(&self) -> u64 {
         self.entries
+    }
+
+    /// How many states are numbered, in all parts together.
+    pub fn state_total(&self) -> usize {
+        self.chart.parts.iter().map(|part| part.states.len()).sum()
     }
 
     /// Roughly how much memory the chart holds.
@@ -213,6 +228,23 @@ impl LazyChart<'_> {
             splits,
         };
         Header { depth, head, blocks: self.blocks.len() }
+    }
+
+    /// Notes how far the chart has got.
+    pub fn mark(&self) -> ChartMark {
+        ChartMark {
+            states: self.chart.parts.ids().map(|part| self.chart.state_count(part)).collect(),
+            blocks: self.blocks.len(),
+            last_block: self.blocks.last().cloned(),
+        }
+    }
+
+    /// A whole argument, which rests on the chart as it was at `mark`.
+    pub fn absence_at(&self, mark: &ChartMark, header: Header, bulk: &[u8]) -> Absence {
+        let mut chart: Vec<EntryBlock> = self.blocks[..mark.blocks.saturating_sub(1)].to_vec();
+        chart.extend(mark.last_block.clone());
+        let argument = Argument { head: header.head, chart, bulk };
+        Absence { depth: header.depth, bytes: encode::argument(&argument) }
     }
 
     /// A whole argument.

@@ -6,13 +6,15 @@
 //! path is spurious, and the cheapest thing that it abused is restored ([`refine`]).
 
 mod blame;
+mod head_size;
 mod lazy_chart;
 mod path;
 mod realise;
 mod relaxation;
 
 pub use blame::refine;
-pub use lazy_chart::{ENTRY_WORK, EntryKey, Header, LazyChart};
+pub use head_size::HeadSize;
+pub use lazy_chart::{ChartMark, ENTRY_WORK, EntryKey, Header, LazyChart};
 pub use path::{Hop, is_enabled};
 pub use realise::{realise, report};
 pub use relaxation::{Omission, Relaxation, numbered};

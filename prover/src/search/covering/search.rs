@@ -26,7 +26,7 @@ use crate::search::abstraction::numbered;
 use crate::search::abstraction::realise;
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 use crate::search::task::LoadedTask;
-use crate::search::{Absence, Depth, Settings};
+use crate::search::{Absence, Depth, Settings, Tally};
 use crate::walk::Goal;
 
 /// A batch is at most this share of what waits, since an element may replace a later one.
@@ -139,6 +139,8 @@ impl<'m> Search<'m> {
             if self.charter.lazy.entries() > 4 * self.symmetric_at {
                 self.require_symmetric()?;
             }
+            let stored = self.store.elements.len() as u64;
+            self.charter.handle.tally(Tally { stored, waiting: stored - done as u64 });
             let tables: usize = self.charter.steps.bytes() + self.closures.bytes();
             self.charter.handle.holds(self.store.bytes() + 2 * self.charter.lazy.bytes() + tables);
         }

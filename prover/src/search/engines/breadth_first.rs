@@ -5,16 +5,19 @@
 
 use murphy_checker::cells::chart::LabelId;
 use murphy_checker::cells::moves::Origin;
+use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::Network;
 use murphy_formats::argument::{MessageId, Rule};
 use murphy_formats::ids::Id as _;
 
 use super::{Checkpoints, Context, Prover};
-use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Relaxation};
+use crate::search::abstraction::{
+    self, ChartMark, EntryKey, HeadSize, Hop, LazyChart, Relaxation, numbered,
+};
 use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
-use crate::search::portfolio::handle::Halt;
+use crate::search::portfolio::handle::{Halt, TOO_LARGE};
 use crate::search::task::LoadedTask;
-use crate::search::{Absence, Depth};
+use crate::search::{Absence, Depth, Tally};
 use crate::walk::Goal;
 
 /// How many successors are looked up together.
@@ -46,12 +49,24 @@ struct BreadthFirst<'a> {
     inspector: Inspector,
     /// By depth, the states that are first reached there, ascending.
     layers: Vec<Vec<State>>,
-    /// The depth within which the goal is not reached.
-    proved: Option<Depth>,
+    proved: Option<Proved>,
+    head_size: HeadSize,
+    /// Whether a limit has broken off an entry of the chart.
+    is_chart_torn: bool,
+    /// How many states have had their successors listed.
+    expanded: u64,
     /// The moves on network states, and the interpreter's steps, that have been counted as work.
     paid_moves: u64,
     paid_steps: u64,
     checkpoints: Checkpoints,
+}
+
+/// A depth within which the goal is not reached, with how much was numbered when that was shown.
+struct Proved {
+    depth: Depth,
+    chart: ChartMark,
+    cells: usize,
+    queues: usize,
 }
 
 /// What comes after the last layer.
@@ -78,6 +93,9 @@ impl<'a> BreadthFirst<'a> {
             inspector: Inspector::default(),
             layers: vec![vec![State::INITIAL]],
             proved: None,
+            head_size: HeadSize::default(),
+            is_chart_torn: false,
+            expanded: 0,
             paid_moves: 0,
             paid_steps: context.task.model.meter.work(),
             checkpoints: Checkpoints::default(),
@@ -159,6 +177,7 @@ impl<'a> BreadthFirst<'a> {
             if let Some(label) = self.expand(state, visit)? {
                 return Ok(Next::Failure { state, label });
             }
+            self.expanded += 1;
             if batch.len() >= BATCH || position + 1 == count {
                 seen.add(&batch, &mut new);
                 self.pay(SUCCESSOR_WORK * batch.len() as u64, seen)?;
@@ -173,6 +192,8 @@ impl<'a> BreadthFirst<'a> {
         let Context { task, handle, .. } = self.context;
         let layer_bytes: usize = size_of::<State>() * seen.count();
         handle.holds(seen.bytes() + layer_bytes + self.space.bytes() + self.chart.bytes());
+        let stored = seen.count() as u64;
+        handle.tally(Tally { stored, waiting: stored.saturating_sub(self.expanded) });
         let moves: u64 = self.space.network_moves() - self.paid_moves;
         let steps: u64 = task.model.work_since(self.paid_steps);
         self.paid_moves += moves;
@@ -204,6 +225,7 @@ impl<'a> BreadthFirst<'a> {
         let charted = self.chart.ensure(entry, self.context.handle);
         // The chart has paid for its own steps.
         self.paid_steps += self.chart.model.work_since(steps_before);
+        self.is_chart_torn |= matches!(charted, Err(Halt::GaveUp(_)));
         for message in (known..self.chart.messages.len()).map(MessageId::at) {
             if let Some(cell) = self.relaxation.cell_of(&self.chart, message) {
                 self.space.track(cell);
@@ -217,9 +239,30 @@ impl<'a> BreadthFirst<'a> {
 impl BreadthFirst<'_> {
     fn prove(&mut self, depth: Depth) -> Result<(), Halt> {
         let handle = self.context.handle;
-        self.proved = Some(depth);
+        if !self.head_size.admits(self.space.system()) {
+            // A counterexample needs no head, so the search for one is still worth going on with.
+            let is_last: bool = depth >= handle.needed();
+            return if is_last { Err(Halt::GaveUp(TOO_LARGE.into())) } else { Ok(()) };
+        }
+        self.proved = Some(self.as_of_now(depth));
         let is_checkpoint_due: bool = self.checkpoints.is_due(handle.work());
         handle.proved(depth, || if is_checkpoint_due { self.proof() } else { None })
+    }
+
+    fn as_of_now(&self, depth: Depth) -> Proved {
+        let System { cells, queues, .. } = self.space.system();
+        Proved { depth, chart: self.chart.mark(), cells: cells.len(), queues: queues.len() }
+    }
+
+    /// The system without what was numbered after `proved`.
+    fn system_as_of(&self, proved: &Proved) -> System {
+        let now: &System = self.space.system();
+        let cells = numbered(now.cells.items()[..proved.cells].iter().copied());
+        let mut system = System { cells, lossless: now.lossless, ..System::default() };
+        for contents in &now.queues.items()[..proved.queues] {
+            system.queues.number(contents.clone());
+        }
+        system
     }
 
     fn report_counts(&self) -> Result<(), Halt> {
@@ -331,17 +374,29 @@ impl Prover for BreadthFirst<'_> {
     }
 
     fn proof(&mut self) -> Option<Absence> {
-        let (task, depth) = (self.context.task, self.proved?);
+        let (task, mut proved) = (self.context.task, self.proved.as_ref()?);
+        let depth: Depth = proved.depth;
+        // Later states may tell apart the times at which all rest, and so change the split trees' roots.
+        let with_whole_chart: Proved;
+        if task.needs_quiet() && task.model.bounds.time > 0 {
+            if self.is_chart_torn {
+                return None;
+            }
+            with_whole_chart = Proved { queues: proved.queues, ..self.as_of_now(depth) };
+            proved = &with_whole_chart;
+        }
         let layers: &[Vec<State>] = match depth {
             Depth::UpTo(depth) => &self.layers[..=depth as usize],
             Depth::Every => &self.layers,
         };
-        let (system, bulk) = export(&self.chart, &self.space, layers, depth == Depth::Every);
+        let searched: System = self.system_as_of(proved);
+        let (system, bulk) =
+            export(&self.chart, &self.space, &searched, layers, depth == Depth::Every);
         // When this runs may depend on the clock, so it must not count as the search's work.
         let steps_before: u64 = task.model.meter.work();
-        let splits = self.inspector.splits(task, &self.chart, &system);
+        let splits = self.inspector.splits(task, &self.chart, &proved.chart, &system);
         self.paid_steps += task.model.work_since(steps_before);
         let header = self.chart.snapshot(depth, Rule::Sets, &system, splits.ok()?);
-        Some(self.chart.absence(&header, &bulk))
+        Some(self.chart.absence_at(&proved.chart, header, &bulk))
     }
 }

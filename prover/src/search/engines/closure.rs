@@ -64,6 +64,7 @@ impl Prover for Closure<'_> {
         let mut most: u64 = FIRST_ENTRIES;
         loop {
             let is_closed: bool = self.chart.close(most, self.context.handle)?;
+            self.context.handle.tally_chart(self.chart.state_total(), is_closed);
             let system: System = self.system();
             let splits: Vec<bool> = self.require_safe(&system)?;
             if is_closed {

@@ -52,18 +52,19 @@ struct Top {
 }
 
 /// The system in the diagram's order, and the diagram of the states in `layers`. Unless those are
-/// closed under every move, each state has its depth as its number of events.
+/// closed under every move, each state has its depth as its number of events. `searched` is the
+/// space's system as it was at some time since the last of those states was found.
 pub fn export(
     chart: &Chart,
     space: &Space,
+    searched: &System,
     layers: &[Vec<State>],
     is_closed: bool,
 ) -> (System, Vec<u8>) {
-    let system: System = arrange(space.system(), is_closed);
+    let system: System = arrange(searched, is_closed);
     let level_of =
         |cell: &Cell| system.cells.find(cell).expect("the diagram has every cell of the search");
-    let new_levels: IdVec<Level, Level> =
-        space.system().cells.items().iter().map(level_of).collect();
+    let new_levels: IdVec<Level, Level> = searched.cells.items().iter().map(level_of).collect();
 
     let tuples = &space.nodes.tuples;
     let mut ranked: Vec<TupleId> = TupleId::below(tuples.count()).collect();

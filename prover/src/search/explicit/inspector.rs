@@ -12,12 +12,14 @@ use murphy_checker::cells::chart::{Chart, SlotValueId, StateId};
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
 use murphy_checker::semantics::mph::{Instance, PropertyKind, PropertyValue, Read};
+use murphy_formats::argument::Cell;
 use murphy_formats::ids::{Id as _, PartId};
 
 use super::guide::Guide;
 use super::nodes::TupleId;
 use super::rows::Rows;
 use super::{Space, State};
+use crate::search::abstraction::ChartMark;
 use crate::search::task::LoadedTask;
 use crate::walk::Goal;
 
@@ -154,11 +156,13 @@ impl Inspector {
         Ok(false)
     }
 
-    /// Split trees whose boxes hold none of the states that were found harmless.
+    /// Split trees whose boxes hold none of the states that were found harmless, for the chart as it
+    /// was at `mark`.
     pub fn splits(
         &self,
         task: &LoadedTask,
         chart: &Chart,
+        mark: &ChartMark,
         system: &System,
     ) -> Result<Vec<bool>, Error> {
         let mut guide =
@@ -166,11 +170,26 @@ impl Inspector {
         // An instance may be true where an earlier one fails, so then the property is taken whole.
         // The answer "no" to the first region asks for that.
         let mut declines_first: bool = self.has_failed && !task.sought.is_violation();
-        let boxes = task.boxes(chart, system, |region| -> Result<bool, Error> {
+        let came_later = |(cell, values): (&Cell, &Vec<u32>)| match *cell {
+            Cell::Part(part) => values.first().is_some_and(|&least| least >= mark.states[part]),
+            _ => false,
+        };
+        let roots = if task.needs_quiet() { split::at_rest(chart)? } else { Vec::new() };
+        let mut splits: Vec<bool> = Vec::new();
+        task.boxes(chart, system, |region| -> Result<bool, Error> {
+            if region.iter().any(came_later) {
+                // The checker's trees have no such node, but they do have a root that is empty.
+                if roots.contains(region) {
+                    splits.push(false);
+                }
+                return Ok(false);
+            }
             let declines: bool = std::mem::take(&mut declines_first);
-            Ok(!declines && guide.is_met(region))
+            let evaluates: bool = !declines && guide.is_met(region);
+            splits.push(evaluates);
+            Ok(evaluates)
         })?;
-        Ok(boxes.splits)
+        Ok(splits)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use murphy_checker::base::lookout::Lookout;
+use murphy_formats::argument::Argument;
 use murphy_formats::timeline::Event;
 use num_bigint::BigUint;
 
@@ -13,7 +14,11 @@ use crate::base::allowance;
 use crate::base::crew::Link;
 use crate::base::meter::{MILLISECOND, WorkMeter};
 use crate::base::watch::{Watch, lookout_for};
+use crate::search::effort::Tally;
 use crate::search::findings::{Absence, Depth, keep_deeper};
+
+/// Why an engine leaves whose proof the format has no room for.
+pub const TOO_LARGE: &str = "the proof is too large for a certificate";
 
 /// Why an engine breaks off what it is doing.
 #[derive(Clone, Debug)]
@@ -56,8 +61,14 @@ pub struct EngineReport {
     pub counts: Option<Vec<BigUint>>,
     /// The depth whose proof the engine would give if told to conclude.
     pub proved: Option<Depth>,
+    /// The greatest depth that it has handed a proof over for, or has tried to.
+    pub shown: Option<Depth>,
+    /// Whether it had a proof that no certificate can hold.
+    pub is_too_large: bool,
     /// The memory that it holds, by its own estimate.
     pub bytes: u64,
+    /// How far it has got, if that has changed.
+    pub tally: Option<Tally>,
     /// Why it has left the race, if it has.
     pub left: Option<Halt>,
 }
@@ -106,6 +117,8 @@ pub struct EngineHandle {
     /// The halt that made [`poll`](Self::poll) fail.
     halt: RefCell<Option<Halt>>,
     report: RefCell<EngineReport>,
+    /// The number last given to [`tally_chart`](Self::tally_chart).
+    charted_states: Cell<u64>,
 }
 
 impl EngineHandle {
@@ -122,6 +135,7 @@ impl EngineHandle {
             heeds_timelines: Cell::new(false),
             halt: RefCell::new(None),
             report: RefCell::default(),
+            charted_states: Cell::new(0),
         }
     }
 
@@ -211,6 +225,20 @@ impl EngineHandle {
         self.report.borrow_mut().bytes = bytes as u64;
     }
 
+    /// Notes how far the engine has got. The race shares its work out by this.
+    #[inline]
+    pub fn tally(&self, tally: Tally) {
+        self.report.borrow_mut().tally = Some(tally);
+    }
+
+    /// The same for an engine that lists only the `states` of single nodes. Those that are new since
+    /// the last call count as waiting, unless the chart is closed.
+    pub fn tally_chart(&self, states: usize, is_closed: bool) {
+        let stored = states as u64;
+        let new: u64 = stored.saturating_sub(self.charted_states.replace(stored));
+        self.tally(Tally { stored, waiting: if is_closed { 0 } else { new.max(1) } });
+    }
+
     /// Notes the depth that the engine can prove now. `proof` gives that proof, if the journal
     /// wants it and the engine thinks it worth the time.
     pub fn proved(
@@ -223,7 +251,7 @@ impl EngineHandle {
             return self.pause();
         }
         if depth >= Depth::UpTo(self.flags.checkpoint_from.load(Ordering::Relaxed))
-            && let Some(absence) = proof()
+            && let Some(absence) = proof().filter(fits_format)
         {
             self.link.send(Signal::Checkpoint(absence));
         }
@@ -233,8 +261,12 @@ impl EngineHandle {
     /// Hands over the proof of an engine that is about to forget it.
     pub fn hand_over(&self, absence: Option<Absence>) {
         let mut report = self.report.borrow_mut();
-        report.proved = None;
-        keep_deeper(&mut report.absence, absence);
+        let proved: Option<Depth> = report.proved.take();
+        report.shown = report.shown.max(proved);
+        match absence {
+            Some(absence) if !fits_format(&absence) => report.is_too_large = true,
+            fitting => keep_deeper(&mut report.absence, fitting),
+        }
     }
 
     /// Reports a timeline that reaches the goal.
@@ -271,4 +303,9 @@ impl EngineHandle {
     fn send(&self, report: EngineReport) {
         self.link.send(Signal::Report { position: self.position, report });
     }
+}
+
+/// The checker rejects a head past the format's size, which would look like a bug in the engine.
+fn fits_format(absence: &Absence) -> bool {
+    Argument::parse(&absence.bytes).is_ok()
 }

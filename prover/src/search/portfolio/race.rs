@@ -4,6 +4,7 @@
 //! report is looked at only between rounds, in the engines' order. So the result depends on neither
 //! the clock nor the number of threads, unless a limit stops the race.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -11,19 +12,22 @@ use std::time::{Duration, Instant};
 
 use murphy_checker::base::lookout;
 
-use super::handle::{Command, EngineHandle, EngineReport, Halt, SharedFlags, Signal};
-use super::schedule::EngineConfig;
+use super::handle::{Command, EngineHandle, EngineReport, Halt, SharedFlags, Signal, TOO_LARGE};
+use super::outlook::Outlook;
+use super::schedule::{self, EngineConfig, Round, Standing};
 use crate::Error;
 use crate::base::crew::{Crew, MemberId};
 use crate::base::meter::MILLISECOND;
 use crate::base::watch::{OUT_OF_MEMORY, Watch};
 use crate::base::{allowance, memory};
-use crate::search::{Absence, Depth, Findings, Observer, Settings, Task, engines};
+use crate::search::{Absence, Depth, Effort, Efforts, Findings, Observer, Settings, Task, engines};
 
 /// How often the limits are looked at.
 const TICK: Duration = Duration::from_millis(5);
 /// A search that ends sooner than this is not worth a journal.
 const JOURNAL_AFTER: Duration = Duration::from_millis(500);
+/// After a stop, an engine that holds no more than this is asked for a spare proof.
+const SPARE_FROM_BYTES: u64 = 32 << 20;
 
 /// The length of the round that begins at `clock`. It is long enough to pay for switching threads,
 /// and short enough to waste little after a win.
@@ -41,6 +45,9 @@ struct Runner {
     proved: Option<Depth>,
     /// The memory that it last said it holds.
     bytes: u64,
+    outlook: Outlook,
+    /// Why it gave up, if it did.
+    gave_up: Option<String>,
 }
 
 enum Thread {
@@ -52,7 +59,32 @@ enum Thread {
 
 impl Runner {
     fn new(config: EngineConfig) -> Self {
-        Self { config, thread: Thread::NotStarted, quota: 0, proved: None, bytes: 0 }
+        Self {
+            config,
+            thread: Thread::NotStarted,
+            quota: 0,
+            proved: None,
+            bytes: 0,
+            outlook: Outlook::default(),
+            gave_up: None,
+        }
+    }
+
+    fn effort(&self) -> Effort {
+        Effort {
+            engine: self.config.name,
+            work: self.quota,
+            tally: self.outlook.latest().tally,
+            unit: self.config.unit,
+            is_shrinking: self.outlook.is_shrinking(),
+            depth: self.outlook.latest().depth,
+            gave_up: self.gave_up.clone(),
+        }
+    }
+
+    fn standing(&self) -> Option<Standing<'_>> {
+        let Self { config, outlook, .. } = self;
+        (!self.has_left()).then_some(Standing { config, outlook })
     }
 
     fn has_left(&self) -> bool {
@@ -108,6 +140,9 @@ pub fn run(
         Err(Error::Stopped(reason)) => race.salvage(reason)?,
         Err(error) => return Err(error),
     }
+    let started = race.runners.iter().filter(|runner| runner.quota > 0);
+    let engines: Vec<Effort> = started.map(Runner::effort).collect();
+    race.findings.efforts = Efforts { engines, elapsed: race.started.elapsed() };
     Ok(race.findings)
 }
 
@@ -134,10 +169,9 @@ impl Race<'_> {
     }
 
     fn require_reason_to_go_on(&self) -> Result<(), Error> {
-        let is_timeline_known: bool = self.findings.timeline.is_some();
-        let mut present = self.runners.iter().filter(|runner| !runner.has_left());
-        if !present.any(|runner| runner.config.is_awaited(is_timeline_known)) {
-            return Err(Error::Stopped(self.reasons.join("; ")));
+        if !self.is_anyone_awaited() {
+            let reasons = Some(self.reasons.join("; ")).filter(|reasons| !reasons.is_empty());
+            return Err(Error::Stopped(reasons.unwrap_or("no engine can go on".into())));
         }
         if self.settings.patience.is_some_and(|patience| self.findings.clock > patience) {
             return Err(Error::Stopped("the work limit was reached".into()));
@@ -145,9 +179,17 @@ impl Race<'_> {
         Ok(())
     }
 
+    fn is_anyone_awaited(&self) -> bool {
+        let is_timeline_known: bool = self.findings.timeline.is_some();
+        let mut present = self.runners.iter().filter(|runner| !runner.has_left());
+        present.any(|runner| runner.config.is_awaited(is_timeline_known))
+    }
+
     fn run_round(&mut self, clock: Range<u64>, needed: Depth) -> Result<(), Error> {
         let is_timeline_known: bool = self.findings.timeline.is_some();
-        let mut waiting: Vec<usize> = self.share_out(&clock, is_timeline_known);
+        let is_for_witness: bool = self.task.goal.as_ref().is_some_and(|goal| !goal.is_violation());
+        let round = Round { clock, needed, is_timeline_known, is_for_witness };
+        let mut waiting: Vec<usize> = self.share_out(&round);
         let mut reports: Vec<(usize, EngineReport)> = Vec::new();
         let mut running: usize = 0;
         let mut pressure: Option<Pressure> = self.pressure();
@@ -187,11 +229,12 @@ impl Race<'_> {
 
     /// Raises each engine's quota by its share of a round. Gives the positions of those that have a
     /// share, with the largest last: starting that one first makes the threads end together.
-    fn share_out(&mut self, clock: &Range<u64>, is_timeline_known: bool) -> Vec<usize> {
+    fn share_out(&mut self, round: &Round) -> Vec<usize> {
+        let standings: Vec<Option<Standing>> = self.runners.iter().map(Runner::standing).collect();
+        let given: Vec<u64> = schedule::shares(&standings, round);
         let mut shares: Vec<(u64, usize)> = Vec::new();
-        for (position, runner) in self.runners.iter_mut().enumerate() {
-            let share: u64 = runner.config.share(clock, is_timeline_known);
-            if share > 0 && !runner.has_left() {
+        for (position, (runner, share)) in self.runners.iter_mut().zip(given).enumerate() {
+            if share > 0 {
                 runner.quota += share;
                 shares.push((share, position));
             }
@@ -227,14 +270,16 @@ impl Race<'_> {
         Ok(())
     }
 
-    /// Keeps the deepest proof there is, after a stop.
+    /// Keeps the deepest proof there is after a stop, and those that are quick to write as spares.
     fn salvage(&mut self, reason: String) -> Result<(), Error> {
-        self.findings.add(None, self.checkpoint.take());
-        let deepest = self.runners.iter().enumerate().max_by_key(|(_, runner)| runner.proved);
-        if let Some((position, runner)) = deepest
-            && runner.proved > self.findings.proved()
-        {
-            self.conclude(position)?;
+        self.findings.add(None, self.checkpoint.take(), None);
+        let mut deepest_first: Vec<usize> = (0..self.runners.len()).collect();
+        deepest_first.sort_by_key(|&position| Reverse(self.runners[position].proved));
+        for position in deepest_first {
+            let Runner { proved, bytes, .. } = self.runners[position];
+            if proved > self.findings.proved() || (proved.is_some() && bytes <= SPARE_FROM_BYTES) {
+                self.conclude(position)?;
+            }
         }
         self.findings.stopped = (!self.findings.settle(self.task)).then_some(reason);
         Ok(())
@@ -302,27 +347,40 @@ impl Race<'_> {
         let runner = &mut self.runners[position];
         runner.proved = report.proved;
         runner.bytes = report.bytes;
-        if let Some(halt) = report.left {
-            runner.thread = Thread::Left;
-            runner.bytes = 0;
-            self.note_departure(halt)?;
-        }
-        self.findings.add(report.timeline, report.absence);
+        runner.outlook.note(runner.quota, report.tally, report.proved.max(report.shown));
+        self.findings.add(report.timeline, report.absence, Some(runner.config.name));
         self.findings.witnesses.extend(report.witnesses);
         if self.findings.counts.is_none() {
             self.findings.counts = report.counts;
         }
-        Ok(())
+        let Some(halt) = report.left else { return Ok(()) };
+        runner.thread = Thread::Left;
+        runner.bytes = 0;
+        let halt: Halt = if report.is_too_large { Halt::GaveUp(TOO_LARGE.into()) } else { halt };
+        self.note_departure(position, halt)
     }
 
-    fn note_departure(&mut self, halt: Halt) -> Result<(), Error> {
+    fn note_reason(&mut self, position: usize, reason: String) {
+        if !self.reasons.contains(&reason) {
+            self.reasons.push(reason.clone());
+        }
+        self.runners[position].gave_up = Some(reason);
+    }
+
+    fn note_departure(&mut self, position: usize, halt: Halt) -> Result<(), Error> {
         match halt {
-            Halt::Invalid(reason) => return Err(Error::Invalid(reason)),
-            Halt::GaveUp(reason) => {
-                if !self.reasons.contains(&reason) {
-                    self.reasons.push(reason);
+            // One engine's word is not enough to end the race, since the fault may be its own.
+            Halt::Invalid(reason) => {
+                let is_confirmed: bool = self.reasons.contains(&reason);
+                let is_last: bool = !self.is_anyone_awaited();
+                let is_empty_handed: bool =
+                    self.findings.timeline.is_none() && !self.findings.settle(self.task);
+                if is_empty_handed && (is_confirmed || is_last) {
+                    return Err(Error::Invalid(reason));
                 }
+                self.note_reason(position, reason);
             }
+            Halt::GaveUp(reason) => self.note_reason(position, reason),
             Halt::Conclude
             | Halt::Quit
             | Halt::TimelineKnown

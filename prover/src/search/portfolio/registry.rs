@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 
 use murphy_checker::semantics::mph::{Model, Network};
 
-use super::schedule::WeightSchedule::{HalvesAfterMs, WarmsUp};
+use super::schedule::WeightSchedule::{ByChart, ByDepth, ByFrontier, HalvesAfterMs, Hunts};
 use super::schedule::{EngineConfig, FULL};
 use super::shape;
 use crate::Error;
+use crate::search::Unit;
 use crate::search::covering::Form;
 use crate::search::diagrams::Order;
 use crate::search::engines::{
@@ -76,31 +77,61 @@ const SATURATION_BY_RECIPIENT: EngineConfig =
     EngineConfig::full("saturation by recipient", |context| {
         saturation::run(context, Order::Recipient)
     });
-const BREADTH_FIRST: EngineConfig = EngineConfig::full("bfs", breadth_first::run);
-const LAYERS_BY_SENDER: EngineConfig =
-    EngineConfig::full("layers by sender", |context| layers::run(context, Order::Sender));
-const LAYERS_BY_RECIPIENT: EngineConfig =
-    EngineConfig::full("layers by recipient", |context| layers::run(context, Order::Recipient));
+const BREADTH_FIRST: EngineConfig = EngineConfig {
+    unit: Unit::State,
+    goes_by_depth: true,
+    ..EngineConfig::full("bfs", breadth_first::run)
+};
+const LAYERS_BY_SENDER: EngineConfig = EngineConfig {
+    goes_by_depth: true,
+    ..EngineConfig::full("layers by sender", |context| layers::run(context, Order::Sender))
+};
+const LAYERS_BY_RECIPIENT: EngineConfig = EngineConfig {
+    goes_by_depth: true,
+    ..EngineConfig::full("layers by recipient", |context| layers::run(context, Order::Recipient))
+};
 const COVER: EngineConfig = EngineConfig {
     weight_once_found: 0,
+    unit: Unit::Set,
     ..EngineConfig::full("cover", |context| cover::run(context, Form::States))
 };
 const PRODUCTS: EngineConfig = EngineConfig {
     weight_once_found: 0,
+    unit: Unit::Set,
     ..EngineConfig::full("products", |context| cover::run(context, Form::Products))
 };
 /// Covering search knows nothing of depth, so this shows its counterexample minimal.
 const SHORTENING: EngineConfig = EngineConfig { weight: 0, ..BREADTH_FIRST };
-const LIST: EngineConfig = EngineConfig::full("list", list::run);
-const UNROLLED: EngineConfig = EngineConfig::full("unrolled", unrolled::run);
-/// A bug that sampling finds at all it mostly finds at once, and that bounds the others' depth.
+const LIST: EngineConfig = EngineConfig {
+    unit: Unit::State,
+    goes_by_depth: true,
+    ..EngineConfig::full("list", list::run)
+};
+const UNROLLED: EngineConfig =
+    EngineConfig { goes_by_depth: true, ..EngineConfig::full("unrolled", unrolled::run) };
+/// It shows no progress, so it keeps its part of the work for as long as the race lasts.
 const SAMPLING: EngineConfig = EngineConfig {
-    weight: 12,
+    weight: 1,
     weight_once_found: 0,
-    schedule: HalvesAfterMs(8),
+    schedule: Hunts,
     is_long_shot: true,
+    unit: Unit::Sample,
     ..EngineConfig::full("sampling", sampling::run)
 };
+
+/// It is slower to a shallow bug, and much faster to a deep one.
+const EXPLORING: EngineConfig = EngineConfig {
+    name: "exploring",
+    entry: sampling::explore,
+    joins_at_ms: 5,
+    weight: 2,
+    ..SAMPLING
+};
+
+/// Covering search as it runs in the portfolio. The smallest models are decided before it joins.
+const fn racing(covering: EngineConfig) -> EngineConfig {
+    EngineConfig { joins_at_ms: 2, schedule: ByFrontier, ..covering }
+}
 
 /// Of two engines that finish in one round, the earlier in this list wins.
 static REGISTRY: &[Registration] = &[
@@ -119,7 +150,7 @@ static REGISTRY: &[Registration] = &[
         loose: &[EngineConfig {
             weight: 2 * FULL,
             weight_once_found: 0,
-            schedule: HalvesAfterMs(1_000),
+            schedule: HalvesAfterMs(500),
             ..CLOSURE
         }],
         tight: &[EngineConfig {
@@ -152,12 +183,12 @@ static REGISTRY: &[Registration] = &[
         can_count: true,
         // It is the likeliest winner, and the order by recipient is the second choice.
         loose: &[
-            EngineConfig { joins_at_ms: 1, ..SATURATION_BY_SENDER },
+            EngineConfig { joins_at_ms: 1, schedule: ByChart, ..SATURATION_BY_SENDER },
             EngineConfig {
                 joins_at_ms: 20,
-                weight: 8,
+                weight: 6,
                 weight_once_found: 10,
-                schedule: WarmsUp,
+                schedule: ByChart,
                 ..SATURATION_BY_RECIPIENT
             },
         ],
@@ -187,15 +218,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[],
         }),
         can_count: true,
-        loose: &[EngineConfig {
-            joins_at_ms: 1,
-            weight: 14,
-            weight_once_found: 16,
-            schedule: WarmsUp,
-            ..BREADTH_FIRST
-        }],
-        // It is the likeliest winner, unless the states are too many to list.
-        tight: &[EngineConfig { schedule: HalvesAfterMs(2_000), ..BREADTH_FIRST }],
+        loose: &[EngineConfig { joins_at_ms: 1, schedule: ByFrontier, ..BREADTH_FIRST }],
+        tight: &[EngineConfig { schedule: ByFrontier, ..BREADTH_FIRST }],
     },
     Registration {
         choice: Some(Choice {
@@ -210,9 +234,9 @@ static REGISTRY: &[Registration] = &[
         // Once a timeline is known, saturation goes on as layers and would do the same.
         loose: &[EngineConfig {
             joins_at_ms: 10,
-            weight: 8,
+            weight: 10,
             weight_once_found: 0,
-            schedule: WarmsUp,
+            schedule: ByDepth,
             ..LAYERS_BY_SENDER
         }],
         tight: &[EngineConfig {
@@ -232,8 +256,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[BREADTH_FIRST],
         }),
         can_count: false,
-        loose: &[],
-        tight: &[],
+        loose: &[racing(COVER)],
+        tight: &[racing(COVER)],
     },
     Registration {
         choice: Some(Choice {
@@ -245,8 +269,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[BREADTH_FIRST],
         }),
         can_count: false,
-        loose: &[],
-        tight: &[],
+        loose: &[racing(PRODUCTS)],
+        tight: &[racing(PRODUCTS)],
     },
     Registration {
         choice: Some(Choice {
@@ -266,8 +290,8 @@ static REGISTRY: &[Registration] = &[
         // It proves nothing, so it never runs alone.
         choice: None,
         can_count: false,
-        loose: &[SAMPLING],
-        tight: &[SAMPLING],
+        loose: &[SAMPLING, EXPLORING],
+        tight: &[SAMPLING, EXPLORING],
     },
     Registration {
         choice: Some(Choice {
@@ -334,6 +358,10 @@ pub fn configs(engine: Engine, model: &Model, goal: Option<&Goal>) -> Vec<Engine
                 configs.extend(choice.witness_partners);
             }
         }
+    }
+    if engine == Engine::Portfolio && model.nodes.len() == 1 {
+        // One node has no symmetry, and its states are all that there is to list.
+        configs.retain(|config| config.unit != Unit::Set);
     }
     if engine == Engine::Portfolio {
         shape::add_list(&mut configs, LIST, BREADTH_FIRST.name, model);

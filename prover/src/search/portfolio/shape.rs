@@ -33,5 +33,5 @@ pub fn add_list(configs: &mut Vec<EngineConfig>, list: EngineConfig, bfs: &str, 
             config.weight_once_found = config.weight_once_found.min(1);
         }
     }
-    configs.push(EngineConfig { joins_at_ms: 1, ..list });
+    configs.push(EngineConfig { joins_at_ms: 1, schedule: WeightSchedule::ByFrontier, ..list });
 }

@@ -3,6 +3,7 @@
 //! A [`Source`] proposes candidates and is trusted with nothing: a [`Hunt`] replays each one on the
 //! cluster semantics, cuts it at the first state that meets its goal, and reduces it.
 
+mod explorer;
 mod intent;
 mod mix;
 mod random;
@@ -15,6 +16,7 @@ use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
+pub use explorer::Explorer;
 pub use random::RandomWalks;
 pub use schedules::{Schedules, schedule_of, space_of};
 pub use survey::{Plan, Survey};
@@ -79,15 +81,12 @@ impl<'a> Hunt<'a> {
     /// tried in all, or the source has no more.
     pub fn run(&mut self, source: &mut dyn Source, samples: u64) -> Result<(), Error> {
         self.found = self.trail.replay(&[])?;
-        while self.found.is_none() && self.samples < samples {
-            match source.propose(&mut self.trail)? {
-                Proposal::Candidate(events) => self.found = self.trail.replay(&events)?,
-                Proposal::Miss => {}
-                Proposal::Exhausted => break,
-            }
-            self.samples += 1;
-            self.events = self.trail.applied;
-        }
+        self.extend(source, samples)?;
+        self.shorten(source)
+    }
+
+    /// Reduces the timeline that was found, if one was. An error leaves the shortest so far.
+    pub fn shorten(&mut self, source: &mut dyn Source) -> Result<(), Error> {
         let Some(found) = &mut self.found else { return Ok(()) };
         if found.is_empty() {
             return Ok(());
@@ -101,7 +100,22 @@ impl<'a> Hunt<'a> {
         reduce::reduce(&mut self.trail, found)
     }
 
-    /// The same, but a limit or an interrupt is no error. Gives the reason if one ended the hunt.
+    /// Goes on from the last sample until one reaches the goal, or `samples` have been tried in all,
+    /// or the source has no more.
+    pub fn extend(&mut self, source: &mut dyn Source, samples: u64) -> Result<(), Error> {
+        while self.found.is_none() && self.samples < samples {
+            match source.propose(&mut self.trail)? {
+                Proposal::Candidate(events) => self.found = self.trail.replay(&events)?,
+                Proposal::Miss => {}
+                Proposal::Exhausted => break,
+            }
+            self.samples += 1;
+            self.events = self.trail.applied;
+        }
+        Ok(())
+    }
+
+    /// [`run`](Self::run), but a limit or an interrupt is no error. Gives the reason if one ended the hunt.
     pub fn run_until_stopped(
         &mut self,
         source: &mut dyn Source,

@@ -20,7 +20,7 @@ const CHOICE_ATTEMPTS: usize = 4;
 /// A partition must last a while to have any effect.
 const HEAL_WEIGHT: f64 = 0.25;
 /// The work of drawing a mix.
-const MIX_WORK: u64 = 50;
+pub(super) const MIX_WORK: u64 = 50;
 /// The work of drawing one choice, apart from the model's own code.
 const CHOICE_WORK: u64 = 20;
 
@@ -42,7 +42,7 @@ struct Weighted {
 impl Source for RandomWalks {
     fn propose(&mut self, trail: &mut Trail) -> Result<Proposal, Error> {
         self.walks += 1;
-        self.mix = Mix::draw(trail.model, &mut self.random);
+        self.draw_mix(trail.model);
         let kept: u64 = self.random.random_range(0..=trail.events().len() as u64);
         trail.rewind(if self.random.random() { kept as usize } else { 0 });
         trail.charge(MIX_WORK)?;
@@ -69,8 +69,13 @@ impl RandomWalks {
         }
     }
 
+    /// Draws the mix of the steps that follow.
+    pub(super) fn draw_mix(&mut self, model: &Model) {
+        self.mix = Mix::draw(model, &mut self.random);
+    }
+
     /// Draws among the options, without replacement, until one is taken.
-    fn step(&mut self, trail: &mut Trail) -> Result<Advance, Error> {
+    pub(super) fn step(&mut self, trail: &mut Trail) -> Result<Advance, Error> {
         if !trail.has_room() {
             return Ok(Advance::Refused);
         }

@@ -1,6 +1,8 @@
 //! What `check` reports on a model.
 
 mod advice;
+mod progress;
+mod refusals;
 mod stopping;
 mod warnings;
 

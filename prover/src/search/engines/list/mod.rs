@@ -22,7 +22,7 @@ use super::{Checkpoints, Context, Prover};
 use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Relaxation, numbered};
 use crate::search::portfolio::handle::Halt;
 use crate::search::task::{LoadedTask, STEPS_PER_UNIT};
-use crate::search::{Absence, Depth};
+use crate::search::{Absence, Depth, Tally};
 use crate::walk::Goal;
 
 /// The work of looking up one successor.
@@ -107,6 +107,8 @@ impl<'a> List<'a> {
         let (mut cells, mut lacking): (Vec<Setting>, Vec<EntryKey>) = (Vec::new(), Vec::new());
         for position in self.reached.layer(depth) {
             let Arrival { state, clock } = self.reached.arrivals[position];
+            let stored = self.reached.arrivals.len() as u64;
+            self.context.handle.tally(Tally { stored, waiting: stored - position as u64 });
             cells.clear();
             cells.extend_from_slice(&self.reached.states[state]);
             loop {

@@ -209,6 +209,7 @@ impl Symbolic<'_> {
         // The moves and their relations take about as much as the chart.
         self.images.other_bytes =
             2 * self.chart.bytes() + self.whole_chart.as_ref().map_or(0, LazyChart::bytes);
+        handle.tally_chart(self.chart.state_total(), self.is_chart_closed());
         handle.spend(self.rebuilding_work())
     }
 

@@ -45,11 +45,13 @@ pub enum SectionKind {
     Mapping = 11,
     /// The bits of a circuit's run.
     Trace = 12,
+    /// An LPR refutation.
+    Lpr = 13,
 }
 
 impl SectionKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Timeline,
         Self::Argument,
         Self::Cnf,
@@ -62,6 +64,7 @@ impl SectionKind {
         Self::Circuit,
         Self::Mapping,
         Self::Trace,
+        Self::Lpr,
     ];
 
     fn numbered(number: u64) -> Result<Self> {

@@ -25,6 +25,7 @@ pub mod container;
 mod cursor;
 pub mod dimacs;
 mod error;
+pub mod foreign;
 pub mod ids;
 pub mod lrat;
 pub mod manifest;

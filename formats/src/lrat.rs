@@ -1,4 +1,4 @@
-//! LRAT proofs, in text and in binary.
+//! LRAT and LPR proofs, in text and in binary.
 //!
 //! | Line | Text | Binary |
 //! |---|---|---|
@@ -7,12 +7,14 @@
 //!
 //! The positive hints at the start are those of the clause itself. Each negative hint names a RAT
 //! candidate, and the positive hints after it are that candidate's *group*.
+//!
+//! LPR is written in the same way, but gives another meaning to a first literal that is repeated.
 
 use std::fmt;
 use std::io::Read;
 
 use crate::dimacs::{Number, Scanner};
-use crate::{Result, reject, require};
+use crate::{Result, require};
 
 /// The number by which a proof names a clause. A formula's own clauses are numbered from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,6 +24,34 @@ impl fmt::Display for ClauseId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+/// What it means if the first literal of an addition occurs in it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Nothing. All the literals are the clause.
+    Lrat,
+    /// The clause ends there, and its *witness* begins.
+    Lpr,
+}
+
+impl Dialect {
+    /// The clause and the witness in the literals of an addition. The witness is either empty, or
+    /// begins with the clause's first literal.
+    #[inline]
+    pub fn split(self, literals: &[i32]) -> (&[i32], &[i32]) {
+        let repeat = match self {
+            Self::Lrat => None,
+            Self::Lpr => (1..literals.len()).find(|&place| literals[place] == literals[0]),
+        };
+        literals.split_at(repeat.unwrap_or(literals.len()))
+    }
+}
+
+/// Whether the dialects read the literals of an addition differently.
+#[inline]
+pub fn has_witness(literals: &[i32]) -> bool {
+    !Dialect::Lpr.split(literals).1.is_empty()
 }
 
 /// A negative hint.
@@ -38,7 +68,7 @@ pub struct RatCandidate {
 pub struct ProofLine {
     /// The id of the clause that is added, or `None` for a deletion.
     pub id: Option<ClauseId>,
-    /// The clause that is added.
+    /// The clause that is added, and in LPR its witness.
     pub literals: Vec<i32>,
     /// The positive hints, or the clauses that are deleted.
     pub hints: Vec<ClauseId>,
@@ -65,20 +95,17 @@ impl ProofLine {
         if self.id.is_some() {
             scanner.clause(&mut self.literals)?;
         }
-        scanner.numbers(|Number { negative, magnitude }| {
-            if magnitude == 0 {
-                return Ok(false);
-            }
+        scanner.list(|Number { negative, magnitude }| {
             let id = ClauseId(magnitude);
-            if !negative {
-                self.hints.push(id);
-            } else if self.id.is_some() {
+            if negative {
                 self.candidates.push(RatCandidate { id, group_start: self.hints.len() });
             } else {
-                reject!("a deleted id is negative");
+                self.hints.push(id);
             }
-            Ok(true)
-        })
+            Ok(())
+        })?;
+        require!(self.id.is_some() || self.candidates.is_empty(), "a deleted id is negative");
+        Ok(())
     }
 
     /// Whether it adds the empty clause.

@@ -25,7 +25,7 @@ pub fn put(bytes: &mut Vec<u8>, mut value: u64) {
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
-    /// The next number. It is the innermost loop of checking a binary proof.
+    /// The next number.
     #[inline(always)]
     #[expect(
         clippy::arithmetic_side_effects,

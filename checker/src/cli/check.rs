@@ -1,9 +1,10 @@
 //! Reading what the command line names, and handing it to the library.
 
-use std::fs::{self, File};
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
 use murphy_formats::Result;
+use murphy_formats::foreign::Form;
 
 use super::options::Options;
 use super::process::Timed;
@@ -26,6 +27,10 @@ struct Input {
 
 pub fn run(options: &Options) -> Result<Report, Fatal> {
     let Options { paths, cnf, lrat, model, limits, .. } = options;
+    let inputs = paths.iter().chain(model).chain(cnf).chain(lrat);
+    if inputs.filter(|path| files::is_standard_input(path)).count() > 1 {
+        return Err(Fatal("only one of the inputs can be `-`, which is standard input".into()));
+    }
     let demands = demands(options)?;
     let lines = match (paths.as_slice(), cnf, lrat) {
         ([_, ..], None, None) => check_certificates(paths, limits),
@@ -40,8 +45,14 @@ pub fn run(options: &Options) -> Result<Report, Fatal> {
 fn demands(options: &Options) -> Result<Demands, Fatal> {
     let mut demands = Demands::new().limits(&options.limits);
     if let Some(path) = &options.model {
-        let bytes = fs::read(path).map_err(|error| Fatal::at(path, error))?;
-        demands = demands.source_bytes(&bytes).map_err(|error| Fatal::at(path, error))?;
+        let mut bytes: Vec<u8> = Vec::new();
+        let read = files::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
+        read.map_err(|error| Fatal::at(path, error))?;
+        demands =
+            demands.source_bytes(&bytes).map_err(|error| match Form::of_wrapping(&bytes) {
+                Some(form) => Fatal::at(path, format!("the file {form}")),
+                None => Fatal::at(path, error),
+            })?;
     }
     if options.complete {
         demands = demands.complete();
@@ -66,7 +77,7 @@ fn demands(options: &Options) -> Result<Demands, Fatal> {
 }
 
 fn check_refutation(cnf: &Path, proof: &Path, limits: &Limits) -> Result<Line, Fatal> {
-    let open = |path: &Path| File::open(path).map_err(|error| Fatal::at(path, error));
+    let open = |path: &Path| files::open(path).map_err(|error| Fatal::at(path, error));
     let result = Verdict::of_refutation(Timed(open(cnf)?), Timed(open(proof)?), limits);
     let result = result.map_err(|error| lookout::ask().err().unwrap_or(error));
     Ok(Line { file: cnf.display().to_string(), reports: None, result })

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Read as _};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use murphy_formats::foreign::Form;
 use murphy_formats::{Error, Result};
 
 use super::process::Timed;
@@ -65,15 +66,29 @@ fn unreadable(why: &str) -> Result {
     Err(Error::Unreadable(why.into()))
 }
 
+pub(super) fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// A file, or standard input for `-`.
+pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
+    Ok(if is_standard_input(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
 /// The bytes of a file, if the limit allows that many.
 pub(super) fn read(path: &Path, limits: &Limits) -> Result<Vec<u8>> {
-    limits.allow_file(fs::metadata(path)?.len())?;
+    if !is_standard_input(path) {
+        limits.allow_file(fs::metadata(path)?.len())?;
+    }
     // A pipe has no length, so one byte more than the limit is asked for.
     let mut bytes: Vec<u8> = Vec::new();
-    let mut file = Timed(File::open(path)?).take(limits.file_bytes.saturating_add(1));
+    let mut file = Timed(open(path)?).take(limits.file_bytes.saturating_add(1));
     let read = file.read_to_end(&mut bytes);
     lookout::ask()?;
     read?;
     limits.allow_file(bytes.len())?;
+    if let Some(form) = Form::of_wrapping(&bytes) {
+        return Err(Error::Unreadable(format!("the file {form}")));
+    }
     Ok(bytes)
 }

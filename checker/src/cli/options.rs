@@ -55,7 +55,8 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Options, Fatal> {
     let mut seen: BTreeSet<String> = BTreeSet::new();
     let mut rest: Arguments = arguments.into_iter().peekable();
     while let Some(argument) = rest.next() {
-        let Some(text) = argument.to_str().filter(|text| text.starts_with('-')) else {
+        let Some(text) = argument.to_str().filter(|&text| text.starts_with('-') && text != "-")
+        else {
             options.paths.push(argument.into());
             continue;
         };

@@ -6,6 +6,7 @@
 
 mod literal;
 mod scanner;
+mod short;
 
 use std::io::Read;
 

@@ -1,11 +1,11 @@
 //! Reading the numbers of formulas and proofs from a stream, in text or in binary.
 //!
-//! A proof can be gigabytes long, so the stream is read in chunks, and the functions that see each
-//! byte are inlined into the loops that call them.
+//! A proof can be gigabytes long, so the stream is read in chunks. Nearly every number is short,
+//! and is left to [`short`], which is inlined into the loops that call it.
 
 use std::io::Read;
 
-use super::Variable;
+use super::short;
 use crate::varint::Reader;
 use crate::{Error, Result, reject, require};
 
@@ -81,6 +81,19 @@ impl<'a> Scanner<'a> {
     /// The next byte, which is not consumed. In text, blanks and comments are skipped first.
     #[inline(always)]
     pub fn peek(&mut self) -> Result<Option<u8>> {
+        match self.buffer[self.position..] {
+            [byte, ..] if self.binary || !is_separator(byte) => Ok(Some(byte)),
+            [b'\n', byte, ..] if !is_separator(byte) => {
+                self.line = self.line.strict_add(1);
+                self.advance(1);
+                Ok(Some(byte))
+            }
+            _ => self.skip_and_peek(),
+        }
+    }
+
+    #[cold]
+    fn skip_and_peek(&mut self) -> Result<Option<u8>> {
         let mut in_comment = false;
         while let Some(&byte) = self.ahead()?.first() {
             if self.binary || !(in_comment || is_separator(byte)) {
@@ -100,7 +113,7 @@ impl<'a> Scanner<'a> {
     /// Consumes `word` if it is next, and says whether it was.
     #[inline(always)]
     pub fn eat(&mut self, word: &[u8]) -> Result<bool> {
-        Ok(self.peek()?.is_some() && self.eat_here(word)?)
+        Ok(self.peek()? == word.first().copied() && self.eat_here(word)?)
     }
 
     /// As [`eat`](Self::eat), but skips only spaces and tabs, so that `word` may begin with a `c`.
@@ -120,50 +133,80 @@ impl<'a> Scanner<'a> {
         Ok(is_next)
     }
 
-    /// Gives `visit` one number after another, for as long as it answers true.
+    /// The next number.
     #[inline(always)]
-    pub fn numbers(&mut self, mut visit: impl FnMut(Number) -> Result<bool>) -> Result {
-        let mut wants_more = true;
-        while wants_more {
-            require!(self.peek()?.is_some(), "the file ends where a number or a 0 should be");
-            let mut rest = &self.buffer[self.position..];
+    pub fn number(&mut self) -> Result<Number> {
+        let quick = match self.buffer[self.position..].first_chunk() {
+            Some(window) if self.binary => short::binary(window),
+            Some(window) => short::text(window),
+            None => None,
+        };
+        let Some((number, length)) = quick else { return self.any_number() };
+        self.advance(length);
+        Ok(number)
+    }
+
+    /// The next number, however it is written and wherever the buffer ends.
+    #[cold]
+    fn any_number(&mut self) -> Result<Number> {
+        require!(self.skip_and_peek()?.is_some(), "the file ends where a number or a 0 should be");
+        let mut rest = &self.buffer[self.position..];
+        let number = if self.binary { take_binary(&mut rest)? } else { take_text(&mut rest)? };
+        self.position = self.buffer.len().strict_sub(rest.len());
+        Ok(number)
+    }
+
+    /// Gives `visit` each number before the next 0, and consumes that too.
+    #[inline(always)]
+    pub fn list(&mut self, visit: impl FnMut(Number) -> Result) -> Result {
+        if self.binary {
+            self.list_by(short::binary, visit)
+        } else {
+            self.list_by(short::text, visit)
+        }
+    }
+
+    #[inline(always)]
+    fn list_by(
+        &mut self,
+        read: impl Fn(&short::Window) -> Option<(Number, usize)>,
+        mut visit: impl FnMut(Number) -> Result,
+    ) -> Result {
+        loop {
             // Nearly all the time goes here, where there is nothing to refill or skip.
-            let mut is_at_number = true;
-            while wants_more && is_at_number {
-                let number =
-                    if self.binary { take_binary(&mut rest)? } else { take_text(&mut rest)? };
-                wants_more = visit(number)?;
-                is_at_number =
-                    rest.len() >= LOOKAHEAD && (self.binary || matches!(rest[0], b'-'..=b'9'));
+            let mut rest = &self.buffer[self.position..];
+            while let Some((number, length)) = rest.first_chunk().and_then(&read) {
+                rest = &rest[length..];
+                if number.magnitude == 0 {
+                    self.position = self.buffer.len().strict_sub(rest.len());
+                    return Ok(());
+                }
+                visit(number)?;
             }
             self.position = self.buffer.len().strict_sub(rest.len());
+            match self.any_number()? {
+                Number { magnitude: 0, .. } => return Ok(()),
+                number => visit(number)?,
+            }
         }
-        Ok(())
     }
 
     /// The next number, which must not be negative; `what` names it in errors.
+    #[inline(always)]
     pub fn natural(&mut self, what: &str) -> Result<u64> {
-        let mut natural = 0;
-        self.numbers(|number| {
-            require!(!number.negative, "{what} is negative");
-            natural = number.magnitude;
-            Ok(false)
-        })?;
-        Ok(natural)
+        let number = self.number()?;
+        require!(!number.negative, "{what} is negative");
+        Ok(number.magnitude)
     }
 
     /// Replaces `literals` with those before the next 0, and consumes that too.
+    #[inline]
     pub fn clause(&mut self, literals: &mut Vec<i32>) -> Result {
         literals.clear();
-        self.numbers(|Number { negative, magnitude }| {
-            if magnitude == 0 {
-                return Ok(false);
-            }
-            let fits = magnitude <= Variable::MAX;
-            require!(fits, "a literal overflows: variable {magnitude} exceeds 2^31-1");
-            let variable = magnitude as i32;
+        self.list(|Number { negative, magnitude }| {
+            let Ok(variable) = i32::try_from(magnitude) else { return Err(overflow(magnitude)) };
             literals.push(if negative { variable.strict_neg() } else { variable });
-            Ok(true)
+            Ok(())
         })
     }
 
@@ -173,6 +216,11 @@ impl<'a> Scanner<'a> {
     }
 }
 
+#[cold]
+fn overflow(variable: u64) -> Error {
+    Error::Rejected(format!("a literal overflows: variable {variable} exceeds 2^31-1"))
+}
+
 /// Whether `byte` ends a number in text.
 #[inline(always)]
 fn is_separator(byte: u8) -> bool {
@@ -180,7 +228,6 @@ fn is_separator(byte: u8) -> bool {
 }
 
 /// Takes a number in binary off the front of `rest`.
-#[inline(always)]
 fn take_binary(rest: &mut &[u8]) -> Result<Number> {
     let mut reader = Reader(rest);
     let code = reader.u64()?;
@@ -190,7 +237,6 @@ fn take_binary(rest: &mut &[u8]) -> Result<Number> {
 }
 
 /// Takes a number in text off the front of `rest`, with one space if that follows.
-#[inline(always)]
 fn take_text(rest: &mut &[u8]) -> Result<Number> {
     let negative = rest[0] == b'-';
     let first_digit = usize::from(negative);
@@ -207,8 +253,7 @@ fn take_text(rest: &mut &[u8]) -> Result<Number> {
     // Only a long number can have wrapped, and then it is not written as its digits were.
     let fits = end < OVERFLOW_DIGITS || magnitude.to_string().as_bytes() == &rest[first_digit..end];
     require!(fits, "`{}` overflows 64 bits", rest[..end.min(LOOKAHEAD)].escape_ascii());
-    // A minus sign needs a magnitude of at least 1. Comparing so avoids a branch on each sign.
-    require!(magnitude >= u64::from(negative), "`-0` or a lone `-` is not a number");
+    require!(!negative || magnitude > 0, "`-0` or a lone `-` is not a number");
     let spaces = usize::from(rest.get(end) == Some(&b' '));
     *rest = &rest[end.strict_add(spaces)..];
     Ok(Number { negative, magnitude })

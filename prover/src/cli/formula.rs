@@ -18,7 +18,7 @@ pub(super) struct Import {
     /// The formula in DIMACS or the circuit in AIGER, plain or compressed with gzip, xz, bzip2 or zstd
     #[arg(value_name = "FILE")]
     pub(super) cnf: PathBuf,
-    /// DRAT, LRAT or a solver's `v` lines, plain or compressed; - is standard input.
+    /// DRAT, LRAT, FRAT, DPR, LPR or a solver's `v` lines, plain or compressed; - is standard input.
     /// For a circuit: a witness circuit, a counterexample trace or an invariant from ABC
     pub(super) proof: PathBuf,
     /// Read the proof as this [default: told from its content]
@@ -47,6 +47,12 @@ pub(super) enum FormatName {
     Drat,
     /// LRAT, in text or binary
     Lrat,
+    /// FRAT, in text or binary
+    Frat,
+    /// DRAT with witnesses, in text or binary
+    Dpr,
+    /// LRAT with witnesses, in text or binary
+    Lpr,
     /// A solver's `v` lines
     Assignment,
 }
@@ -56,6 +62,9 @@ impl From<FormatName> for Format {
         match name {
             FormatName::Drat => Self::Drat,
             FormatName::Lrat => Self::Lrat,
+            FormatName::Frat => Self::Frat,
+            FormatName::Dpr => Self::Dpr,
+            FormatName::Lpr => Self::Lpr,
             FormatName::Assignment => Self::Assignment,
         }
     }
@@ -127,13 +136,13 @@ fn decide(
 }
 
 pub(super) fn export(Export { file, folder, limit }: &Export) -> Result<Outcome, Error> {
-    let formulas: Vec<PathBuf> = export::export(file, folder, &options::limits(None, limit))?;
+    let formulas = export::export(file, folder, &options::limits(None, limit))?;
     if formulas.is_empty() {
         let why = "its evidence holds no refutation";
         output::note(&format!("{} has no clausal obligation: {why}", shown(file)));
     }
-    for cnf in formulas {
-        let paths = ["cnf", "drat", "lrat"].map(|end| shown(&cnf.with_extension(end)));
+    for paths in formulas {
+        let paths = paths.map(|path| shown(&path));
         output::print(&format!("{}\n", paths.join(" ")))?;
     }
     Ok(Outcome::Success)

@@ -104,7 +104,7 @@ enum Command {
     /// Run the tour of built-in theories
     #[command(after_help = "Example:\n  murphy demo --brief")]
     Demo(theory::Demo),
-    /// Turn a solver's DRAT, LRAT or assignment, or a circuit's witness, into a certificate
+    /// Turn a solver's proof or assignment, or a circuit's witness, into a certificate
     #[command(after_help = "Examples:\n  \
         murphy import formula.cnf.xz proof.drat\n  \
         murphy import design.aig witness.aig")]

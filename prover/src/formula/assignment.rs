@@ -4,7 +4,7 @@ use std::io::Read;
 
 use murphy_checker::base::intern::Set;
 use murphy_formats::Error::Rejected;
-use murphy_formats::dimacs::Scanner;
+use murphy_formats::dimacs::{Number, Scanner};
 
 use super::failure::Failure;
 use super::source::Formula;
@@ -20,6 +20,10 @@ pub fn variables(clauses: &[i32]) -> Vec<i32> {
 /// left out as long as their values do not matter.
 pub fn import(formula: &Formula, input: impl Read) -> Result<Vec<u8>, Failure> {
     let mut scanner = Scanner::new(input, false)?;
+    if !read_status(&mut scanner)? {
+        let advice = "an unsatisfiable formula needs its DRAT or LRAT file";
+        return Err(Failure::Unread(format!("is a solver's output with no assignment; {advice}")));
+    }
     let holding: Set<i32> = read(&mut scanner, formula.variables)
         .map_err(|error| Failure::BadProof(format!("line {}: {error}", scanner.line)))?;
     for (clause, number) in sat::split(&formula.clauses).zip(1_u64..) {
@@ -43,15 +47,9 @@ pub fn import(formula: &Formula, input: impl Read) -> Result<Vec<u8>, Failure> {
 /// The literals of `v` lines up to their 0. MiniSat's `SAT`, followed by bare literals, is read too.
 fn read(scanner: &mut Scanner, variables: u32) -> murphy_formats::Result<Set<i32>> {
     let mut holding: Set<i32> = Set::default();
-    read_status(scanner)?;
     loop {
         while scanner.eat(b"v")? {}
-        let (mut negative, mut variable): (bool, u64) = (false, 0);
-        scanner.numbers(|number| {
-            negative = number.negative;
-            variable = number.magnitude;
-            Ok(false)
-        })?;
+        let Number { negative, magnitude: variable } = scanner.number()?;
         if variable == 0 {
             break;
         }
@@ -64,21 +62,14 @@ fn read(scanner: &mut Scanner, variables: u32) -> murphy_formats::Result<Set<i32
         }
         holding.insert(literal);
     }
-    read_status(scanner)?;
-    match scanner.peek()? {
-        None => Ok(holding),
-        Some(_) => Err(Rejected("the assignment goes on after its closing 0".into())),
+    if !read_status(scanner)? || scanner.peek()?.is_some() {
+        return Err(Rejected("the assignment goes on after its closing 0".into()));
     }
+    Ok(holding)
 }
 
-/// Skips the line that says "satisfiable", if it is next, and refuses any other status.
-fn read_status(scanner: &mut Scanner) -> murphy_formats::Result<()> {
+/// Skips the line that says "satisfiable", if it is next. It is false at any other status.
+fn read_status(scanner: &mut Scanner) -> murphy_formats::Result<bool> {
     let announced: bool = scanner.eat(b"s")? || scanner.peek()? == Some(b'U');
-    if scanner.eat(b"SATISFIABLE")? || scanner.eat(b"SAT")? || !announced {
-        return Ok(());
-    }
-    Err(Rejected(
-        "the solver does not say SATISFIABLE; an unsatisfiable formula needs its DRAT or LRAT file"
-            .into(),
-    ))
+    Ok(scanner.eat(b"SATISFIABLE")? || scanner.eat(b"SAT")? || !announced)
 }

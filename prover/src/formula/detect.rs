@@ -1,11 +1,9 @@
 //! Telling a proof's format from its first bytes. A wrong guess can only get a good proof refused.
 
 use murphy_formats::dimacs::Scanner;
+use murphy_formats::foreign::{Form, SAMPLE_BYTES};
 use murphy_formats::lrat::{ClauseId, ProofLine};
 use rustc_hash::FxHashMap;
-
-/// How much of a proof is looked at.
-pub const SAMPLE_BYTES: usize = 1 << 20;
 
 /// What a proof file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,12 +15,31 @@ pub enum Format {
     Lrat,
     /// A solver's `v` lines.
     Assignment,
+    /// FRAT, in text or binary.
+    Frat,
+    /// DPR, which is DRAT with witnesses, in text or binary.
+    Dpr,
+    /// LPR, which is LRAT with witnesses, in text or binary.
+    Lpr,
 }
 
-/// A binary proof begins with `a` or `d`, and ends each step with a byte that text never holds.
-/// Its other bytes may all look like text.
-pub fn is_binary(sample: &[u8]) -> bool {
+impl Format {
+    /// Whether a file of this form can be in this format. It has no form if it looks like LRAT.
+    pub(super) fn suits(self, form: Option<Form>) -> bool {
+        match self {
+            Self::Drat | Self::Dpr => matches!(form, None | Some(Form::Drat)),
+            Self::Lrat | Self::Lpr => form.is_none(),
+            Self::Assignment => matches!(form, None | Some(Form::SolverOutput | Form::Drat)),
+            Self::Frat => form == Some(Form::Frat),
+        }
+    }
+}
+
+/// A binary proof begins with a letter, and ends each step with a byte that text never holds. Its
+/// other bytes may all look like text.
+pub fn is_binary(sample: &[u8], form: Option<Form>) -> bool {
     match sample {
+        _ if form == Some(Form::Frat) => sample.contains(&0),
         [b'a', ..] => true,
         // A first deletion that fills the sample has bytes of every kind.
         [b'd', second, ..] => sample.contains(&0) || !second.is_ascii_whitespace(),
@@ -30,12 +47,18 @@ pub fn is_binary(sample: &[u8]) -> bool {
     }
 }
 
-/// The format of the proof that begins with `sample`, of a formula with so many clauses.
-pub fn format(sample: &[u8], binary: bool, premises: u64) -> Format {
-    let first = Scanner::new(sample, binary).and_then(|mut scanner| scanner.peek());
-    if !binary && matches!(first, Ok(Some(b's' | b'S' | b'v' | b'U'))) {
-        return Format::Assignment;
+/// The format of the proof that begins with `sample`, of a formula with so many clauses, unless its
+/// form is one that is not read. A witness may come anywhere, so DPR and LPR are found only later.
+pub fn format(sample: &[u8], form: Option<Form>, premises: u64) -> Result<Format, Form> {
+    match form {
+        Some(Form::SolverOutput) => Ok(Format::Assignment),
+        Some(Form::Frat) => Ok(Format::Frat),
+        Some(Form::Drat) | None => Ok(drat_or_lrat(sample, is_binary(sample, form), premises)),
+        Some(other) => Err(other),
     }
+}
+
+fn drat_or_lrat(sample: &[u8], binary: bool, premises: u64) -> Format {
     // The layout recognises LRAT that is wrong, which must be refused as LRAT, not retried as DRAT.
     let laid_out = if binary { has_binary_hints(sample) } else { has_lrat_line(sample, premises) };
     if laid_out || reads_as_lrat(sample, binary, premises) == Ok(true) {

@@ -1,12 +1,10 @@
 //! Finding which step of a DRAT proof drat-trim objects to. It leaves the deletions that it ignores
 //! out of its count, and for one kind of fault gives no position at all.
 
-use std::io::Read;
-
 use murphy_checker::base::intern::Map;
 use murphy_formats::dimacs::Scanner;
 
-use super::drat::{PREAMBLE, read_step};
+use super::drat::read_step;
 use super::renaming::Renaming;
 use crate::sat;
 
@@ -22,14 +20,12 @@ pub fn show(clause: &[i32]) -> String {
 /// Names the bad lemma of a normalised proof; see `Conversion::BadLemma` for `position`.
 pub fn bad_lemma(
     clauses: &[i32],
-    proof: impl Read,
+    mut proof: Scanner,
     position: Option<u64>,
     renaming: &Renaming,
 ) -> murphy_formats::Result<String> {
     let mut propagation = Propagation::default();
     sat::split(clauses).for_each(|clause| propagation.add(clause));
-    let mut proof = Scanner::new(proof, true)?;
-    proof.eat(PREAMBLE)?;
     let mut literals: Vec<i32> = Vec::new();
     // The step's number as the file has it, and as drat-trim counts.
     let mut number: u64 = 0;
@@ -69,7 +65,8 @@ struct Propagation {
     values: Map<i32, bool>,
 }
 
-fn distinct(clause: &[i32]) -> Vec<i32> {
+/// A clause in the one form that all its spellings share.
+pub fn distinct(clause: &[i32]) -> Vec<i32> {
     let mut literals: Vec<i32> = clause.to_vec();
     literals.sort_unstable();
     literals.dedup();

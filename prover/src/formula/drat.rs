@@ -7,21 +7,24 @@ use std::path::Path;
 
 use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::lrat::Dialect;
 
 use super::diagnose;
 use super::drat_trim::{self, Conversion, Workspace};
 use super::failure::Failure;
 use super::recorder::Recorder;
 use super::renaming::Renaming;
-use super::source::Formula;
+use super::source::{Formula, Refutation};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::encode;
-use crate::encode::lrat::Trace;
 
 /// drat-trim guesses the encoding from the first ten bytes. This deletion of the empty clause, which
 /// it ignores, makes it guess binary.
-pub const PREAMBLE: &[u8] = b"d\0";
+const PREAMBLE: &[u8] = b"d\0";
+
+/// Glucose begins a proof on its standard output with this line.
+const GLUCOSE_HEADER: &[u8] = b"o proof DRUP";
 
 /// Reads a step into `literals`, and says whether it is a deletion.
 pub fn read_step(scanner: &mut Scanner, literals: &mut Vec<i32>) -> murphy_formats::Result<bool> {
@@ -32,78 +35,98 @@ pub fn read_step(scanner: &mut Scanner, literals: &mut Vec<i32>) -> murphy_forma
     scanner.clause(literals).map(|()| deletion)
 }
 
+/// A formula and its DRAT or DPR proof, with dense variables. The proof is in a temporary file.
+pub struct Normalised {
+    workspace: Workspace,
+    pub renaming: Renaming,
+    pub clauses: Vec<i32>,
+    /// The step that adds the empty clause, if one does. The file ends before it, because drat-trim
+    /// reads past its end, and finds the conflict without it.
+    pub empty_step: Option<u64>,
+    /// Whether some lemma would mean something else in DPR.
+    pub has_witness: bool,
+}
+
+impl Normalised {
+    /// Reads a proof as far as its empty clause.
+    pub fn read(formula: &Formula, input: impl Read, binary: bool) -> Result<Self, Failure> {
+        let mut renaming = Renaming::new(&formula.clauses);
+        let clauses = formula.clauses.iter().map(|&literal| renaming.dense(literal)).collect();
+        let workspace = Workspace::new()?;
+        let mut proof = Self { workspace, renaming, clauses, empty_step: None, has_witness: false };
+        proof.copy_steps(Scanner::new(input, binary)?)?;
+        Ok(proof)
+    }
+
+    fn copy_steps(&mut self, mut proof: Scanner) -> Result<(), Failure> {
+        let path: &Path = &self.workspace.drat;
+        let failed = |error: std::io::Error| Error::io(path, &error);
+        let mut file = BufWriter::with_capacity(1 << 16, File::create(path).map_err(failed)?);
+        file.write_all(PREAMBLE).map_err(failed)?;
+        proof.eat(GLUCOSE_HEADER)?;
+        let mut literals: Vec<i32> = Vec::new();
+        let mut bytes: Vec<u8> = Vec::new();
+        let mut number: u64 = 0;
+        while proof.peek()?.is_some() {
+            number += 1;
+            let is_deletion: bool = read_step(&mut proof, &mut literals).map_err(|error| {
+                Rejected(format!("step {number} of the proof{}: {error}", proof.place()))
+            })?;
+            if !is_deletion && literals.is_empty() {
+                self.empty_step = Some(number);
+                break;
+            }
+            for literal in &mut literals {
+                *literal = self.renaming.dense(*literal);
+            }
+            let (_, witness) = Dialect::Lpr.split(&literals);
+            self.has_witness |= !is_deletion && witness.iter().any(|&other| other != witness[0]);
+            bytes.clear();
+            bytes.push(if is_deletion { b'd' } else { b'a' });
+            dimacs::put_clause(&mut bytes, &literals);
+            file.write_all(&bytes).map_err(failed)?;
+        }
+        Ok(file.flush().map_err(failed)?)
+    }
+
+    /// A scanner at the first step.
+    pub fn steps(&self) -> Result<Scanner<'static>, Error> {
+        let mut steps = Scanner::new(open(&self.workspace.drat)?, true)?;
+        steps.eat(PREAMBLE)?;
+        Ok(steps)
+    }
+}
+
 /// Gives a DRAT proof as trimmed LRAT, which the kernel has not seen yet.
 pub fn import(
     formula: &Formula,
-    input: impl Read,
-    binary: bool,
-    program: &Path,
+    proof: &Normalised,
+    program: Option<&Path>,
     watch: Watch,
-) -> Result<Vec<u8>, Failure> {
-    let workspace = Workspace::new()?;
-    let mut renaming = Renaming::new(&formula.clauses);
-    let dense: Vec<i32> = formula.clauses.iter().map(|&literal| renaming.dense(literal)).collect();
-    // drat-trim takes `p cnf 0 0` for a missing header.
-    let cnf: Vec<u8> = encode::dimacs(renaming.variables().max(1), &dense);
-    std::fs::write(&workspace.cnf, cnf).map_err(|error| Error::io(&workspace.cnf, &error))?;
-    let empty_step = normalise(Scanner::new(input, binary)?, &mut renaming, &workspace.drat)?;
-    if let Some(proof) = Trace::trivial(&formula.clauses) {
-        return Ok(proof);
-    }
-    let reason: String = match drat_trim::convert(program, &workspace, watch)? {
-        Conversion::Converted => return collect(formula, &workspace.lrat, &renaming),
-        Conversion::NoConflict => match empty_step {
-            Some(step) => {
-                format!(
-                    "step {step} of the proof: the empty clause does not follow by unit propagation"
-                )
-            }
-            None => "the proof never derives the empty clause".into(),
-        },
-        Conversion::BadLemma(position) => {
-            diagnose::bad_lemma(&dense, open(&workspace.drat)?, position, &renaming)?
-        }
+) -> Result<Refutation, Failure> {
+    let Some(program) = program else {
+        let why = "importing DRAT needs the `murphy` program; set `Options::program`";
+        return Err(Error::Invalid(why.into()).into());
     };
-    Err(Failure::BadProof(reason))
+    let Normalised { workspace, renaming, clauses, .. } = proof;
+    // drat-trim takes `p cnf 0 0` for a missing header.
+    let variables: u32 = dimacs::greatest_variable(clauses).max(1);
+    let cnf: Vec<u8> = encode::dimacs(variables as usize, clauses);
+    std::fs::write(&workspace.cnf, cnf).map_err(|error| Error::io(&workspace.cnf, &error))?;
+    match drat_trim::convert(program, workspace, watch)? {
+        Conversion::Converted => collect(formula, &workspace.lrat, renaming).map(Refutation::lrat),
+        Conversion::NoConflict => Err(Failure::no_conflict(proof.empty_step)),
+        Conversion::BadLemma(position) => Err(Failure::BadProof(diagnose::bad_lemma(
+            clauses,
+            proof.steps()?,
+            position,
+            renaming,
+        )?)),
+    }
 }
 
 fn open(path: &Path) -> Result<File, Error> {
     File::open(path).map_err(|error| Error::io(path, &error))
-}
-
-/// Writes the steps before the empty clause in binary, and gives that clause's step if there is
-/// one. It is left out because drat-trim reads past its end, and finds the conflict without it.
-fn normalise(
-    mut proof: Scanner,
-    renaming: &mut Renaming,
-    path: &Path,
-) -> Result<Option<u64>, Failure> {
-    let failed = |error: std::io::Error| Error::io(path, &error);
-    let mut file = BufWriter::with_capacity(1 << 16, File::create(path).map_err(failed)?);
-    file.write_all(PREAMBLE).map_err(failed)?;
-    let mut literals: Vec<i32> = Vec::new();
-    let mut bytes: Vec<u8> = Vec::new();
-    let mut number: u64 = 0;
-    let mut empty_step: Option<u64> = None;
-    while proof.peek()?.is_some() {
-        number += 1;
-        let is_deletion: bool = read_step(&mut proof, &mut literals).map_err(|error| {
-            Rejected(format!("step {number} of the proof{}: {error}", proof.place()))
-        })?;
-        if !is_deletion && literals.is_empty() {
-            empty_step = Some(number);
-            break;
-        }
-        for literal in &mut literals {
-            *literal = renaming.dense(*literal);
-        }
-        bytes.clear();
-        bytes.push(if is_deletion { b'd' } else { b'a' });
-        dimacs::put_clause(&mut bytes, &literals);
-        file.write_all(&bytes).map_err(failed)?;
-    }
-    file.flush().map_err(failed)?;
-    Ok(empty_step)
 }
 
 /// Reads drat-trim's LRAT.

@@ -22,9 +22,12 @@
 mod assignment;
 mod detect;
 mod diagnose;
+mod dpr;
 mod drat;
 pub(crate) mod drat_trim;
+mod elaborate;
 mod failure;
+mod frat;
 mod options;
 mod proof;
 mod recorder;
@@ -57,8 +60,8 @@ pub fn check(formula: &Formula, options: &Options) -> Result<Report, Error> {
     on_big_stack(|| session.check(formula))
 }
 
-/// Turns a solver's answer about `formula` into a certificate. The file `proof` holds LRAT, DRAT or
-/// an assignment, and may be compressed. The path `-` is standard input.
+/// Turns a solver's answer about `formula` into a certificate. The file `proof` holds one of the
+/// [`Format`]s, and may be compressed. The path `-` is standard input.
 ///
 /// ```
 /// use murphy::formula::{self, Formula, Options, Status};
@@ -73,8 +76,8 @@ pub fn check(formula: &Formula, options: &Options) -> Result<Report, Error> {
 ///
 /// # Errors
 ///
-/// [`Error::Invalid`] if the file cannot be read, or if it is DRAT and [`Options::program`] is not
-/// set. A wrong proof is no error: it gives [`Status::Rejected`].
+/// [`Error::Invalid`] if the file cannot be read, if it is in another format, or if it is DRAT and
+/// [`Options::program`] is not set. A wrong proof is no error: it gives [`Status::Rejected`].
 pub fn import(
     formula: &Formula,
     proof: impl AsRef<Path>,

@@ -4,19 +4,20 @@ use std::fmt;
 use std::path::Path;
 
 use murphy_checker::Limits;
-use murphy_checker::rules::lrat::ProofChecker;
+use murphy_checker::rules::lrat::{self, ProofChecker};
 use murphy_formats::dimacs::Scanner;
+use murphy_formats::foreign::{Form, SAMPLE_BYTES};
+use murphy_formats::lrat::Dialect;
 
 use super::detect::{self, Format};
+use super::drat::{self, Normalised};
 use super::failure::Failure;
 use super::input::Input;
 use super::recorder::Recorder;
-use super::source::Formula;
-use super::{assignment, drat};
-use crate::Error;
+use super::source::{Formula, Refutation};
+use super::{assignment, dpr, frat};
 use crate::base::watch::Watch;
 use crate::certify::Draft;
-use crate::encode::lrat::Trace;
 
 /// What a proof is read as.
 #[derive(Clone, Copy, Debug)]
@@ -31,72 +32,127 @@ impl fmt::Display for ProofKind {
         match self.format {
             Format::Drat => write!(f, "{encoding} DRAT"),
             Format::Lrat => write!(f, "{encoding} LRAT"),
+            Format::Frat => write!(f, "{encoding} FRAT"),
+            Format::Dpr => write!(f, "{encoding} DPR"),
+            Format::Lpr => write!(f, "{encoding} LPR"),
             Format::Assignment => f.write_str("an assignment"),
         }
     }
 }
 
-/// A proof file that is open, and whose format is known.
+/// What reading a proof takes, beside the proof.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'a> {
+    pub formula: &'a Formula,
+    pub limits: &'a Limits,
+    /// What runs drat-trim.
+    pub program: Option<&'a Path>,
+    pub watch: Watch,
+}
+
+/// A proof file that is open.
 pub(super) struct Proof {
+    /// DRAT becomes DPR, and LRAT becomes LPR, once a witness proves to matter.
     pub kind: ProofKind,
+    /// If `--format` names a format that the file does not look like, what to say should it fail.
+    doubt: Option<String>,
     input: Input,
 }
 
 impl Proof {
-    /// Opens a proof of `formula`. Unless `format` is given, it is told from the first bytes.
-    pub fn open(
-        path: &Path,
-        formula: &Formula,
-        format: Option<Format>,
-        watch: Watch,
-    ) -> Result<Self, Error> {
-        let mut input = Input::open(path, watch)?;
-        let start: &[u8] = input.look_ahead(detect::SAMPLE_BYTES)?;
-        let is_binary: bool = detect::is_binary(start);
-        let format = format.unwrap_or_else(|| detect::format(start, is_binary, formula.count));
-        Ok(Self { kind: ProofKind { format, is_binary }, input })
+    /// Opens a proof. Unless `format` is given, it is told from the first bytes.
+    pub fn open(path: &Path, format: Option<Format>, setting: Setting) -> Result<Self, Failure> {
+        let mut input = Input::open(path, setting.watch)?;
+        let start: &[u8] = input.look_ahead(SAMPLE_BYTES)?;
+        let premises: u64 = setting.formula.count;
+        let form: Option<Form> = Form::of_proof(start, premises);
+        let is_binary: bool = detect::is_binary(start, form);
+        let detected: Result<Format, Form> = detect::format(start, form, premises);
+        let doubt = format.filter(|given| !given.suits(form)).map(|_| match detected {
+            Ok(format) => {
+                format!("looks like {}; leave out --format", ProofKind { format, is_binary })
+            }
+            Err(form) => form.to_string(),
+        });
+        let format =
+            format.map_or(detected, Ok).map_err(|form| Failure::Unread(form.to_string()))?;
+        Ok(Self { kind: ProofKind { format, is_binary }, doubt, input })
     }
 
-    /// The certificate that holds the proof. `program` is what runs drat-trim.
-    pub fn into_draft(
-        self,
-        formula: &Formula,
-        limits: &Limits,
-        program: Option<&Path>,
-        watch: Watch,
-    ) -> Result<Draft, Failure> {
-        let Self { kind, mut input } = self;
-        let draft = match kind.format {
-            Format::Drat => {
-                let Some(program) = program else {
-                    let why = "importing DRAT needs the `murphy` program; set `Options::program`";
-                    return Err(Error::Invalid(why.into()).into());
-                };
-                let proof = drat::import(formula, &mut input, kind.is_binary, program, watch);
-                proof.map(|proof| formula.refuted_by(proof))
-            }
-            Format::Lrat => {
-                import_lrat(formula, &mut input, limits).map(|proof| formula.refuted_by(proof))
-            }
-            Format::Assignment => {
-                assignment::import(formula, &mut input).map(|bits| formula.satisfied_by(bits))
-            }
+    /// The certificate that holds the proof, and what the proof was read as.
+    pub fn into_draft(mut self, setting: Setting) -> (Result<Draft, Failure>, ProofKind) {
+        let draft = match (self.read(setting), self.doubt) {
+            (Err(Failure::BadProof(_)), Some(doubt)) => Err(Failure::Unread(doubt)),
+            (draft, _) => draft,
         };
         // A failure to read is the cause of any fault in what was read.
-        input.finish()?;
-        draft
+        (self.input.finish().map_err(Failure::from).and(draft), self.kind)
+    }
+
+    fn read(&mut self, setting: Setting) -> Result<Draft, Failure> {
+        let Setting { formula, watch, .. } = setting;
+        let refutation: Refutation = match self.kind.format {
+            Format::Drat | Format::Dpr => self.read_without_hints(setting)?,
+            Format::Lrat | Format::Lpr => self.read_with_hints(setting)?,
+            Format::Frat => frat::import(formula, &mut self.input, self.kind.is_binary, watch)?,
+            Format::Assignment => {
+                return Ok(formula.satisfied_by(assignment::import(formula, &mut self.input)?));
+            }
+        };
+        Ok(formula.refuted_by(refutation))
+    }
+
+    /// A lemma of DRAT may repeat its first literal too, so DPR is tried only once DRAT has failed.
+    fn read_without_hints(&mut self, setting: Setting) -> Result<Refutation, Failure> {
+        let Setting { formula, limits, program, watch } = setting;
+        let proof = Normalised::read(formula, &mut self.input, self.kind.is_binary)?;
+        if let Some(trivial) = formula.trivial_refutation() {
+            return Ok(trivial);
+        }
+        if self.kind.format == Format::Dpr {
+            return dpr::import(formula, &proof, watch);
+        }
+        let as_drat = drat::import(formula, &proof, program, watch);
+        let is_right = |it: &Refutation| lrat::refute(&formula.clauses, &it.proof, limits).is_ok();
+        if !proof.has_witness || as_drat.as_ref().is_ok_and(is_right) {
+            return as_drat;
+        }
+        self.kind.format = Format::Dpr;
+        match (dpr::import(formula, &proof, watch), as_drat) {
+            // The proof is wrong only if it is wrong in both readings.
+            (Err(Failure::BadProof(_)), undecided @ Err(Failure::Other(_))) => undecided,
+            (as_dpr, _) => as_dpr,
+        }
+    }
+
+    /// Checks every step, needed or not, and gives the trimmed proof.
+    fn read_with_hints(&mut self, setting: Setting) -> Result<Refutation, Failure> {
+        let formula: &Formula = setting.formula;
+        let cnf = Scanner::new(formula.section.as_slice(), true)?;
+        let given = (self.kind.format == Format::Lpr).then_some(Dialect::Lpr);
+        let mut checker = ProofChecker::for_formula(cnf, given, setting.limits)?;
+        let mut recorder = Recorder::new(formula.count);
+        let checked = record_checked(&mut self.input, &mut checker, &mut recorder);
+        let dialect: Dialect = checker.dialect();
+        if dialect == Dialect::Lpr {
+            self.kind.format = Format::Lpr;
+        }
+        checked?;
+        match formula.trivial_refutation() {
+            Some(trivial) => Ok(trivial),
+            None => Ok(Refutation { dialect, proof: recorder.finish()? }),
+        }
     }
 }
 
-/// Checks every step, needed or not, and gives the trimmed proof.
-fn import_lrat(formula: &Formula, input: &mut Input, limits: &Limits) -> Result<Vec<u8>, Failure> {
-    let mut recorder = Recorder::new(formula.count);
-    let cnf = Scanner::new(formula.section.as_slice(), true)?;
-    let mut checker = ProofChecker::for_formula(cnf, limits)?;
+fn record_checked(
+    input: &mut Input,
+    checker: &mut ProofChecker,
+    recorder: &mut Recorder,
+) -> murphy_formats::Result {
     let mut proof = murphy_formats::lrat::open(input)?;
     while let Some(line) = checker.check_next_line(&mut proof)? {
         recorder.record(line);
     }
-    checker.require_empty_clause()?;
-    Ok(Trace::trivial(&formula.clauses).map_or_else(|| recorder.finish(), Ok)?)
+    checker.require_empty_clause()
 }

@@ -8,11 +8,12 @@ use murphy_formats::container::SectionKind;
 use super::detect::Format;
 use super::failure::Failure;
 use super::options::Options;
-use super::proof::Proof;
+use super::proof::{Proof, Setting};
 use super::result::Report;
 use super::solve::{Solution, solve};
 use super::source::Formula;
 use crate::Error;
+use crate::base::files;
 use crate::base::watch::Watch;
 use crate::certify::{Accepted, Draft, Verifier};
 
@@ -51,16 +52,24 @@ impl Session {
     }
 
     fn imported(&self, formula: &Formula, path: &Path) -> Result<Report, Error> {
-        let proof = Proof::open(path, formula, self.options.format, self.watch)?;
-        let kind = proof.kind;
-        let program: Option<&Path> = self.options.program.as_deref();
-        let draft = proof.into_draft(formula, self.verifier.limits(), program, self.watch);
-        let mut report = match draft.and_then(|draft| self.certify(formula, &draft, kind.format)) {
+        let (limits, program) = (self.verifier.limits(), self.options.program.as_deref());
+        let setting = Setting { formula, limits, program, watch: self.watch };
+        let (accepted, kind) = match Proof::open(path, self.options.format, setting) {
+            Ok(proof) => {
+                let (draft, kind) = proof.into_draft(setting);
+                (draft.and_then(|draft| self.certify(formula, &draft, kind.format)), Some(kind))
+            }
+            Err(failure) => (Err(failure), None),
+        };
+        let mut report = match accepted {
             Ok(accepted) => Report::verified(accepted)?,
             Err(Failure::BadProof(reason)) => Report::rejected(reason),
+            Err(Failure::Unread(form)) => {
+                return Err(Error::Invalid(format!("{}: the proof {form}", files::shown(path))));
+            }
             Err(Failure::Other(error)) => return Err(error),
         };
-        report.proof = Some(kind);
+        report.proof = kind;
         Ok(report)
     }
 

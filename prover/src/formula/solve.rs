@@ -1,7 +1,7 @@
 //! Solving a formula with CaDiCaL.
 
 use super::renaming::Renaming;
-use super::source::Formula;
+use super::source::{Formula, Refutation};
 use super::{assignment, recorder};
 use crate::Error;
 use crate::base::watch::Watch;
@@ -34,7 +34,7 @@ pub(super) fn solve(formula: &Formula, watch: Watch) -> Result<Solution, Error> 
                 proof = recorder::restore(&proof, formula.count, &renaming)
                     .map_err(|error| Error::Refuted(error.to_string()))?;
             }
-            Ok(Solution { draft: formula.refuted_by(proof), assignment: None })
+            Ok(Solution { draft: formula.refuted_by(Refutation::lrat(proof)), assignment: None })
         }
         Solved::OutOfDecisions => Err(Error::Stopped("the solver gave up".into())),
     }

@@ -4,13 +4,28 @@ use std::path::Path;
 
 use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs::{self, Cnf};
+use murphy_formats::foreign::Form;
+use murphy_formats::lrat::Dialect;
 use murphy_formats::manifest::{Answer, Digest, Question};
 
 use super::input::Input;
 use crate::Error;
-use crate::base::files;
+use crate::base::files::{self, Compression};
 use crate::base::watch::Watch;
 use crate::certify::Draft;
+use crate::encode::lrat::Trace;
+
+/// A proof in binary, as a certificate holds it.
+pub(super) struct Refutation {
+    pub dialect: Dialect,
+    pub proof: Vec<u8>,
+}
+
+impl Refutation {
+    pub fn lrat(proof: Vec<u8>) -> Self {
+        Self { dialect: Dialect::Lrat, proof }
+    }
+}
 
 /// A formula in conjunctive normal form.
 #[derive(Clone, Debug)]
@@ -50,6 +65,10 @@ impl Formula {
     /// The same, for as long as `watch` allows.
     pub(super) fn read(path: &Path, watch: Watch) -> Result<Self, Error> {
         let mut input = Input::open(path, watch)?;
+        if let Some(form) = Form::of_wrapping(input.look_ahead(Compression::MAGIC_BYTES as usize)?)
+        {
+            return Err(Error::Invalid(format!("{}: the formula {form}", files::shown(path))));
+        }
         let section = dimacs::encode(&mut input);
         // A failure to read is the cause of any error in what was read.
         input.finish()?;
@@ -88,9 +107,18 @@ impl Formula {
         self.draft(Answer::Satisfiable, SectionKind::Assignment, assignment)
     }
 
-    /// The certificate that a proof in binary LRAT refutes the formula.
-    pub(super) fn refuted_by(&self, proof: Vec<u8>) -> Draft {
-        self.draft(Answer::Unsatisfiable, SectionKind::Lrat, proof)
+    /// The certificate that a proof refutes the formula.
+    pub(super) fn refuted_by(&self, Refutation { dialect, proof }: Refutation) -> Draft {
+        let kind: SectionKind = match dialect {
+            Dialect::Lrat => SectionKind::Lrat,
+            Dialect::Lpr => SectionKind::Lpr,
+        };
+        self.draft(Answer::Unsatisfiable, kind, proof)
+    }
+
+    /// The proof of a formula that holds the empty clause, if it does.
+    pub(super) fn trivial_refutation(&self) -> Option<Refutation> {
+        Trace::trivial(&self.clauses).map(Refutation::lrat)
     }
 
     fn draft(&self, answer: Answer, kind: SectionKind, evidence: Vec<u8>) -> Draft {

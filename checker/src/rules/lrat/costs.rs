@@ -1,7 +1,7 @@
 //! What checking an LRAT proof costs. Soundness does not rest on this.
 //!
 //! Reading and storing a clause takes time in proportion to its bytes, so it is free. Only hints
-//! and RAT candidates are charged, since a few bytes can name a long clause again and again.
+//! and candidates are charged, since a few bytes can name a long clause again and again.
 
 /// Going through a clause looks up each of its literals once.
 #[inline]

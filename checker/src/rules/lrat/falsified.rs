@@ -4,6 +4,7 @@ use std::ops::Not;
 
 use murphy_formats::dimacs::{Literal, Variable};
 
+use super::store::Block;
 use crate::base::intern::Map;
 
 /// The most variables that keep their own numbers. Greater ones are numbered as they appear, so
@@ -11,10 +12,13 @@ use crate::base::intern::Map;
 const MOST_UNRENAMED: u32 = 1 << 24;
 
 /// A literal as an index into a table: twice its variable's number, plus one if it is negative.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct DenseLiteral(pub(super) u32);
 
 impl DenseLiteral {
+    /// No variable has the number 0. This literal is always false, so it changes no clause.
+    pub(super) const PADDING: Self = Self(0);
+
     /// `number` is below 2^31, so no bit is shifted out.
     #[inline]
     fn new(number: u32, negative: bool) -> Self {
@@ -47,6 +51,7 @@ pub(super) enum ClauseState {
 }
 
 /// A set of literals, which remembers the order in which they came.
+#[derive(Clone)]
 pub(super) struct Falsified {
     is_false: Vec<bool>,
     in_order: Vec<DenseLiteral>,
@@ -60,8 +65,10 @@ impl Falsified {
     /// An empty set. It takes any variable, and is fastest on the first `variables`.
     pub(super) fn new(variables: u32) -> Self {
         let last = variables.min(MOST_UNRENAMED);
+        let mut is_false = vec![false; table_length(last)];
+        is_false[DenseLiteral::PADDING.index()] = true;
         Self {
-            is_false: vec![false; table_length(last)],
+            is_false,
             in_order: Vec::new(),
             last_unrenamed: Variable(last),
             renamed: Map::default(),
@@ -77,18 +84,20 @@ impl Falsified {
     /// Makes a literal false, and says whether its negation is false as well.
     #[inline]
     pub(super) fn insert(&mut self, literal: DenseLiteral) -> bool {
-        let was_false = std::mem::replace(&mut self.is_false[literal.index()], true);
-        if !was_false {
+        let clashes = self.is_false[(!literal).index()];
+        if !self.is_false[literal.index()] {
             self.in_order.push(literal);
+            self.is_false[literal.index()] = true;
         }
-        self.is_false[(!literal).index()]
+        clashes
     }
 
     /// Makes each DIMACS literal false, and says whether the negation of one is false as well.
+    #[inline(always)]
     pub(super) fn insert_clause(&mut self, clause: &[i32]) -> bool {
         let mut clashes = false;
         for &number in clause {
-            let literal = self.dense(Literal(number));
+            let literal = self.dense(number);
             clashes |= self.insert(literal);
         }
         clashes
@@ -104,16 +113,18 @@ impl Falsified {
         self.in_order.truncate(length);
     }
 
-    /// What is left of a clause whose literals are distinct.
+    /// What is left of a clause whose literals are distinct, but for its padding.
     #[inline(always)]
-    pub(super) fn state_of(&self, clause: impl Iterator<Item = DenseLiteral>) -> ClauseState {
+    pub(super) fn state_of(&self, clause: &[Block]) -> ClauseState {
         let mut open: u64 = 0;
-        let mut last_open = DenseLiteral(0);
+        let mut last_open = DenseLiteral::PADDING;
         // This loop is what makes checking fast, because it has no branch on a literal's value.
-        for literal in clause {
-            let is_open = !self.is_false[literal.index()];
-            open = open.wrapping_add(u64::from(is_open));
-            last_open = if is_open { literal } else { last_open };
+        for block in clause {
+            for literal in block.map(DenseLiteral) {
+                let is_open = !self.is_false[literal.index()];
+                open = open.wrapping_add(u64::from(is_open));
+                last_open = std::hint::select_unpredictable(is_open, literal, last_open);
+            }
         }
         match open {
             0 => ClauseState::Conflict,
@@ -122,8 +133,10 @@ impl Falsified {
         }
     }
 
+    /// The index of a DIMACS literal.
     #[inline]
-    fn dense(&mut self, literal: Literal) -> DenseLiteral {
+    pub(super) fn dense(&mut self, literal: i32) -> DenseLiteral {
+        let literal = Literal(literal);
         let variable = literal.variable();
         let number =
             if variable <= self.last_unrenamed { variable.0 } else { self.rename(variable) };

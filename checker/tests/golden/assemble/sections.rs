@@ -18,6 +18,7 @@ pub enum SectionKind {
     Circuit = 10,
     Mapping = 11,
     Trace = 12,
+    Lpr = 13,
 }
 
 pub struct Section {
@@ -43,6 +44,7 @@ fn section(case: &Case, text: &str) -> Section {
         ("argument", "") => (SectionKind::Argument, argument::section(case)),
         ("cnf", formula) => (SectionKind::Cnf, cnf(formula)),
         ("lrat", proof) => (SectionKind::Lrat, lrat(&text::lines(proof))),
+        ("lpr", proof) => (SectionKind::Lpr, lrat(&text::lines(proof))),
         ("assignment", truths) => (SectionKind::Assignment, assignment(truths)),
         ("valuation", cells) => (SectionKind::Valuation, valuation(cells)),
         ("frames", list) => (SectionKind::Frames, frames(list)),

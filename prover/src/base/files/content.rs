@@ -37,7 +37,7 @@ impl Content {
             "md" | "markdown" => Some(Self::Theory),
             "cnf" | "dimacs" | "gz" | "xz" | "bz2" | "zst" => Some(Self::Formula),
             "aig" | "aag" => Some(Self::Circuit),
-            "drat" | "lrat" => Some(Self::Proof),
+            "drat" | "lrat" | "frat" | "dpr" | "lpr" => Some(Self::Proof),
             "wcert" | "wpk" => Some(Self::Certificates),
             _ => None,
         }

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --workspace --bench proofs -- [SIZE…] [lrat] [import] [random] [adder]`, where a size
 //! is in megabytes of binary LRAT. The default is 10 and 100, and everything else.
+//! `MURPHY_PROGRAMS=FOLDER` times the programs in that folder.
 //!
 //! CaDiCaL refutes one formula. A large proof is made of renamed copies of its untrimmed LRAT: every
 //! clause of copy i gets a new literal s(i), so that the copy derives s(i) in place of the empty
@@ -9,7 +10,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use cadical_sys::{CaDiCal, Status};
@@ -201,10 +202,18 @@ fn cost(folder: &Path, command: &[&str], code: f64) -> (f64, f64) {
     (figures[1], figures[2])
 }
 
-/// Prints one row: the fastest of some alternating runs of our command and of theirs.
-fn compare(folder: &Path, family: &str, proof: &str, runs: usize) {
-    let (murphy, checker) =
-        (env!("CARGO_BIN_EXE_test-murphy"), env!("CARGO_BIN_EXE_test-murphy-check"));
+/// The program in the folder `MURPHY_PROGRAMS`, or else the one that was `built` with this.
+fn program(name: &str, built: &str) -> String {
+    let Some(folder) = std::env::var_os("MURPHY_PROGRAMS") else { return built.into() };
+    let program = PathBuf::from(&folder).join(name).canonicalize();
+    program.unwrap_or_else(|error| panic!("{name} in {folder:?}: {error}")).display().to_string()
+}
+
+/// Prints one row: the fastest of some alternating runs of our command and of theirs. Gives the
+/// ratio of their times.
+fn compare(folder: &Path, family: &str, proof: &str, runs: usize) -> f64 {
+    let murphy: &str = &program("murphy", env!("CARGO_BIN_EXE_test-murphy"));
+    let checker: &str = &program("murphy-check", env!("CARGO_BIN_EXE_test-murphy-check"));
     let run = || {
         if proof.ends_with("lrat") {
             let ours = cost(folder, &[checker, "--cnf", "f.cnf", "--lrat", proof], 0.0);
@@ -223,6 +232,7 @@ fn compare(folder: &Path, family: &str, proof: &str, runs: usize) {
         time / their_time,
         memory / their_memory
     );
+    time / their_time
 }
 
 fn main() {
@@ -244,6 +254,7 @@ fn main() {
     println!("|---|---|--:|--:|--:|--:|--:|--:|--:|");
     let scratch = tempfile::tempdir().unwrap();
     let folder: &Path = scratch.path();
+    let mut lrat_ratios: Vec<f64> = Vec::new();
     for family in chosen(["random", "adder"]) {
         let original = Original::new(family, folder);
         for &megabytes in &sizes {
@@ -251,12 +262,20 @@ fn main() {
             let runs: usize = if megabytes <= 100 { 3 } else { 1 };
             for task in chosen(["lrat", "import"]) {
                 if task == "lrat" {
-                    compare(folder, family, "binary.lrat", runs);
-                    compare(folder, family, "text.lrat", runs);
+                    lrat_ratios.push(compare(folder, family, "binary.lrat", runs));
+                    lrat_ratios.push(compare(folder, family, "text.lrat", runs));
                 } else {
                     compare(folder, family, "binary.drat", if megabytes <= 10 { runs } else { 1 });
                 }
             }
         }
+    }
+    if let Some(worst) = lrat_ratios.iter().copied().reduce(f64::max) {
+        let mean =
+            lrat_ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / lrat_ratios.len() as f64;
+        println!(
+            "\nLRAT: the ratio of times is at most {worst:.2}, with the geometric mean {:.2}.",
+            mean.exp()
+        );
     }
 }

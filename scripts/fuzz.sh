@@ -34,8 +34,8 @@ make_seeds() {
     cp tests/cases/clausal/*.cnf "$seeds/dimacs"
     cp corpus/circuits/*.aag tests/cases/circuits/*.a[ai]g "$seeds/aiger"
     cp certificates/circuit-* "$seeds/checker"
-    for proof in tests/cases/clausal/*.lrat; do
-        { cat "${proof%.lrat}.cnf"; printf @; cat "$proof"; } >"$seeds/lrat/${proof##*/}"
+    for proof in tests/cases/clausal/*.lrat tests/cases/proof-formats/*.lpr; do
+        { cat "${proof%.*}.cnf"; printf @; cat "$proof"; } >"$seeds/lrat/${proof##*/}"
     done
 
     # Comments would draw most of the edits.

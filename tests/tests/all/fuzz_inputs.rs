@@ -52,6 +52,9 @@ fn every_target_accepts_an_honest_input() {
     let cnf = read("tests/cases/clausal/ok_rat_extension.cnf");
     let proof = read("tests/cases/clausal/ok_rat_extension.lrat");
     assert_eq!(run("lrat", [&cnf[..], b"@", &proof].concat()), Ok(()));
+    let [pigeons, lpr] =
+        ["cnf", "lpr"].map(|end| read(&format!("tests/cases/proof-formats/pigeons.{end}")));
+    assert_eq!(run("lrat", [&pigeons[..], b"@", &lpr].concat()), Ok(()));
     assert_eq!(run("dimacs", cnf), Ok(()));
     assert_eq!(run("aiger", read("corpus/circuits/ring.aag")), Ok(()));
     let is_about_a_circuit = |file: &PathBuf| file.to_string_lossy().contains("/circuit-");

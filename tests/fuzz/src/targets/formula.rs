@@ -1,4 +1,4 @@
-//! The targets for DIMACS and LRAT.
+//! The targets for DIMACS, and for LRAT and LPR.
 
 use std::collections::BTreeSet;
 

@@ -1,5 +1,7 @@
 //! Formulas and other people's proofs: `murphy-check --cnf`, `import`, `check` and `export`.
 
+mod elaborated;
+mod foreign;
 mod random;
 mod rule;
 
@@ -10,6 +12,7 @@ use std::process::Command;
 use cadical_sys::{CaDiCal, Status};
 use murphy::encode;
 use murphy::report::export;
+use murphy_formats::lrat::Dialect;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -55,6 +58,26 @@ fn second_opinions(sandbox: &Sandbox, file: &str) -> usize {
     formulas.len()
 }
 
+/// Has CaDiCaL write the file `proof` about the file `f.cnf`.
+fn refute_with_cadical(sandbox: &Sandbox, options: &[(&str, i32)]) {
+    let mut solver = CaDiCal::new();
+    options.iter().for_each(|&(name, value)| assert!(solver.set(name, value)));
+    assert!(solver.trace_proof2(sandbox.path("proof").to_str().unwrap()));
+    solver.read_dimacs2(sandbox.path("f.cnf").to_str().unwrap(), &mut 0, 0).unwrap();
+    assert_eq!(solver.solve(), Status::UNSATISFIABLE);
+    solver.close_proof_trace(false);
+}
+
+/// A sandbox with the files of `tests/cases/proof-formats`.
+fn with_cases() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for entry in std::fs::read_dir(repository("tests/cases/proof-formats")).unwrap() {
+        let entry = entry.unwrap();
+        sandbox.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    }
+    sandbox
+}
+
 fn pigeons(holes: i32) -> Vec<u8> {
     let mut clauses = Vec::new();
     for first in (0..=holes).map(|pigeon| pigeon * holes + 1) {
@@ -96,7 +119,7 @@ fn every_trap_has_its_expected_result() {
         }
         if is_lrat {
             let checked = sandbox.run(&format!("murphy-check --cnf {cnf:?} --lrat {proof:?}"));
-            checked.exits(i32::from(expected == "reject"));
+            checked.exits(code);
         }
     }
 }
@@ -134,25 +157,24 @@ fn the_solvers_own_proofs_are_imported_in_every_format() {
     let adder = std::fs::read(Path::new(env!("CADICAL_FORMULAS")).join("add16.cnf")).unwrap();
     // With `factor` the solver defines new variables by RAT steps.
     for (cnf, factor) in [(adder, 0), (pigeons(7), 1)] {
-        for (lrat, binary) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        // CaDiCaL's FRAT has hints at 1, and none at 2.
+        let formats =
+            [("DRAT", "lrat", 0), ("LRAT", "lrat", 1), ("FRAT", "frat", 1), ("FRAT", "frat", 2)];
+        for ((format, option, value), binary) in
+            formats.into_iter().flat_map(|it| [(it, 0), (it, 1)])
+        {
             let sandbox = Sandbox::new();
             sandbox.write("f.cnf", &cnf);
-            let mut solver = CaDiCal::new();
             let options = [
-                ("lrat", lrat),
+                (option, value),
                 ("binary", binary),
                 ("factor", factor),
                 ("preprocesslight", factor),
                 ("factordelay", 0),
             ];
-            options.into_iter().for_each(|(name, value)| assert!(solver.set(name, value)));
-            assert!(solver.trace_proof2(sandbox.path("proof").to_str().unwrap()));
-            solver.read_dimacs2(sandbox.path("f.cnf").to_str().unwrap(), &mut 0, 0).unwrap();
-            assert_eq!(solver.solve(), Status::UNSATISFIABLE);
-            solver.close_proof_trace(false);
+            refute_with_cadical(&sandbox, &options);
             let report = sandbox.run("murphy import f.cnf proof --json -").exits(0).json();
-            let format = [["text", "binary"][binary as usize], ["DRAT", "LRAT"][lrat as usize]];
-            assert_eq!(report["format"], format.join(" "));
+            assert_eq!(report["format"], [["text", "binary"][binary as usize], format].join(" "));
             let certificate = report["certificates"][0].as_str().unwrap();
             assert_eq!(second_opinions(&sandbox, certificate), 1);
             sandbox.run(&format!("murphy export {certificate} again")).exits(0);
@@ -168,7 +190,7 @@ fn random_proofs_with_rat_steps_survive_import_and_export() {
     let mut imported = 0;
     while imported < 15 {
         let formula = random::formula(&mut random);
-        let steps = random::proof(&mut random, &formula);
+        let steps = random::proof(&mut random, &formula, Dialect::Lrat);
         if !random::refutes(&steps) {
             continue;
         }
@@ -275,10 +297,10 @@ fn assignments_are_imported_only_if_they_satisfy() {
         ("v 1 3 6 0", "variable 6 exceeds"),
         ("v 1 3", "the file ends"),
         ("v 1 3 0\nv 2 0", "goes on after"),
-        ("s UNSATISFIABLE\n", "needs its DRAT or LRAT"),
     ] {
         import(cnf, output).exits(1).says(reason);
     }
+    import(cnf, "s UNSATISFIABLE\n").exits(2).says("needs its DRAT or LRAT");
 }
 
 #[test]

@@ -1,10 +1,11 @@
-//! Small random formulas and proofs, and a plain reading of the LRAT rule to judge them by.
+//! Small random formulas and proofs, and a plain reading of the LRAT and LPR rules to judge them by.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use murphy_formats::lrat::Dialect;
 use murphy_formats::{dimacs, varint};
 use rand::Rng;
-use rand::seq::IteratorRandom;
+use rand::seq::{IndexedMutRandom, IteratorRandom};
 use rand_chacha::ChaCha8Rng;
 
 /// Formulas use the first `VARIABLES`; proofs may use two more.
@@ -65,20 +66,40 @@ fn follow(live: &Live, falsified: &mut BTreeSet<i32>, hints: &[i64]) -> Option<b
     Some(false)
 }
 
-/// Each RAT candidate that needs hints, with the literals that are then false.
-fn candidates(live: &Live, pivot: i32, falsified: &BTreeSet<i32>) -> Vec<(i64, BTreeSet<i32>)> {
-    let holding =
-        live.iter().filter(|(_, clause)| clause.contains(&-pivot) && !clause.contains(&pivot));
-    let extended = holding.map(|(&id, clause)| {
-        (id, clause.iter().filter(|&&other| other != -pivot).chain(falsified).copied().collect())
+/// The clause and the witness that an addition's literals stand for.
+pub fn parts(literals: &[i32], dialect: Dialect) -> (&[i32], &[i32]) {
+    let repeat = literals.iter().skip(1).position(|literal| *literal == literals[0]);
+    match repeat {
+        Some(repeat) if dialect == Dialect::Lpr => literals.split_at(repeat + 1),
+        _ => (literals, &literals[..literals.len().min(1)]),
+    }
+}
+
+/// Each candidate that needs hints, with the literals that are then false. There is no list if the
+/// witness is no assignment that satisfies the clause.
+fn candidates(
+    live: &Live,
+    witness: &[i32],
+    falsified: &BTreeSet<i32>,
+) -> Option<Vec<(i64, BTreeSet<i32>)>> {
+    if witness.is_empty() || clashes(&witness.iter().copied().collect()) {
+        return None;
+    }
+    let holding = live.iter().filter(|(_, clause)| {
+        witness.iter().any(|literal| clause.contains(&-literal))
+            && !witness.iter().any(|literal| clause.contains(literal))
     });
-    extended.filter(|(_, falsified)| !clashes(falsified)).collect()
+    let extended = holding.map(|(&id, clause)| {
+        let rest = clause.iter().filter(|&other| !witness.contains(&-other));
+        (id, rest.chain(falsified).copied().collect())
+    });
+    Some(extended.filter(|(_, falsified)| !clashes(falsified)).collect())
 }
 
 /// Applies a step, and says whether it is valid.
-pub fn apply(live: &mut Live, step: &Step) -> bool {
-    let (id, clause, hints) = match step {
-        Step::Add(id, clause, hints) => (id, clause, hints),
+pub fn apply(live: &mut Live, step: &Step, dialect: Dialect) -> bool {
+    let (id, (clause, witness), hints) = match step {
+        Step::Add(id, literals, hints) => (id, parts(literals, dialect), hints),
         Step::Delete(id) => {
             live.remove(id);
             return true;
@@ -92,10 +113,11 @@ pub fn apply(live: &mut Live, step: &Step) -> bool {
                 start.and_then(|start| follow(live, &mut falsified, &hints[start + 1..]))
                     == Some(true)
             };
-            let rat = |&pivot: &i32| candidates(live, pivot, &falsified).into_iter().all(refuted);
-            conflict || clause.first().is_some_and(rat)
+            conflict
+                || candidates(live, witness, &falsified)
+                    .is_some_and(|all| all.into_iter().all(refuted))
         });
-    valid && live.insert(*id, clause.clone()).is_none()
+    valid && live.insert(*id, clause.to_vec()).is_none()
 }
 
 /// Appends the hints of unit propagation, and says whether it ends in a conflict.
@@ -112,12 +134,13 @@ fn propagate(live: &Live, falsified: &mut BTreeSet<i32>, hints: &mut Vec<i64>) -
     }
 }
 
-fn justify(live: &Live, clause: &[i32]) -> Option<Vec<i64>> {
+fn justify(live: &Live, literals: &[i32], dialect: Dialect) -> Option<Vec<i64>> {
+    let (clause, witness) = parts(literals, dialect);
     let (mut falsified, mut hints) = (clause.iter().copied().collect(), Vec::new());
     if clashes(&falsified) || propagate(live, &mut falsified, &mut hints) {
         return Some(hints);
     }
-    for (id, mut falsified) in candidates(live, *clause.first()?, &falsified) {
+    for (id, mut falsified) in candidates(live, witness, &falsified)? {
         hints.push(-id);
         propagate(live, &mut falsified, &mut hints).then_some(())?;
     }
@@ -130,7 +153,7 @@ fn is_wanted(clause: &[i32], hints: &[i64]) -> bool {
 
 /// Valid steps with sparse and reused ids, which may end in the empty clause. Clauses that unit
 /// propagation might rest on are never deleted, since checkers of DRAT differ on that.
-pub fn proof(random: &mut ChaCha8Rng, formula: &Live) -> Vec<Step> {
+pub fn proof(random: &mut ChaCha8Rng, formula: &Live, dialect: Dialect) -> Vec<Step> {
     let (mut live, mut steps) = (formula.clone(), Vec::new());
     for round in 0..200 {
         let mut falsified = BTreeSet::new();
@@ -139,25 +162,50 @@ pub fn proof(random: &mut ChaCha8Rng, formula: &Live) -> Vec<Step> {
         } else {
             random.random_range(1..4)
         };
-        let clause: Vec<i32> = (0..length).map(|_| literal(random, VARIABLES + 2)).collect();
+        let mut clause: Vec<i32> = (0..length).map(|_| literal(random, VARIABLES + 2)).collect();
+        if dialect == Dialect::Lpr && length > 0 && random.random_ratio(3, 4) {
+            clause.push(clause[0]);
+            clause.extend((0..random.random_range(1..4)).map(|_| literal(random, VARIABLES)));
+        }
         let id = random.random_range(1..64) << [0, 0, 20, 56][random.random_range(0..4)];
         let spare = live.iter().filter(|(_, clause)| open(clause, &falsified).len() > 1);
-        let step = match (spare.choose(random), justify(&live, &clause)) {
+        let step = match (spare.choose(random), justify(&live, &clause, dialect)) {
             (Some((&id, _)), _) if length > 0 && random.random_ratio(1, 40) => Step::Delete(id),
-            // Early steps are RAT with candidates, or else name the new variables.
+            // Early steps have candidates, or else name the new variables.
             (_, Some(hints)) if round < 120 && length > 0 && !is_wanted(&clause, &hints) => {
                 continue;
             }
             (_, Some(hints)) if !live.contains_key(&id) => Step::Add(id, clause, hints),
             _ => continue,
         };
-        assert!(apply(&mut live, &step));
+        assert!(apply(&mut live, &step, dialect));
         steps.push(step);
         if refutes(&steps) {
             break;
         }
     }
     steps
+}
+
+/// Makes one small change to a proof, which is then most likely wrong.
+pub fn forge(random: &mut ChaCha8Rng, steps: &mut Vec<Step>) {
+    let position = random.random_range(0..steps.len());
+    let other = random.random_range(1..40);
+    let Step::Add(id, clause, hints) = &mut steps[position] else {
+        steps.remove(position);
+        return;
+    };
+    match random.random_range(0..9) {
+        0 => *id = other,
+        1 => drop(clause.pop()),
+        2 => clause.reverse(),
+        3 => clause.choose_mut(random).into_iter().for_each(|literal| *literal *= -1),
+        4 => hints.choose_mut(random).into_iter().for_each(|hint| *hint = other),
+        5 => hints.choose_mut(random).into_iter().for_each(|hint| *hint *= -1),
+        6 => hints.truncate(hints.iter().rposition(|&hint| hint < 0).unwrap_or(0)),
+        7 if !hints.is_empty() => drop(hints.remove(random.random_range(0..hints.len()))),
+        _ => steps.insert(position, Step::Delete(other)),
+    }
 }
 
 pub fn refutes(steps: &[Step]) -> bool {

@@ -7,13 +7,14 @@ use murphy_checker::claims::{self, scope::Topic};
 use murphy_checker::rules::lrat;
 use murphy_checker::{Error, Limits};
 use murphy_formats::container::SectionKind;
-use murphy_formats::dimacs;
+use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::lrat::Dialect;
 use murphy_formats::manifest::{Answer, Claim, Digest, Question, SEMANTICS};
-use rand::seq::IndexedMutRandom;
+use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::random::{self, Step};
+use super::random::{self, Live, Step};
 use super::{PROOF, SQUARE};
 
 fn check(cnf: impl AsRef<[u8]>, proof: impl AsRef<[u8]>) -> Result<(), Error> {
@@ -25,67 +26,104 @@ fn rejected<T: std::fmt::Debug>(result: Result<T, Error>, text: &str) {
     assert!(matches!(&result, Err(Error::Rejected(reason)) if reason.contains(text)), "{result:?}");
 }
 
-fn forge(random: &mut ChaCha8Rng, steps: &mut Vec<Step>) {
-    let position = random.random_range(0..steps.len());
-    let other = random.random_range(1..40);
-    let Step::Add(id, clause, hints) = &mut steps[position] else {
-        steps.remove(position);
-        return;
-    };
-    match random.random_range(0..9) {
-        0 => *id = other,
-        1 => drop(clause.pop()),
-        2 => clause.reverse(),
-        3 => clause.choose_mut(random).into_iter().for_each(|literal| *literal *= -1),
-        4 => hints.choose_mut(random).into_iter().for_each(|hint| *hint = other),
-        5 => hints.choose_mut(random).into_iter().for_each(|hint| *hint *= -1),
-        6 => hints.truncate(hints.iter().rposition(|&hint| hint < 0).unwrap_or(0)),
-        7 if !hints.is_empty() => drop(hints.remove(random.random_range(0..hints.len()))),
-        _ => steps.insert(position, Step::Delete(other)),
+/// What the plain checker says of a proof, as the start of a reason. Brute force checks each step.
+fn plain_verdict(formula: &Live, steps: &[Step], dialect: Dialect) -> Result<(), String> {
+    let mut live = formula.clone();
+    let mut satisfiable = random::is_satisfiable(&live);
+    for (step, number) in steps.iter().zip(1..) {
+        if !random::apply(&mut live, step, dialect) {
+            return Err(format!("step {number} ("));
+        }
+        let before = std::mem::replace(&mut satisfiable, random::is_satisfiable(&live));
+        assert!(!before || satisfiable, "{step:?} loses every model");
     }
+    if random::refutes(steps) { Ok(()) } else { Err("never derives the empty clause".into()) }
+}
+
+#[track_caller]
+fn agrees(result: Result<(), Error>, plain: &Result<(), String>) {
+    match plain {
+        Ok(()) => assert_eq!(result, Ok(())),
+        Err(reason) => rejected(result, reason),
+    }
+}
+
+fn compare_with_plain_checker(dialect: Dialect, other: Dialect, formulas: usize) {
+    let mut random = ChaCha8Rng::seed_from_u64(6);
+    let (mut refutations, mut forgeries, mut with_candidates, mut only_here) = (0, 0, 0, 0);
+    for _ in 0..formulas {
+        let formula = random::formula(&mut random);
+        let (clauses, honest) =
+            (random::flat(&formula), random::proof(&mut random, &formula, dialect));
+        let cnf = encode::dimacs(random::VARIABLES as usize, &clauses);
+        let has_candidate = |step: &&Step| matches!(step, Step::Add(.., hints) if hints.iter().any(|&hint| hint < 0));
+        with_candidates += honest.iter().filter(has_candidate).count();
+        for round in 0..12 {
+            let mut steps = honest.clone();
+            if round > 0 && !steps.is_empty() {
+                random::forge(&mut random, &mut steps);
+            }
+            let end = (1..steps.len()).find(|&end| random::refutes(&steps[..end]));
+            steps.truncate(end.unwrap_or(steps.len()));
+            let binary = random::binary(&steps);
+            let [here, there] = [dialect, other].map(|dialect| {
+                let plain = plain_verdict(&formula, &steps, dialect);
+                agrees(lrat::refute_in(dialect, &clauses, &binary, &Limits::default()), &plain);
+                plain
+            });
+            // A file names no dialect, so it is a refutation if it is one in either.
+            let text = export::lrat(formula.len() as u64, &binary).unwrap();
+            for result in [check(&cnf, &binary), check(&cnf, text)] {
+                agrees(result.clone(), &there.clone().or(here.clone()));
+                agrees(result, &here.clone().or(there.clone()));
+            }
+            forgeries += usize::from(here.as_ref().is_err_and(|reason| reason.starts_with("step")));
+            refutations += usize::from(here.is_ok());
+            only_here += usize::from(here.is_ok() && there.is_err());
+        }
+    }
+    let counts = [refutations, forgeries, with_candidates];
+    assert!(counts.iter().all(|&count| count > 200) && only_here > 0, "{counts:?} {only_here}");
 }
 
 #[test]
 fn the_kernel_agrees_with_a_plain_checker_and_with_brute_force() {
-    let mut random = ChaCha8Rng::seed_from_u64(6);
-    let (mut refutations, mut forgeries, mut with_candidates) = (0, 0, 0);
-    for _ in 0..300 {
-        let formula = random::formula(&mut random);
-        let (clauses, honest) = (random::flat(&formula), random::proof(&mut random, &formula));
-        let cnf = encode::dimacs(random::VARIABLES as usize, &clauses);
-        let is_rat = |step: &&Step| matches!(step, Step::Add(.., hints) if hints.iter().any(|&hint| hint < 0));
-        with_candidates += honest.iter().filter(is_rat).count();
-        for round in 0..12 {
-            let mut steps = honest.clone();
-            if round > 0 {
-                forge(&mut random, &mut steps);
+    compare_with_plain_checker(Dialect::Lrat, Dialect::Lpr, 300);
+}
+
+#[test]
+fn it_does_so_on_proofs_with_witnesses() {
+    compare_with_plain_checker(Dialect::Lpr, Dialect::Lrat, 200);
+}
+
+#[test]
+fn a_number_is_read_the_same_wherever_it_stands() {
+    let mut random = ChaCha8Rng::seed_from_u64(8);
+    let mut numbers = 0;
+    for (binary, bytes) in
+        [(false, &b"00123456789999-/:c\n\xb5"[..]), (true, b"\0\x01\x02\x7f\x80\x81\xff")]
+    {
+        for _ in 0..5_000 {
+            let length = random.random_range(1..=9);
+            let mut word: Vec<u8> =
+                (0..length).map(|_| *bytes.choose(&mut random).unwrap()).collect();
+            word.push(if binary { 2 } else { b' ' });
+            // A scanner that has read nothing yet takes the slow way, and then has a full window.
+            let before: &[u8] = if binary { b"\x02" } else { b"1 " };
+            let file = [before, &word, &before.repeat(20)].concat();
+            let mut quick = Scanner::new(&file[..], binary).unwrap();
+            quick.number().unwrap();
+            let file = [if binary { &b""[..] } else { b" " }, &file[before.len()..]].concat();
+            let mut slow = Scanner::new(&file[..], binary).unwrap();
+            let read = quick.number();
+            assert_eq!(read, slow.number(), "{word:?}");
+            if read.is_ok() {
+                assert_eq!(quick.peek(), slow.peek(), "{word:?}");
+                numbers += 1;
             }
-            let end = (1..steps.len()).find(|&end| random::refutes(&steps[..end]));
-            steps.truncate(end.unwrap_or(steps.len()));
-            let mut live = formula.clone();
-            let mut satisfiable = random::is_satisfiable(&live);
-            let wrong = steps.iter().position(|step| {
-                let (valid, before) = (random::apply(&mut live, step), satisfiable);
-                satisfiable = random::is_satisfiable(&live);
-                assert!(!valid || !before || satisfiable, "{step:?} loses every model");
-                !valid
-            });
-            let binary = random::binary(&steps);
-            let text = export::lrat(formula.len() as u64, &binary).unwrap();
-            let stored = lrat::refute(&clauses, &binary, &Limits::default());
-            for result in [stored, check(&cnf, &binary), check(&cnf, text)] {
-                match wrong {
-                    Some(position) => rejected(result, &format!("step {} (", position + 1)),
-                    None if random::refutes(&steps) => assert_eq!(result, Ok(())),
-                    None => rejected(result, "never derives the empty clause"),
-                }
-            }
-            forgeries += usize::from(wrong.is_some());
-            refutations += usize::from(wrong.is_none() && random::refutes(&steps));
         }
     }
-    let counts = [refutations, forgeries, with_candidates];
-    assert!(counts.iter().all(|&count| count > 200), "{counts:?}");
+    assert!(numbers > 4_000, "{numbers}");
 }
 
 #[test]
@@ -128,7 +166,12 @@ fn a_formula_that_disagrees_with_its_header_is_refused_by_name() {
         ("p cnf 1 1\n1 0\n%\n0\n-1 0\n", "goes on after `%`"),
         ("p cnf 1 1\n1 0\np cnf 1 1\n", "`p` is not a number"),
     ] {
-        rejected(check(cnf, PROOF), reason);
+        // That says nothing against the proof.
+        let result = check(cnf, PROOF);
+        assert!(
+            matches!(&result, Err(Error::Unreadable(why)) if why.contains(reason)),
+            "{result:?}"
+        );
         rejected(formula::hash(cnf.as_bytes()), reason);
     }
 }

@@ -1,6 +1,7 @@
 //! `check` and `count` on a model, and what the other commands on models share with them.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use clap::Args;
 use murphy_formats::timeline::Event;
@@ -13,6 +14,7 @@ use super::overrides::Overrides;
 use super::status_line::StatusLine;
 use super::views::Views;
 use crate::Error;
+use crate::base::allowance;
 use crate::model::{self, Engine, Investigation, Options, Session};
 use crate::report::input::ReportInput;
 use crate::report::investigation::InvestigationReport;
@@ -107,17 +109,27 @@ pub(super) fn check(arguments: &super::Check) -> Result<Outcome, Error> {
         session.check(prefix.as_deref(), &job.verifier(), Some(&job.journals()), &status)?;
     drop(status);
 
-    let mut report = InvestigationReport::new(&session, &investigation, &name)?;
-    package(&mut report, job)?;
-    report.advice = session
-        .watch
-        .during_extras(|| advice::advise(&session.model, &investigation, report.places));
-    let text: String = text::investigation(&report);
-    let json = json::investigation(&report);
-    let notes: Vec<String> = report.notes();
-    let claims = if views.any() { report.into_claims()? } else { Vec::new() };
-    let input = ReportInput { models: &claims, logic: &[], file: Some(&name) };
-    views.publish(&text, &json, input, &notes, job)?;
+    let publish = || {
+        let mut report = InvestigationReport::new(&session, &investigation, &name)?;
+        package(&mut report, job)?;
+        report.advice = session
+            .watch
+            .during_extras(|| advice::advise(&session.model, &investigation, report.places));
+        let text: String = text::investigation(&report);
+        let json = json::investigation(&report);
+        let notes: Vec<String> = report.notes();
+        let claims = if views.any() { report.into_claims()? } else { Vec::new() };
+        let input = ReportInput { models: &claims, logic: &[], file: Some(&name) };
+        views.publish(&text, &json, input, &notes, job)
+    };
+    // The checker may have used up the time on a proof, which must not cost the counterexample.
+    let is_late: bool =
+        allowance::for_handing_in().deadline.is_some_and(|end| end <= Instant::now());
+    if is_late {
+        session.watch.during_extras(publish)?
+    } else {
+        publish()?
+    }
     Ok(investigation.status().into())
 }
 

@@ -29,14 +29,16 @@ impl Inquiry<'_> {
             ));
             settings.barred.push(engine);
             let inquiry = Inquiry { settings: &settings, journals: None, ..*self };
-            let again: Investigation = inquiry.investigate(violation, witnesses)?;
+            let Some(again) = unless_stopped(inquiry.investigate(violation, witnesses))? else {
+                break;
+            };
             refusals.extend(refusals_in(&again));
             if worth(&again) > worth(&best) {
                 best = again;
             }
         }
         if best.safety.stopped.is_some() {
-            self.deepen(violation, &mut best.safety, &mut refusals)?;
+            unless_stopped(self.deepen(violation, &mut best.safety, &mut refusals))?;
         }
 
         if let Some(rejection) = refusals.iter().find(|refusal| refusal.is_rejection()) {
@@ -125,6 +127,14 @@ impl Inquiry<'_> {
         let absence = absence.filter(|absence| absence.depth < whole_depth(claim.task.max_events));
         claim.findings.add(timeline, absence, found.absence_by);
         self.certify_what_stands(claim, None)
+    }
+}
+
+/// A limit that ends a second try leaves the first result standing.
+fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::Stopped(_)) => Ok(None),
+        other => other.map(Some),
     }
 }
 

@@ -14,6 +14,7 @@ use murphy_formats::ids::{Id, PartId};
 
 use super::Stall;
 use super::group::{Classes, Member, swap};
+use super::saturate::Closures;
 use super::steps::{Envelope, StateSet, Steps};
 use crate::search::abstraction::LazyChart;
 use crate::search::portfolio::handle::{EngineHandle, Halt};
@@ -33,6 +34,8 @@ pub enum Watched {
 pub trait Source<'m> {
     fn steps(&self) -> &Steps;
 
+    fn closures(&self) -> &Closures;
+
     /// The one who can add to the steps.
     fn charter(&mut self) -> Result<&mut Charter<'m>, Stall>;
 
@@ -47,6 +50,15 @@ pub trait Source<'m> {
         match self.steps().entry(part, state, stimulus) {
             Some(transitions) => Ok(transitions),
             None => self.charter()?.chart_orbit(part, state, stimulus),
+        }
+    }
+
+    /// The number of a set of the ascending `states` of a node, which is numbered if need be.
+    #[inline]
+    fn set(&mut self, node: PartId, states: &[StateId]) -> Result<StateSet, Stall> {
+        match self.steps().parts[node].sets.find(states) {
+            Some(set) => Ok(set),
+            None => Ok(self.charter()?.number_set(node, states)?),
         }
     }
 
@@ -66,10 +78,22 @@ pub trait Source<'m> {
     }
 }
 
-impl<'m> Source<'m> for &Steps {
+/// What the threads of a batch see of a [`Charter`].
+#[derive(Clone, Copy)]
+pub struct Shared<'a> {
+    steps: &'a Steps,
+    closures: &'a Closures,
+}
+
+impl<'m> Source<'m> for Shared<'_> {
     #[inline]
     fn steps(&self) -> &Steps {
-        self
+        self.steps
+    }
+
+    #[inline]
+    fn closures(&self) -> &Closures {
+        self.closures
     }
 
     fn charter(&mut self) -> Result<&mut Charter<'m>, Stall> {
@@ -83,6 +107,11 @@ impl<'m> Source<'m> for Charter<'m> {
         &self.steps
     }
 
+    #[inline]
+    fn closures(&self) -> &Closures {
+        &self.closures
+    }
+
     fn charter(&mut self) -> Result<&mut Self, Stall> {
         Ok(self)
     }
@@ -92,6 +121,7 @@ impl<'m> Source<'m> for Charter<'m> {
 pub struct Charter<'m> {
     pub lazy: LazyChart<'m>,
     pub steps: Steps,
+    pub closures: Closures,
     pub handle: &'m EngineHandle,
     generators: Vec<Renaming<'m>>,
 }
@@ -125,7 +155,11 @@ impl<'m> Charter<'m> {
             emissions: Vec::new(),
         };
         let generators = permutations.into_iter().map(renaming).collect();
-        Ok(Self { lazy, steps, handle, generators })
+        Ok(Self { lazy, steps, closures: Closures::default(), handle, generators })
+    }
+
+    pub fn shared(&self) -> Shared<'_> {
+        Shared { steps: &self.steps, closures: &self.closures }
     }
 
     /// Charts an entry and its images, so that the chart stays closed under the group.

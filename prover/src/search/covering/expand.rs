@@ -7,14 +7,16 @@ use murphy_formats::ids::{Id, PartId};
 
 use super::charter::{Source, Watched};
 use super::group::Member;
-use super::saturate::{self, Closures, Draft};
+use super::saturate::{self, Draft};
 use super::steps::{StateSet, Steps};
-use super::store::{Candidate, ElementId, Held, Move, Next, Store};
+use super::store::{Candidate, ElementId, Held, Kept, Move, Next, Signature, Store};
 use super::{Form, Joins, Stall};
 use crate::encode::cover::Pointer;
 
 /// Of the symmetries that give the least tuple, only this many are tried for a join.
 const MOST_IMAGES: usize = 24;
+/// With so many elements at one tuple, they are sifted by their signatures first.
+const FEWEST_TO_SIFT: usize = 3;
 
 pub enum Successor {
     /// An element covers it.
@@ -22,6 +24,8 @@ pub enum Successor {
     New(Candidate),
     /// The step or the monitors fail.
     Fails(Move),
+    /// A thread could not take these transitions without adding to what the threads share.
+    Deferred(Vec<Transition>),
 }
 
 /// The successors of one element.
@@ -40,13 +44,15 @@ pub struct Scratch {
     transitions: Vec<Transition>,
     least: Vec<StateSet>,
     ties: Vec<Member>,
+    /// For each of the `ties`, the signature of what it makes of the messages.
+    signatures: Vec<Signature>,
+    question: Vec<u32>,
 }
 
 pub struct Expander<'a, S> {
     pub source: &'a mut S,
     pub store: &'a Store,
     pub joins: &'a Joins,
-    pub closures: &'a mut Closures,
     pub scratch: &'a mut Scratch,
     pub found: Expansion,
 }
@@ -60,13 +66,7 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
     }
 
     pub fn expand(mut self, id: ElementId) -> Result<Expansion, Stall> {
-        let element = self.store.element(id);
-        let from = Draft {
-            tuple: self.store.tuples[element.tuple].to_vec(),
-            messages: element.messages.iter().map(|held| held.message()).collect(),
-            counters: element.counters,
-            stale: Vec::new(),
-        };
+        let from: Draft = self.draft_of(id);
         let mut draft: Draft = from.clone();
         for node in self.source.steps().nodes() {
             self.follow(id, &from, &mut draft, node, None)?;
@@ -76,6 +76,33 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
             self.follow(id, &from, &mut draft, recipient, Some(message))?;
         }
         Ok(self.found)
+    }
+
+    /// Completes a thread's `expansion` of an element with the successors that it deferred.
+    pub fn complete(mut self, id: ElementId, expansion: Expansion) -> Result<Expansion, Stall> {
+        if !expansion.successors.iter().any(|one| matches!(one, Successor::Deferred(_))) {
+            return Ok(expansion);
+        }
+        let from: Draft = self.draft_of(id);
+        let mut draft: Draft = from.clone();
+        self.found.work = expansion.work;
+        for successor in expansion.successors {
+            match successor {
+                Successor::Deferred(steps) => self.take(id, &from, &mut draft, &steps)?,
+                known => self.found.successors.push(known),
+            }
+        }
+        Ok(self.found)
+    }
+
+    fn draft_of(&self, id: ElementId) -> Draft {
+        let element = self.store.element(id);
+        Draft {
+            tuple: self.store.tuples[element.tuple].to_vec(),
+            messages: element.messages.iter().map(|held| held.message()).collect(),
+            counters: element.counters,
+            stale: Vec::new(),
+        }
     }
 
     /// Follows each move of a node on one stimulus. `draft` is room for a successor.
@@ -109,7 +136,12 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
         }
         let shares_label = self.source.steps().form == Form::Products;
         for steps in transitions.chunk_by(|one, other| shares_label && one.label == other.label) {
-            self.take(id, from, draft, steps)?;
+            match self.take(id, from, draft, steps) {
+                Err(Stall::Uncharted) => {
+                    self.found.successors.push(Successor::Deferred(steps.into()))
+                }
+                taken => taken?,
+            }
         }
         self.scratch.transitions = transitions;
         Ok(())
@@ -165,7 +197,7 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
             }
             Form::Products => {
                 let states: Vec<StateId> = uncovered.collect();
-                draft.tuple[node.index()] = self.source.charter()?.number_set(node, &states)?;
+                draft.tuple[node.index()] = self.source.set(node, &states)?;
                 if changes_only_node { Next::Leaving } else { Next::All }
             }
         };
@@ -176,7 +208,7 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
     fn add(&mut self, draft: &mut Draft, by: Option<Move>) -> Result<(), Stall> {
         // With single states saturating keeps the tuple, so it can wait until it is known to be needed.
         if self.source.steps().form == Form::Products {
-            self.found.work += saturate::products(self.source.charter()?, self.closures, draft)?;
+            self.found.work += saturate::products(self.source, draft, &mut self.scratch.question)?;
         }
         self.find_least_tuple(&draft.tuple);
         if let Some(pointer) = self.find_cover(&draft.messages, &draft.counters) {
@@ -236,11 +268,24 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
 
     /// An element with the least tuple that has an image of `messages`.
     fn find_cover(&mut self, messages: &[MessageId], counters: &Counters) -> Option<Pointer> {
-        let (steps, Scratch { least, ties, held_by, .. }) =
+        let (steps, Scratch { least, ties, signatures, held_by, .. }) =
             (self.source.steps(), &mut *self.scratch);
         self.found.work += 30 + messages.len();
         held_by.resize(steps.envelopes.len(), None);
-        for id in self.store.kept(self.store.tuples.find(least)?) {
+        let kept: &[Kept] = self.store.kept(self.store.tuples.find(least)?);
+        signatures.clear();
+        // Among few elements, working the signatures out would cost more than they save.
+        if kept.len() >= FEWEST_TO_SIFT {
+            self.found.work += ties.len() * (messages.len() + kept.len());
+            signatures.extend(ties.iter().map(|&member| {
+                Signature::of(messages.iter().map(|&one| steps.message_image(one, member)))
+            }));
+        }
+        for &Kept { id, signature } in kept.iter().rev() {
+            if !signatures.is_empty() && !signatures.iter().any(|one| one.may_be_within(signature))
+            {
+                continue;
+            }
             let element = self.store.element(id);
             self.found.work += 10;
             if element.messages.len() < messages.len() || !element.counters.is_at_most(counters) {

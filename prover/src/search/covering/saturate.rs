@@ -225,20 +225,16 @@ impl Closures {
     }
 }
 
-/// Saturates a draft of products, and gives the work.
-pub fn products(
-    charter: &mut Charter,
-    known: &mut Closures,
+/// Saturates a draft of products, and gives the work. `question` is room for a key of the closures.
+pub fn products<'m>(
+    source: &mut impl Source<'m>,
     draft: &mut Draft,
+    question: &mut Vec<u32>,
 ) -> Result<usize, Stall> {
-    if known.bytes() > MEMO_BYTES {
-        *known = Closures::default();
-    }
     let mut work: usize = 0;
-    let mut question: Vec<u32> = Vec::new();
     while let Some(node) = draft.next_stale() {
         let concerns_node = |message: &&MessageId| {
-            let envelope = &charter.steps.envelopes[**message];
+            let envelope = &source.steps().envelopes[**message];
             envelope.sender == node || envelope.recipient == node
         };
         question.clear();
@@ -250,13 +246,23 @@ pub fn products(
         ]);
         question.extend(draft.messages.iter().filter(concerns_node).map(|message| message.0));
         work += 30 + 2 * draft.messages.len();
-        let number: u32 = known.questions.number(&question);
-        if number as usize == known.sets.len() {
-            work += known.close(charter, draft, node)?;
-        }
-        draft.tuple[node.index()] = known.sets[number as usize];
-        for &sent in &known.sends[number] {
-            draft.send(&charter.steps, sent);
+        let number: u32 = match source.closures().questions.find(question) {
+            Some(number) => number,
+            None => {
+                let charter: &mut Charter = source.charter()?;
+                let mut known: Closures = std::mem::take(&mut charter.closures);
+                if known.bytes() > MEMO_BYTES {
+                    known = Closures::default();
+                }
+                let number: u32 = known.questions.number(question);
+                work += known.close(charter, draft, node)?;
+                charter.closures = known;
+                number
+            }
+        };
+        draft.tuple[node.index()] = source.closures().sets[number as usize];
+        for &sent in &source.closures().sends[number] {
+            draft.send(source.steps(), sent);
             draft.stale.push(node);
         }
     }

@@ -15,7 +15,7 @@ use super::expand::{Expander, Expansion, Scratch, Successor};
 use super::group::Group;
 use super::judge::Judge;
 use super::replay::{Alarm, Replayed, replay};
-use super::saturate::{Closures, Draft};
+use super::saturate::Draft;
 use super::steps::{StateSet, Steps};
 use super::store::{ElementId, Store};
 use super::{Form, Guesses, Stall, export, orbits};
@@ -66,7 +66,6 @@ pub struct Search<'m> {
     store: Store,
     judge: Judge,
     errands: Vec<Errand<'m>>,
-    closures: Closures,
     scratch: Scratch,
     /// The alarms that are not looked into yet.
     alarms: Vec<Alarm>,
@@ -105,7 +104,6 @@ impl<'m> Search<'m> {
             store: Store::default(),
             judge,
             errands,
-            closures: Closures::default(),
             scratch: Scratch::default(),
             alarms: Vec::new(),
             unrealistic: 0,
@@ -141,7 +139,7 @@ impl<'m> Search<'m> {
             }
             let stored = self.store.elements.len() as u64;
             self.charter.handle.tally(Tally { stored, waiting: stored - done as u64 });
-            let tables: usize = self.charter.steps.bytes() + self.closures.bytes();
+            let tables: usize = self.charter.steps.bytes() + self.charter.closures.bytes();
             self.charter.handle.holds(self.store.bytes() + 2 * self.charter.lazy.bytes() + tables);
         }
     }
@@ -159,7 +157,6 @@ impl<'m> Search<'m> {
             source: &mut self.charter,
             store: &self.store,
             joins: &self.guesses.joins,
-            closures: &mut self.closures,
             scratch: &mut self.scratch,
             found: Expansion::default(),
         }
@@ -194,7 +191,7 @@ impl<'m> Search<'m> {
                 continue;
             }
             let expansion: Expansion = match expansion {
-                Some(expansion) => expansion,
+                Some(expansion) => self.expander().complete(id, expansion)?,
                 None => self.expander().expand(id)?,
             };
             let first: usize = self.store.pointers.len();
@@ -204,20 +201,19 @@ impl<'m> Search<'m> {
         Ok(())
     }
 
-    /// The expansions of `batch` that need nothing new charted. Products always number new sets.
+    /// The expansions of `batch` in which every node's entries are charted.
     fn expand_side_by_side(&self, batch: &[ElementId]) -> Vec<Option<Expansion>> {
-        if self.charter.steps.form == Form::Products || batch.len() < SMALLEST_SHARED_BATCH {
+        if batch.len() < SMALLEST_SHARED_BATCH {
             return Vec::new();
         }
-        let (steps, store, joins) = (&self.charter.steps, &self.store, &self.guesses.joins);
+        let (shared, store, joins) = (self.charter.shared(), &self.store, &self.guesses.joins);
         let pieces: Vec<&[ElementId]> = batch.chunks(batch.len().div_ceil(4 * self.jobs)).collect();
         let expand_piece = |piece: usize| -> Vec<Option<Expansion>> {
-            let (mut source, mut closures, mut scratch) =
-                (steps, Closures::default(), Scratch::default());
+            let (mut source, mut scratch) = (shared, Scratch::default());
             let expand = |&id: &ElementId| {
-                let (source, closures, scratch) = (&mut source, &mut closures, &mut scratch);
+                let (source, scratch) = (&mut source, &mut scratch);
                 let found = Expansion::default();
-                Expander { source, store, joins, closures, scratch, found }.expand(id).ok()
+                Expander { source, store, joins, scratch, found }.expand(id).ok()
             };
             pieces[piece].iter().map(expand).collect()
         };
@@ -237,6 +233,7 @@ impl<'m> Search<'m> {
                     self.alarms.push(Alarm::Fails(failing));
                 }
                 Successor::Fails(_) => {}
+                Successor::Deferred(_) => unreachable!("the expansion was completed"),
                 Successor::New(candidate) => {
                     let inserted = self.store.insert(candidate);
                     self.store.pointers.push(inserted.pointer);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use murphy_checker::cells::chart::{LabelId, StateId};
 use murphy_checker::rules::cover::counters::Counters;
 use murphy_formats::argument::MessageId;
+use smallvec::SmallVec;
 
 use super::group::Member;
 use super::steps::StateSet;
@@ -34,6 +35,34 @@ impl Held {
     pub fn is_active(self) -> bool {
         self.0 & 1 == 1
     }
+}
+
+/// A set of messages folded into two words, which tell at once that most sets are not within another.
+#[derive(Clone, Copy, Debug)]
+pub struct Signature([u64; 2]);
+
+impl Signature {
+    #[inline]
+    pub fn of(messages: impl Iterator<Item = MessageId>) -> Self {
+        let mut words: [u64; 2] = [0; 2];
+        for MessageId(number) in messages {
+            words[number as usize / 64 % 2] |= 1 << (number % 64);
+        }
+        Self(words)
+    }
+
+    #[inline]
+    pub fn may_be_within(self, other: Self) -> bool {
+        self.0[0] & !other.0[0] == 0 && self.0[1] & !other.0[1] == 0
+    }
+}
+
+/// An element that is not replaced.
+#[derive(Clone, Copy)]
+pub struct Kept {
+    pub id: ElementId,
+    /// That of all its messages.
+    pub signature: Signature,
 }
 
 /// Which next states of a move a successor has.
@@ -75,8 +104,6 @@ pub struct Element {
     pub replaced_by: Option<ElementId>,
     /// The positions of its pointers in [`Store::pointers`], once it is expanded.
     pub pointers: Range<usize>,
-    /// The element with the same tuple that was kept before it.
-    sibling: Option<ElementId>,
 }
 
 /// A successor that no element was seen to cover.
@@ -104,8 +131,8 @@ pub struct Store {
     pub elements: Vec<Element>,
     /// The pointers of all elements, each one's in the order in which the checker reads them.
     pub pointers: Vec<Pointer>,
-    /// By tuple, the last element that is kept.
-    newest: Vec<Option<ElementId>>,
+    /// By tuple, the elements that are kept, oldest first.
+    kept: Vec<SmallVec<[Kept; 1]>>,
     held_messages: usize,
 }
 
@@ -117,8 +144,8 @@ impl Store {
 
     /// The elements that are kept with the tuple that has this number.
     #[inline]
-    pub fn kept(&self, tuple: u32) -> impl Iterator<Item = ElementId> {
-        std::iter::successors(self.newest[tuple as usize], |&id| self.element(id).sibling)
+    pub fn kept(&self, tuple: u32) -> &[Kept] {
+        &self.kept[tuple as usize]
     }
 
     /// The element that is kept in place of `id`, which may be itself.
@@ -131,7 +158,8 @@ impl Store {
 
     /// Roughly how much memory it holds.
     pub fn bytes(&self) -> usize {
-        let lists = size_of_val(&*self.elements) + size_of_val(&*self.pointers);
+        let lists =
+            size_of_val(&*self.elements) + size_of_val(&*self.pointers) + size_of_val(&*self.kept);
         self.tuples.bytes() + lists + size_of::<Held>() * self.held_messages
     }
 
@@ -143,16 +171,16 @@ impl Store {
     pub fn insert(&mut self, candidate: Candidate) -> Inserted {
         let Candidate { tuple, counters, mut images, by } = candidate;
         let tuple: u32 = self.tuples.number(&tuple);
-        let is_new_tuple: bool = tuple as usize == self.newest.len();
+        let is_new_tuple: bool = tuple as usize == self.kept.len();
         if is_new_tuple {
-            self.newest.push(None);
+            self.kept.push(SmallVec::new());
         }
-        let kept: Vec<ElementId> = self.kept(tuple).collect();
+        let kept: &[Kept] = self.kept(tuple);
         let work: usize = (kept.len() * images.len() + 1) * images[0].1.len();
 
         let mut joinable: Option<usize> = None;
         for (position, (symmetry, messages)) in images.iter().enumerate() {
-            for &id in &kept {
+            for &Kept { id, .. } in kept.iter().rev() {
                 let element: &Element = self.element(id);
                 let difference = Difference::between(messages, &element.messages);
                 if !difference.left_has_more && element.counters.is_at_most(&counters) {
@@ -166,22 +194,21 @@ impl Store {
         }
 
         let (symmetry, messages) = images.swap_remove(joinable.unwrap_or(0));
-        let element = self.keep(tuple, counters, messages, Origin { by, symmetry }, &kept);
+        let element = self.keep(tuple, counters, messages, Origin { by, symmetry });
         Inserted { pointer: Pointer { element, symmetry }, is_new_tuple, work }
     }
 
-    /// Adds an element, which replaces those of `kept` that it joins or covers.
+    /// Adds an element, which replaces those at its tuple that it joins or covers.
     fn keep(
         &mut self,
         tuple: u32,
         counters: Counters,
         mut messages: Vec<Held>,
         mut origin: Origin,
-        kept: &[ElementId],
     ) -> ElementId {
         let new = self.elements.len() as ElementId;
-        let mut sibling: Option<ElementId> = None;
-        for &id in kept.iter().rev() {
+        let mut kept = std::mem::take(&mut self.kept[tuple as usize]);
+        kept.retain(|&mut Kept { id, .. }| {
             let old: &mut Element = &mut self.elements[id as usize];
             let difference = Difference::between(&messages, &old.messages);
             let is_covered = !difference.right_has_more && counters.is_at_most(&old.counters);
@@ -194,24 +221,19 @@ impl Store {
                 messages.sort();
                 messages.dedup();
             } else if !is_covered {
-                old.sibling = sibling.replace(id);
-                continue;
+                return true;
             }
             old.replaced_by = Some(new);
             self.held_messages -= std::mem::take(&mut old.messages).len();
-        }
+            false
+        });
         self.held_messages += messages.len();
-        self.newest[tuple as usize] = Some(new);
+        let signature = Signature::of(messages.iter().map(|held| held.message()));
+        kept.push(Kept { id: new, signature });
+        self.kept[tuple as usize] = kept;
         let messages: Box<[Held]> = messages.into();
-        let element = Element {
-            tuple,
-            counters,
-            messages,
-            origin,
-            replaced_by: None,
-            pointers: 0..0,
-            sibling,
-        };
+        let element =
+            Element { tuple, counters, messages, origin, replaced_by: None, pointers: 0..0 };
         self.elements.push(element);
         new
     }

@@ -83,6 +83,11 @@ impl Journal {
         &self.records
     }
 
+    /// The same, which the journal then no longer holds in memory.
+    pub fn take_records(&mut self) -> Vec<Vec<u8>> {
+        std::mem::take(&mut self.records)
+    }
+
     /// Adds a record. After a failure the journal is as it was before.
     pub fn append(&mut self, record: &[u8]) -> Result<(), Error> {
         let mut bytes: Vec<u8> = Vec::new();

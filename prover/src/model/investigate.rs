@@ -110,6 +110,7 @@ impl<'a> Inquiry<'a> {
         known.add(hints.timeline, None, None);
         let settings = Settings {
             journal: self.journals.is_some(),
+            notes: recorder.take_notes().into(),
             resume: known.absence.clone().map(Into::into),
             witnesses: hints.asked_next,
             ..self.settings.clone()

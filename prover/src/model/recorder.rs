@@ -1,7 +1,7 @@
 //! What a search has found so far, in a journal and on the status line.
 //!
-//! Each record is a whole certificate, so going on from a journal trusts it with nothing: the
-//! kernel verifies a record before it is used, and the checker does again before any verdict.
+//! A record is a whole certificate, which the kernel verifies before it is used, or an engine's notes.
+//! Either way a journal is trusted with nothing, since the checker verifies what comes of it.
 
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ use super::investigation::Resumed;
 use crate::Error;
 use crate::base::progress::Progress;
 use crate::certify::{Draft, Journal};
-use crate::search::{Absence, Depth, Findings, Observer};
+use crate::search::{self, Absence, Depth, Findings, Observer};
 
 /// A search that ends sooner than this is cheaper to repeat than to record, and its report comes
 /// soon enough without any news before it.
@@ -88,6 +88,17 @@ impl<'a> Recorder<'a> {
             self.resumed = Some(Resumed { job: journal.job().into(), proved_depth });
         }
         findings
+    }
+
+    /// The journal's other records, which are the engines' notes.
+    pub fn take_notes(&mut self) -> Vec<Vec<u8>> {
+        let Some(journal) = &mut self.journal else { return Vec::new() };
+        let mut notes: Vec<Vec<u8>> = journal.take_records();
+        notes.retain(|record| search::is_note(record));
+        if !notes.is_empty() {
+            self.resumed.get_or_insert(Resumed { job: journal.job().into(), proved_depth: None });
+        }
+        notes
     }
 
     /// The job that was resumed, if one was.
@@ -208,6 +219,10 @@ impl Observer for Recorder<'_> {
             Some(draft) => self.append(&draft),
             None => Ok(()),
         }
+    }
+
+    fn noted(&mut self, record: &[u8]) -> Result<(), Error> {
+        self.journal.as_mut().map_or(Ok(()), |journal| journal.append(record))
     }
 
     fn progress(&mut self, findings: &Findings, depth: Option<Depth>) -> Result<(), Error> {

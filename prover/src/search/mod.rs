@@ -31,6 +31,7 @@ use crate::Error;
 use crate::base::memory;
 pub use crate::base::meter::SECOND;
 use crate::base::watch::Watch;
+pub use covering::is_note;
 pub use effort::{Effort, Efforts, Tally, Unit};
 pub use findings::{Absence, Author, Depth, Findings};
 pub use obligations::obligations;
@@ -62,6 +63,10 @@ pub struct Settings {
     pub journal: bool,
     /// An argument from an earlier run, which the checker has accepted, to go on from.
     pub resume: Option<Arc<Absence>>,
+    /// The journal's records that are no certificates, oldest first.
+    pub notes: Arc<[Vec<u8>]>,
+    /// How much work an engine does between two of those.
+    pub work_per_note: u64,
     /// The positions of the `reachable`s that will be asked next, for an engine that passes their
     /// witnesses on its way.
     pub witnesses: Vec<usize>,
@@ -84,6 +89,8 @@ impl Settings {
             patience: None,
             journal: false,
             resume: None,
+            notes: Arc::default(),
+            work_per_note: SECOND / 2,
             witnesses: Vec::new(),
         }
     }
@@ -93,6 +100,11 @@ impl Settings {
 pub trait Observer {
     /// An argument deeper than any before.
     fn proved(&mut self, _absence: &Absence) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// An engine's own record of how far it has got.
+    fn noted(&mut self, _record: &[u8]) -> Result<(), Error> {
         Ok(())
     }
 

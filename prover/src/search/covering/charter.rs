@@ -16,7 +16,7 @@ use super::Stall;
 use super::group::{Classes, Member, swap};
 use super::saturate::Closures;
 use super::steps::{Envelope, StateSet, Steps};
-use crate::search::abstraction::LazyChart;
+use crate::search::abstraction::{EntryKey, LazyChart};
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 
 /// What the monitors make of a step.
@@ -123,6 +123,10 @@ pub struct Charter<'m> {
     pub steps: Steps,
     pub closures: Closures,
     pub handle: &'m EngineHandle,
+    /// One entry of each orbit that is charted, in order.
+    pub asked: Vec<EntryKey>,
+    /// One set of each orbit that is numbered, in order.
+    pub numbered: Vec<(PartId, StateSet)>,
     generators: Vec<Renaming<'m>>,
 }
 
@@ -155,7 +159,8 @@ impl<'m> Charter<'m> {
             emissions: Vec::new(),
         };
         let generators = permutations.into_iter().map(renaming).collect();
-        Ok(Self { lazy, steps, closures: Closures::default(), handle, generators })
+        let (closures, asked, numbered) = (Closures::default(), Vec::new(), Vec::new());
+        Ok(Self { lazy, steps, closures, handle, asked, numbered, generators })
     }
 
     pub fn shared(&self) -> Shared<'_> {
@@ -170,6 +175,7 @@ impl<'m> Charter<'m> {
         state: StateId,
         stimulus: StimulusId,
     ) -> Result<Range<usize>, Stall> {
+        self.asked.push(EntryKey { part, state, stimulus });
         let mut orbit: Vec<(PartId, StateId, StimulusId)> = Vec::new();
         for member in self.steps.group.members() {
             let image_part: PartId = self.steps.group.image(member, part);
@@ -252,6 +258,7 @@ impl<'m> Charter<'m> {
         if (set as usize) < known {
             return Ok(set);
         }
+        self.numbered.push((node, set));
         let order: usize = steps.group.order();
         self.handle.spend((order * (4 + states.len())) as u64)?;
         let mut images: Vec<StateSet> = vec![set];

@@ -19,8 +19,8 @@ pub fn tracked_cells(model: &Model) -> Vec<Cell> {
     parts.chain(binding.map(budget_cell)).chain(clock).collect()
 }
 
-/// The elements that the pointers lead to from the `start`, numbered as they are first met.
-pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell], start: Pointer) -> Vec<u8> {
+/// The elements that the pointers lead to from the start, numbered as they are first met.
+pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell]) -> Vec<u8> {
     let group = &steps.group;
     let mut exporter = Exporter {
         store,
@@ -28,7 +28,7 @@ pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell], start: Pointer) -> Vec
         numbers: vec![None; store.elements.len()],
         met: Vec::new(),
     };
-    exporter.add_pointer(start);
+    exporter.add_pointer(Pointer { element: 0, symmetry: store.element(0).origin.symmetry });
     let mut set_numbers: Vec<Vec<Option<u32>>> = vec![Vec::new(); steps.parts.len()];
     let (mut sets, mut counters): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
     let mut written: usize = 0;
@@ -48,7 +48,7 @@ pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell], start: Pointer) -> Vec
         counters.extend(cells.iter().filter_map(|&cell| values.of_cell(cell).copied()));
         let messages = element.messages.iter().map(|held| held.message().0);
         exporter.writer.add_element(&sets, &counters, messages);
-        for &pointer in &store.pointers[element.pointers.clone()] {
+        for &pointer in store.pointers_of(id) {
             exporter.add_pointer(pointer);
         }
         written += 1;

@@ -13,18 +13,23 @@ mod expand;
 mod export;
 mod group;
 mod judge;
+mod notes;
 mod orbits;
 mod replay;
 mod saturate;
 mod search;
 mod steps;
 mod store;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
 use murphy_checker::semantics::mph::MessageKind;
 
 use self::group::Classes;
+use self::notes::Notes;
+pub use self::notes::is_note;
 use self::search::{Ending, Search};
 use super::portfolio::handle::{EngineHandle, Halt};
 use super::task::LoadedTask;
@@ -73,6 +78,8 @@ enum Stall {
     Uncharted,
     /// The chart is not symmetric under the group.
     Asymmetric,
+    /// The journal's notes are not those of this search.
+    Misread,
     Halt(Halt),
 }
 
@@ -90,9 +97,12 @@ pub fn prove(
     handle: &EngineHandle,
     form: Form,
 ) -> Result<Option<Absence>, Halt> {
-    let mut guesses = Guesses { classes: Classes::of_roles(task.model), joins: Joins::default() };
+    let boldest = Guesses { classes: Classes::of_roles(task.model), joins: Joins::default() };
+    let mut notes: Option<Notes> = Notes::find(&settings.notes, form, task.model);
+    let mut guesses: Guesses = notes.as_ref().map_or(&boldest, |notes| &notes.guesses).clone();
     loop {
-        match Search::run(task, settings, handle, form, &guesses)? {
+        match Search::run(task, settings, handle, form, &guesses, notes.take())? {
+            Ending::Misread => guesses = boldest.clone(),
             Ending::Proved(absence) => return Ok(Some(absence)),
             Ending::Found(timeline) => return handle.found(timeline).map(|()| None),
             Ending::Refined(fewer) if fewer != guesses => guesses = fewer,

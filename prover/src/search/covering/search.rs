@@ -14,13 +14,13 @@ use super::charter::Charter;
 use super::expand::{Expander, Expansion, Scratch, Successor};
 use super::group::Group;
 use super::judge::Judge;
+use super::notes::{Notes, Written};
 use super::replay::{Alarm, Replayed, replay};
 use super::saturate::Draft;
 use super::steps::{StateSet, Steps};
 use super::store::{ElementId, Store};
 use super::{Form, Guesses, Stall, export, orbits};
 use crate::base::threads::in_parallel;
-use crate::encode::cover::Pointer;
 use crate::search::abstraction::LazyChart;
 use crate::search::abstraction::numbered;
 use crate::search::abstraction::realise;
@@ -46,6 +46,8 @@ pub enum Ending {
     Refined(Guesses),
     /// What is sought can be reached on a sticky network, and no timeline was found.
     Unrealistic,
+    /// The notes to go on from could not be used.
+    Misread,
 }
 
 /// A `reachable` that will be asked next, whose witness the search may pass on its way.
@@ -72,6 +74,11 @@ pub struct Search<'m> {
     unrealistic: u32,
     /// The number of entries when the chart was last seen to be symmetric.
     symmetric_at: u64,
+    /// The work between two pages of notes, if there is a journal to put them in.
+    work_per_page: Option<u64>,
+    /// The work that was done when the last page was written.
+    noted_at: u64,
+    written: Written,
 }
 
 impl<'m> Search<'m> {
@@ -81,6 +88,7 @@ impl<'m> Search<'m> {
         handle: &'m EngineHandle,
         form: Form,
         guesses: &'m Guesses,
+        notes: Option<Notes>,
     ) -> Result<Ending, Halt> {
         let (model, cells) = (task.model, export::tracked_cells(task.model));
         let lazy = LazyChart::new(model, &task.start, &settings.limits);
@@ -108,29 +116,38 @@ impl<'m> Search<'m> {
             alarms: Vec::new(),
             unrealistic: 0,
             symmetric_at: 0,
+            work_per_page: settings.journal.then_some(settings.work_per_note),
+            noted_at: handle.work(),
+            written: Written::default(),
         };
-        match search.explore() {
+        match search.explore(notes) {
             Ok(ending) => Ok(ending),
             Err(Stall::Halt(halt)) => Err(halt),
             Err(Stall::Asymmetric) => {
                 let classes = search.charter.split_by_chart(&guesses.classes)?;
                 Ok(Ending::Refined(Guesses { classes, ..guesses.clone() }))
             }
+            Err(Stall::Misread) => Ok(Ending::Misread),
             Err(Stall::Uncharted) => unreachable!("only a thread of a batch cannot chart"),
         }
     }
 
-    fn explore(&mut self) -> Result<Ending, Stall> {
-        let start: Pointer = self.take_in_start()?;
-        let mut done: usize = 0;
+    fn explore(&mut self, notes: Option<Notes>) -> Result<Ending, Stall> {
+        self.charter.copy_new_numbers()?;
+        match notes {
+            Some(notes) => self.resume(notes)?,
+            None => self.take_in_start()?,
+        }
+        let mut done: usize = self.store.expanded.last().map_or(0, |&id| id as usize + 1);
         loop {
             if let Some(ending) = self.look_into_alarms()? {
                 return Ok(ending);
             }
             let waiting: usize = self.store.elements.len() - done;
             if waiting == 0 {
-                return self.conclude(start);
+                return self.conclude();
             }
+            self.take_notes();
             let end: usize = done + waiting.div_ceil(BATCH_SHARE).min(LARGEST_BATCH);
             self.expand_batch((done as ElementId..end as ElementId).collect())?;
             done = end;
@@ -141,6 +158,29 @@ impl<'m> Search<'m> {
             self.charter.handle.tally(Tally { stored, waiting: stored - done as u64 });
             let tables: usize = self.charter.steps.bytes() + self.charter.closures.bytes();
             self.charter.handle.holds(self.store.bytes() + 2 * self.charter.lazy.bytes() + tables);
+        }
+    }
+
+    /// Goes on from `notes`. They leave the split trees out, which judging the elements grows again.
+    fn resume(&mut self, notes: Notes) -> Result<(), Stall> {
+        self.written = notes.restore(&mut self.charter, &mut self.store)?;
+        for id in 0..self.store.elements.len() as ElementId {
+            if self.store.element(id).replaced_by.is_none() {
+                let work: usize = self.judge_element(id)?;
+                self.spend(work)?;
+            }
+        }
+        self.noted_at = self.charter.handle.work();
+        Ok(())
+    }
+
+    /// Writes a page if one is due. Notes have no place for an alarm, so none may have been passed.
+    fn take_notes(&mut self) {
+        let handle: &EngineHandle = self.charter.handle;
+        let is_due = |interval: u64| handle.work() - self.noted_at >= interval;
+        if self.work_per_page.is_some_and(is_due) && self.unrealistic == 0 {
+            handle.note(self.written.page(self.guesses, &self.charter, &self.store));
+            self.noted_at = handle.work();
         }
     }
 
@@ -162,8 +202,7 @@ impl<'m> Search<'m> {
         }
     }
 
-    fn take_in_start(&mut self) -> Result<Pointer, Stall> {
-        self.charter.copy_new_numbers()?;
+    fn take_in_start(&mut self) -> Result<(), Stall> {
         let mut tuple: Vec<StateSet> = vec![StateId::START.0; self.charter.steps.parts.len()];
         if self.charter.steps.form == Form::Products {
             for (node, set) in self.charter.steps.nodes().zip(&mut tuple) {
@@ -177,8 +216,7 @@ impl<'m> Search<'m> {
         let counters = self.charter.steps.tracked.of(&chart.start);
         let start =
             self.expander().start(Draft { tuple, messages, counters, stale: Vec::new() })?;
-        self.take_in(start)?;
-        Ok(self.store.pointers[0])
+        self.take_in(start)
     }
 
     fn expand_batch(&mut self, mut batch: Vec<ElementId>) -> Result<(), Stall> {
@@ -196,7 +234,7 @@ impl<'m> Search<'m> {
             };
             let first: usize = self.store.pointers.len();
             self.take_in(expansion)?;
-            self.store.elements[id as usize].pointers = first..self.store.pointers.len();
+            self.store.note_expanded(id, first);
         }
         Ok(())
     }
@@ -314,7 +352,7 @@ impl<'m> Search<'m> {
     }
 
     /// Writes the proof of a search that has closed, if it holds.
-    fn conclude(&mut self, start: Pointer) -> Result<Ending, Stall> {
+    fn conclude(&mut self) -> Result<Ending, Stall> {
         if self.unrealistic > 0 {
             return Ok(Ending::Unrealistic);
         }
@@ -325,7 +363,7 @@ impl<'m> Search<'m> {
                 .map_or(Ending::Unrealistic, Ending::Refined));
         }
         let splits: Vec<bool> = self.judge.splits(&self.charter.lazy)?;
-        let bulk: Vec<u8> = export::bulk(&self.charter.steps, &self.store, &self.cells, start);
+        let bulk: Vec<u8> = export::bulk(&self.charter.steps, &self.store, &self.cells);
         let mut system =
             System { cells: numbered(self.cells.iter().copied()), ..System::default() };
         system.queues.number(Vec::new());

@@ -96,6 +96,12 @@ impl Steps {
         self.form == Form::Products && part != self.monitors()
     }
 
+    /// How many sets of `part` are numbered.
+    pub fn set_count(&self, part: PartId) -> usize {
+        let steps: &PartSteps = &self.parts[part];
+        if self.has_sets(part) { steps.sets.count() } else { steps.is_up.len() }
+    }
+
     /// The states in a set, ascending.
     #[inline]
     pub fn states(&self, part: PartId, set: StateSet) -> &[StateId] {

@@ -103,7 +103,7 @@ pub struct Element {
     /// The later element that holds all that this one does.
     pub replaced_by: Option<ElementId>,
     /// The positions of its pointers in [`Store::pointers`], once it is expanded.
-    pub pointers: Range<usize>,
+    pointers: Range<usize>,
 }
 
 /// A successor that no element was seen to cover.
@@ -131,6 +131,10 @@ pub struct Store {
     pub elements: Vec<Element>,
     /// The pointers of all elements, each one's in the order in which the checker reads them.
     pub pointers: Vec<Pointer>,
+    /// The elements that are expanded, in order.
+    pub expanded: Vec<ElementId>,
+    /// The elements that are replaced, in order.
+    pub replaced: Vec<ElementId>,
     /// By tuple, the elements that are kept, oldest first.
     kept: Vec<SmallVec<[Kept; 1]>>,
     held_messages: usize,
@@ -154,6 +158,36 @@ impl Store {
             id = later;
         }
         id
+    }
+
+    pub fn pointers_of(&self, id: ElementId) -> &[Pointer] {
+        &self.pointers[self.element(id).pointers.clone()]
+    }
+
+    /// Notes that the pointers from position `first` on are those of `id`.
+    pub fn note_expanded(&mut self, id: ElementId, first: usize) {
+        self.elements[id as usize].pointers = first..self.pointers.len();
+        self.expanded.push(id);
+    }
+
+    /// Adds an element that an earlier run made.
+    pub fn restore(
+        &mut self,
+        tuple: &[StateSet],
+        counters: Counters,
+        messages: Vec<Held>,
+        origin: Origin,
+    ) {
+        let tuple: u32 = self.tuples.number(tuple);
+        self.kept.resize(self.tuples.count(), SmallVec::new());
+        self.push(tuple, counters, messages, origin);
+    }
+
+    /// Replaces an element as an earlier run did.
+    pub fn restore_heir(&mut self, id: ElementId, heir: ElementId) {
+        let tuple: u32 = self.element(id).tuple;
+        self.kept[tuple as usize].retain(|kept| kept.id != id);
+        self.replace(id, heir);
     }
 
     /// Roughly how much memory it holds.
@@ -209,7 +243,7 @@ impl Store {
         let new = self.elements.len() as ElementId;
         let mut kept = std::mem::take(&mut self.kept[tuple as usize]);
         kept.retain(|&mut Kept { id, .. }| {
-            let old: &mut Element = &mut self.elements[id as usize];
+            let old: &Element = self.element(id);
             let difference = Difference::between(&messages, &old.messages);
             let is_covered = !difference.right_has_more && counters.is_at_most(&old.counters);
             if !is_covered && old.counters == counters && difference.allows_join() {
@@ -223,19 +257,29 @@ impl Store {
             } else if !is_covered {
                 return true;
             }
-            old.replaced_by = Some(new);
-            self.held_messages -= std::mem::take(&mut old.messages).len();
+            self.replace(id, new);
             false
         });
+        self.kept[tuple as usize] = kept;
+        self.push(tuple, counters, messages, origin);
+        new
+    }
+
+    fn replace(&mut self, id: ElementId, heir: ElementId) {
+        let old: &mut Element = &mut self.elements[id as usize];
+        old.replaced_by = Some(heir);
+        self.held_messages -= std::mem::take(&mut old.messages).len();
+        self.replaced.push(id);
+    }
+
+    fn push(&mut self, tuple: u32, counters: Counters, messages: Vec<Held>, origin: Origin) {
         self.held_messages += messages.len();
         let signature = Signature::of(messages.iter().map(|held| held.message()));
-        kept.push(Kept { id: new, signature });
-        self.kept[tuple as usize] = kept;
+        self.kept[tuple as usize].push(Kept { id: self.elements.len() as ElementId, signature });
         let messages: Box<[Held]> = messages.into();
         let element =
             Element { tuple, counters, messages, origin, replaced_by: None, pointers: 0..0 };
         self.elements.push(element);
-        new
     }
 }
 

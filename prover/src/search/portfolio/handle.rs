@@ -79,6 +79,8 @@ pub enum Signal {
     Report { position: usize, report: EngineReport },
     /// A proof for the journal. When it comes depends on the clock, so it never decides the race.
     Checkpoint(Absence),
+    /// A record for the journal, which only the engine that wrote it can read.
+    Note(Vec<u8>),
 }
 
 /// From the race to an engine.
@@ -256,6 +258,11 @@ impl EngineHandle {
             self.link.send(Signal::Checkpoint(absence));
         }
         Ok(())
+    }
+
+    /// Puts a record in the journal. A later run finds it among its settings' `notes`.
+    pub fn note(&self, record: Vec<u8>) {
+        self.link.send(Signal::Note(record));
     }
 
     /// Hands over the proof of an engine that is about to forget it.

@@ -333,6 +333,7 @@ impl Race<'_> {
         let Some(signal) = self.crew.listen(TICK) else { return Ok(None) };
         match signal {
             Signal::Report { position, report } => Ok(Some((position, report))),
+            Signal::Note(record) => self.observer.noted(&record).map(|()| None),
             Signal::Checkpoint(absence) => {
                 if self.checkpoint.as_ref().is_none_or(|kept| absence.depth > kept.depth) {
                     self.observer.proved(&absence)?;

@@ -1,8 +1,9 @@
 //! The results of a run, and the exit code that they come to.
 
+use murphy_formats::manifest::AnswerKind;
 use murphy_formats::{Error, Result};
 
-use crate::demands::Demands;
+use crate::demands::{Demands, Expectation, Objection, Reason};
 use crate::verdict::{Verdict, mark_minimal};
 
 /// Every result of a run, after the gate.
@@ -36,13 +37,19 @@ impl Report {
     pub fn new(mut lines: Vec<Line>, demands: &Demands) -> Self {
         mark_minimal(lines.iter_mut().flat_map(|line| &mut line.result));
 
-        let is_complete = lines.iter().all(|line| line.result.is_ok());
+        let has_limit = lines.iter().any(|line| line.status() == Status::Limit);
+        let mut is_complete = lines.iter().all(|line| line.result.is_ok());
         let verdicts: Vec<Verdict> = lines.iter().flat_map(|line| &line.result).cloned().collect();
         let mut accepted: Vec<&mut Line> =
             lines.iter_mut().filter(|line| line.result.is_ok()).collect();
         let mut unmet: Vec<Line> = Vec::new();
         for objection in demands.objections(&verdicts) {
-            let result = Err(Error::Rejected(objection.to_string()));
+            let result = if may_be_due_to_a_limit(&objection, &verdicts, has_limit) {
+                is_complete = false;
+                Err(Error::Limit(objection.to_string()))
+            } else {
+                Err(Error::Rejected(objection.to_string()))
+            };
             match objection.position() {
                 Some(position) => accepted[position].result = result,
                 None => unmet.push(Line { file: String::new(), reports: None, result }),
@@ -58,6 +65,20 @@ impl Report {
     /// The gravest status of any line.
     pub fn status(&self) -> Status {
         self.lines.iter().map(Line::status).max().unwrap_or(Status::Error)
+    }
+}
+
+/// Whether higher limits might remove `objection`. If some file `has_limit`, it may hold the verdict
+/// that another one lacks.
+fn may_be_due_to_a_limit(objection: &Objection, verdicts: &[Verdict], has_limit: bool) -> bool {
+    match (objection.reason(), objection.position()) {
+        (Reason::NotCompared { .. }, _) => true,
+        (Reason::Undecided { .. }, _) => has_limit,
+        (Reason::Unexpected { expected: Expectation::Minimal }, Some(position)) => {
+            let answer = verdicts[position].answer();
+            has_limit && matches!(answer, AnswerKind::Counterexample | AnswerKind::Countermodel)
+        }
+        _ => false,
     }
 }
 

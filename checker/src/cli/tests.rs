@@ -8,7 +8,7 @@ use murphy_formats::{Error, Result};
 use super::report::{Line, Report, Status};
 use super::{Fatal, options, render};
 use crate::claims::scope::{Scope, Topic};
-use crate::{Demands, Limits, Verdict};
+use crate::{Demands, Expectation, Limits, Verdict};
 
 fn report(results: impl IntoIterator<Item = Result<Verdict>>, demands: &Demands) -> Report {
     let line = |result| Line { file: "a.wcert".into(), reports: None, result };
@@ -41,6 +41,35 @@ fn an_objection_rejects_the_line_of_its_verdict() {
     let statuses: Vec<Status> = report.lines.iter().map(Line::status).collect();
     assert_eq!(statuses, [Status::Limit, Status::Accepted, Status::Rejected]);
     assert_eq!(report.status().exit_code(), 1);
+}
+
+#[test]
+fn a_verdict_whose_partner_reached_a_limit_is_not_rejected() {
+    let mut scope = Scope::new(false);
+    scope.add_one(Topic::OtherProperties, "Second");
+    let holds = Ok(Verdict::assumed("a", "source", Answer::Holds, scope));
+    let cases = [
+        (answering(Answer::Counterexample(3)), Demands::new().expect(Expectation::Minimal)),
+        (holds, Demands::new().source("source")),
+    ];
+    for (result, demands) in cases {
+        assert_eq!(report([result.clone()], &demands).status(), Status::Rejected);
+        let limit = Err(Error::Limit("too much".into()));
+        assert_eq!(report([result, limit], &demands).status(), Status::Limit);
+    }
+}
+
+#[cfg(feature = "models")]
+#[test]
+fn a_limit_in_comparing_configurations_is_no_rejection() {
+    let source = "protocol \"p\"; const N = 1 + 1; node A {}\n";
+    let mut scope = Scope::new(false);
+    scope.overrides.constants.insert("N".into(), "2".into());
+    let safe = || Ok(Verdict::assumed("a", source, Answer::Safe, scope.clone()));
+    let demands = Demands::new().source(source);
+    assert_eq!(report([safe()], &demands).status(), Status::Accepted);
+    let hurried = demands.limits(&Limits { steps: 0, ..Limits::default() });
+    assert_eq!(report([safe()], &hurried).status(), Status::Limit);
 }
 
 #[test]

@@ -117,6 +117,12 @@ pub enum Reason {
         /// Why it does not load.
         error: Error,
     },
+    /// A limit ended the comparison of the verdict's configuration with the demanded one.
+    #[non_exhaustive]
+    NotCompared {
+        /// The limit, in words.
+        limit: String,
+    },
     /// Overrides or completeness are demanded, but no source is.
     NoSource,
     /// Completeness is demanded, and the verdict is a failure or is about other frames than the
@@ -167,6 +173,9 @@ impl fmt::Display for Reason {
             }
             Self::NoSuchConfiguration { error } => {
                 write!(f, "--model with these overrides does not load as a model: {error}")
+            }
+            Self::NotCompared { limit } => {
+                write!(f, "its configuration could not be compared with --model: {limit}")
             }
             Self::NoSource => f.write_str("--complete, --set, --bound and --network need --model"),
             Self::EstablishesNothing => {

@@ -99,6 +99,7 @@ impl<'a> Review<'a> {
         let compare = || demands.differences(found);
         match self.differences.entry(found).or_insert_with(compare) {
             Ok(differences) if differences.is_empty() => Ok(()),
+            Err(Error::Limit(limit)) => Err(Reason::NotCompared { limit: limit.clone() }),
             _ if demanded.is_empty() => Err(Reason::Altered),
             Ok(differences) => Err(Reason::OtherConfiguration { differences: differences.clone() }),
             Err(error) => Err(Reason::NoSuchConfiguration { error: error.clone() }),

@@ -145,6 +145,9 @@ impl<'a> Inquiry<'a> {
         scope.add(Topic::Properties, self.names(self.asked.iter().copied()));
         scope.add(Topic::LeftOut, self.names(left_out.iter().map(|&position| position as usize)));
         scope.stated = vec![Obligation::NoBadState];
+        if self.model.properties().is_empty() {
+            scope.stated.push(Obligation::SomeProperty);
+        }
         scope
     }
 }

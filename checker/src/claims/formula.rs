@@ -54,15 +54,14 @@ pub fn hash(cnf: impl Read) -> Result<Digest> {
 }
 
 /// Checks that an LRAT or LPR proof, in text or binary, refutes a DIMACS formula. Both are streamed,
-/// and the proof only as far as its empty clause. A rejection means that the proof is wrong, and
-/// never that the formula is malformed or that the proof is in another format.
+/// and the proof only as far as its empty clause. A rejection means that the proof refutes nothing,
+/// and never that a file is in another format.
 pub fn check_files(mut cnf: impl Read, mut proof: impl Read, limits: &Limits) -> Result {
     let start: Vec<u8> = sample(&mut cnf)?;
     let formula = Scanner::new(start.chain(cnf), false)?;
     let checker = ProofChecker::for_formula(formula, None, limits);
     let mut checker = checker.map_err(|error| match (error, Form::of_wrapping(&start)) {
         (Error::Rejected(_), Some(form)) => Error::Unreadable(format!("the formula {form}")),
-        (Error::Rejected(reason), None) => Error::Unreadable(reason),
         (other, _) => other,
     })?;
 

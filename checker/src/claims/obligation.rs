@@ -23,6 +23,8 @@ pub enum Obligation {
     Unsatisfiable,
     /// No run of a circuit violates any of its properties.
     NoBadState,
+    /// A circuit has a property. One that has none is safe for nothing, and no verdict meets this.
+    SomeProperty,
 }
 
 /// It completes the words "no certificate shows that".
@@ -38,6 +40,7 @@ impl fmt::Display for Obligation {
             Self::Holds(label) => write!(f, "the property {label} holds"),
             Self::Consistent => f.write_str("the axioms have a model"),
             Self::Unsatisfiable => f.write_str("the formula is unsatisfiable"),
+            Self::SomeProperty => f.write_str("the circuit has any property to be safe for"),
             Self::NoBadState => f.write_str("the circuit is safe for all its properties"),
         }
     }

@@ -48,6 +48,7 @@
 //! - Without `complete` or an expectation, a counterexample passes as well as a proof.
 //! - Without a source or a claim id, the verdicts can be about anything.
 //! - `safe` says nothing about a model's `reachable` properties, nor that any state is settled.
+//! - A circuit whose resets and constraints allow no run is `safe`, even to `complete`.
 
 mod complete;
 mod expectation;

@@ -37,7 +37,7 @@ pub fn investigation(report: &InvestigationReport) -> Value {
     json["settled"] = json!(investigation.settled.as_ref().map(settled_claim));
     json["proved_depth"] = json!(investigation.safety.proved_depth());
     json["reason"] = json!(investigation.stopped());
-    json["progress"] = super::efforts::json(investigation);
+    json["effort"] = super::efforts::json(investigation);
     json["resumed"] = json!(resumed);
     json["advice"] = json!(report.advice);
     json

@@ -24,7 +24,7 @@ const RULE_WIDTH: usize = 76;
 pub fn investigation(report: &InvestigationReport) -> String {
     let investigation = report.investigation;
     let mut text: String = findings(report, report.places, investigation.stopped());
-    text += &section("Progress (unverified)", super::efforts::lines(investigation).into_iter());
+    text += &section("Effort (unverified)", super::efforts::lines(investigation).into_iter());
     text += &section("Advice (unverified)", report.advice.iter().map(|line| format!("- {line}")));
     let certificates = investigation.certificates();
     text += &files("Certificates", certificates.iter().map(|accepted| accepted.path.as_path()));

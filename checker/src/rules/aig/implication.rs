@@ -10,7 +10,7 @@
 use murphy_formats::Result;
 use murphy_formats::aiger::Signal;
 
-use crate::base::meter::Meter;
+use crate::base::meter::{ITEM_BYTES, Meter};
 use crate::semantics::aig::Graph;
 
 /// The number of a node that the clauses do not mention.
@@ -19,6 +19,8 @@ const UNUSED: i32 = 0;
 const USED: i32 = -1;
 /// The numbers in the three clauses of a gate, with their closing zeros.
 const NUMBERS_PER_GATE: usize = 10;
+/// The memory of those clauses, here and in the store of the LRAT rule.
+const BYTES_PER_GATE: usize = 5 * ITEM_BYTES;
 
 /// Whenever all the assumptions are true, so are all the conclusions.
 pub struct Implication {
@@ -62,6 +64,7 @@ impl Implication {
                 gates = gates.strict_add(1);
             }
         }
+        meter.borrow(gates.saturating_mul(BYTES_PER_GATE))?;
         for (variable, number) in variables.iter_mut().filter(|it| **it == USED).zip(1..i32::MAX) {
             *variable = number;
         }

@@ -119,7 +119,7 @@ fn every_trap_has_its_expected_result() {
         }
         if is_lrat {
             let checked = sandbox.run(&format!("murphy-check --cnf {cnf:?} --lrat {proof:?}"));
-            checked.exits(code);
+            checked.exits(i32::from(expected == "reject"));
         }
     }
 }

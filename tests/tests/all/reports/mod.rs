@@ -1,7 +1,7 @@
 //! What `check` reports on a model.
 
 mod advice;
-mod progress;
+mod effort;
 mod refusals;
 mod stopping;
 mod warnings;

@@ -52,11 +52,11 @@ fn an_inconclusive_run_says_how_far_it_got_and_its_advice_can_be_followed() {
     let text: String = sandbox.run(&format!("{line} --json report.json")).exits(3).stdout;
     let report: Value = serde_json::from_str(&sandbox.read("report.json")).unwrap();
 
-    let progress: &Value = &report["progress"];
-    assert!(progress["states"].as_u64() > Some(100), "{progress}");
-    assert!(progress["states_per_second"].as_u64() > Some(0), "{progress}");
-    let furthest: &str = progress["furthest"].as_str().unwrap();
-    assert!(progress["engines"].as_array().unwrap().iter().any(|it| it["engine"] == furthest));
+    let effort: &Value = &report["effort"];
+    assert!(effort["states"].as_u64() > Some(100), "{effort}");
+    assert!(effort["states_per_second"].as_u64() > Some(0), "{effort}");
+    let furthest: &str = effort["furthest"].as_str().unwrap();
+    assert!(effort["engines"].as_array().unwrap().iter().any(|it| it["engine"] == furthest));
     assert!(text.contains(&format!("got furthest is {furthest}.")), "{text}");
     assert!(text.contains(" a second."), "{text}");
 
@@ -73,5 +73,5 @@ fn advice_keeps_a_majority_and_a_finished_run_has_no_progress() {
         --bound messages=unlimited --limit items=20000";
     sandbox.run(five).exits(3).says("`--set SERVERS=3`");
     let finished = sandbox.run("murphy check corpus/counter.mph --json -").exits(1).json();
-    assert_eq!(finished.get("progress"), Some(&Value::Null));
+    assert_eq!(finished.get("effort"), Some(&Value::Null));
 }

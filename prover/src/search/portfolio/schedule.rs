@@ -15,6 +15,9 @@ pub const FULL: u64 = 32;
 /// A search's weight falls to the least as its frontier gets this many thousandths behind the best.
 const FAR_BEHIND: u64 = 70;
 const LEAST_WEIGHT: u64 = 3;
+/// From this far behind, it has only a token weight.
+const HOPELESSLY_BEHIND: u64 = 140;
+const TOKEN_WEIGHT: u64 = 1;
 /// The weight that the searches with a frontier share.
 const POOL: u64 = 38;
 /// The pool falls to a half after this many milliseconds, unless a frontier is shrinking.
@@ -27,8 +30,10 @@ const FAR_FRONTIER: u64 = 650;
 const WORK_PER_NODE_STATE: u64 = 4_000;
 /// The work that diagrams get for closing the chart before they are judged.
 const TRIAL_WORK: u64 = 20 * MILLISECOND;
-/// The hunts always get one unit of work for so many of the other engines.
+/// The hunts get at least one unit of work for so many of the other engines.
 const PROVING_PER_HUNTING: u64 = 6;
+/// The same while a search of single states is in the lead and closing. That is a hunt itself.
+const PROVING_PER_HUNTING_AT_THE_END: u64 = 20;
 /// They get what a second core has to spare from the first time on, which small models never reach.
 /// After the second it fades.
 const SPARE_FROM_MS: u64 = 40;
@@ -185,6 +190,12 @@ impl Field<'_> {
         if self.now_ms() < SPARE_FROM_MS {
             return least;
         }
+        if let Some(leader) = self.leader().filter(|it| it.config.unit == Unit::State)
+            && !self.with(WeightSchedule::ByChart).any(|it| self.is_promising(it))
+        {
+            let is_closing: bool = leader.outlook.latest().frontier() < NEAR_FRONTIER;
+            return if is_closing { all / PROVING_PER_HUNTING_AT_THE_END } else { least };
+        }
         // Where one engine has most of the work, a second core would stand idle.
         let largest: u64 = shares.iter().copied().max().unwrap_or(0);
         let spare: u64 = (largest * 9 / 4).saturating_sub(all);
@@ -195,9 +206,13 @@ impl Field<'_> {
         least.max(wanted * SPARE_UNTIL_MS / self.now_ms().max(SPARE_UNTIL_MS))
     }
 
+    /// The search with the smallest frontier.
+    fn leader(&self) -> Option<Standing<'_>> {
+        self.with(WeightSchedule::ByFrontier).min_by_key(|it| it.outlook.latest().frontier())
+    }
+
     fn least_frontier(&self) -> u64 {
-        let searches = self.with(WeightSchedule::ByFrontier);
-        searches.map(|it| it.outlook.latest().frontier()).min().unwrap_or(FAR_FRONTIER)
+        self.leader().map_or(FAR_FRONTIER, |it| it.outlook.latest().frontier())
     }
 
     /// Whether saturation is likely to win: it is new, its chart is closed, or its diagrams are cheap.
@@ -246,6 +261,9 @@ impl Field<'_> {
             own.frontier().saturating_sub(others.frontier())
         };
         let lag: u64 = self.with(WeightSchedule::ByFrontier).map(lag).max().unwrap_or(0);
+        if lag >= HOPELESSLY_BEHIND {
+            return TOKEN_WEIGHT;
+        }
         (FULL * FAR_BEHIND.saturating_sub(lag) / FAR_BEHIND).max(LEAST_WEIGHT)
     }
 

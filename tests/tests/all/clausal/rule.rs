@@ -166,12 +166,7 @@ fn a_formula_that_disagrees_with_its_header_is_refused_by_name() {
         ("p cnf 1 1\n1 0\n%\n0\n-1 0\n", "goes on after `%`"),
         ("p cnf 1 1\n1 0\np cnf 1 1\n", "`p` is not a number"),
     ] {
-        // That says nothing against the proof.
-        let result = check(cnf, PROOF);
-        assert!(
-            matches!(&result, Err(Error::Unreadable(why)) if why.contains(reason)),
-            "{result:?}"
-        );
+        rejected(check(cnf, PROOF), reason);
         rejected(formula::hash(cnf.as_bytes()), reason);
     }
 }

@@ -65,7 +65,7 @@ fn no_name_or_option_can_begin_a_line_or_reach_the_terminal() {
         ("sample corpus/counter.mph --length 4 --candidates @bad.json", 2),
         ("report @p.wpk --claim @", 2),
         ("import @f.cnf @f.lrat --out @out", 0),
-        ("import f.cnf @bad.lrat --format lrat", 1),
+        ("import f.cnf @bad.lrat --format lrat", 2),
         ("export @p.wpk @exported", 0),
         ("export @bad.json exported", 2),
         ("pack @p.wpk -o @packed", 0),

@@ -84,8 +84,8 @@ fn a_limit_in_the_middle_of_a_step_leaves_the_deepest_proof_that_fits() {
 
 #[test]
 fn a_counterexample_stands_when_a_limit_keeps_it_from_being_minimal() {
-    let (_, report) = check(WIDE, "--set LAST=25 --limit items=20000", 1);
-    assert_eq!((&report["length"], &report["minimal"]), (&25.into(), &false.into()));
+    let (_, report) = check(WIDE, "--set LAST=100 --limit items=20000", 1);
+    assert_eq!((&report["length"], &report["minimal"]), (&100.into(), &false.into()));
     assert!(report["proved_depth"].as_u64() > Some(0), "{report}");
 }
 

@@ -65,8 +65,8 @@ impl Watch {
 
     /// Why the work is overdue, if it is. An interrupt does not end the handing in of results.
     pub fn overdue(&self, is_handing_in: bool) -> Option<&'static str> {
-        let memory = self.memory.map(|limit| limit.midpoint(memory::ceiling(limit)));
         if is_handing_in {
+            let memory = self.memory.map(|limit| limit.midpoint(memory::ceiling(limit)));
             return Self { memory, ..allowance::for_handing_in() }.limit_reached();
         }
         if FIRST_INTERRUPT.get().is_some_and(|first| first.elapsed() > GRACE) {

@@ -56,7 +56,7 @@ impl Bundle {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let bytes: Vec<u8> = read_bytes(path)?;
         let refuse =
-            |why: &str| Error::Invalid(text::escape(&format!("{}: {why}", path.display())));
+            |why: &str| Error::Invalid(format!("{}: {}", files::shown(path), text::escape(why)));
         let package::Contents { certificates, reports } =
             package::open(&bytes).map_err(|error| refuse(&error.to_string()))?;
         let mut bundle = Self::default();

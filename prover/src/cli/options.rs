@@ -62,6 +62,24 @@ impl Job {
     }
 }
 
+/// How a command that searches for nothing has certificates checked.
+#[derive(Args)]
+pub(super) struct Checking {
+    /// Run this checker instead of the murphy-check beside murphy
+    #[arg(long, value_name = "PATH")]
+    checker: Option<PathBuf>,
+    /// Raise or lower a limit that murphy-check has as --max-NAME, such as work=50000000000
+    #[arg(long, value_name = "NAME=N", value_parser = limit)]
+    limit: Vec<(String, u64)>,
+}
+
+impl Checking {
+    pub(super) fn certifier(&self, out: PathBuf) -> Certifier {
+        let checker = choose_checker(self.checker.as_deref());
+        Certifier { out, checker, limits: limits(None, &self.limit) }
+    }
+}
+
 /// The kernel's limits, after `--jobs` and each `--limit`.
 pub(super) fn limits(jobs: Option<u16>, given: &[(String, u64)]) -> Limits {
     let mut limits = Limits::default();
@@ -75,7 +93,7 @@ pub(super) fn limits(jobs: Option<u16>, given: &[(String, u64)]) -> Limits {
 }
 
 /// The checker that was `given`, or the one beside this program, or else this program itself.
-pub(super) fn choose_checker(given: Option<&Path>) -> Option<PathBuf> {
+fn choose_checker(given: Option<&Path>) -> Option<PathBuf> {
     static SAID: Once = Once::new();
     given.map(Path::to_path_buf).or_else(checker_beside).or_else(|| {
         SAID.call_once(|| {

@@ -30,12 +30,8 @@ pub(super) struct Pack {
     /// Write the index as JSON to this file, or with - to standard output alone
     #[arg(long, value_name = "PATH")]
     json: Option<PathBuf>,
-    /// Run this checker instead of the murphy-check beside murphy
-    #[arg(long, value_name = "PATH")]
-    checker: Option<PathBuf>,
-    /// Raise or lower a limit that murphy-check has as --max-NAME
-    #[arg(long, value_name = "NAME=N", value_parser = options::limit)]
-    limit: Vec<(String, u64)>,
+    #[command(flatten)]
+    checking: options::Checking,
 }
 
 /// A line of the index that `pack` prints, which is in this order.
@@ -97,11 +93,7 @@ fn write_package(arguments: &Pack) -> Result<Packed, Error> {
     }
     let answers = Answers::of(&bundle.certificates);
     let earlier = package_to_keep(&arguments.output, &answers, has_passed_over_output)?;
-    let certifier = Certifier {
-        out: ".".into(),
-        checker: options::choose_checker(arguments.checker.as_deref()),
-        limits: options::limits(None, &arguments.limit),
-    };
+    let certifier: Certifier = arguments.checking.certifier(".".into());
     let accepted: Vec<Accepted> = certifier.verify(&origins, &bundle.certificates)?;
     let warnings = Vec::from_iter(mixed_sources(&bundle));
     match earlier {

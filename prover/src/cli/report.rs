@@ -27,21 +27,13 @@ pub(super) struct Report {
     /// Show only the claim whose id begins with this
     #[arg(long, value_name = "ID")]
     claim: Option<String>,
-    /// Run this checker instead of the murphy-check beside murphy
-    #[arg(long, value_name = "PATH")]
-    checker: Option<PathBuf>,
-    /// Raise or lower a limit that murphy-check has as --max-NAME, such as work=50000000000
-    #[arg(long, value_name = "NAME=N", value_parser = options::limit)]
-    limit: Vec<(String, u64)>,
+    #[command(flatten)]
+    checking: options::Checking,
 }
 
 pub(super) fn report(arguments: &Report) -> Result<Outcome, Error> {
-    let Report { file, views, claim, checker, limit } = arguments;
-    let certifier = Certifier {
-        out: PathBuf::new(),
-        checker: options::choose_checker(checker.as_deref()),
-        limits: options::limits(None, limit),
-    };
+    let Report { file, views, claim, checking } = arguments;
+    let certifier: Certifier = checking.certifier(PathBuf::new());
     let verified: Verified = verify(file, claim.as_deref().unwrap_or_default(), &certifier)?;
     let models = verified.model_claims(Watch::default())?;
     output::warn_of_sources(&models);

@@ -56,6 +56,11 @@ impl Inquiry<'_> {
         Watch { memory: None, ..self.settings.watch }.check().is_ok()
     }
 
+    /// How many events after the prefix are proved to be clear.
+    fn proved_after_prefix(&self, decided: &Decided) -> Option<u64> {
+        decided.proved_depth()?.checked_sub(self.prefix.len() as u64)
+    }
+
     /// Raises the depth that `safety` proves, towards the greatest that a search has been to.
     fn deepen(
         &self,
@@ -64,8 +69,7 @@ impl Inquiry<'_> {
         refusals: &mut Vec<Refusal>,
     ) -> Result<(), Error> {
         let prefix = self.prefix.len() as u64;
-        let proved =
-            |decided: &Decided| decided.proved_depth().and_then(|it| it.checked_sub(prefix));
+        let proved = |decided: &Decided| self.proved_after_prefix(decided);
         let Some(deepest) = safety.efforts.engines.iter().filter_map(|it| it.depth).max() else {
             return Ok(());
         };
@@ -119,9 +123,7 @@ impl Inquiry<'_> {
         let found: Findings = search::search(&task, Findings::default(), settings, &mut ())?;
         let timeline = known.timeline.as_ref().map(|events| events[self.prefix.len()..].to_vec());
         // A proof that is no deeper than the known one would only take its place on the disk.
-        let prefix = self.prefix.len() as u64;
-        let known_depth =
-            known.proved_depth().and_then(|it| it.checked_sub(prefix)).map(Depth::UpTo);
+        let known_depth = self.proved_after_prefix(known).map(Depth::UpTo);
         let absence = found.absence.filter(|absence| Some(absence.depth) > known_depth);
         // A verdict of safe would need the other claims too, which only a whole investigation asks.
         let absence = absence.filter(|absence| absence.depth < whole_depth(claim.task.max_events));

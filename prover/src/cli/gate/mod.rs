@@ -36,12 +36,8 @@ pub(super) struct Gate {
     /// Write the results as JSON to this file, or with - to standard output alone
     #[arg(long, value_name = "PATH")]
     json: Option<PathBuf>,
-    /// Run this checker instead of the murphy-check beside murphy
-    #[arg(long, value_name = "PATH")]
-    checker: Option<PathBuf>,
-    /// Raise or lower a limit that murphy-check has as --max-NAME
-    #[arg(long, value_name = "NAME=N", value_parser = options::limit)]
-    limit: Vec<(String, u64)>,
+    #[command(flatten)]
+    checking: options::Checking,
 }
 
 /// What became of one expectation.
@@ -93,11 +89,7 @@ pub(super) fn gate(arguments: &Gate) -> Result<Outcome, Error> {
     }
     let evidence = Evidence::read(&arguments.paths)?;
     let scratch = tempfile::tempdir().map_err(|error| Error::io(&std::env::temp_dir(), &error))?;
-    let certifier = Certifier {
-        out: scratch.path().into(),
-        checker: options::choose_checker(arguments.checker.as_deref()),
-        limits: options::limits(None, &arguments.limit),
-    };
+    let certifier: Certifier = arguments.checking.certifier(scratch.path().into());
 
     let mut findings: Vec<Finding> = Vec::new();
     let mut text = String::new();

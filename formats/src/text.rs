@@ -98,3 +98,16 @@ pub fn escape(text: &str) -> String {
     }
     escaped
 }
+
+/// `path` without `.`, and with `..` only at its start. This is how a model's source names a file.
+pub fn normal_path(path: &str) -> String {
+    let mut kept: Vec<&str> = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if kept.last().is_some_and(|last| *last != "..") => drop(kept.pop()),
+            _ => kept.push(part),
+        }
+    }
+    kept.join("/")
+}

@@ -5,6 +5,7 @@
 //! from many candidates, so that some hold and others fail only deep down.
 
 pub mod alike;
+pub mod respell;
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
@@ -27,7 +28,7 @@ pub fn protocol(seed: u64) -> String {
         let (code, bounds) = (draft.code(seed), draft.bounds());
         let (settles, candidates) = (draft.network != "persistent", draft.conditions());
         if let Some(source) = complete(&mut dice, &code, Some(&bounds), &candidates, settles) {
-            return source;
+            return spelled_for(seed, source);
         }
     }
 }
@@ -38,9 +39,14 @@ pub fn strands(seed: u64) -> String {
     loop {
         let (code, candidates) = draft_strands(&mut dice, seed);
         if let Some(source) = complete(&mut dice, &code, None, &candidates, true) {
-            return source;
+            return spelled_for(seed, source);
         }
     }
+}
+
+/// One seed in three has its model in several files.
+fn spelled_for(seed: u64, source: String) -> String {
+    if seed % 3 == 1 { respell::respell(&source) } else { source }
 }
 
 struct Dice(ChaCha8Rng);

@@ -101,6 +101,24 @@ pub(crate) fn differences(
     Err(left_out("models"))
 }
 
+/// The source that a question holds for this normalised text. A model's has the files that it uses,
+/// which `read` gives.
+#[cfg(feature = "models")]
+pub(crate) fn gather(
+    text: &str,
+    read: impl Fn(&str) -> Result<String, String> + Sync,
+) -> Result<String> {
+    use murphy_formats::mph;
+    crate::base::threads::run(|| {
+        mph::gather(text, &read).map_err(|it| mph::placed(&it.error, &it.source))
+    })
+}
+
+#[cfg(not(feature = "models"))]
+pub(crate) fn gather(text: &str, _: impl Fn(&str) -> Result<String, String>) -> Result<String> {
+    Ok(text.into())
+}
+
 /// The hash by which a question names the formula, model or theory that has this text.
 pub(crate) fn source_hash(source: &str) -> Digest {
     match formula_hash(source.as_bytes()) {

@@ -69,6 +69,8 @@ impl Scope {
 pub enum Topic {
     /// A model's title.
     Model,
+    /// The files that a model uses, by their paths from its folder.
+    Uses,
     /// The constants, bounds and network that replace the source's, and any fixed prefix.
     Overrides,
     /// The network in force.
@@ -123,6 +125,7 @@ impl Topic {
     pub fn label(self) -> &'static str {
         match self {
             Self::Model => "model",
+            Self::Uses => "uses",
             Self::Overrides => "overrides",
             Self::Network => "network",
             Self::Bounds => "bounds",

@@ -1,6 +1,6 @@
 //! Reading what the command line names, and handing it to the library.
 
-use std::io::Read as _;
+use std::io::{self, Read as _};
 use std::path::{Path, PathBuf};
 
 use murphy_formats::Result;
@@ -9,7 +9,7 @@ use murphy_formats::foreign::Form;
 use super::options::Options;
 use super::process::Timed;
 use super::report::{Line, Report};
-use super::{Fatal, files};
+use super::{Fatal, files, place};
 use crate::base::limits::Limits;
 use crate::base::lookout;
 use crate::demands::Demands;
@@ -48,10 +48,16 @@ fn demands(options: &Options) -> Result<Demands, Fatal> {
         let mut bytes: Vec<u8> = Vec::new();
         let read = files::open(path).and_then(|mut file| file.read_to_end(&mut bytes));
         read.map_err(|error| Fatal::at(path, error))?;
+        let read_used = |used: &str| {
+            let bytes = files::read(&place::of_used_file(path, used)?, &options.limits);
+            String::from_utf8(bytes.map_err(io::Error::other)?).map_err(io::Error::other)
+        };
         demands =
-            demands.source_bytes(&bytes).map_err(|error| match Form::of_wrapping(&bytes) {
-                Some(form) => Fatal::at(path, format!("the file {form}")),
-                None => Fatal::at(path, error),
+            demands.source_bytes(&bytes, read_used).map_err(|error| {
+                match Form::of_wrapping(&bytes) {
+                    Some(form) => Fatal::at(path, format!("the file {form}")),
+                    None => Fatal::at(path, error),
+                }
             })?;
     }
     if options.complete {

@@ -3,6 +3,8 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use murphy_formats::text::normal_path;
+
 /// As many links as Linux follows in one path.
 const MOST_LINKS: usize = 40;
 
@@ -45,4 +47,21 @@ pub fn descriptor(resolved: &Path) -> Option<u32> {
 pub fn is_stream(resolved: &Path) -> bool {
     descriptor(resolved).is_some()
         || resolved.metadata().is_ok_and(|there| !there.is_file() && !there.is_dir())
+}
+
+/// The file at the path `used` from the folder of `model`. Both programs find used files here.
+///
+/// A source names a file without the `..` in its path. After a link to a folder, that name would
+/// be another file's.
+pub fn of_used_file(model: &Path, used: &str) -> io::Result<PathBuf> {
+    let file: PathBuf = model.with_file_name(used);
+    // Opening a pipe could wait for ever.
+    if !file.metadata()?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let folder = |file: &Path| resolve(&file.with_file_name("."));
+    if folder(&file)? != folder(&model.with_file_name(normal_path(used)))? {
+        return Err(io::Error::other("its path leaves a symbolic link by `..`"));
+    }
+    Ok(file)
 }

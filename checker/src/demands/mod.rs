@@ -58,6 +58,7 @@ mod review;
 mod tests;
 
 use std::fmt::Display;
+use std::io;
 
 use murphy_formats::manifest::{Digest, Network};
 use murphy_formats::{Error, text};
@@ -142,6 +143,24 @@ impl Demands {
         self.source_hash(claims::source_hash(text))
     }
 
+    /// As [`source`](Self::source), for a model that may `use` other files. `read` gives the text at
+    /// a path from the model's folder.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Rejected`], with a place, if a used file cannot be read, parsed or used.
+    pub fn source_with_files(
+        self,
+        text: &str,
+        read: impl Fn(&str) -> io::Result<String> + Sync,
+    ) -> Result<Self, Error> {
+        let read = |path: &str| read(path).map_err(|error| error.to_string());
+        let own: String = text::normalise(text);
+        let source: String = claims::gather(&own, read)?;
+        // A text must be normalised only once, and one that uses a file is plain already.
+        Ok(self.source(if source == own { text } else { &source }))
+    }
+
     /// As [`source`](Self::source), for the circuit in an AIGER file, in text or binary. Its symbols
     /// and comments do not count. A verdict must be about runs of every length, unless
     /// [`bound`](Self::bound) gives `events`.
@@ -155,12 +174,16 @@ impl Demands {
     }
 
     /// As [`source`](Self::source), for a file's bytes. A formula or a circuit need not be UTF-8.
-    pub(crate) fn source_bytes(self, bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn source_bytes(
+        self,
+        bytes: &[u8],
+        read: impl Fn(&str) -> io::Result<String> + Sync,
+    ) -> Result<Self, Error> {
         if claims::is_circuit(bytes) {
             return self.circuit(bytes);
         }
         match str::from_utf8(bytes) {
-            Ok(text) => Ok(self.source(text)),
+            Ok(text) => self.source_with_files(text, read),
             Err(error) => match claims::formula_hash(bytes) {
                 Some(hash) => Ok(self.source_hash(hash)),
                 None => Err(Error::Unreadable(error.to_string())),

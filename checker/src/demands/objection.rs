@@ -5,6 +5,7 @@ use std::fmt;
 use murphy_formats::Error;
 
 use super::Expectation;
+use crate::claims::scope::Topic;
 use crate::verdict::Verdict;
 
 /// Why verdicts, though true, do not meet the [`Demands`](super::Demands).
@@ -47,10 +48,13 @@ impl Objection {
 
 impl fmt::Display for Objection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.unwanted {
-            Some(unwanted) => write!(f, "{}; it shows {}", self.reason, unwanted.verdict),
-            None => write!(f, "{}", self.reason),
+        write!(f, "{}", self.reason)?;
+        let Some(unwanted) = &self.unwanted else { return Ok(()) };
+        let uses_files = !unwanted.verdict.scope().items(Topic::Uses).is_empty();
+        if uses_files && matches!(self.reason, Reason::OtherSource { .. }) {
+            f.write_str(", and for the used files `murphy inspect FILE --extract DIR`")?;
         }
+        write!(f, "; it shows {}", unwanted.verdict)
     }
 }
 

@@ -9,7 +9,8 @@ use std::fmt;
 use std::rc::Rc;
 
 use murphy_formats::ids::PartId;
-use murphy_formats::text::{Span, line_and_column};
+use murphy_formats::mph::Place;
+use murphy_formats::text::Span;
 use murphy_formats::timeline::Event;
 use murphy_formats::{Result, reject, require, within};
 
@@ -78,8 +79,7 @@ impl NotEnabled {
     /// The reason, with its line and column in the model's `source` if it has a place.
     pub fn locate(&self, source: &str) -> String {
         let Some(span) = self.at else { return self.reason.to_owned() };
-        let (line, column) = line_and_column(source, span.start);
-        format!("{}, at {line}:{column}", self.reason)
+        format!("{}, at {}", self.reason, Place::of(source, span.start))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::assemble;
 const KEYS: &str = "source fill ask constants bounds network after dropped replaced class \
                     semantics answer evidence limits rule cells queues splits chart sets \
                     diagram sizes tree generators products elements pointers bulk list";
-const FACTS: &str = "model overrides network bounds properties left_out violated reached any_value \
+const FACTS: &str = "model uses overrides network bounds properties left_out violated reached any_value \
                      theory property other_properties dropped replaced time class scope frame \
                      frames markdown variables clauses circuit";
 

@@ -3,15 +3,19 @@
 use super::parser::Parser;
 use super::tree::{
     Bound, File, Function, Group, GroupKind, Item, Member, NamedExpr, Param, PropertyKind, Storage,
-    Variant,
+    Variant, Visibility,
 };
 use crate::cursor::Parsed;
 use crate::manifest::Network;
 
+/// The keywords that begin a file.
+pub const HEADERS: &[&str] = &["protocol", "strands", "library"];
+
 /// The keywords that begin a declaration at top level.
 const IN_ANY_FILE: &[&str] =
-    &["const", "type", "struct", "enum", "fn", "invariant", "settled", "reachable"];
+    &["const", "type", "struct", "enum", "fn", "invariant", "settled", "reachable", "use"];
 const IN_A_PROTOCOL: &[&str] = &["message", "node", "reliable", "monitor", "network", "bounds"];
+const IN_A_LIBRARY: &[&str] = &["message", "monitor"];
 const IN_A_STRANDS_FILE: &[&str] = &["shared", "strand"];
 
 /// The keywords that begin a member of a group, and the brace that may come instead.
@@ -28,21 +32,27 @@ fn in_group(kind: GroupKind) -> &'static [&'static str] {
 /// The top level. Each production but the first two begins after its keyword.
 impl Parser<'_> {
     pub fn file(&mut self) -> Parsed<File> {
-        let strands = self.one_of(&["protocol", "strands"])? == "strands";
+        let header = self.one_of(HEADERS)?;
+        let (strands, library) = (header == "strands", header == "library");
         let title = self.string()?;
         self.expect(";")?;
-        let keywords =
-            [IN_ANY_FILE, if strands { IN_A_STRANDS_FILE } else { IN_A_PROTOCOL }].concat();
+        let own_keywords = match header {
+            "strands" => IN_A_STRANDS_FILE,
+            "library" => IN_A_LIBRARY,
+            _ => IN_A_PROTOCOL,
+        };
+        let keywords = [IN_ANY_FILE, own_keywords].concat();
         let mut items = Vec::new();
         while !self.at_end() {
             items.push(self.item(&keywords)?);
         }
-        Ok(File { strands, title, items })
+        Ok(File { strands, library, title, items, visibility: Visibility::default() })
     }
 
     fn item(&mut self, keywords: &[&str]) -> Parsed<Item> {
         let at = self.next.at;
         match self.one_of(keywords)? {
+            "use" => self.used_file(),
             "const" => self.constant(),
             "type" => self.alias(),
             "struct" => {
@@ -65,6 +75,13 @@ impl Parser<'_> {
             "strand" => self.group(GroupKind::Strand),
             other => unreachable!("`{other}` is in no list of keywords"),
         }
+    }
+
+    fn used_file(&mut self) -> Parsed<Item> {
+        let at = self.next.at;
+        let path = self.string()?;
+        self.expect(";")?;
+        Ok(Item::Use { at, path })
     }
 
     fn constant(&mut self) -> Parsed<Item> {
@@ -115,9 +132,11 @@ impl Parser<'_> {
 
     fn function(&mut self) -> Parsed<Function> {
         let name = self.name()?;
+        let is_generic = self.peek(0) == "<";
+        let type_params = if is_generic { self.list("<", Self::name, ">")? } else { Vec::new() };
         let params = self.list("(", Self::param, ")")?;
         let result = self.maybe("->", Self::type_)?;
-        Ok(Function { name, params, result, body: self.block()? })
+        Ok(Function { name, type_params, params, result, body: self.block()? })
     }
 
     fn group(&mut self, kind: GroupKind) -> Parsed<Item> {

@@ -12,8 +12,8 @@ use crate::text::SourceError;
 
 /// The words that are never names.
 #[rustfmt::skip]
-const RESERVED: [&str; 26] = [
-    "let", "if", "else", "match", "for", "in", "is", "return", "send", "to", "arm", "after",
+const RESERVED: [&str; 25] = [
+    "let", "if", "else", "match", "for", "in", "is", "return", "send", "arm", "after",
     "cancel", "emit", "assert", "assume", "crashpoint", "fn", "true", "false", "self", "sender",
     "others", "now", "Some", "None",
 ];

@@ -105,7 +105,7 @@ fn an_error_says_where_what_was_expected_and_what_was_found() {
         ("const A = a is None + 1;", "2:21: comparisons and ranges do not chain"),
         ("const A = a.01;", "2:13: expected a name"),
         ("const A = f(a, b for b in c);", "2:18: expected `,` or `)`, found `for`"),
-        ("const to = 1;", "2:7: expected a name that is not reserved, found `to`"),
+        ("const in = 1;", "2:7: expected a name that is not reserved, found `in`"),
         ("const é = 1;", "2:7: unexpected character 'é'"),
         ("type T = 3;", "2:11: expected one of `..`, `..=`, found `;`"),
         ("type T = Vec<int>;", "2:10: expected one of `Int`,"),

@@ -8,6 +8,7 @@ use nom::multi::many0_count;
 use nom::{IResult, Parser};
 
 use super::LITERAL_LIMIT;
+use super::item::HEADERS;
 use crate::cursor::{Token, scan};
 use crate::text::{SourceError, require_plain};
 
@@ -44,4 +45,19 @@ pub fn tokens(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
         }
         from = next.end();
     }
+}
+
+/// The same for a text that starts at this offset.
+pub fn tokens_at(text: &str, start: usize) -> Result<Vec<Token<'_>>, SourceError> {
+    let moved = |error: SourceError| SourceError { at: error.at.strict_add(start), ..error };
+    let mut tokens = tokens(text).map_err(moved)?;
+    for token in &mut tokens {
+        token.at = token.at.strict_add(start);
+    }
+    Ok(tokens)
+}
+
+/// Whether the first token of a text is that of a model's header.
+pub fn begins_as_a_model(text: &str) -> bool {
+    scan(text, 0, blank, token).is_ok_and(|first| HEADERS.contains(&first.text))
 }

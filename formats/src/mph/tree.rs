@@ -7,6 +7,8 @@
     reason = "each item shows its syntax, written with the names of its fields"
 )]
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use num_bigint::BigInt;
 
 use crate::manifest::Network;
@@ -19,18 +21,44 @@ pub struct Name {
     pub text: String,
 }
 
-/// `protocol "title"; items` or `strands "title"; items`.
+/// `protocol "title"; items`, or the same with `strands` or `library`.
 #[derive(Clone, Debug)]
 pub struct File {
     /// Whether the header says `strands`.
     pub strands: bool,
+    /// Whether it says `library`.
+    pub library: bool,
     pub title: String,
     pub items: Vec<Item>,
+    pub visibility: Visibility,
+}
+
+/// Which of a source's files use which.
+#[derive(Clone, Debug, Default)]
+pub struct Visibility {
+    /// For each file, itself and those that it uses, directly or not. A file goes by its start.
+    pub(super) seen_by: BTreeMap<usize, BTreeSet<usize>>,
+    /// Where the source ends.
+    pub(super) end: usize,
+}
+
+impl Visibility {
+    /// Whether the file that holds offset `from` is, or uses, the one that holds `to`. An override
+    /// lies past the end of the source, and sees all of it.
+    pub fn sees(&self, from: usize, to: usize) -> bool {
+        let file_of = |at: usize| self.seen_by.range(..=at).next_back();
+        match (file_of(from), file_of(to)) {
+            (Some((_, seen)), Some((start, _))) if from < self.end => seen.contains(start),
+            _ => true,
+        }
+    }
 }
 
 /// A declaration at top level.
 #[derive(Clone, Debug)]
 pub enum Item {
+    /// `use "path";`, where `at` is the path's. The tree of a whole source has none left.
+    Use { at: usize, path: String },
     /// `const name: declared = value;`
     Const { name: Name, declared: Option<Type>, value: Expr },
     /// `type name = aliased;`
@@ -94,10 +122,11 @@ pub struct NamedExpr {
     pub value: Expr,
 }
 
-/// `fn name(params) -> result body`
+/// `fn name<type_params>(params) -> result body`
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: Name,
+    pub type_params: Vec<Name>,
     pub params: Vec<Param>,
     pub result: Option<Type>,
     pub body: Expr,

@@ -54,6 +54,7 @@ pub enum Outcome {
 }
 
 /// The expectations in the normalised `source` of the model at `path`, or an error for each bad one.
+/// Those of the files that it uses are about other models, and are not read.
 pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> {
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
@@ -65,11 +66,15 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> 
         declared.chain([(NO_FAILURE, PropertyKind::Invariant)]).collect();
     let mut expectations: Vec<Expectation> = Vec::new();
     let mut errors: Vec<Problem> = Vec::new();
-    let mut comments = comments(source).map_err(refuse)?.into_iter().peekable();
+    let mut comments = comments(mph::files(source)[0].text).map_err(refuse)?.into_iter().peekable();
     let (mut counted, mut line): (usize, usize) = (0, 1);
     while let Some(first) = comments.next() {
         if !is_expectation(first.text) {
             continue;
+        }
+        if file.library {
+            let message = "a library has no result to expect; put this in a model that uses it";
+            return Err(refuse(SourceError::new(first.at, message)));
         }
         line += source[counted..first.at].matches('\n').count();
         counted = first.at;

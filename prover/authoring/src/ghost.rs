@@ -11,7 +11,7 @@ use murphy_formats::mph::{
 use murphy_formats::mph::{Operator, Pattern, Storage};
 
 use super::problem::Problem;
-use super::traverse::{CHANGING, bindings, children, is_self, root};
+use super::traverse::{CHANGING, begins_with_self, bindings, children, is_self, root};
 
 /// This is only advice, so on a huge model it stops rather than take long or recurse deeply.
 const MOST_STEPS: usize = 1_000_000;
@@ -139,7 +139,7 @@ impl<'a> Flow<'a> {
 
     fn store(&mut self, statement: &Expr, place: &Expr, haunt: Haunt<'a>) {
         let name: &str = root(place).unwrap_or_default();
-        match self.local(name) {
+        match self.local(name).filter(|_| !begins_with_self(place)) {
             Some(local) => self.body.haunted.extend(haunt.map(|ghost| (local, ghost))),
             None if self.fields.get(name) == Some(&Storage::Ghost) => {}
             None => self.sink(statement, haunt, &format!("the field `{name}`")),

@@ -11,6 +11,7 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod expectation;
 mod ghost;
+mod hints;
 #[doc(hidden)]
 pub mod layout;
 mod listing;
@@ -28,6 +29,8 @@ mod typing;
 
 pub use diagnostic::{Diagnostic, Diagnostics};
 #[doc(hidden)]
-pub use listing::listing;
+pub use listing::{library_listing, listing};
 #[doc(hidden)]
-pub use load::{check, load, refusal};
+pub use load::{check, gather, library_header, load, refusal};
+#[doc(hidden)]
+pub use sources::path_of;

@@ -1,6 +1,7 @@
 //! What `murphy list` shows of a model.
 
 use murphy_checker::semantics::mph::{Budget, Constant, GroupKind, Model};
+use murphy_formats::mph::{self, File, Item};
 
 use crate::show;
 
@@ -11,11 +12,8 @@ pub fn listing(model: &Model) -> String {
     };
     let mut text =
         format!("{} \"{}\"\n", if model.strands { "strands" } else { "protocol" }, model.title);
-    let mut section = |heading: &str, lines: Vec<String>| {
-        if !lines.is_empty() {
-            text += &format!("\n{heading}\n  {}\n", lines.join("\n  "));
-        }
-    };
+    let mut section = |heading: &str, lines: Vec<String>| text += &section(heading, &lines);
+    section("Uses", used_files(&model.subject.source));
     let constants = model.constants.iter().map(|Constant { name, value }| {
         format!("{name} = {}{}", show::value(model, value), set(&model.subject.constants, name))
     });
@@ -52,4 +50,40 @@ pub fn listing(model: &Model) -> String {
     });
     section("Properties", properties.chain(["invariant NoFailure  (built in)".into()]).collect());
     text
+}
+
+/// What a library declares, with what it takes from others. `file` is the tree of its `source`.
+pub fn library_listing(source: &str, file: &File) -> String {
+    let declarations = file.items.iter().filter_map(|item| {
+        let (keyword, name) = match item {
+            Item::Const { name, .. } => ("const".into(), name),
+            Item::Type { name, .. } => ("type".into(), name),
+            Item::Struct { name, .. } => ("struct".into(), name),
+            Item::Enum { name, .. } => ("enum".into(), name),
+            Item::Function(function) => ("fn".into(), &function.name),
+            Item::Message { name, .. } => ("message".into(), name),
+            Item::Group(group) => ("monitor".into(), &group.name),
+            Item::Property { kind, name, .. } => (format!("{kind:?}").to_lowercase(), name),
+            _ => return None,
+        };
+        Some(format!("{keyword} {}", name.text))
+    });
+    let mut text = format!("library \"{}\"\n", file.title);
+    for (heading, lines) in [("Uses", used_files(source)), ("Declarations", declarations.collect())]
+    {
+        text += &section(heading, &lines);
+    }
+    text
+}
+
+fn used_files(source: &str) -> Vec<String> {
+    mph::files(source).iter().filter_map(|file| file.name).map(String::from).collect()
+}
+
+fn section(heading: &str, lines: &[String]) -> String {
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("\n{heading}\n  {}\n", lines.join("\n  "))
+    }
 }

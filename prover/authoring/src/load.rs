@@ -5,12 +5,25 @@ use std::path::Path;
 use murphy_checker::Limits;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{self, File, Item};
+use murphy_formats::mph::{self, File, Item, Ungathered};
 use murphy_formats::text::SourceError;
 
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::{Diagnostics, ghost, overrides, typing};
+
+/// The source of the model at `path`, whose own file has this normalised `text`. `read` gives the
+/// text at a path from the model's folder, or else the reason that it cannot.
+pub fn gather(
+    path: &Path,
+    text: &str,
+    read: impl FnMut(&str) -> Result<String, String>,
+) -> Result<String, Diagnostics> {
+    mph::gather(text, read).map_err(|Ungathered { source, error }| Diagnostics {
+        is_limit: error.is_limit,
+        ..refusal(path, &source, error)
+    })
+}
 
 /// Loads the model that was read from `path`, and gives it with its warnings.
 pub fn load(
@@ -18,12 +31,23 @@ pub fn load(
     subject: &Subject,
     limits: &Limits,
 ) -> Result<(Model, Diagnostics), Diagnostics> {
+    // A library may name what only its users declare, so its errors would be beside the point.
+    if let Some(at) = library_header(&subject.source) {
+        let message = "this is a library, which is no model by itself; give a model that uses it";
+        return Err(refusal(path, &subject.source, SourceError::new(at, message)));
+    }
     let warnings: Diagnostics = check(path, subject)?;
     let model = Model::load_located(subject, limits).map_err(|error| Diagnostics {
         is_limit: error.is_limit,
         ..refusal(path, &subject.source, error)
     })?;
     Ok((model, warnings))
+}
+
+/// Where the word `library` stands, if that begins the source.
+pub fn library_header(source: &str) -> Option<usize> {
+    let tokens = mph::tokens(mph::files(source)[0].text).ok()?;
+    tokens.first().filter(|first| first.text == "library").map(|first| first.at)
 }
 
 /// The static part of [`load`], which evaluates nothing. It gives the warnings, or else the errors.

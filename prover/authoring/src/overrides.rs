@@ -52,9 +52,7 @@ fn read_override(
     sources: &mut Sources,
 ) -> (Name, Result<Expr, SourceError>) {
     let at: usize = sources.add(option, format!("{name}={value}"));
-    // The padding makes every offset in the tree one that `sources` knows.
-    let padded: String = " ".repeat(at + name.len() + 1) + value;
-    (Name { at, text: name.into() }, mph::parse_expression(&padded))
+    (Name { at, text: name.into() }, mph::parse_expression_at(value, at + name.len() + 1))
 }
 
 fn replace_bound(file: &mut File, name: Name, value: Option<Expr>) {

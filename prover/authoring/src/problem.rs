@@ -40,12 +40,20 @@ pub struct Problem {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
+    /// The offset of what it clashes with.
+    pub rival: Option<usize>,
 }
 
 impl Problem {
     /// An error.
     pub fn error(place: &impl Spanned, message: impl Into<String>) -> Self {
-        Self { span: place.span(), warning: false, message: message.into(), help: None }
+        Self {
+            span: place.span(),
+            warning: false,
+            message: message.into(),
+            help: None,
+            rival: None,
+        }
     }
 
     /// A warning.

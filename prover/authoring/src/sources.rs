@@ -1,16 +1,23 @@
 //! From offsets to files, lines and columns.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use murphy_formats::mph;
 use murphy_formats::text::{SourceError, line_and_column};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Excerpt};
+use crate::hints::hint;
 use crate::problem::Problem;
 
 /// More than this many at once are mostly echoes of the first.
 const MOST_KEPT: usize = 20;
 
-/// A file and the overrides that go with it, laid end to end so that one offset finds a byte of any.
+/// Where the file with this `name` in a source is, for the model in the file `model`.
+pub fn path_of(model: &Path, name: Option<&str>) -> PathBuf {
+    name.map_or_else(|| model.into(), |name| model.with_file_name(name))
+}
+
+/// A model's files and overrides, laid end to end so that one offset finds a byte of any.
 pub struct Sources {
     texts: Vec<Text>,
 }
@@ -22,10 +29,14 @@ struct Text {
 }
 
 impl Sources {
-    /// Just a file.
-    pub fn new(path: &Path, content: &str) -> Self {
-        let name: String = path.display().to_string();
-        Self { texts: vec![Text { first_offset: 0, name, content: content.into() }] }
+    /// The files in the `source` of the model at `path`.
+    pub fn new(path: &Path, source: &str) -> Self {
+        let texts = mph::files(source).into_iter().map(|file| Text {
+            first_offset: file.start,
+            name: path_of(path, file.name).display().to_string(),
+            content: file.text.into(),
+        });
+        Self { texts: texts.collect() }
     }
 
     /// Adds the argument of the option `name`, and gives its first offset.
@@ -50,9 +61,23 @@ impl Sources {
         self.place_all(&[error.into()])
     }
 
+    fn text_at(&self, offset: usize) -> &Text {
+        &self.texts[self.texts.partition_point(|text| text.first_offset <= offset) - 1]
+    }
+
+    /// The message, with the place of what the problem clashes with if another file has that.
+    fn message(&self, problem: &Problem) -> String {
+        let at: usize = problem.rival.unwrap_or(problem.span.start);
+        let Text { first_offset, name, content } = self.text_at(at);
+        if *first_offset == self.text_at(problem.span.start).first_offset {
+            return problem.message.clone();
+        }
+        let (line, column) = line_and_column(content, at - first_offset);
+        format!("{}; the other is at {name}:{line}:{column}", problem.message)
+    }
+
     fn place(&self, problem: &Problem) -> Diagnostic {
-        let begun = self.texts.partition_point(|text| text.first_offset <= problem.span.start);
-        let Text { first_offset, name, content } = &self.texts[begun - 1];
+        let Text { first_offset, name, content } = self.text_at(problem.span.start);
         let mut at: usize = content.floor_char_boundary(problem.span.start - first_offset);
         if at == content.len() {
             // Past the last newline there is no line to show.
@@ -71,9 +96,14 @@ impl Sources {
             line,
             column,
             is_warning: problem.warning,
-            message: problem.message.clone(),
-            help: problem.help.clone(),
+            message: self.message(problem),
+            help: problem.help.clone().or_else(|| syntax_hint(problem, content, at)),
             excerpt: Excerpt::new(whole_line, width),
         }
     }
+}
+
+/// Only the errors of the parser and the loader have empty spans.
+fn syntax_hint(problem: &Problem, text: &str, at: usize) -> Option<String> {
+    if problem.span.is_empty() { hint(text, at, &problem.message) } else { None }
 }

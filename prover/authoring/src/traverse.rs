@@ -70,6 +70,16 @@ pub fn is_self(expression: &Expr) -> bool {
     matches!(&*expression.form, Form::Name(name) if name == "self")
 }
 
+/// Whether `place` begins with `self.`, and so is in a field even if a local has that field's name.
+pub fn begins_with_self(place: &Expr) -> bool {
+    match &*place.form {
+        Form::Field(owner, _) | Form::Index { collection: owner, .. } => {
+            is_self(owner) || begins_with_self(owner)
+        }
+        _ => false,
+    }
+}
+
 /// The variable that `place` is a part of, if it is a place.
 pub fn root(place: &Expr) -> Option<&str> {
     match &*place.form {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 use murphy_checker::Limits;
+use murphy_formats::mph;
 
 use super::{FileKind, output};
 use crate::Error;
@@ -157,9 +158,16 @@ fn lay_out(path: &Path, check: bool) -> Result<bool, Error> {
 
 pub(super) fn list(arguments: &super::List) -> Result<Outcome, Error> {
     let subject = arguments.overrides.model(&arguments.file)?.subject();
-    let (model, warnings) =
-        authoring::load(&arguments.file, &subject, &Limits::default()).map_err(output::refusal)?;
+    let listed = match mph::parse(&subject.source) {
+        Ok(file) if file.library && !arguments.overrides.any() => {
+            let listing: String = authoring::library_listing(&subject.source, &file);
+            authoring::check(&arguments.file, &subject).map(|warnings| (listing, warnings))
+        }
+        _ => authoring::load(&arguments.file, &subject, &Limits::default())
+            .map(|(model, warnings)| (authoring::listing(&model), warnings)),
+    };
+    let (listing, warnings) = listed.map_err(output::refusal)?;
     output::rendered(&warnings).iter().for_each(|warning| output::note(warning));
-    output::print(&authoring::listing(&model))?;
+    output::print(&listing)?;
     Ok(Outcome::Success)
 }

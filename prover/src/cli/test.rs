@@ -64,6 +64,9 @@ pub(super) fn test(Test { paths, job }: &Test) -> Result<Outcome, Error> {
     for path in paths {
         expectations.extend(run.read(path)?);
     }
+    if expectations.is_empty() && run.outcomes.is_empty() {
+        run.refuse(&paths[0], "there are only libraries here, and so nothing to test");
+    }
     for (file, expectation) in &expectations {
         run.attempt(file, expectation)?;
     }
@@ -107,8 +110,11 @@ fn tally(outcomes: &[Outcome]) -> String {
     parts.join(", ")
 }
 
-fn expectations_in(file: &Path) -> Result<Vec<Expectation>, Error> {
-    Ok(expectation::read(file, &files::read_source(file)?)?)
+/// The expectations of a model. A library has nothing to test, and gives no list.
+fn expectations_in(file: &Path) -> Result<Option<Vec<Expectation>>, Error> {
+    let source: String = files::read_model(file)?;
+    let expectations: Vec<Expectation> = expectation::read(file, &source)?;
+    Ok(murphy_authoring::library_header(&source).is_none().then_some(expectations))
 }
 
 impl TestRun<'_> {
@@ -117,14 +123,22 @@ impl TestRun<'_> {
         let mut found: Vec<(PathBuf, Expectation)> = Vec::new();
         let mut bare: Vec<PathBuf> = Vec::new();
         let models: Vec<PathBuf> = authoring::models(std::slice::from_ref(path))?;
+        let mut libraries: usize = 0;
         for file in &models {
             match expectations_in(file) {
-                Ok(own) if own.is_empty() => bare.push(file.clone()),
-                Ok(own) => found.extend(own.into_iter().map(|one| (file.clone(), one))),
+                Ok(None) => libraries += 1,
+                Ok(Some(own)) if own.is_empty() => bare.push(file.clone()),
+                Ok(Some(own)) => found.extend(own.into_iter().map(|one| (file.clone(), one))),
                 Err(error) => self.refuse(file, &error.to_string()),
             }
         }
-        if bare.len() == models.len() {
+        if libraries == models.len() {
+            // As in `murphy test *.mph`, the other paths may have the models.
+            output::note(&format!(
+                "{}: a library is tested by the models that use it",
+                files::shown(path)
+            ));
+        } else if bare.len() + libraries == models.len() {
             let advice: &str = "no expectation is here; add a comment such as `// expect: safe`";
             self.refuse(path, &format!("{}: {advice}", files::shown(path)));
         } else {

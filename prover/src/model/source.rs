@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use murphy_authoring::Diagnostics;
@@ -39,19 +40,49 @@ pub enum Network {
 }
 
 impl Model {
-    /// The model with this text. Errors name its file as `model`.
+    /// The model with this text. Errors name its file as `model`. It reads no file, so for a
+    /// text with a `use` there is [`with_files`](Self::with_files).
     pub fn new(source: &str) -> Self {
         Self::named(Path::new("model"), text::normalise(source))
     }
 
-    /// The model in a file.
+    /// The model in a file, with the files that it uses.
     ///
     /// # Errors
     ///
-    /// [`Error::Invalid`] if the file cannot be read or is not UTF-8 text.
+    /// [`Error::Invalid`] if a file cannot be read or is not UTF-8 text, or a `use` cannot be followed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
-        Ok(Self::named(path, files::read_source(path)?))
+        Ok(Self::named(path, files::read_model(path)?))
+    }
+
+    /// The model at `path`, where `read` gives the text of that file and of each that it uses.
+    ///
+    /// ```
+    /// use murphy::model::Model;
+    ///
+    /// let model = Model::with_files("models/main.mph", |path| match path.to_str() {
+    ///     Some("models/main.mph") => Ok(r#"protocol "Main"; use "sizes.mph"; node A[N] {}"#.into()),
+    ///     Some("models/sizes.mph") => Ok(r#"library "Sizes"; const N = 3;"#.into()),
+    ///     _ => Err(std::io::ErrorKind::NotFound.into()),
+    /// })?;
+    /// model.validate()?;
+    /// # Ok::<(), murphy::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Invalid`] if `read` fails, or a `use` cannot be followed.
+    pub fn with_files(
+        path: impl AsRef<Path>,
+        mut read: impl FnMut(&Path) -> io::Result<String>,
+    ) -> Result<Self, Error> {
+        let path: &Path = path.as_ref();
+        let own: String = text::normalise(&read(path).map_err(|error| Error::io(path, &error))?);
+        let read_used = |used: &str| {
+            read(&path.with_file_name(text::normal_path(used))).map_err(|error| error.to_string())
+        };
+        Ok(Self::named(path, on_big_stack(|| murphy_authoring::gather(path, &own, read_used))?))
     }
 
     fn named(path: &Path, source: String) -> Self {
@@ -81,7 +112,8 @@ impl Model {
         self
     }
 
-    /// The text, with LF for its line ends and no byte-order mark, as certificates hold it.
+    /// The text, with LF for its line ends and no byte-order mark, as certificates hold it. The
+    /// files that the model uses follow its own.
     pub fn source(&self) -> &str {
         &self.source
     }

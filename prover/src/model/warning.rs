@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use murphy_formats::mph::Place;
+
 use super::timeline::Timeline;
 
 /// A reason why a result may be worth less than it seems. Nothing verifies a warning.
 ///
 /// It is displayed as what is wrong and what to change, after `line:column: ` if it has a
-/// [place](Self::place).
+/// [place](Self::place), and that after `file:` if the place is in a [used file](Self::file).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
@@ -32,15 +34,31 @@ pub enum Warning {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WarningDetail {
     pub(super) message: String,
-    /// A line and a column.
-    pub(super) place: Option<(usize, usize)>,
+    pub(super) place: Option<Place>,
     pub(super) timeline: Option<Timeline>,
 }
 
 impl Warning {
     /// The line and the column, counted from 1, of what to look at in the model's source.
     pub fn place(&self) -> Option<(usize, usize)> {
-        self.detail()?.place
+        self.whole_place().map(|place| (place.line, place.column))
+    }
+
+    /// The path from the model's folder of the used file that the [place](Self::place) is in. There
+    /// is none for the model's own file.
+    pub fn file(&self) -> Option<&str> {
+        self.whole_place()?.file.as_deref()
+    }
+
+    pub(crate) fn whole_place(&self) -> Option<&Place> {
+        self.detail()?.place.as_ref()
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        match self.detail() {
+            Some(detail) => &detail.message,
+            None => "no settled state was found, so the `settled` properties may hold for nothing",
+        }
     }
 
     /// A timeline that leads to the trouble.
@@ -62,12 +80,9 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((line, column)) = self.place() {
-            write!(f, "{line}:{column}: ")?;
+        if let Some(place) = self.whole_place() {
+            write!(f, "{place}: ")?;
         }
-        f.write_str(match self.detail() {
-            Some(detail) => &detail.message,
-            None => "no settled state was found, so the `settled` properties may hold for nothing",
-        })
+        f.write_str(self.message())
     }
 }

@@ -1,6 +1,11 @@
 //! Naming places in a model's source.
 
-use murphy_formats::text::{escape, line_and_column};
+use std::path::Path;
+
+use murphy_authoring::path_of;
+use murphy_formats::mph::Place;
+
+use crate::base::files::shown;
 
 /// Names places in a model's source.
 #[derive(Clone, Copy)]
@@ -14,12 +19,12 @@ pub struct Places<'a> {
 impl Places<'_> {
     /// `file:line:column`.
     pub fn of(&self, at: usize) -> String {
-        let (line, column) = line_and_column(self.source, at);
-        format!("{}:{line}:{column}", self.file_name())
+        self.show(&Place::of(self.source, at))
     }
 
-    /// What stands for the file in a place.
-    pub fn file_name(&self) -> String {
-        escape(self.file.unwrap_or("source"))
+    /// The same for a place that is known already.
+    pub fn show(&self, Place { file, line, column }: &Place) -> String {
+        let path = path_of(Path::new(self.file.unwrap_or("source")), file.as_deref());
+        format!("{}:{line}:{column}", shown(&path))
     }
 }

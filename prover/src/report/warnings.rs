@@ -20,9 +20,9 @@ pub struct Notice {
 
 impl Notice {
     pub fn of(warning: &Warning, places: Places) -> Self {
-        let message: String = escape(&warning.to_string());
-        let sentence: String = match warning.place() {
-            Some(_) => format!("{}:{message}", places.file_name()),
+        let message: String = escape(warning.message());
+        let sentence: String = match warning.whole_place() {
+            Some(place) => format!("{}: {message}", places.show(place)),
             None => message,
         };
         let events = warning.timeline().map_or(&[][..], Timeline::events);

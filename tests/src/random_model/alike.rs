@@ -6,7 +6,7 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Dice, complete};
+use super::{Dice, complete, spelled_for};
 
 const ANSWER: &str = " send Answer(v) to sender;";
 
@@ -42,7 +42,7 @@ pub fn protocol(seed: u64) -> String {
         let settles = draft.network != "persistent" && dice.percent(30);
         // The bounds are in the code, so `events` is never among them. A cover could not use it.
         if let Some(source) = complete(&mut dice, &code, None, &candidates, settles) {
-            return source;
+            return spelled_for(seed, source);
         }
     }
 }

@@ -34,4 +34,5 @@ mod reports;
 mod sampling;
 mod strand_library;
 mod theories;
+mod uses;
 mod worked_example;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use murphy_formats::manifest::ModelQuestion;
+use murphy_formats::mph;
 
 use crate::cells::sought::{Finding, Sought};
 use crate::claims::overrides::Overrides;
@@ -16,6 +17,10 @@ pub fn of(question: &ModelQuestion, model: &Model, sought: &Sought) -> Scope {
     let mut scope = Scope::new(!question.after.is_empty() || !left_out.is_empty());
     scope.overrides = Overrides::of(&question.subject);
     scope.add_one(Topic::Model, &model.title);
+    let files = mph::files(&question.subject.source);
+    if files.len() > 1 {
+        scope.add(Topic::Uses, files.iter().filter_map(|file| file.name));
+    }
     scope.add(Topic::Overrides, overrides(question));
     if !model.strands {
         scope.add_one(Topic::Network, model.network.name());

@@ -77,6 +77,13 @@ pub fn range(first: &BigInt, length: usize) -> usize {
     length.saturating_mul(words(first).saturating_add(blocks))
 }
 
+/// A set of `items` has two to that many subsets. Each is a block of memory, which is as large as
+/// three values, and on average it has half of the items.
+pub fn subsets(items: usize) -> Option<usize> {
+    let count = 1_usize.checked_shl(items.try_into().ok()?)?;
+    count.checked_mul((items / 2).saturating_add(4))
+}
+
 /// The message of a guard's failure is kept with its offer, and a value has 16 bytes.
 pub fn kept_message(message: &str) -> usize {
     message.len() / 16

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
+use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage, placed};
 use murphy_formats::text::SourceError;
 use murphy_formats::{Error, define_id};
 
@@ -251,7 +251,7 @@ impl Model {
 
     /// The rejection or limit for a stop that is no part of the model's behaviour.
     pub fn error(&self, stop: impl Into<SourceError>) -> Error {
-        stop.into().to_error("", &self.subject.source)
+        placed(&stop.into(), &self.subject.source)
     }
 
     pub(super) fn is_monitor(&self, role: RoleId) -> bool {

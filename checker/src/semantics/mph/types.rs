@@ -6,6 +6,8 @@ use super::value::{Compound, RoleId, TypeId, Value};
 
 /// A type, with its sizes worked out.
 pub enum Type {
+    /// A type parameter of a generic function. Every value is of it.
+    Any,
     /// `bool`.
     Bool,
     /// `int`.

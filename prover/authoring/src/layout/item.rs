@@ -65,7 +65,7 @@ impl<'a> Printer<'a> {
                 }
                 Item::Message { params, .. } => self.token() + self.params(params),
                 Item::Group(group) => self.group(group),
-                Item::Network { .. } => self.token(),
+                Item::Network { .. } | Item::Use { .. } => self.token(),
                 Item::Bounds { bounds, .. } => self.list(|this, at| {
                     let name: Document = this.token() + this.prefix();
                     name + match &bounds[at].limit {
@@ -100,7 +100,9 @@ impl<'a> Printer<'a> {
     }
 
     fn function(&mut self, function: &Function) -> Document<'a> {
-        let head: Document = self.token() + self.params(&function.params);
+        let name: Document = self.token();
+        let type_params = (self.peek() == "<").then(|| self.list(|this, _| this.token()));
+        let head: Document = name + type_params + self.params(&function.params);
         let result = function.result.as_ref().map(|result| self.infix() + self.type_(result));
         head + result + self.body(&function.body)
     }

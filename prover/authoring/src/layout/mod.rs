@@ -10,7 +10,7 @@ mod printer;
 #[cfg(test)]
 mod tests;
 
-use murphy_formats::mph::{self, File, Token};
+use murphy_formats::mph::{self, File, SourceFile, Token};
 use murphy_formats::text::SourceError;
 use pretty::Arena;
 
@@ -20,7 +20,16 @@ const WIDTH: usize = 100;
 
 /// The normalised `source`, laid out. It has the same tree and the same comments, or this fails.
 pub fn format(source: &str) -> Result<String, SourceError> {
-    let file: File = mph::parse(source)?;
+    let mut laid_out = String::new();
+    for SourceFile { name, start, text } in mph::files(source) {
+        laid_out.extend(name.map(mph::heading));
+        laid_out += &format_file(text).map_err(|it| SourceError { at: start + it.at, ..it })?;
+    }
+    Ok(laid_out)
+}
+
+fn format_file(source: &str) -> Result<String, SourceError> {
+    let file: File = mph::parse_file(source)?;
     let arena: Arena = Arena::new();
     let document = Printer::new(&arena, source, mph::tokens(source)?).file(&file);
     let rendered: String = document.pretty(WIDTH).to_string();
@@ -35,7 +44,7 @@ pub fn format(source: &str) -> Result<String, SourceError> {
 /// All that a layout must keep: the tree without its offsets, the strings and the comments.
 pub fn meaning(source: &str) -> Result<(String, Vec<&str>), SourceError> {
     let mut tree: String = String::new();
-    for piece in format!("{:?}", mph::parse(source)?).split_inclusive([' ', '(']) {
+    for piece in format!("{:?}", mph::parse_file(source)?).split_inclusive([' ', '(']) {
         let is_offset = [" at: ", " end: "].iter().any(|it| tree.ends_with(it));
         tree += piece.trim_start_matches(|c: char| is_offset && c.is_ascii_digit());
     }

@@ -62,6 +62,13 @@ network fifo;
 }
 
 #[test]
+fn a_library_is_laid_out_without_the_files_that_it_uses() {
+    let messy = "library  \"l\" ;use\"a.mph\" ;fn f < A ,B, > (to:A){send M to  to;}";
+    let expected = "library \"l\";\nuse \"a.mph\";\nfn f<A, B>(to: A) { send M to to; }\n";
+    assert_eq!(format(messy).unwrap(), expected);
+}
+
+#[test]
 fn comments_and_groups_stay_where_they_are() {
     let source = r#"// Heading.
 

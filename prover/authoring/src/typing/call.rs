@@ -1,14 +1,16 @@
 //! Calls of functions, built-ins and methods, and the building of structs.
 
-use murphy_formats::mph::{Expr, Form, Function, Name, NamedExpr, Param};
+use murphy_formats::mph::{Expr, Form, Function, Loop, Name, NamedExpr, Param};
 
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
 use super::{Checker, Global};
 use crate::traverse::CHANGING;
 
-const BUILT_IN: [&str; 10] =
-    ["all", "any", "count", "sum", "min", "max", "set", "map", "seq", "choose"];
+const BUILT_IN: [&str; 13] = [
+    "all", "any", "count", "sum", "min", "max", "set", "map", "seq", "choose", "subsets", "min_by",
+    "max_by",
+];
 
 /// The methods of a shape: each one's name, parameter and result.
 fn methods<'a>(owner: &Shape<'a>) -> Vec<(&'static str, Option<Shape<'a>>, Shape<'a>)> {
@@ -102,12 +104,17 @@ impl<'a> Checker<'a> {
         given: &'a [Expr],
     ) {
         for (argument, param) in given.iter().zip(self.arity(name, params, given.len())) {
-            if let Form::Generator { .. } = *argument.form {
-                self.error(argument, "only a built-in function takes a generator")
-                    .help("put it between `[` and `]`");
-            }
-            self.like(&param, argument);
+            self.argument(&param, argument);
         }
+    }
+
+    /// What the shapes of a parameter and of its argument have in common.
+    pub(super) fn argument(&mut self, param: &Shape<'a>, argument: &'a Expr) -> Shape<'a> {
+        if let Form::Generator { .. } = *argument.form {
+            self.error(argument, "only a built-in function takes a generator")
+                .help("put it between `[` and `]`");
+        }
+        self.like(param, argument)
     }
 
     pub(super) fn construct(&mut self, name: &'a Name, given: &'a [NamedExpr]) -> Shape<'a> {
@@ -134,21 +141,23 @@ impl<'a> Checker<'a> {
         shape
     }
 
-    fn apply(&mut self, function: &'a Function, name: &Name, given: &'a [Expr]) -> Shape<'a> {
-        self.mention(&function.name, name, true);
-        let params: Vec<Shape> = self.shapes_of(&function.params);
-        self.arguments(name, Some(params), given);
-        function.result.as_ref().map_or(Shape::Nothing, |result| self.resolve(result))
-    }
-
     pub(super) fn call(&mut self, name: &'a Name, given: &'a [Expr]) -> Shape<'a> {
         let own = self.own().and_then(|own| own.functions.get(&*name.text).copied());
         match (own.filter(|_| self.frame.site != Site::Initial), self.global(&name.text)) {
+            (None, Some(Global::Function(Function { name: rival, .. })))
+                if BUILT_IN.contains(&&*name.text) && !self.sees_global(name) =>
+            {
+                let message =
+                    format!("another file hides the built-in `{}` from this one", name.text);
+                let error = self.error(name, message);
+                error.help("rename that file's function, or `use` that file here");
+                error.rival = Some(rival.at);
+            }
             (Some(function), _) | (_, Some(Global::Function(function))) => {
                 return self.apply(function, name, given);
             }
-            _ if BUILT_IN.contains(&&*name.text) => return self.built_in(name, given),
             (_, Some(Global::Struct(_))) if given.is_empty() => return self.construct(name, &[]),
+            _ if BUILT_IN.contains(&&*name.text) => return self.built_in(name, given),
             (_, Some(Global::Struct(_))) => {
                 self.error(name, format!("name each field, as in `{}(field: value)`", name.text));
             }
@@ -170,6 +179,7 @@ impl<'a> Checker<'a> {
         let (item, place): (Shape, &Expr) = match (&*name.text, given) {
             ("set", []) => return Kind::Set.of([Shape::Unknown]),
             ("map", []) => return Kind::Map.of([Shape::Unknown, Shape::Unknown]),
+            ("min_by" | "max_by", _) => return self.extreme_by(name, given),
             ("min" | "max", [first, second]) => {
                 let shape: Shape = self.value(first);
                 return self.like(&shape, second);
@@ -185,6 +195,7 @@ impl<'a> Checker<'a> {
             "count" => (Shape::Bool, Shape::Int),
             "sum" => (Shape::Int, Shape::Int),
             "set" => return Kind::Set.of([item]),
+            "subsets" => return Kind::Set.of([Kind::Set.of([item])]),
             "seq" => return Kind::Seq.of([item]),
             "map" => match item.parts() {
                 Some((Kind::Tuple, pair @ [_, _])) => return Kind::Map.of(pair.iter().cloned()),
@@ -203,6 +214,26 @@ impl<'a> Checker<'a> {
             self.error(place, format!("`{}` needs items of {needs}, found {item}", name.text));
         }
         result
+    }
+
+    /// `min_by` and `max_by` give an item of the collection that their generator goes through.
+    fn extreme_by(&mut self, name: &Name, given: &'a [Expr]) -> Shape<'a> {
+        if let [only] = given
+            && let Form::Generator { item: key, loops, filter } = &*only.form
+            && let [Loop { pattern, collection }] = loops.as_slice()
+        {
+            return self.scoped(|this| {
+                let item: Shape = this.item_of(collection);
+                this.pattern(pattern, &item, collection);
+                filter.iter().for_each(|filter| _ = this.expect(filter, &Shape::Bool));
+                this.value(key);
+                item
+            });
+        }
+        let name_text: &str = &name.text;
+        self.error(name, format!("`{name_text}` takes a generator with one `for`"))
+            .help(format!("`{name_text}(e.term for e in log)` gives an `e`, chosen by its `term`"));
+        Shape::Unknown
     }
 
     pub(super) fn method(

@@ -1,6 +1,6 @@
 //! Declarations and types.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use murphy_formats::mph::{
     Bound, Expr, File, Form, Function, Group, Item, Member, Name, NamedExpr, Param, Type, Variant,
@@ -24,12 +24,12 @@ impl<'a> Checker<'a> {
         banned: &[&str],
         names: impl IntoIterator<Item = &'n Name>,
     ) {
-        let mut seen: BTreeSet<&str> = BTreeSet::new();
+        let mut seen: BTreeMap<&str, usize> = BTreeMap::new();
         for name in names {
             if banned.contains(&&*name.text) {
                 self.error(name, format!("no {what} may be named `{}`", name.text));
-            } else if !seen.insert(&name.text) {
-                self.error(name, format!("duplicate {what} `{}`", name.text));
+            } else if let Some(earlier) = seen.insert(&name.text, name.at) {
+                self.error(name, format!("duplicate {what} `{}`", name.text)).rival = Some(earlier);
             }
         }
     }
@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
     /// Learns every top-level name, so that declarations can come in any order.
     pub(super) fn declare(&mut self, file: &'a File) {
         let (mut names, mut messages, mut properties) = (Vec::new(), Vec::new(), Vec::new());
-        let mut settings: BTreeSet<&str> = BTreeSet::new();
+        let mut settings: BTreeMap<&str, usize> = BTreeMap::new();
         for item in &file.items {
             let (name, global): (&Name, Global) = match item {
                 Item::Const { name, declared: type_, value } => {
@@ -63,11 +63,13 @@ impl<'a> Checker<'a> {
                     properties.push(name);
                     continue;
                 }
+                Item::Use { .. } => continue,
                 Item::Network { at, .. } | Item::Bounds { at, .. } => {
                     let word =
                         if matches!(item, Item::Network { .. }) { "network" } else { "bounds" };
-                    if !settings.insert(word) {
-                        self.error(&(*at..*at), format!("duplicate `{word}`: it may stand once"));
+                    if let Some(earlier) = settings.insert(word, *at) {
+                        self.error(&(*at..*at), format!("duplicate `{word}`: it may stand once"))
+                            .rival = Some(earlier);
                     }
                     if let Item::Bounds { bounds, .. } = item {
                         self.timed |= bounds.iter().any(|Bound { name, .. }| name.text == "time");
@@ -122,7 +124,7 @@ impl<'a> Checker<'a> {
                 self.field(field, value);
             }
             Item::Group(group) => self.group(group),
-            Item::Network { .. } => {}
+            Item::Network { .. } | Item::Use { .. } => {}
             Item::Bounds { bounds, .. } => self.bounds(bounds),
         }
     }
@@ -161,6 +163,7 @@ impl<'a> Checker<'a> {
 
     fn function(&mut self, function: &'a Function) {
         (self.frame.site, self.frame.owner) = (Site::Function, Some(function.name.at));
+        self.distinct("type parameter", &["bool", "int", "node"], &function.type_params);
         self.params(&function.params);
         match &function.result {
             Some(result) => {
@@ -258,10 +261,11 @@ impl<'a> Checker<'a> {
         self.distinct("binding of", &[], patterns.iter().flat_map(bindings));
         let shapes: Option<Vec<Shape>> = self.message(message);
         let shapes: Vec<Shape> = self.arity(message, shapes, patterns.len());
-        patterns
-            .iter()
-            .zip(shapes)
-            .for_each(|(pattern, of)| self.destructure(pattern, &of, message));
+        self.frame.may_hide_fields = true;
+        for (pattern, shape) in patterns.iter().zip(shapes) {
+            self.destructure(pattern, &shape, message);
+        }
+        self.frame.may_hide_fields = false;
     }
 
     /// The shape of a constant without a type, or of an alias, worked out when first needed.
@@ -287,6 +291,7 @@ impl<'a> Checker<'a> {
     /// The shape of a type that is checked where it is written.
     pub(super) fn resolve(&mut self, type_: &'a Type) -> Shape<'a> {
         match type_ {
+            Type::Named(name) if self.is_type_parameter(name) => Shape::Parameter(&name.text),
             Type::Named(name) => match (&*name.text, self.global(&name.text)) {
                 ("bool", _) => Shape::Bool,
                 ("int", _) => Shape::Int,
@@ -336,7 +341,7 @@ impl<'a> Checker<'a> {
             _ => matches!(global, Global::Alias(_) | Global::Struct(_) | Global::Enum(_)),
         };
         match self.globals.get(&*name.text).copied() {
-            _ if BUILT_IN.contains(&&*name.text) => {}
+            _ if BUILT_IN.contains(&&*name.text) || self.is_type_parameter(name) => {}
             Some((_, global)) if !is_type(&global) => {
                 self.error(name, format!("`{}` is not a type", name.text));
             }

@@ -4,6 +4,7 @@ use murphy_formats::mph::{Arm, Expr, Form, Loop, Operator, Pattern};
 
 use super::Checker;
 use super::shape::{Kind, Shape};
+use crate::hints::SET_OR_MAP;
 use crate::traverse::is_self;
 
 /// What will become of an expression's value.
@@ -35,6 +36,7 @@ impl<'a> Checker<'a> {
                 let shapes = statements.iter().map(|statement| this.ignore(statement));
                 let diverges: bool = shapes.filter(|shape| *shape == Shape::Never).count() > 0;
                 let shape: Shape = match last {
+                    Some(last) if statements.is_empty() => this.sole_value(last, want),
                     Some(last) => this.check(last, want),
                     None if diverges => Shape::Never,
                     None => this.fit(expression, Shape::Nothing, want),
@@ -71,6 +73,19 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The one expression in a block, which may have been meant as the one item of a set.
+    fn sole_value(&mut self, only: &'a Expr, want: Want<'_, 'a>) -> Shape<'a> {
+        let earlier: usize = self.diagnostics.len();
+        let shape: Shape = self.check(only, want);
+        if let Want::Fits(Shape::Compound(Kind::Set, _)) = want
+            && let [error] = &mut self.diagnostics[earlier..]
+            && error.message.starts_with("expected `Set<")
+        {
+            error.help.get_or_insert(SET_OR_MAP.into());
+        }
+        shape
+    }
+
     fn ignore(&mut self, statement: &'a Expr) -> Shape<'a> {
         if let Form::Binary(Operator::Equal, ..) = *statement.form {
             let warning = self.error(statement, "this comparison has no effect");
@@ -88,6 +103,11 @@ impl<'a> Checker<'a> {
         let holds = |option: &Shape, item: &Shape| matches!(option.parts(), Some((Kind::Option, [inner])) if inner.join(item).is_some());
         let help: Option<&str> = match (&*expression.form, wanted.parts()) {
             (Form::If { .. }, _) => Some("without `else`, an `if` gives no value"),
+            (Form::Block { statements, .. }, Some((Kind::Set | Kind::Map, _)))
+                if statements.is_empty() =>
+            {
+                Some(SET_OR_MAP)
+            }
             (Form::Block { .. }, _) => {
                 Some("a block gives its last expression, if no `;` follows that")
             }
@@ -180,7 +200,7 @@ impl<'a> Checker<'a> {
                 Shape::Bool
             }
             Form::Field(owner, name) if is_self(owner) && self.is_field(&name.text) => {
-                self.name(&name.text, expression)
+                self.field_or_global(&name.text, expression)
             }
             Form::Field(owner, name) => {
                 let shape: Shape = self.owner(owner);

@@ -7,6 +7,7 @@ mod call;
 mod declaration;
 mod effects;
 mod expression;
+mod generics;
 mod names;
 mod shape;
 mod statement;
@@ -15,7 +16,9 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_formats::mph::{Expr, File, Function, Group, Member, Name, Param, Type, Variant};
+use murphy_formats::mph::{
+    Expr, File, Function, Group, Member, Name, Param, Type, Variant, Visibility,
+};
 
 use super::problem::{Problem, Spanned, did_you_mean};
 use effects::{Effect, Mention, Site};
@@ -65,6 +68,8 @@ struct Frame<'a> {
     /// Where the name of the declaration stands, if others can mention it.
     owner: Option<usize>,
     has_sender: bool,
+    /// Whether the locals that are being bound may have the names of fields.
+    may_hide_fields: bool,
     /// What `return` must give, where it is allowed.
     result: Option<Shape<'a>>,
     /// The shapes of the locals of each name, the visible one last.
@@ -81,6 +86,8 @@ struct Checker<'a> {
     globals: BTreeMap<&'a str, (&'a Name, Global<'a>)>,
     messages: BTreeMap<&'a str, &'a [Param]>,
     members: BTreeMap<&'a str, Members<'a>>,
+    generic_functions: BTreeMap<usize, &'a Function>,
+    visibility: Visibility,
     /// The constants and aliases that have been, or are being, worked out.
     shapes: BTreeMap<&'a str, Shape<'a>>,
     /// How many are being worked out, one for the sake of another.
@@ -93,7 +100,14 @@ struct Checker<'a> {
 
 /// The errors and warnings in `file`, whose overrides have been put in their places.
 pub fn check(file: &File) -> Vec<Problem> {
-    let mut checker = Checker { strands: file.strands, ..Checker::default() };
+    let mut checker = Checker {
+        strands: file.strands,
+        // The bounds are for a library's users to state.
+        timed: file.library,
+        generic_functions: generics::generic_functions(file),
+        visibility: file.visibility.clone(),
+        ..Checker::default()
+    };
     checker.declare(file);
     file.items.iter().for_each(|item| checker.item(item));
     checker.follow_mentions();
@@ -155,6 +169,12 @@ impl<'a> Checker<'a> {
 
     fn global(&self, name: &str) -> Option<Global<'a>> {
         self.globals.get(name).map(|(_, global)| *global)
+    }
+
+    /// Whether a name is declared at top level, in its own file or in one that this uses.
+    fn sees_global(&self, name: &Name) -> bool {
+        let declared = self.globals.get(&*name.text);
+        declared.is_some_and(|(declared, _)| self.visibility.sees(name.at, declared.at))
     }
 
     /// The top-level names whose meaning is `wanted`.

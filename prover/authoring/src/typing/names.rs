@@ -18,15 +18,18 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn require_fresh(&mut self, name: &Name) {
-        if self.globals.contains_key(&*name.text) {
-            self.error(name, format!("`{}` is already a top-level name", name.text))
-                .help("a field, local or pattern needs a name of its own");
+        if let Some(&(declared, _)) = self.globals.get(&*name.text) {
+            let error = self.error(name, format!("`{}` is already a top-level name", name.text));
+            error.help("a field, local or pattern needs a name of its own");
+            error.rival = Some(declared.at);
         }
     }
 
     pub(super) fn bind(&mut self, name: &'a Name, shape: Shape<'a>) {
-        self.require_fresh(name);
-        if self.is_field(&name.text) {
+        if self.sees_global(name) {
+            self.require_fresh(name);
+        }
+        if self.is_field(&name.text) && !self.frame.may_hide_fields {
             self.error(name, format!("`{}` is already a field's name", name.text))
                 .help("this would bind a new variable; give it another name");
         }
@@ -67,6 +70,11 @@ impl<'a> Checker<'a> {
         if let Some(shape) = self.local(name) {
             return shape.clone();
         }
+        self.field_or_global(name, place)
+    }
+
+    /// The shape of a name, whether or not a local hides it.
+    pub(super) fn field_or_global(&mut self, name: &'a str, place: &Expr) -> Shape<'a> {
         if let Some(&type_) = self.own().and_then(|own| own.fields.get(name)) {
             if self.frame.site == Site::Initial {
                 self.error(place, format!("an initial value cannot read the field `{name}`"));
@@ -119,7 +127,11 @@ impl<'a> Checker<'a> {
     /// The shape of what stands before a dot, where a monitor may stand as if it were a node.
     pub(super) fn owner(&mut self, owner: &'a Expr) -> Shape<'a> {
         match &*owner.form {
-            Form::Name(name) if self.is_kind(name, GroupKind::Monitor) => Shape::Node(Some(name)),
+            Form::Name(name)
+                if self.is_kind(name, GroupKind::Monitor) && self.local(name).is_none() =>
+            {
+                Shape::Node(Some(name))
+            }
             _ => self.value(owner),
         }
     }

@@ -23,6 +23,8 @@ pub enum Shape<'a> {
     Node(Option<&'a str>),
     /// A struct or an enum.
     Declared(&'a str),
+    /// A type parameter of a generic function.
+    Parameter(&'a str),
     Compound(Kind, Rc<[Shape<'a>]>),
 }
 
@@ -88,7 +90,7 @@ impl<'a> Shape<'a> {
             Self::Bool => "bool".into(),
             Self::Int => "int".into(),
             Self::Node(role) => role.unwrap_or("node").into(),
-            Self::Declared(name) => (*name).into(),
+            Self::Declared(name) | Self::Parameter(name) => (*name).into(),
             Self::Compound(kind, parts) => {
                 let inner = parts.iter().map(Self::written).collect::<Vec<String>>().join(", ");
                 match kind {

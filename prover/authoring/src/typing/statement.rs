@@ -6,7 +6,7 @@ use super::effects::Effect;
 use super::expression::Want;
 use super::shape::{Kind, Shape};
 use super::{Checker, Global};
-use crate::traverse::root;
+use crate::traverse::{begins_with_self, root};
 
 impl<'a> Checker<'a> {
     pub(super) fn statement(&mut self, statement: &'a Expr) -> Shape<'a> {
@@ -137,9 +137,14 @@ impl<'a> Checker<'a> {
             return;
         };
         let global: Option<Global> = self.global(name);
-        if let Some(local) = self.local(name) {
+        if let Some(local) = self.local(name).filter(|_| !begins_with_self(place)) {
             if matches!(local, Shape::Node(_)) && !matches!(*place.form, Form::Name(_)) {
                 self.error(place, format!("`{name}` only names a node, and cannot change it"));
+            } else if self.is_field(name) {
+                let warning =
+                    self.error(place, format!("this changes the argument `{name}`, not the field"));
+                warning.warning = true;
+                warning.help(format!("the field is `self.{name}`"));
             }
         } else if self.is_field(name) || matches!(global, Some(Global::Shared(_))) {
             self.effect(Effect::Change, place);

@@ -14,7 +14,7 @@ const START_BYTES: u64 = 1 << 16;
 /// The kinds of file that Murphy takes as input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    /// A protocol or a set of strands.
+    /// A protocol, a set of strands or a library.
     Model,
     /// Markdown with `muql` blocks.
     Theory,
@@ -84,7 +84,7 @@ fn is_muql_fence(line: &str) -> bool {
 
 fn is_model_header(line: &str) -> bool {
     let before_title: &str = line.split(['"', '/']).next().unwrap_or_default();
-    matches!(before_title.trim_end(), "protocol" | "strands")
+    matches!(before_title.trim_end(), "protocol" | "strands" | "library")
 }
 
 fn is_dimacs_header(line: &str) -> bool {

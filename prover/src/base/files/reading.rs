@@ -6,10 +6,12 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use murphy_checker::cli::place;
 use murphy_formats::text::{self, SourceError};
 
 use super::{is_standard_stream, is_stream, shown};
 use crate::Error;
+use crate::base::threads::on_big_stack;
 
 /// No source comes near this size, and a device may never end.
 pub(super) const MAX_SOURCE_BYTES: u64 = 64 << 20;
@@ -72,7 +74,20 @@ pub fn read_source(path: &Path) -> Result<String, Error> {
     decode(&bytes).map_err(|why| Error::Invalid(format!("{}:{why}", shown(path))))
 }
 
-/// The same for a file that may be a JSON object, whose strings may hold any character.
+/// The source of the model at `path`, with the files that it uses.
+pub fn read_model(path: &Path) -> Result<String, Error> {
+    let text: String = read_source(path)?;
+    Ok(on_big_stack(|| murphy_authoring::gather(path, &text, |used| read_used(path, used)))?)
+}
+
+/// The text at the path `used` from the folder of `model`, or the reason that it cannot be read.
+pub fn read_used(model: &Path, used: &str) -> Result<String, String> {
+    let file = place::of_used_file(model, used);
+    let file = file.map_err(|error| Error::io(&model.with_file_name(used), &error));
+    file.and_then(|file| read_source(&file)).map_err(|error| error.to_string())
+}
+
+/// As [`read_source`], for a file that may be a JSON object, whose strings may hold any character.
 pub fn read_source_or_json(path: &Path) -> Result<String, Error> {
     let start: Vec<u8> = peek(path, 1 << 10).unwrap_or_default();
     if !text::normalise(&String::from_utf8_lossy(&start)).trim_start().starts_with('{') {

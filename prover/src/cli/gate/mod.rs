@@ -20,7 +20,7 @@ use super::status_line::StatusLine;
 use super::{options, output};
 use crate::base::files;
 use crate::base::watch::Watch;
-use crate::certify::{Accepted, Certifier, Draft};
+use crate::certify::{Accepted, Certifier, Draft, extract};
 use crate::report::outcome::Outcome;
 use crate::{Error, walk};
 
@@ -82,7 +82,7 @@ impl Finding {
 pub(super) fn gate(arguments: &Gate) -> Result<Outcome, Error> {
     let file: &Path = &arguments.model;
     let name: String = escape(&file.display().to_string());
-    let expectations: Vec<Expectation> = expectation::read(file, &files::read_source(file)?)?;
+    let expectations: Vec<Expectation> = expectation::read(file, &files::read_model(file)?)?;
     if expectations.iter().all(is_count) {
         let advice: &str = "add a comment such as `// expect: safe`";
         return Err(Error::Invalid(format!("{name}: it expects no verdict; {advice}")));
@@ -175,7 +175,7 @@ fn demands(expectation: &Expectation, scratch: &Path) -> Result<Vec<String>, Err
     }
     let Subject { source, constants, bounds, network } = &expectation.subject;
     // The checker must see the very text whose expectations were read, even if that came from a pipe.
-    let copy: PathBuf = scratch.join("model.mph");
+    let copy: PathBuf = extract::make_room(scratch, source)?;
     std::fs::write(&copy, source).map_err(|error| Error::io(&copy, &error))?;
     let mut demands: Vec<String> = vec![format!("--model={}", copy.display())];
     demands.extend(constants.iter().map(|(name, value)| format!("--set={name}={value}")));

@@ -1,8 +1,8 @@
 //! The sentences of the warnings. Each says what is wrong, and then what to change.
 
 use murphy_checker::semantics::mph::{Budget, Model};
-use murphy_formats::mph::{File, Item};
-use murphy_formats::text::{Span, line_and_column};
+use murphy_formats::mph::{File, Item, Place};
+use murphy_formats::text::Span;
 
 use super::cause::Cause;
 use super::unrest::Finding;
@@ -116,7 +116,7 @@ impl Wording<'_> {
         at: Option<usize>,
         timeline: Option<Timeline>,
     ) -> WarningDetail {
-        let place = at.map(|at| line_and_column(&self.model.subject.source, at));
+        let place = at.map(|at| Place::of(&self.model.subject.source, at));
         WarningDetail { message, place, timeline }
     }
 }

@@ -19,9 +19,9 @@ pub fn inspect(
     let bind = |text: &String| Pattern::Bind(Name { at: expr.at, text: text.clone() });
     let params: Vec<Pattern> = bindings.keys().map(bind).collect();
     let source: &str = &model.subject.source;
-    let file = mph::parse(source).map_err(|error| error.to_error("", source))?;
+    let file = mph::parse(source).map_err(|error| mph::placed(&error, source))?;
     let mut resolver = Resolver::load(&model.subject, &file, &model.limits)
-        .map_err(|error| error.to_error("", source))?;
+        .map_err(|error| mph::placed(&error, source))?;
     let value = resolver.routine(Environment::property(), &params, expr).and_then(|routine| {
         let world = |read: Read| cluster.read(read);
         let given = Given { world: Some(&world), ..Given::default() };

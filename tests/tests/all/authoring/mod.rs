@@ -6,6 +6,7 @@ use std::path::Path;
 
 use murphy::authoring::{self, layout};
 use murphy_formats::manifest::Subject;
+use murphy_formats::mph::files;
 use murphy_tests::random_model;
 
 use crate::support::{Sandbox, repository};
@@ -165,7 +166,12 @@ fn random_models_pass_the_static_checker_and_survive_fmt() {
             let checked = authoring::check(Path::new("random.mph"), &subject);
             checked.unwrap_or_else(|error| panic!("{error}\n{source}"));
             let once = layout::format(&source).unwrap();
-            assert_eq!(layout::meaning(&once), layout::meaning(&source));
+            for (after, before) in files(&once).iter().zip(files(&source)) {
+                assert_eq!(
+                    layout::meaning(after.text).unwrap(),
+                    layout::meaning(before.text).unwrap()
+                );
+            }
             assert_eq!(layout::format(&once).unwrap(), once);
         }
     }

@@ -45,7 +45,8 @@ fn ill_formed_models_are_rejected() {
         node N { stable TEN: int = 0; } --> is a top-level name
         fn f(Boss: int) {} --> is a top-level name
         const A = [1 for TEN in [1]]; --> is a top-level name
-        node N { stable a: int = 0; on Ping(a) {} } --> already the name of a field
+        node N { stable a: int = 0; on Ping(a) {} } --> accepted
+        node N { stable a: int = 0; timer T(a: int) {} } --> already the name of a field
         node N { stable a: int = 0; on Note { let a = 1; } } --> already the name of a field
         node N { stable up: bool = true; } --> built in
         monitor M { ghost index: int = 0; } --> built in

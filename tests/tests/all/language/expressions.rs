@@ -275,3 +275,23 @@ fn exhaustion_is_a_limit() {
     let model = Model::load(&source, &limits).unwrap();
     assert!(matches!(walk::enabled(&model, &start(&model)), Err(Error::Limit(_))));
 }
+
+#[test]
+fn subsets_and_extremes_by_a_key() {
+    let model = super::model("fn first<T>(items: Seq<T>) -> T { items[0] }");
+    let cluster = super::start(&model);
+    let table = "
+        subsets([2, 1, 2]) --> set([set(), set([1]), set([1, 2]), set([2])])
+        subsets([]) --> set([set()])
+        subsets(n for n in 0..5).len() --> 32
+        subsets(0..4) == set(seq(subsets(0..4))) && set([0, 2, 3]) in subsets(0..4) --> true
+        min_by(n % 3 for n in [5, 4, 7, 8]) --> 4
+        max_by(n % 3 for n in [4, 5, 7, 8]) --> 5
+        max_by(-n for n in 0..9 if n > 2) --> 3
+        max_by(v for (_, v) in map([(1, 5), (2, 9), (3, 9)])) --> (2, 9)
+        (first([true]), first([(1, 2)])) --> (true, (1, 2))
+    ";
+    super::check_table(table, true, |expression| super::look(&model, &cluster, expression));
+    let nothing = super::subject("const A = min_by(n for n in 0..3 if n > 5);");
+    assert!(super::load(&nothing).contains("there is no item"));
+}

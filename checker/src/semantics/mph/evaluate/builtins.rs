@@ -2,12 +2,15 @@
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 
 use super::{Execution, Operation, continue_if};
 use crate::semantics::mph::code::Iterable;
 use crate::semantics::mph::costs;
 use crate::semantics::mph::stop::{Evaluated, Stop};
 use crate::semantics::mph::value::{Compound, Value};
+
+const NO_EXTREME: &str = "there is no item to take the least or greatest of";
 
 type BuiltinFunction = fn(&mut Execution, &Iterable) -> Evaluated<Value>;
 
@@ -26,6 +29,9 @@ pub(crate) fn builtin_function(name: &str) -> Option<BuiltinFunction> {
         "seq" => seq,
         "set" => set,
         "map" => map,
+        "subsets" => subsets,
+        "min_by" => |run, keys| extreme_by(run, keys, Ordering::Less),
+        "max_by" => |run, keys| extreme_by(run, keys, Ordering::Greater),
         _ => return None,
     })
 }
@@ -71,7 +77,35 @@ fn extreme(run: &mut Execution, items: &Iterable, wanted: Ordering) -> Evaluated
         }
         Ok(())
     })?;
-    best.ok_or_else(|| Stop::failed("there is no item to take the least or greatest of"))
+    best.ok_or_else(|| Stop::failed(NO_EXTREME))
+}
+
+/// For `key for pattern in collection`, the first item of the collection with the `wanted` key.
+fn extreme_by(run: &mut Execution, keys: &Iterable, wanted: Ordering) -> Evaluated<Value> {
+    let Iterable::Generator { qualifiers, item: key, cost_per_turn } = keys else {
+        unreachable!("the resolver requires a generator")
+    };
+    let (clause, filter) = qualifiers.split_first().expect("a generator has a clause");
+    let pattern = clause.pattern.as_ref().expect("a generator begins with `for`");
+    let collection = run.eval(&clause.code)?;
+    let mut best: Option<(Value, usize)> = None;
+    for position in 0..collection.length()? {
+        run.charge(*cost_per_turn)?;
+        run.bind(pattern, &collection.member(position))?;
+        let _: ControlFlow<()> = run.generate(filter, *cost_per_turn, &mut |run| {
+            let key = run.eval(key)?;
+            let is_better = match &best {
+                Some((best_key, _)) => run.order(&key, best_key)? == wanted,
+                None => true,
+            };
+            if is_better {
+                best = Some((key, position));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+    }
+    let (_, position) = best.ok_or_else(|| Stop::failed(NO_EXTREME))?;
+    Ok(collection.member(position))
 }
 
 pub(super) fn collect(run: &mut Execution, items: &Iterable) -> Evaluated<Vec<Value>> {
@@ -91,6 +125,23 @@ fn seq(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
 fn set(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
     let items = collect(run, items)?;
     run.set_of(items)
+}
+
+/// The set of all the subsets. It is paid for before any is built.
+fn subsets(run: &mut Execution, items: &Iterable) -> Evaluated<Value> {
+    let whole = set(run, items)?;
+    let cost = costs::subsets(whole.items().len());
+    run.charge(cost.ok_or_else(|| Stop::limit("too many subsets"))?)?;
+    let mut subsets = vec![Value::new(Compound::Set, Vec::new())];
+    // The subsets that begin with a lesser item come after the empty one, and before all the others.
+    for least in whole.items().iter().rev() {
+        let extend = |rest: &Value| {
+            Value::new(Compound::Set, [std::slice::from_ref(least), rest.items()].concat())
+        };
+        let extended: Vec<Value> = subsets.iter().map(extend).collect();
+        subsets.splice(1..1, extended);
+    }
+    run.pack(Compound::Set, subsets)
 }
 
 /// The last pair for a key wins.

@@ -12,7 +12,7 @@ use crate::semantics::mph::value::{Compound, TypeId, Value};
 impl Execution<'_> {
     pub(super) fn check(&self, value: &Value, declared: TypeId) -> Evaluated {
         match (&self.model.types[declared], value) {
-            (Type::Bool, Value::Bool(_)) | (Type::Node, Value::Node(_)) => Ok(()),
+            (Type::Any, _) | (Type::Bool, Value::Bool(_)) | (Type::Node, Value::Node(_)) => Ok(()),
             (Type::Int, _) if value.is_integer() => Ok(()),
             (Type::Range { least, greatest }, _) if value.is_integer() => {
                 if value.compare(least)?.is_ge() && value.compare(greatest)?.is_le() {

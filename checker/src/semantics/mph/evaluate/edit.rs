@@ -178,7 +178,8 @@ impl Execution<'_> {
         match &self.model.types[outer] {
             Type::Struct(signature) => Some(signature.types[position]),
             Type::Items { types, .. } => Some(types[position.strict_rem(types.len())]),
-            Type::Bool
+            Type::Any
+            | Type::Bool
             | Type::Int
             | Type::Range { .. }
             | Type::Node

@@ -1,6 +1,6 @@
 //! Calls: of declared functions, of the built-in ones, and of methods.
 
-use murphy_formats::mph::{Expr, Name};
+use murphy_formats::mph::{Expr, Form, Name};
 use murphy_formats::text::Span;
 
 use super::names::{Meaning, Namespace, require_arity};
@@ -17,7 +17,10 @@ impl Resolver<'_> {
     pub(super) fn call(&mut self, span: Span, name: &Name, arguments: &[Expr]) -> Resolved<Code> {
         let namespace = match self.own_function(name) {
             Some(own) => own,
-            None if self.is_callable(&name.text) => Namespace::Top,
+            None if self.is_callable(&name.text) => {
+                self.require_no_capture(name)?;
+                Namespace::Top
+            }
             None => return self.builtin(span, &name.text, arguments),
         };
         let Meaning::Function(id) = self.meaning(namespace, name)? else {
@@ -34,6 +37,18 @@ impl Resolver<'_> {
         self.uses(function.routine.effects | needs_node)?;
         let site = self.call_site(arguments)?;
         Ok(Code::value(span, move |run| run.call(id, None, &site)))
+    }
+
+    /// A file must not change what the code of another means, by hiding a built-in function from it.
+    fn require_no_capture(&self, name: &Name) -> Resolved {
+        let text = &name.text;
+        let is_built_in = text == "choose" || builtin_function(text).is_some();
+        if is_built_in && !self.sees_top_level(name) {
+            let message =
+                format!("the built-in `{text}` is hidden by a file that this one does not use");
+            return Err(Stop::invalid(message).at(name.at));
+        }
+        Ok(())
     }
 
     /// The namespace of the current role's functions, if it has one with this name.
@@ -62,6 +77,9 @@ impl Resolver<'_> {
 
     /// What the built-in function `name` goes through.
     fn iterable(&mut self, span: Span, name: &str, arguments: &[Expr]) -> Resolved<Iterable> {
+        if matches!(name, "min_by" | "max_by") && !is_one_loop(arguments) {
+            return Err(Stop::invalid(format!("`{name}` takes a generator with one `for`")));
+        }
         if let Some((qualifiers, item)) = generator_in(arguments) {
             return self.generator(&qualifiers, item);
         }
@@ -140,4 +158,9 @@ impl Resolver<'_> {
         }
         Ok(())
     }
+}
+
+fn is_one_loop(arguments: &[Expr]) -> bool {
+    let [only] = arguments else { return false };
+    matches!(&*only.form, Form::Generator { loops, .. } if loops.len() == 1)
 }

@@ -64,7 +64,7 @@ impl Resolver<'_> {
         text: &str,
         resolve: impl FnOnce(&mut Self, &Expr) -> Resolved<T>,
     ) -> Resolved<T> {
-        let resolved = match syntax::parse_expression(text) {
+        let resolved = match syntax::parse_expression_at(text, self.model.subject.source.len()) {
             Ok(expr) => resolve(self, &expr),
             Err(error) if error.is_limit => Err(Stop::new(Cause::Limit, error.message)),
             Err(error) => Err(Stop::new(Cause::Invalid, error.message)),

@@ -1,5 +1,7 @@
 //! What each declaration means to the code that names it.
 
+use std::mem;
+
 use murphy_formats::ids::Id;
 use murphy_formats::mph::{self as syntax, Expr, Group, GroupKind, Item, Member, Name, Param};
 
@@ -14,10 +16,14 @@ use crate::semantics::mph::value::{Compound, RoleId, Value};
 impl Resolver<'_> {
     /// Resolves the declaration that is at `position` among those of its kind in its namespace.
     pub(super) fn resolve(&mut self, syntax: Declared, position: usize) -> Resolved<Meaning> {
-        match syntax {
+        // The generic function that needs this declaration keeps its type parameters to itself.
+        let outer = mem::take(&mut self.type_params);
+        let meaning = match syntax {
             Declared::Item(item) => self.resolve_item(item, position),
             Declared::Member(role, member) => self.resolve_member(role, member, position),
-        }
+        };
+        self.type_params = outer;
+        meaning
     }
 
     fn resolve_item(&mut self, item: &Item, position: usize) -> Resolved<Meaning> {
@@ -43,7 +49,10 @@ impl Resolver<'_> {
                 let declared = self.resolve_type(&field.declared)?;
                 Meaning::Field(OwnField { position, shared: true, declared })
             }
-            Item::Property { .. } | Item::Network { .. } | Item::Bounds { .. } => Meaning::Nothing,
+            Item::Property { .. }
+            | Item::Network { .. }
+            | Item::Bounds { .. }
+            | Item::Use { .. } => Meaning::Nothing,
         })
     }
 
@@ -102,6 +111,8 @@ impl Resolver<'_> {
     }
 
     fn function(&mut self, written: &syntax::Function, role: Option<RoleId>) -> Resolved<Meaning> {
+        require_distinct(written.type_params.iter(), "type parameters")?;
+        self.type_params = written.type_params.iter().map(|name| name.text.clone()).collect();
         let params = self.signature(&written.name, &written.params)?.types;
         let result = self.optional_type(written.result.as_ref())?;
         let environment = match role {

@@ -150,6 +150,7 @@ impl Resolver<'_> {
     /// What stands before a dot. That is the only place for a monitor's name.
     pub(super) fn receiver(&mut self, expr: &Expr) -> Resolved<Code> {
         if let Form::Name(name) = &*expr.form
+            && self.local_named(name).is_none()
             && let Some(Meaning::Role(role)) = self.lookup(Namespace::Top, name)?
             && self.model.is_monitor(role)
         {

@@ -25,7 +25,7 @@ mod types;
 
 use murphy_formats::Result;
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{self as syntax, Item};
+use murphy_formats::mph::{self as syntax, Item, Visibility};
 use murphy_formats::text::{SourceError, require_plain};
 
 use self::names::{Declaration, Namespace};
@@ -47,7 +47,7 @@ const MOST_IN_A_LIST: usize = 4096;
 impl Model {
     /// Reads a model, and refuses it unless it is well-formed.
     pub fn load(subject: &Subject, limits: &Limits) -> Result<Self> {
-        Self::load_located(subject, limits).map_err(|error| error.to_error("", &subject.source))
+        Self::load_located(subject, limits).map_err(|error| syntax::placed(&error, &subject.source))
     }
 
     /// The same, with an error that keeps its place as a byte offset.
@@ -64,6 +64,9 @@ pub struct Resolver<'a> {
     declarations: Map<(Namespace, String), Declaration<'a>>,
     /// The names of the fields of all structs.
     struct_fields: Set<&'a str>,
+    visibility: &'a Visibility,
+    /// The type parameters of the function that is being resolved.
+    type_params: Set<String>,
     /// The routine that is being resolved.
     environment: Environment,
     /// How deeply the code in hand is nested, through the declarations that needed it too.
@@ -79,6 +82,9 @@ impl<'a> Resolver<'a> {
         file: &'a syntax::File,
         limits: &Limits,
     ) -> Result<Self, SourceError> {
+        if file.library {
+            return Err(SourceError::new(0, "a library is no model by itself"));
+        }
         require_canonical(&subject.constants)?;
         require_canonical(&subject.bounds)?;
         let mut resolver = Self {
@@ -92,6 +98,8 @@ impl<'a> Resolver<'a> {
             },
             declarations: Map::default(),
             struct_fields: Set::default(),
+            visibility: &file.visibility,
+            type_params: Set::default(),
             environment: Environment::constant(),
             depth: 0,
             clock_reader: None,

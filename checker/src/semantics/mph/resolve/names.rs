@@ -82,7 +82,7 @@ impl<'a> Declared<'a> {
                 Item::Group(group) => (Namespace::Top, &group.name),
                 Item::Property { name, .. } => (Namespace::Properties, name),
                 Item::Message { name, .. } => (Namespace::Messages, name),
-                Item::Network { .. } | Item::Bounds { .. } => return None,
+                Item::Network { .. } | Item::Bounds { .. } | Item::Use { .. } => return None,
             },
             Self::Member(role, member) => match member {
                 Member::Field { field, .. } => (Namespace::Fields(role), &field.name),
@@ -108,7 +108,11 @@ impl<'a> Declared<'a> {
                 Item::Type { .. } | Item::Struct { .. } | Item::Enum { .. } | Item::Group(_),
             ) => &["bool", "int", "node"],
             Self::Item(
-                Item::Const { .. } | Item::Function(_) | Item::Network { .. } | Item::Bounds { .. },
+                Item::Const { .. }
+                | Item::Function(_)
+                | Item::Network { .. }
+                | Item::Bounds { .. }
+                | Item::Use { .. },
             )
             | Self::Member(..) => &[],
         }
@@ -194,6 +198,12 @@ impl Resolver<'_> {
             Declared::Item(item) => Some(item),
             Declared::Member(..) => None,
         }
+    }
+
+    /// Whether a name is declared at top level, in its own file or in one that this uses.
+    pub(super) fn sees_top_level(&self, name: &Name) -> bool {
+        let declared = self.top_level(&name.text).and_then(|item| Declared::Item(item).name());
+        declared.is_some_and(|(_, declared)| self.visibility.sees(name.at, declared.at))
     }
 
     /// Whether `name(…)` means something that is declared at top level.

@@ -12,9 +12,13 @@ impl Resolver<'_> {
         self.subpattern(pattern, self.locals_in_scope())
     }
 
-    /// Several patterns among which no name may be bound twice.
+    /// A routine's parameters, among which no name may be bound twice. Those of a message's handler
+    /// may take the names of fields.
     pub(super) fn patterns_together(&mut self, patterns: &[Written]) -> Resolved<Vec<Pattern>> {
-        self.subpatterns(patterns, self.locals_in_scope())
+        self.environment.may_hide_fields = self.environment.has_sender;
+        let patterns = self.subpatterns(patterns, self.locals_in_scope());
+        self.environment.may_hide_fields = false;
+        patterns
     }
 
     fn subpatterns(&mut self, patterns: &[Written], first_local: usize) -> Resolved<Vec<Pattern>> {

@@ -21,6 +21,8 @@ pub struct Environment {
     /// The role whose fields and functions it sees.
     pub(super) role: Option<RoleId>,
     pub(super) has_sender: bool,
+    /// Whether the locals that are being bound may have the names of fields.
+    pub(super) may_hide_fields: bool,
     /// The resolver's depth where it begins.
     pub(super) depth: usize,
     /// The locals that are in scope. A later one shadows an earlier one of the same name.
@@ -237,10 +239,10 @@ impl Resolver<'_> {
     pub(super) fn bind(&mut self, name: &Name, first_of_group: usize) -> Resolved<LocalId> {
         let Name { at, text } = name;
         let refuse = |why: &str| Err(Stop::invalid(format!("`{text}` is {why}")).at(*at));
-        if self.role_of_field(text).is_some() {
+        if self.role_of_field(text).is_some() && !self.environment.may_hide_fields {
             return refuse("already the name of a field");
         }
-        if self.top_level(text).is_some() {
+        if self.sees_top_level(name) {
             return refuse("a top-level name");
         }
         let Environment { locals, most_locals, .. } = &mut self.environment;
@@ -270,9 +272,8 @@ impl Resolver<'_> {
     /// The local or field that an expression names, if it names one. `self.f` is the field `f`.
     pub(super) fn local_or_field(&mut self, expr: &Expr) -> Resolved<Option<LocalOrField>> {
         let meaning = if let Form::Name(name) = &*expr.form {
-            let locals = &self.environment.locals;
-            if let Some(position) = locals.iter().rposition(|local| local == name) {
-                return Ok(Some(LocalOrField::Local(LocalId::at(position))));
+            if let Some(local) = self.local_named(name) {
+                return Ok(Some(LocalOrField::Local(local)));
             }
             // A shared field is declared at top level.
             let namespace = self.role_of_field(name).map_or(Namespace::Top, Namespace::Fields);
@@ -286,6 +287,10 @@ impl Resolver<'_> {
         };
         let Some(Meaning::Field(field)) = meaning else { return Ok(None) };
         Ok(Some(LocalOrField::Field(field)))
+    }
+
+    pub(super) fn local_named(&self, name: &str) -> Option<LocalId> {
+        self.environment.locals.iter().rposition(|local| local == name).map(LocalId::at)
     }
 
     /// The routine's role, if it has a field with this name.

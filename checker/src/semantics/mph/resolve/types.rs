@@ -86,6 +86,7 @@ impl Resolver<'_> {
             "bool" => Type::Bool,
             "int" => Type::Int,
             "node" => Type::Node,
+            text if self.type_params.contains(text) => Type::Any,
             text => match self.meaning(Namespace::Top, name)? {
                 Meaning::Type(declared) => return Ok(declared),
                 Meaning::Role(role) if !self.model.is_monitor(role) => Type::Role(role),

@@ -25,6 +25,13 @@ fn stack_bytes() -> usize {
     share.clamp(Stack::Ordinary.bytes() as u64, Stack::Deep.bytes() as u64) as usize
 }
 
+/// The result of `work` on this stack of so many bytes, which the checker's library is told of. It
+/// then needs no thread of its own, and reaches a limit where a shrunk stack could overflow.
+fn as_worker<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
+    let stack: Stack = if bytes >= Stack::Deep.bytes() { Stack::Deep } else { Stack::Ordinary };
+    adopt(stack, work)
+}
+
 /// As many of `jobs` as there is room for.
 fn affordable(jobs: usize) -> usize {
     let is_cramped = jobs > MOST_JOBS_IN_ADDRESS_SPACE && stack_bytes() < Stack::Deep.bytes();
@@ -37,8 +44,9 @@ fn start_in<'scope, R: Send + 'scope>(
     work: impl FnOnce() -> R + Send + 'scope,
 ) -> Option<ScopedJoinHandle<'scope, R>> {
     let lookout = lookout::current();
-    let builder = Builder::new().stack_size(stack_bytes());
-    builder.spawn_scoped(scope, move || lookout::during(lookout, work)).ok()
+    let bytes: usize = stack_bytes();
+    let body = move || as_worker(bytes, || lookout::during(lookout, work));
+    Builder::new().stack_size(bytes).spawn_scoped(scope, body).ok()
 }
 
 /// The result of a thread. Its panic goes on in the caller.
@@ -53,7 +61,8 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Starts `work` on a thread that nobody has to wait for.
 pub fn start(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>, Error> {
-    let started = Builder::new().stack_size(stack_bytes()).spawn(work);
+    let bytes: usize = stack_bytes();
+    let started = Builder::new().stack_size(bytes).spawn(move || as_worker(bytes, work));
     started.map_err(|error| Error::Stopped(format!("cannot start a thread: {error}")))
 }
 
@@ -63,11 +72,14 @@ pub fn big_stack() -> Result<DefaultStack, Error> {
         .map_err(|error| Error::Stopped(format!("there is no memory for a stack: {error}")))
 }
 
-/// The result of `work` on this thread, on a big stack if the system has one to give. There the
-/// checker's library needs no thread of its own.
+/// The result of `work` on this thread, on a big stack if the system has one to give.
 pub fn on_big_stack<R>(work: impl FnOnce() -> R) -> R {
-    match big_stack() {
-        Ok(stack) => corosensei::on_stack(stack, || adopt(Stack::Deep, work)),
+    on_stack_of(stack_bytes(), work)
+}
+
+fn on_stack_of<R>(bytes: usize, work: impl FnOnce() -> R) -> R {
+    match DefaultStack::new(bytes) {
+        Ok(stack) => corosensei::on_stack(stack, || as_worker(bytes, work)),
         Err(_) => work(),
     }
 }
@@ -120,7 +132,18 @@ pub fn pipeline<T: Send, R>(
 
 #[cfg(test)]
 mod tests {
-    use super::{Mutex, in_parallel, pipeline};
+    use murphy_checker::Error;
+    use murphy_checker::base::threads::allow_levels;
+
+    use super::{Mutex, Stack, in_parallel, on_stack_of, pipeline};
+
+    #[test]
+    fn only_a_whole_deep_stack_is_trusted_with_a_deep_recursion() {
+        let deep: usize = Stack::Deep.bytes();
+        assert_eq!(on_stack_of(deep, || allow_levels(100_000)), Ok(()));
+        assert_eq!(on_stack_of(deep / 8, || allow_levels(100)), Ok(()));
+        assert!(matches!(on_stack_of(deep / 8, || allow_levels(100_000)), Err(Error::Limit(_))));
+    }
 
     #[test]
     fn results_come_in_order_at_any_number_of_jobs() {

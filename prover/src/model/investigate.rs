@@ -73,7 +73,8 @@ impl<'a> Inquiry<'a> {
         let clock: u64 = safety.findings.clock;
         let (safety, reachable) = self.certify(safety, reachable)?;
         let settled = settled.filter(|_| !safety.accepted.is_empty());
-        let settled = settled.map(|claim| settled::certify(claim, self.verifier)).transpose()?;
+        // In a run of its own, so that a limit there costs no other claim its verdict.
+        let settled = settled.map(|claim| self.certify_what_stands(claim, None)).transpose()?;
         let is_untested: bool = settled.as_ref().is_some_and(|claim| claim.accepted.is_empty());
         let warnings = Vec::from_iter(is_untested.then_some(Warning::NothingSettles));
         let resumed = recorders.iter().find_map(Recorder::resumed);

@@ -7,13 +7,11 @@ use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
-use super::claim::{ClaimSearch, timeline_draft};
+use super::claim::ClaimSearch;
 use super::investigate::Inquiry;
-use super::investigation::{Decided, Refusal};
 use super::timeline::readable;
 use crate::Error;
 use crate::base::meter::{MILLISECOND, SECOND};
-use crate::certify::Verifier;
 use crate::search::{self, Engine, Findings, Settings, Task};
 use crate::walk::Goal;
 use crate::walk::sample::{Hunt, RandomWalks};
@@ -60,25 +58,4 @@ fn glance(model: &Model, task: &Task, settings: &Settings) -> Result<Option<Vec<
     let mut hunt = Hunt::new(model, &start, task.max_events, &Goal::Settled, &mut poll);
     hunt.run_until_stopped(&mut RandomWalks::new(SEED), u64::MAX)?;
     Ok(hunt.found)
-}
-
-/// Has the checker verify the witness, if one was found. It does so in a run of its own, so that a
-/// limit here costs no other claim its verdict.
-pub(super) fn certify(claim: ClaimSearch, verifier: &Verifier) -> Result<Decided, Error> {
-    let ClaimSearch { question, findings, .. } = claim;
-    let mut decided = Decided { stopped: findings.stopped, ..Decided::open(question) };
-    let Some(events) = findings.timeline else { return Ok(decided) };
-    match verifier.certify_one(&timeline_draft(&decided.question, &events)) {
-        Ok(accepted) => {
-            decided.accepted.push(accepted);
-            decided.timeline = Some([&decided.question.after[..], &events].concat());
-        }
-        Err(Error::Stopped(reason)) => decided.stopped = Some(reason),
-        Err(cause @ Error::Refuted(_)) => {
-            let engine = findings.timeline_by;
-            decided.refusals.push(Refusal { engine, ended_race: false, cause });
-        }
-        Err(error) => return Err(error),
-    }
-    Ok(decided)
 }

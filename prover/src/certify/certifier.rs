@@ -1,10 +1,11 @@
 //! Giving a certificate its final name, once the checker has accepted it.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use murphy_formats::manifest::Claim;
 use murphy_formats::package;
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::handover;
 use super::strength::implies;
@@ -60,7 +61,7 @@ impl Certifier {
         demands: &[String],
         certificates: &[Draft],
     ) -> Result<Vec<Accepted>, Error> {
-        let staged: Vec<TempPath> = self.stage(certificates)?;
+        let staged: Vec<TempPath> = self.stage(certificates, files::scratch)?;
         self.confirm(demands, &origins(&staged), certificates)
     }
 
@@ -97,12 +98,16 @@ impl Certifier {
         })
     }
 
-    /// Writes the drafts under temporary names.
-    fn stage(&self, drafts: &[Draft]) -> Result<Vec<TempPath>, Error> {
+    /// Has `write` put the drafts in the output folder under temporary names.
+    fn stage(
+        &self,
+        drafts: &[Draft],
+        write: fn(&Path, &[u8]) -> io::Result<NamedTempFile>,
+    ) -> Result<Vec<TempPath>, Error> {
         allowance::set_handing_in(true);
         let mut staged: Vec<TempPath> = Vec::new();
         for draft in drafts {
-            let file = files::stage(&self.out, &draft.to_bytes());
+            let file = write(&self.out, &draft.to_bytes());
             staged.push(file.map_err(|error| Error::io(&self.out, &error))?.into_temp_path());
         }
         Ok(staged)
@@ -110,7 +115,7 @@ impl Certifier {
 
     /// Stages the drafts, and has the checker verify those files.
     fn submit(&self, drafts: &[Draft]) -> Result<(Vec<TempPath>, Vec<Accepted>), Error> {
-        let staged: Vec<TempPath> = self.stage(drafts)?;
+        let staged: Vec<TempPath> = self.stage(drafts, files::stage)?;
         match self.confirm(&[], &origins(&staged), drafts) {
             Err(Error::Refuted(why)) => Err(Error::Refuted(format!(
                 "{why}\nThis is a bug in Murphy or in the checker that it ran."

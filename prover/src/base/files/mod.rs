@@ -11,7 +11,9 @@ use murphy_formats::text::escape;
 
 pub use content::{Compression, Content};
 pub use reading::{InPieces, open, peek, read_model, read_source, read_source_or_json, read_used};
-pub use writing::{flush_folder, free_name, lock, require_writable, stage, write, write_and_keep};
+pub use writing::{
+    flush_folder, free_name, lock, require_writable, scratch, stage, write, write_and_keep,
+};
 
 /// A path as a message shows it, so that it can neither begin a line nor reach the terminal.
 pub fn shown(path: &Path) -> String {

@@ -71,6 +71,12 @@ pub fn stage(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(staged)
 }
 
+/// The same for a file that is only read and thrown away, and so need not reach the disk.
+pub fn scratch(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    fs::create_dir_all(folder)?;
+    write_temporary(folder, bytes)
+}
+
 fn write_temporary(folder: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     // Opened in the ordinary way, so that the umask decides who may read it.
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);

@@ -12,7 +12,7 @@ use crate::Error;
 use crate::base::progress::Progress;
 use crate::base::words::counted;
 use crate::certify::{Accepted, Verifier};
-use crate::walk::Goal;
+use crate::walk::{Goal, event_word};
 
 /// Of a longer timeline, only the last so many events are shown.
 const MOST_SHOWN: usize = 100;
@@ -52,8 +52,7 @@ impl<'a> Herald<'a> {
         let accepted: Accepted = self.verifier.certify_one(&timeline_draft(question, &events))?;
         let whole: Vec<Event> = [&question.after[..], &events].concat();
 
-        let length: String =
-            counted(whole.len() as u64, if model.strands { "step" } else { "event" });
+        let length: String = counted(whole.len() as u64, event_word(&model));
         let violated: String = accepted.facts.on(Topic::Violated).join(", ");
         let mut lines: Vec<String> = vec![format!(
             "Found a verified counterexample of {length}, which violates {violated}:"

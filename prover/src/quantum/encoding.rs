@@ -14,7 +14,7 @@ use super::unrolling::{Letter, Unrolling};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::base::words::counted;
-use crate::walk::{is_due, own_event, with_choices};
+use crate::walk::{event_word, is_due, own_event, with_choices};
 
 /// The schedules of a model's timelines of one length.
 pub struct Encoding<'m> {
@@ -35,7 +35,7 @@ impl<'m> Encoding<'m> {
             ));
         };
         let too_long = |most: u64| {
-            let most: String = counted(most, if model.strands { "step" } else { "event" });
+            let most: String = counted(most, event_word(model));
             Error::Invalid(format!("--length is {length}, but no timeline has more than {most}"))
         };
         if let Some(most) = model.bounds.events.filter(|&most| most < length) {

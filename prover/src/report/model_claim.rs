@@ -15,6 +15,7 @@ use crate::base::words::counted;
 use crate::certify::Facts;
 use crate::model::timeline::{Explanation, Replay};
 use crate::model::{Decided, Status, Warning};
+use crate::walk::event_word;
 
 /// A claim, its result and its timeline. What the checker has said is taken from the checker.
 pub struct ModelClaim<'m> {
@@ -183,15 +184,15 @@ fn headline(model: &Model, decided: &Decided) -> &'static str {
 }
 
 fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
-    let (unit, within) = if model.strands { ("step", "") } else { ("event", " within the bounds") };
-    let events = |count: usize| counted(count as u64, unit);
+    let within: &str = if model.strands { "" } else { " within the bounds" };
+    let events = |count: usize| counted(count as u64, event_word(model));
     let timeline: String = match decided.question.after.len() {
         0 => "timeline".into(),
         prefix => format!("timeline that begins with the given {}", events(prefix)),
     };
     let proved: String = match decided.proved_depth() {
         Some(depth) => {
-            let depth: String = counted(depth, unit);
+            let depth: String = counted(depth, event_word(model));
             format!("Proved so far: no {timeline} violates a property within {depth}.")
         }
         None => "No depth has been proved.".into(),

@@ -14,6 +14,7 @@ use super::warnings::Notice;
 use crate::base::words::{counted, grouped};
 use crate::model::Resumed;
 use crate::model::timeline::{Evaluation, Explanation};
+use crate::walk::event_word;
 
 /// An expression longer than this does not widen the column of values.
 const WIDEST_COLUMN: usize = 44;
@@ -130,7 +131,7 @@ fn timeline(explanation: &Explanation, places: Places) -> String {
 }
 
 fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
-    let unit: &str = if replay.model.strands { "step" } else { "event" };
+    let unit: &str = event_word(replay.model);
     let mut text = format!("\nTimeline: {}\n\n", counted(replay.events.len() as u64, unit));
     let width: usize = replay.events.len().to_string().len() + 2;
     let detail = |line: &String| format!("{:width$}    | {line}\n", "");

@@ -1,5 +1,6 @@
 //! The kinds of event, and sets of them.
 
+use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::Event;
 
 /// What sort of event one is.
@@ -77,4 +78,9 @@ impl Kinds {
     pub fn has(self, kind: EventKind) -> bool {
         self.0 & Self::only(kind).0 != 0
     }
+}
+
+/// What a report calls one event of this model.
+pub fn event_word(model: &Model) -> &'static str {
+    if model.strands { "step" } else { "event" }
 }

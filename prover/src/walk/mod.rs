@@ -14,6 +14,7 @@ mod undo;
 
 pub use goal::Goal;
 pub use key::{Key, key};
+pub(crate) use kinds::event_word;
 pub use kinds::{EventKind, Kinds};
 pub use murphy_authoring::show;
 pub(crate) use offers::{Offer, Offers, is_affordable, is_due, own_event, with_choices};

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::base::meter::Poll;
 use crate::base::words::{counted, grouped};
 use crate::strands::{BigUint, Space};
-use crate::walk::Goal;
+use crate::walk::{Goal, event_word};
 
 /// Beyond this many steps, the number of schedules is too long to be worth printing.
 const MOST_STEPS_COUNTED: usize = 1_000;
@@ -81,9 +81,9 @@ impl Survey {
 
     /// The numbers explored, for a person.
     pub fn sentence(&self, model: &Model) -> String {
-        let (sample, event) =
-            if model.strands { ("schedule", "step") } else { ("timeline", "event") };
-        let (explored, events) = (counted(self.explored, sample), counted(self.events, event));
+        let sample: &str = if model.strands { "schedule" } else { "timeline" };
+        let (explored, events) =
+            (counted(self.explored, sample), counted(self.events, event_word(model)));
         let among: String = match &self.schedules {
             Some(size) => format!(" of {}", grouped(&size.to_string())),
             None => String::new(),

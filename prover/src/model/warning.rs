@@ -28,6 +28,9 @@ pub enum Warning {
     /// The checker rejected one engine's work, which is a bug in Murphy. The result is made of what
     /// it accepted from the others.
     EngineFailed(WarningDetail),
+    /// A timeline leads to a state in which the evaluation of a `reachable` fails. That may be why
+    /// it was not reached.
+    ReachableFails(WarningDetail),
 }
 
 /// The particulars of a [`Warning`], whose methods give them.
@@ -73,7 +76,8 @@ impl Warning {
             | Self::NeverSettles(detail)
             | Self::WaitsWithoutGuard(detail)
             | Self::EventsCutOff(detail)
-            | Self::EngineFailed(detail) => Some(detail),
+            | Self::EngineFailed(detail)
+            | Self::ReachableFails(detail) => Some(detail),
         }
     }
 }

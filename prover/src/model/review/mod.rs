@@ -12,11 +12,13 @@
 //! | `cause` | What keeps it from that |
 //! | `unrest` | The search for timelines on which the `settled` properties are not tested |
 //! | `cutoff` | The search for a timeline that is longer than `events` |
+//! | `failing` | The search for a state in which the evaluation of a `reachable` fails |
 //! | `wording` | The warnings' sentences |
 
 mod cause;
 mod cutoff;
 mod explore;
+mod failing;
 mod outlook;
 mod pool;
 mod sketch;
@@ -40,15 +42,18 @@ use crate::base::meter::MILLISECOND;
 use crate::walk::Goal;
 use cause::Cause;
 use cutoff::Cutoff;
-use space::Space;
+use space::{Hop, Space};
 use unrest::Finding;
 use wording::Wording;
 
-/// The work that each of a review's two searches may always take.
+/// The work that the searches on `settled` and on `events` may each always take.
 const LEAST_WORK: u64 = 4 * MILLISECOND;
 /// What each byte of the proof adds to that, which is a fraction of what finding and checking it took.
 /// The search's own work is no measure, since a certificate must give the same warnings later.
 const WORK_PER_PROOF_BYTE: u64 = 30;
+
+/// The work of the search on each `reachable` that was not reached. It may have no proof to measure.
+const WORK_PER_REACHABLE: u64 = 4 * LEAST_WORK;
 
 /// A review of the timelines that begin with some events.
 pub struct Review<'a> {
@@ -59,7 +64,7 @@ pub struct Review<'a> {
 }
 
 impl Review<'_> {
-    /// Adds the warnings on the `claims` that were proved. They share the model and the prefix.
+    /// Adds the warnings on the `claims`, which share the model and the prefix.
     pub fn of_claims<'c>(
         &self,
         claims: impl IntoIterator<Item = &'c Decided>,
@@ -68,10 +73,12 @@ impl Review<'_> {
         let mut relies_on_events: bool = false;
         for claim in claims {
             let status: Status = claim.status();
-            if status == Status::Safe
-                && let Ok(goal) = Goal::from_stored(self.model, &claim.question.goal)
-            {
-                self.of_settled(&goal, warnings);
+            match (status, Goal::from_stored(self.model, &claim.question.goal)) {
+                (Status::Safe, Ok(goal)) => self.of_settled(&goal, warnings),
+                (Status::Unreachable | Status::Inconclusive, Ok(Goal::Witness(property))) => {
+                    warnings.extend(self.reachable_fails(property));
+                }
+                _ => {}
             }
             if matches!(status, Status::Safe | Status::Unreachable) {
                 let mut lifted = claim.accepted.iter().flat_map(|it| it.facts.on(Topic::AnyValue));
@@ -114,11 +121,21 @@ impl Review<'_> {
                 continue;
             }
             if let Some(site) = sites.find(finding.cause.site())
-                && let Some(timeline) = self.timeline(&space, finding)
+                && let Some(timeline) = self.timeline(&space, &finding.path)
             {
                 warnings.push(wording.unrest(finding, site, timeline));
             }
         }
+    }
+
+    fn reachable_fails(&self, property: usize) -> Option<Warning> {
+        let start: Cluster = self.start()?;
+        let mut space = Space::new(self.model, &start);
+        let found = failing::search(&mut space, property, self.depth(), WORK_PER_REACHABLE)?;
+        let timeline: Timeline = self.timeline(&space, &found.path)?;
+        let file = mph::parse(&self.model.subject.source).ok()?;
+        let wording = Wording { model: self.model, file: &file };
+        Some(wording.reachable_fails(property, &found.failure, timeline))
     }
 
     fn events_cut_off(&self) -> Option<Warning> {
@@ -149,9 +166,9 @@ impl Review<'_> {
         LEAST_WORK + WORK_PER_PROOF_BYTE * self.proof_bytes as u64
     }
 
-    /// The whole timeline of a finding, as the checker's semantics replays it.
-    fn timeline(&self, space: &Space, finding: &Finding) -> Option<Timeline> {
-        let events: Vec<Event> = space.events(&finding.path)?;
+    /// The whole timeline of a path, as the checker's semantics replays it.
+    fn timeline(&self, space: &Space, path: &[Hop]) -> Option<Timeline> {
+        let events: Vec<Event> = space.events(path)?;
         Timeline::of(self.model, &[self.prefix, &events].concat()).ok()
     }
 }

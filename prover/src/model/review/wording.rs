@@ -1,6 +1,6 @@
 //! The sentences of the warnings. Each says what is wrong, and then what to change.
 
-use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_checker::semantics::mph::{Budget, Failure, Model};
 use murphy_formats::mph::{File, Item, Place};
 use murphy_formats::text::Span;
 
@@ -10,6 +10,7 @@ use crate::base::words::counted;
 use crate::model::sites::{Entry, Site};
 use crate::model::timeline::{Timeline, excerpt};
 use crate::model::warning::{Warning, WarningDetail};
+use crate::walk::event_word;
 
 /// Words warnings about a model, whose syntax tree is `file`.
 pub struct Wording<'a> {
@@ -45,6 +46,30 @@ impl Wording<'_> {
              Raise `events`, or make it `unlimited`"
         );
         Warning::EventsCutOff(self.detail(message, self.bound("events"), None))
+    }
+
+    /// The warning for a `reachable` whose evaluation fails at the end of `timeline`.
+    pub fn reachable_fails(
+        &self,
+        property: usize,
+        failure: &Failure,
+        timeline: Timeline,
+    ) -> Warning {
+        let when: String = match timeline.events().len() {
+            0 => "in the initial state,".into(),
+            length => {
+                format!("after a timeline of {},", counted(length as u64, event_word(self.model)))
+            }
+        };
+        let Failure { span, message: cause } = failure;
+        let message = format!(
+            "{when} the evaluation of the `reachable` {} fails at `{}`: {cause}. It counts as not \
+             reached in such a state, even if a later case would make it true. Guard the \
+             expression, so that it is false where it now fails",
+            self.model.properties[property].name,
+            excerpt(self.model, span.start, span.end).trim_end_matches(';')
+        );
+        Warning::ReachableFails(self.detail(message, Some(span.start), Some(timeline)))
     }
 
     /// The warning for a finding, whose cause is at `site`.

@@ -1,6 +1,7 @@
 //! Warnings on a pass that tests less than it seems: which models get which.
 
 mod random;
+mod reachable;
 mod shown;
 
 use murphy::model::{self, Model, Network, Options, Report, Status, Warning};

@@ -15,7 +15,9 @@ use super::warnings::Notice;
 use crate::certify::Accepted;
 use crate::model::Decided;
 use crate::model::timeline::phrase::{lane_name, verb};
-use crate::model::timeline::{Evaluation, Explanation, ReplayedEvent};
+use crate::model::timeline::{
+    Evaluation, Explanation, Frame, Observation, Observations, ReplayedEvent, Variable,
+};
 use crate::walk::{EventKind, show};
 
 /// The `schema` of reports on models and formulas.
@@ -153,14 +155,44 @@ fn evaluation(evaluation: &Evaluation, places: Places) -> Value {
     let failure = evaluation.failure.as_ref();
     let failure =
         failure.map(|it| json!({ "place": places.of(it.span.start), "cause": it.message }));
-    let values = evaluation.values.iter();
-    let values = values.map(|it| json!({ "expression": it.expression, "value": it.value }));
+    let Evaluation { values, assertion, stack, .. } = evaluation;
+    let assertion = (!assertion.values.is_empty())
+        .then(|| json!({ "values": observed(assertion), "scopes": scopes(assertion) }));
     json!({
         "property": evaluation.property,
         "place": places.of(evaluation.at),
         "source": evaluation.source,
         "failure": failure,
-        "values": values.collect::<Value>(),
+        "values": observed(values),
+        "scopes": scopes(values),
+        "stack": stack.iter().map(|it| frame(it, places)).collect::<Value>(),
+        "assertion": assertion,
+    })
+}
+
+fn observed(observations: &Observations) -> Value {
+    let one = |Observation { scope, expression, value, counted }: &Observation| {
+        let counted = counted.as_ref().map(|counted| &counted.items);
+        json!({ "expression": expression, "value": value.text, "scope": scope, "counted": counted })
+    };
+    observations.values.iter().map(one).collect()
+}
+
+fn scopes(observations: &Observations) -> Value {
+    let scopes = observations.scopes.iter();
+    scopes.map(|scope| json!({ "heading": scope.heading, "parent": scope.parent })).collect()
+}
+
+fn frame(frame: &Frame, places: Places) -> Value {
+    let variable = |Variable { name, value, is_shadowed }: &Variable| json!({ "name": name, "value": value.text, "cut": value.is_cut, "shadowed": is_shadowed });
+    json!({
+        "kind": frame.kind.word(),
+        "name": frame.name,
+        "node": frame.node,
+        "place": places.of(frame.at),
+        "source": frame.source,
+        "arguments": frame.arguments.iter().map(variable).collect::<Value>(),
+        "locals": frame.locals.iter().map(variable).collect::<Value>(),
     })
 }
 

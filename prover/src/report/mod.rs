@@ -18,6 +18,7 @@ pub(crate) mod model_claim;
 pub(crate) mod narration;
 pub(crate) mod notation;
 pub(crate) mod outcome;
+mod particulars;
 pub(crate) mod places;
 pub(crate) mod text;
 mod theory;

@@ -9,11 +9,12 @@ use super::investigation::InvestigationReport;
 use super::logic_claim::LogicClaim;
 use super::model_claim::ModelClaim;
 use super::narration;
+use super::particulars::{self, Content, Row, Table};
 use super::places::Places;
 use super::warnings::Notice;
-use crate::base::words::{counted, grouped};
+use crate::base::words::counted;
 use crate::model::Resumed;
-use crate::model::timeline::{Evaluation, Explanation};
+use crate::model::timeline::Explanation;
 use crate::walk::event_word;
 
 /// An expression longer than this does not widen the column of values.
@@ -119,7 +120,7 @@ fn timeline(explanation: &Explanation, places: Places) -> String {
     for evaluation in &explanation.evaluations {
         text += &format!("\n{}\n", narration::headline(evaluation, places));
         text += &format!("  {}\n", escape(&evaluation.source));
-        text += &values(evaluation);
+        text.extend(particulars::tables(evaluation, places).iter().map(table));
     }
     if let Some(schedule) = explanation.schedule() {
         text += &format!("\nChoices:  {:?}\n", schedule.choices());
@@ -143,17 +144,22 @@ fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
     format!("{}\n", text.trim_end())
 }
 
-/// The table of a property's sub-expressions and their values.
-fn values(Evaluation { values, .. }: &Evaluation) -> String {
-    if values.is_empty() {
-        return String::new();
-    }
-    let widths = values.iter().map(|observed| observed.expression.len());
-    let width: usize = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
-    let mut text = String::from("  where\n");
-    for observed in values {
-        let expression: String = escape(&observed.expression);
-        text += &format!("    {expression:width$}  is  {}\n", grouped(&observed.value));
+/// A call stack, or sub-expressions and their values. The values under one heading line up.
+fn table(Table { title, rows }: &Table) -> String {
+    let mut text = format!("  {title}\n");
+    for group in rows.chunk_by(|_, next| !matches!(next.content, Content::Heading(_))) {
+        let widths = group.iter().filter_map(|row| match &row.content {
+            Content::Value { label, .. } => Some(label.len()),
+            Content::Heading(_) | Content::Remark(_) => None,
+        });
+        let width: usize = widths.filter(|&width| width <= WIDEST_COLUMN).max().unwrap_or(0);
+        for Row { depth, content } in group {
+            let line: String = match content {
+                Content::Value { label, value } => format!("{:width$}  is  {value}", escape(label)),
+                Content::Heading(words) | Content::Remark(words) => escape(words),
+            };
+            text += &format!("    {}{line}\n", "  ".repeat(*depth));
+        }
     }
     text
 }

@@ -41,6 +41,6 @@ pub use self::model::{
 pub use self::property::{Instance, PropertyValue};
 pub use self::resolve::{Environment, Resolver};
 pub use self::step::{Emission, End, Message, Source, Step, Timed, Trigger};
-pub use self::stop::Failure;
+pub use self::stop::{Failure, Unwound};
 pub use self::types::{Signature, Type};
 pub use self::value::{Compound, NodeId, RoleId, TypeId, Value};

@@ -9,6 +9,7 @@
 //! | The monitors | The fields of each monitor in turn |
 //! | The one node of a strands file | As for a node, whose fields are the shared ones. Then, for each strand, the number of steps that it has taken and its locals |
 
+use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -21,6 +22,7 @@ use murphy_formats::{Error, define_id};
 use super::bounds::Bounds;
 use super::code::Routine;
 use super::effects::Effects;
+use super::stop::Unwound;
 use super::types::{Signature, Type};
 use super::value::{NodeId, RoleId, TypeId, Value};
 use crate::Limits;
@@ -82,6 +84,8 @@ pub struct Model {
     pub constants: Vec<Constant>,
     /// The interpreter's steps so far, for everything that has used this model.
     pub meter: Meter,
+    /// While there is a list here, failures give their places to it. The checker never puts one.
+    pub unwound: RefCell<Option<Vec<Unwound>>>,
     pub(super) functions: IdVec<FunctionId, Function>,
     /// Always empty. Its capacity saves each step an allocation.
     pub(super) spare_stack: std::cell::Cell<Vec<Value>>,

@@ -72,12 +72,13 @@ impl Model {
         let mut run = Execution::new(self, &[], Given { world: Some(world), ..Given::default() });
         run.stack = self.spare_stack.take();
         let decided = run.decide(property.kind, &property.routine, instance);
+        let decided = decided.map_err(|stop| run.leave(&property.routine, stop));
         run.stack.clear();
         self.spare_stack.set(run.stack);
         let halt = match decided {
             Ok(true) => return Ok(PropertyValue::True),
             Ok(false) => return Ok(PropertyValue::False),
-            Err(stop) => stop.within(property.routine.span).into_halt(),
+            Err(stop) => stop.into_halt(),
         };
         match halt.cause {
             Cause::Needs(read) => Ok(PropertyValue::Needs(read)),

@@ -4,6 +4,7 @@ use murphy_formats::Error;
 use murphy_formats::text::{SourceError, Span};
 
 use super::evaluate::Read;
+use super::value::{NodeId, Value};
 
 /// Why a step or a property failed, and where. This is behaviour of the model, and not an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,6 +13,18 @@ pub struct Failure {
     pub span: Span,
     /// The cause, for a person.
     pub message: String,
+}
+
+/// A routine that a failure has left, for a report's call stack.
+pub struct Unwound {
+    /// Where its body is.
+    pub body: Span,
+    /// The call or the code in it that failed. A parameter that does not match has no place.
+    pub at: Option<Span>,
+    /// The node, strand or monitor whose code ran last.
+    pub me: NodeId,
+    /// Its locals, by their ids. Those that are not in scope there have no meaning.
+    pub locals: Vec<Value>,
 }
 
 /// A value, or why there is none.

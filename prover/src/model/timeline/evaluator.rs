@@ -4,17 +4,23 @@
 //! explanation cannot disagree with the verdict.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Model, Value};
+use murphy_checker::semantics::mph::{Model, NodeId, Value};
 use murphy_formats::mph::{Expr, Form, Loop, Name, Operator, Pattern};
 
-use super::inspect::inspect;
-use crate::authoring::traverse::bindings;
+use super::inspect::inspect_as;
+use crate::authoring::traverse::{bindings, children};
 
 /// Each evaluation loads the model again, so an explanation stops after this many.
-const MOST_EVALUATIONS: usize = 200;
+const MOST_EVALUATIONS: usize = 400;
 
-/// The names in scope, with their values. A later one shadows an earlier one.
-pub type Scope = Vec<(String, Value)>;
+/// What the names in an expression mean.
+#[derive(Clone, Default)]
+pub struct Scope {
+    /// The node, strand or monitor whose code it is, unless it stands at top level.
+    pub me: Option<NodeId>,
+    /// The locals, with their values. A later one shadows an earlier one.
+    pub names: Vec<(String, Value)>,
+}
 
 /// The parts of `item for … if filter`.
 #[derive(Clone, Copy)]
@@ -29,6 +35,16 @@ impl<'a> Generator<'a> {
     pub fn of(expr: &'a Expr) -> Option<Self> {
         let Form::Generator { item, loops, filter } = &*expr.form else { return None };
         Some(Self { item, loops, filter: filter.as_ref() })
+    }
+
+    /// The condition that an instance passes the filter, and that its item is `wanted`.
+    fn test(self, wanted: bool) -> Expr {
+        let item: Expr = self.item.clone();
+        let test: Expr = if wanted { item } else { built(Form::Not(item)) };
+        match self.filter {
+            Some(filter) => built(Form::Binary(Operator::And, filter.clone(), test)),
+            None => test,
+        }
     }
 
     /// The expression `[item for … if filter]`.
@@ -73,7 +89,7 @@ impl<'a> Evaluator<'a> {
         if self.is_spent() {
             return None;
         }
-        inspect(self.model, self.cluster, expr, scope).ok()
+        inspect_as(self.model, self.cluster, scope.me, expr, &scope.names).ok()
     }
 
     /// The same for a condition.
@@ -88,11 +104,7 @@ impl<'a> Evaluator<'a> {
         wanted: bool,
         scope: &Scope,
     ) -> Option<Scope> {
-        let item: Expr = generator.item.clone();
-        let mut test: Expr = if wanted { item } else { built(Form::Not(item)) };
-        if let Some(filter) = generator.filter {
-            test = built(Form::Binary(Operator::And, filter.clone(), test));
-        }
+        let test: Expr = generator.test(wanted);
         if let Some(passing) = self.instances(generator.loops, Some(&test), scope) {
             return passing.into_iter().next();
         }
@@ -100,6 +112,29 @@ impl<'a> Evaluator<'a> {
         let all: Vec<Scope> = self.instances(generator.loops, None, scope)?;
         let first = all.into_iter().find(|instance| self.truth(&test, instance) != Some(false));
         if self.is_spent() { None } else { first }
+    }
+
+    /// The scope of each instance of a generator whose item is true.
+    pub fn instances_where_true(&mut self, generator: Generator, scope: &Scope) -> Vec<Scope> {
+        self.instances(generator.loops, Some(&generator.test(true)), scope).unwrap_or_default()
+    }
+
+    /// For each of those, the member that its loop takes or, with several loops, a tuple of them.
+    pub fn members_where_true(&mut self, generator: Generator, scope: &Scope) -> Option<Value> {
+        let mut loops: Vec<Loop> = Vec::new();
+        let mut members: Vec<Expr> = Vec::new();
+        for Loop { pattern, collection } in generator.loops {
+            // A pattern may drop parts of a member, so it is first given a name that no source has.
+            let name = Name { at: 0, text: format!("#{}", members.len()) };
+            let member: Expr = built(Form::Name(name.text.clone()));
+            loops.push(Loop { pattern: Pattern::Bind(name), collection: collection.clone() });
+            let only: Expr = built(Form::List(vec![member.clone()]));
+            loops.push(Loop { pattern: pattern.clone(), collection: only });
+            members.push(member);
+        }
+        let item = if members.len() == 1 { members.remove(0) } else { built(Form::Tuple(members)) };
+        let test: Expr = generator.test(true);
+        self.value(&Generator { item: &item, loops: &loops, filter: Some(&test) }.listed(), scope)
     }
 
     /// Whether `subject` matches `pattern`, and then passes the `guard`.
@@ -143,7 +178,7 @@ impl<'a> Evaluator<'a> {
         for tuple in tuples.items() {
             let mut instance: Scope = scope.clone();
             for (name, value) in names.iter().zip(tuple.items()) {
-                instance.push((name.text.clone(), value.clone()));
+                instance.names.push((name.text.clone(), value.clone()));
             }
             instances.push(instance);
         }
@@ -151,7 +186,10 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// An expression that stands nowhere in the source.
+/// An expression that the source does not have. It stands in the same file as its parts, since the
+/// file decides which names its locals may take.
 fn built(form: Form) -> Expr {
-    Expr { at: 0, end: 0, form: Box::new(form) }
+    let expr = Expr { at: 0, end: 0, form: Box::new(form) };
+    let at: usize = children(&expr).iter().map(|part| part.at).max().unwrap_or(0);
+    Expr { at, end: at, ..expr }
 }

@@ -1,14 +1,18 @@
 //! Why a timeline's last state violates or reaches a property, or why its last step fails.
 
 use murphy_checker::rules::timeline::NO_FAILURE;
+use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, PropertyValue};
 use murphy_formats::mph::{self, File, Item};
 
+use super::evaluator::{Evaluator, Scope};
 use super::excerpt::excerpt;
+use super::observation::{Observation, Observations};
 use super::probe::observe;
 use super::replay::{Replay, StepFailure};
+use super::shown::Shown;
+use super::stack::{Frame, Unwinding};
 use crate::Error;
-use crate::walk::show;
 
 /// Why a property is violated or reached at the end of a timeline.
 #[derive(Clone, Debug)]
@@ -23,8 +27,12 @@ pub struct Evaluation {
     pub source: String,
     /// The place and the cause, if a step or the evaluation failed.
     pub failure: Option<Failure>,
-    /// The values involved.
-    pub values: Vec<Observation>,
+    /// The call stack of that failure, innermost first.
+    pub stack: Vec<Frame>,
+    /// If a step fails at an `assert`, why its condition is false.
+    pub assertion: Observations,
+    /// The parts that decide the property or, if a step fails, the fields at that moment.
+    pub values: Observations,
 }
 
 impl Evaluation {
@@ -34,35 +42,29 @@ impl Evaluation {
     }
 }
 
-/// An expression and its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Observation {
-    /// The expression, as the model writes it.
-    pub expression: String,
-    /// Its value, as the model would write it.
-    pub value: String,
-}
-
 /// Explains the named properties at the end of a replay.
 pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Error> {
-    if let Some(failure) = &replay.failure {
-        return Ok(vec![failed_step(replay, failure)]);
-    }
     let model: &Model = replay.model;
     let source: &str = &model.subject.source;
-    let file: File = mph::parse(source).map_err(|error| Error::Invalid(error.locate(source)))?;
+    let file: File = mph::parse(source).map_err(|error| mph::placed(&error, source))?;
+    if let Some(failure) = &replay.failure {
+        return Ok(vec![failed_step(replay, &file, failure)?]);
+    }
     let mut evaluations: Vec<Evaluation> = Vec::new();
     for item in &file.items {
         if let Item::Property { kind, name, condition } = item
             && names.contains(&name.text)
         {
+            let (failure, stack) = failure_of_property(replay, &file, &name.text)?.unzip();
             evaluations.push(Evaluation {
                 property: name.text.clone(),
                 kind: *kind,
                 at: name.at,
                 source: excerpt(model, condition.at, condition.end),
-                failure: failure_of_property(replay, &name.text)?,
-                values: observe(model, &file, replay.end(), condition),
+                failure,
+                stack: stack.unwrap_or_default(),
+                assertion: Observations::default(),
+                values: observe(model, &file, replay.end(), condition, &Scope::default()),
             });
         }
     }
@@ -70,33 +72,56 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
 }
 
 /// How the evaluation of the named property fails at the end of a replay, if it does.
-fn failure_of_property(replay: &Replay, name: &str) -> Result<Option<Failure>, Error> {
+fn failure_of_property(
+    replay: &Replay,
+    file: &File,
+    name: &str,
+) -> Result<Option<(Failure, Vec<Frame>)>, Error> {
     let mut properties = replay.model.properties.iter();
     let Some(position) = properties.position(|property| property.name == name) else {
         return Ok(None);
     };
-    Ok(match replay.end().holds(replay.model, position)? {
-        PropertyValue::Failed(failure) => Some(failure),
-        PropertyValue::True | PropertyValue::False | PropertyValue::Needs(_) => None,
-    })
+    let PropertyValue::Failed(failure) = replay.end().holds(replay.model, position)? else {
+        return Ok(None);
+    };
+    let unwinding = Unwinding::of_property(replay.model, file, replay.end(), position)?;
+    Ok(Some((failure, unwinding.frames())))
 }
 
-/// The statement that failed, with the fields of its node or monitors at that moment.
-fn failed_step(replay: &Replay, failure: &StepFailure) -> Evaluation {
-    let StepFailure { cause, part, state } = failure;
-    let mut values: Vec<Observation> = Vec::new();
+/// The statement that failed, with its call stack and the fields of its node or monitors.
+fn failed_step(replay: &Replay, file: &File, failure: &StepFailure) -> Result<Evaluation, Error> {
+    let StepFailure { cause, part, state, .. } = failure;
+    let mut values = Observations::default();
     for owner in replay.owners.iter().filter(|owner| owner.part == *part) {
         for (name, value) in owner.fields(state) {
-            let value: String = show::value(replay.model, value);
-            values.push(Observation { expression: owner.path(name), value });
+            let (expression, value) = (owner.path(name), Shown::whole(replay.model, value));
+            values.values.push(Observation { scope: None, expression, value, counted: None });
         }
     }
-    Evaluation {
+    let unwinding = Unwinding::of_step(replay, file)?;
+    Ok(Evaluation {
         property: NO_FAILURE.into(),
         kind: PropertyKind::Invariant,
         at: cause.span.start,
         source: excerpt(replay.model, cause.span.start, cause.span.end),
         failure: Some(cause.clone()),
+        stack: unwinding.frames(),
+        assertion: false_assertion(replay, file, failure, &unwinding).unwrap_or_default(),
         values,
-    }
+    })
+}
+
+/// Why the condition of the `assert` at which a step fails is false.
+fn false_assertion(
+    replay: &Replay,
+    file: &File,
+    failure: &StepFailure,
+    unwinding: &Unwinding,
+) -> Option<Observations> {
+    let (condition, scope) = unwinding.assertion()?;
+    let mut cluster: Cluster = replay.end().clone();
+    cluster.parts[failure.part] = failure.state[..].into();
+    // A condition that chooses or changes something has no value here, and cannot be retraced.
+    let is_false: bool = !Evaluator::new(replay.model, &cluster).truth(condition, &scope)?;
+    is_false.then(|| observe(replay.model, file, &cluster, condition, &scope))
 }

@@ -1,7 +1,7 @@
 //! A timeline replayed event by event, with all that each event did.
 
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
-use murphy_checker::semantics::mph::{End, Failure, Model, Step, Value};
+use murphy_checker::semantics::mph::{Emission, End, Failure, Model, Step, Value};
 use murphy_formats::ids::PartId;
 use murphy_formats::timeline::Event;
 
@@ -43,6 +43,8 @@ pub struct StepFailure {
     pub part: PartId,
     /// That part's state at the statement.
     pub state: Vec<Value>,
+    /// If a monitor failed, the node that emitted to it, and what.
+    pub emitted: Option<(PartId, Emission)>,
 }
 
 /// How often a timeline uses one kind of fault.
@@ -227,14 +229,19 @@ fn failure_of(
 ) -> Result<Option<StepFailure>, Error> {
     if let End::Failed(cause) = step.end {
         let state: Vec<Value> = step.state.unwrap_or_else(|| own.to_vec());
-        return Ok(Some(StepFailure { cause, part: node, state }));
+        return Ok(Some(StepFailure { cause, part: node, state, emitted: None }));
     }
-    let watched: Step = model.monitor(monitors, node, &step.emits, now)?;
-    if let Some(state) = watched.state {
-        *monitors = state;
+    for emission in step.emits {
+        let watched: Step = model.monitor(monitors, node, std::slice::from_ref(&emission), now)?;
+        if let Some(state) = watched.state {
+            *monitors = state;
+        }
+        if let End::Failed(cause) = watched.end {
+            let (part, state) = (model.monitor_part(), monitors.clone());
+            return Ok(Some(StepFailure { cause, part, state, emitted: Some((node, emission)) }));
+        }
     }
-    let End::Failed(cause) = watched.end else { return Ok(None) };
-    Ok(Some(StepFailure { cause, part: model.monitor_part(), state: monitors.clone() }))
+    Ok(None)
 }
 
 /// The first failure of an `on start`.

@@ -4,12 +4,12 @@ use std::fmt;
 
 use super::text::Text;
 use super::{countermodel, diagram, stepper};
-use crate::base::words::grouped;
 use crate::model::timeline::Evaluation;
 use crate::report::logic_claim::LogicClaim;
 use crate::report::model_claim::ModelClaim;
 use crate::report::narration;
 use crate::report::outcome::Outcome;
+use crate::report::particulars::{self, Content, Row, Table};
 use crate::report::places::Places;
 
 /// The colour of a result.
@@ -107,15 +107,27 @@ fn write_evaluation(
 ) -> fmt::Result {
     let headline: String = narration::headline(evaluation, places);
     write!(page, r#"<section class="card"><h2>{}</h2>"#, Text(&headline))?;
-    writeln!(page, "<pre>{}</pre><table>", Text(&evaluation.source))?;
-    for observed in &evaluation.values {
-        let value: String = grouped(&observed.value);
-        writeln!(
-            page,
-            "<tr><th>{}</th><td>{}</td></tr>",
-            Text(&observed.expression),
-            Text(&value)
-        )?;
+    writeln!(page, "<pre>{}</pre>", Text(&evaluation.source))?;
+    for Table { title, rows } in particulars::tables(evaluation, places) {
+        writeln!(page, "<table><caption>{title}</caption>")?;
+        for row in &rows {
+            write_row(page, row)?;
+        }
+        writeln!(page, "</table>")?;
     }
-    writeln!(page, "</table></section>")
+    writeln!(page, "</section>")
+}
+
+fn write_row(page: &mut fmt::Formatter, Row { depth, content }: &Row) -> fmt::Result {
+    write!(page, r#"<tr style="--depth: {depth}">"#)?;
+    match content {
+        Content::Heading(words) => {
+            write!(page, r#"<th colspan="2" class="scope">{}</th>"#, Text(words))?
+        }
+        Content::Value { label, value } => {
+            write!(page, "<th>{}</th><td>{}</td>", Text(label), Text(value))?
+        }
+        Content::Remark(words) => write!(page, r#"<td colspan="2">{}</td>"#, Text(words))?,
+    }
+    writeln!(page, "</tr>")
 }

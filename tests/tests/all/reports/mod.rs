@@ -2,7 +2,9 @@
 
 mod advice;
 mod effort;
+mod explanations;
 mod refusals;
+mod stacks;
 mod stopping;
 mod warnings;
 

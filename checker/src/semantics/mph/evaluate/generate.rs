@@ -108,7 +108,7 @@ impl Execution<'_> {
         let flow = self.generate(std::slice::from_ref(next), routine.cost, &mut |run| {
             run.expand(routine, passed.strict_add(1), found).map(ControlFlow::Continue)
         });
-        match flow.map_err(|stop| stop.within(routine.span)) {
+        match flow.map_err(|stop| self.leave(routine, stop)) {
             Ok(_) => Ok(()),
             Err(Stop::Halt(halt)) if matches!(halt.cause, Cause::Failed | Cause::Needs(_)) => {
                 found.truncate(found_before);

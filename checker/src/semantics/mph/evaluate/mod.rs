@@ -28,7 +28,7 @@ use self::slots::Slots;
 use super::code::{CallSite, Code, DEEPEST_CODE, LocalId, Pattern, Routine};
 use super::model::{FunctionId, Home, Model, Role};
 use super::step::Step;
-use super::stop::{Evaluated, Stop};
+use super::stop::{Cause, Evaluated, Stop, Unwound};
 use super::value::{NodeId, Value};
 
 /// What an execution is told. A step has its own part's slots and no world. A property has only a
@@ -96,7 +96,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Makes `id` the one whose code runs, and gives its role.
-    pub(crate) fn act_as(&mut self, id: NodeId) -> &'a Role {
+    pub fn act_as(&mut self, id: NodeId) -> &'a Role {
         self.activation.me = id;
         self.activation.home = self.model.locate(id);
         self.model.role(id)
@@ -190,8 +190,24 @@ impl Execution<'_> {
         match self.enter(routine, arguments) {
             Ok(value) => Ok(value),
             Err(Stop::Return) => Ok(self.stack.pop().unwrap_or_default()),
-            Err(halt @ Stop::Halt(_)) => Err(halt.within(routine.span)),
+            Err(halt @ Stop::Halt(_)) => Err(self.leave(routine, halt)),
         }
+    }
+
+    /// Gives a place to a stop that ends a routine or, if a report has asked, lists the routine.
+    #[cold]
+    pub(crate) fn leave(&self, routine: &Routine, mut stop: Stop) -> Stop {
+        if let Some(unwound) = &mut *self.model.unwound.borrow_mut()
+            && let Stop::Halt(halt) = &mut stop
+            && halt.cause == Cause::Failed
+        {
+            // Without a place, the failure takes that of the call on its way out.
+            let at = halt.span.take();
+            let locals = self.stack[self.activation.base..].to_vec();
+            unwound.push(Unwound { body: routine.span, at, me: self.activation.me, locals });
+            return stop;
+        }
+        stop.within(routine.span)
     }
 
     #[inline(always)]

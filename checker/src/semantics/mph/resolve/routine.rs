@@ -43,6 +43,11 @@ impl Environment {
         Self { what: "a property", allowed: Effects::OBSERVES, ..Self::default() }
     }
 
+    /// The same, with the names that a handler of a role has in scope. Only reports use it.
+    pub fn property_in(role: RoleId) -> Self {
+        Self { role: Some(role), has_sender: true, ..Self::property() }
+    }
+
     pub(super) fn constant() -> Self {
         Self { what: "a constant", allowed: Effects::NONE, ..Self::default() }
     }

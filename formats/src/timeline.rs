@@ -38,6 +38,27 @@ pub enum Event {
     Act { node: u32, offer: u32, choices: Choices },
     /// A strand takes its next step.
     Step { strand: u32 },
+    /// The choices of every `on start`, node by node. It stands first in a timeline, unless there are
+    /// none. It is not an event, and does not count in the timeline's [`length`].
+    Start { choices: Choices },
+}
+
+/// The choices of a timeline's start, and its events.
+pub fn split_start(timeline: &[Event]) -> (&[u32], &[Event]) {
+    match timeline {
+        [Event::Start { choices }, events @ ..] if !choices.is_empty() => (choices, events),
+        events => (&[], events),
+    }
+}
+
+/// The number of events in a timeline.
+pub fn length(timeline: &[Event]) -> u64 {
+    split_start(timeline).1.len() as u64
+}
+
+/// The timeline of no events whose start makes these choices.
+pub fn opening(choices: &[u32]) -> Vec<Event> {
+    if choices.is_empty() { Vec::new() } else { vec![Event::Start { choices: choices.to_vec() }] }
 }
 
 impl Event {
@@ -47,7 +68,8 @@ impl Event {
             Self::Deliver { choices, .. }
             | Self::Restart { choices, .. }
             | Self::FireTimer { choices, .. }
-            | Self::Act { choices, .. } => choices,
+            | Self::Act { choices, .. }
+            | Self::Start { choices } => choices,
             Self::Drop { .. }
             | Self::Duplicate { .. }
             | Self::Crash { .. }

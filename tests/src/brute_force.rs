@@ -6,10 +6,11 @@ use std::ops::Range;
 
 use murphy::walk::{self, Key, Kinds};
 use murphy_checker::base::intern::Fold;
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
+use murphy_checker::semantics::start::Opening;
 use murphy_formats::manifest::Subject;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Choices, Event, length, opening};
 
 /// The model with this source and no overrides.
 pub fn load(source: &str) -> Model {
@@ -23,14 +24,45 @@ pub fn safety_properties(model: &Model) -> Vec<usize> {
     all.filter(|&property| model.properties[property].kind != PropertyKind::Reachable).collect()
 }
 
+/// Each list of choices that a timeline may start with, and its state unless it fails. It tries them
+/// one by one, and so shares nothing with the checker's way of listing them. There is none if the
+/// model is rejected as it starts.
+pub fn each_start(model: &Model) -> Option<Vec<(Choices, Option<Cluster>)>> {
+    let (mut starts, mut choices) = (Vec::new(), Choices::new());
+    loop {
+        let Opening { applied, state, options } = Opening::new(model, &choices).ok()?;
+        choices.resize(options.len(), 0);
+        match applied {
+            Applied::Done => starts.push((choices.clone(), Some(state))),
+            Applied::Failed(_) => starts.push((choices.clone(), None)),
+            Applied::Disabled(_) => {}
+        }
+        let Some(last) = (0..choices.len()).rfind(|&at| choices[at] + 1 < options[at]) else {
+            return (!starts.is_empty()).then_some(starts);
+        };
+        choices.truncate(last + 1);
+        choices[last] += 1;
+    }
+}
+
+/// The model without its `ensure`s' conditions, so that no state remembers whether one was kept.
+pub fn without_ensures(mut model: Model) -> Model {
+    for role in model.roles.iter_mut() {
+        role.ensures.clear();
+    }
+    model
+}
+
 /// A search that goes only as deep as it is asked to, and never beyond the `events` bound.
 pub struct BruteForce<'a> {
     model: &'a Model,
     kinds: Kinds,
     seen: HashSet<Key, Fold>,
     states: Vec<Cluster>,
-    /// For each state but the initial one, the state and event that first led to it.
+    /// For each state but the initial ones, the state and event that first led to it.
     parents: Vec<Option<(usize, Event)>>,
+    /// For each initial state, the timeline of no events that begins there.
+    openings: Vec<Vec<Event>>,
     layers: Vec<Range<usize>>,
     exhausted: bool,
     /// A shortest timeline that ends in a failed step, among the depths reached so far.
@@ -45,17 +77,30 @@ impl<'a> BruteForce<'a> {
 
     /// A search that leaves some kinds of event out.
     pub fn with_kinds(model: &'a Model, kinds: Kinds) -> Self {
-        let states: Vec<Cluster> = Cluster::initial(model).unwrap().into_iter().collect();
-        Self {
+        let mut search = Self {
             model,
             kinds,
-            seen: states.iter().map(|state| walk::key(model, state)).collect(),
-            parents: vec![None; states.len()],
-            layers: std::iter::once(0..states.len()).collect(),
+            seen: HashSet::default(),
+            states: Vec::new(),
+            parents: Vec::new(),
+            openings: Vec::new(),
+            layers: Vec::new(),
             exhausted: false,
-            failure: states.is_empty().then(Vec::new),
-            states,
+            failure: None,
+        };
+        for (choices, state) in each_start(model).unwrap() {
+            match state {
+                Some(state) if search.seen.insert(walk::key(model, &state)) => {
+                    search.states.push(state);
+                    search.parents.push(None);
+                    search.openings.push(opening(&choices));
+                }
+                Some(_) => {}
+                None => search.failure = Some(opening(&choices)),
+            }
         }
+        search.layers.push(0..search.states.len());
+        search
     }
 
     /// The states whose shortest timelines have `depth` events.
@@ -97,7 +142,9 @@ impl<'a> BruteForce<'a> {
     ) -> Option<Vec<Event>> {
         for depth in 0.. {
             let is_empty: bool = self.layer(depth).is_empty();
-            if failures && self.failure.as_ref().is_some_and(|failure| failure.len() == depth) {
+            if failures
+                && self.failure.as_ref().is_some_and(|failure| length(failure) == depth as u64)
+            {
                 return self.failure.clone();
             }
             if is_empty {
@@ -116,6 +163,7 @@ impl<'a> BruteForce<'a> {
             events.push(event.clone());
             state = *parent;
         }
+        events.extend(self.openings[state].clone());
         events.reverse();
         events
     }

@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::brute_force::{BruteForce, load};
+use crate::brute_force::{BruteForce, each_start, load};
 
 /// No generated model has more reachable states.
 pub const MOST_STATES: usize = 2_000;
@@ -85,7 +85,11 @@ fn complete(
     let probes =
         candidates.iter().enumerate().map(|(at, holds)| format!("invariant P{at}: {holds};\n"));
     let model: Model = load(&(with_bounds("") + &probes.collect::<String>()));
-    Cluster::initial(&model).ok()?.ok()?;
+    if each_start(&model)?.iter().any(|(_, state)| state.is_none()) {
+        return None;
+    }
+    // Each `ensure` of the code is a property too, and stands before these.
+    let first_probe: usize = model.properties.len() - candidates.len();
     let mut search = BruteForce::new(&model);
     let limit: usize =
         if bounds.is_some() && dice.percent(20) { 3 + dice.below(6) } else { usize::MAX };
@@ -128,8 +132,9 @@ fn complete(
         let layers: &[Vec<Cluster>] =
             if kind == PropertyKind::Settled { &settled } else { &layers };
         let depth_of = |candidate: usize| -> Option<usize> {
-            let falsifies =
-                |state: &Cluster| state.holds(&model, candidate).unwrap() != PropertyValue::True;
+            let falsifies = |state: &Cluster| {
+                state.holds(&model, first_probe + candidate).unwrap() != PropertyValue::True
+            };
             layers.iter().position(|layer| layer.iter().any(falsifies))
         };
         let holds: bool = if kind == PropertyKind::Reachable {
@@ -166,6 +171,10 @@ struct Protocol<'a> {
     capped: bool,
     /// Whether steps may fail.
     risky: bool,
+    /// Whether `on start` may choose.
+    has_starts: bool,
+    /// Whether handlers may have guards.
+    guards: bool,
 }
 
 /// Where a statement stands.
@@ -202,6 +211,8 @@ impl<'a> Protocol<'a> {
             crashes: dice.percent(50),
             capped: network != "persistent" && dice.percent(40),
             risky: dice.percent(25),
+            has_starts: dice.percent(35),
+            guards: dice.percent(35),
             dice,
         }
     }
@@ -242,11 +253,27 @@ impl<'a> Protocol<'a> {
             format!("{} seen: Set<node> = set();", self.dice.pick(&["stable", "volatile"])),
             "stable log: Seq<Small, 2> = [];".into(),
         ];
-        if self.dice.percent(45) {
+        if self.has_starts {
+            let choice = self.dice.pick(&[
+                "x = choose(0..2); ",
+                "if self.index == 0 { y = choose([2, 0, 2]); } ",
+                "if self.index == 0 { x = choose(0..2); y = choose(x..=1); } ",
+                "if self.index == 0 && choose([true, false]) { send M1(1) to A; } ",
+                "if self.index == 0 { send M0(choose(0..2)) to choose(A); } ",
+            ]);
+            let site = Site { is_start: true, ..Site::PLAIN };
+            members.push(format!("on start {}", self.block(site, choice)));
+        } else if self.dice.percent(45) {
             members.push(format!(
                 "on start {}",
                 self.block(Site { is_start: true, ..Site::PLAIN }, "")
             ));
+        }
+        if self.crashes && self.dice.percent(50) {
+            members.push(self.on_crash());
+        }
+        if self.dice.percent(30) {
+            members.push(format!("ensure Kept{name}: {};", self.ensured()));
         }
         if self.crashes && self.dice.percent(60) {
             members.push(format!("on restart {}", self.block(Site::PLAIN, "")));
@@ -257,7 +284,8 @@ impl<'a> Protocol<'a> {
             let first_message: usize = if loops { kind } else { kind + 1 };
             let site = Site { first_message, has_value: true, has_sender: true, is_start: false };
             if !(self.risky && kind == MESSAGES - 1 && self.dice.percent(10)) {
-                members.push(format!("on M{kind}(v) {}", self.block(site, "")));
+                let guard: String = self.guard(site);
+                members.push(format!("on M{kind}(v) {guard}{}", self.block(site, "")));
             }
         }
         if self.timers {
@@ -283,6 +311,44 @@ impl<'a> Protocol<'a> {
         }
         let reliable = self.dice.perhaps(15, "reliable ");
         format!("\n{reliable}node {name}{count} {{\n    {}\n}}\n", members.join("\n    "))
+    }
+
+    /// A handler's guard, or nothing.
+    fn guard(&mut self, site: Site) -> String {
+        match self.dice.below(8) {
+            0..=2 if self.guards => format!("when {} ", self.test(site)),
+            3 if self.guards => "when !(sender in seen) ".into(),
+            4 if self.guards && self.risky => "when 2 / (2 - x) > v ".into(),
+            _ => String::new(),
+        }
+    }
+
+    fn on_crash(&mut self) -> String {
+        let mut bodies: Vec<&str> = vec![
+            "send M2(y) to others;",
+            "send M1(x) to A[0];",
+            "if y > 0 { send M2(y) to self; }",
+        ];
+        bodies.extend(if self.monitor { &["emit M0(y);", "emit M0(x);"][..] } else { &[] });
+        bodies.extend(self.clock.then_some("if now > 0 { send M2(1) to A[0]; }"));
+        bodies.extend(self.risky.then_some("assert x + y < 3;"));
+        format!("on crash {{ {} }}", self.dice.pick(&bodies))
+    }
+
+    /// The condition of an `ensure`. The first three always hold.
+    fn ensured(&mut self) -> &'static str {
+        let mut conditions: Vec<&str> = vec![
+            "fuel <= old(fuel)",
+            "all(log[i] == old(log[i]) for i in 0..old(log.len()))",
+            "self.up ==> old(seen).is_subset(seen)",
+            "x >= old(x)",
+            "old(y) < 2 || y == old(y)",
+            "old(x) < 2 || x != old(x)",
+        ];
+        conditions.extend(self.crashes.then_some("old(self.up) || x == old(x)"));
+        conditions.extend(self.clock.then_some("now < 1 || x == old(x)"));
+        conditions.extend(self.risky.then_some("x < 2 || old(log[0]) == log[0]"));
+        self.dice.pick(&conditions)
     }
 
     fn block(&mut self, site: Site, opening: &str) -> String {

@@ -128,6 +128,11 @@ pub fn moves_bytes(chart: &Chart, ticks: u32) -> usize {
     ])
 }
 
+/// A value for each cell at each start.
+pub fn initial_bytes(starts: usize, cells: usize) -> usize {
+    starts.saturating_mul(cells).saturating_mul(size_of::<u32>())
+}
+
 /// Beginning a property, so that a model with very many pays for them.
 pub const PROPERTY_WORK: usize = 1;
 

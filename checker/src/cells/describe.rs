@@ -38,6 +38,15 @@ fn step(chart: &Chart, id: LabelId) -> String {
     }
 }
 
+/// Such as `the initial state` or, where there are several, `initial state 2`.
+pub fn start(chart: &Chart, position: usize) -> String {
+    if chart.starts.len() == 1 {
+        "the initial state".into()
+    } else {
+        format!("initial state {position}")
+    }
+}
+
 /// The event that a move stands for.
 pub fn origin(chart: &Chart, origin: Origin) -> String {
     match origin {

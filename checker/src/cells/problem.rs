@@ -9,7 +9,7 @@ use super::sought::Sought;
 use super::split;
 use super::system::System;
 
-/// To show: no path of at most `depth` moves from the initial state ends in a property box, and
+/// To show: no path of at most `depth` moves from an initial state ends in a property box, and
 /// no shorter one ends in a step box.
 ///
 /// That is enough. Follow a timeline that is sought through the cell system. As long as the state

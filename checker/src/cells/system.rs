@@ -25,11 +25,13 @@ use murphy_formats::argument::{Cell, Head, MessageId};
 use murphy_formats::mph::Network;
 use murphy_formats::{Result, require};
 
-use super::chart::{Chart, StateId, Transition};
+use super::chart::{Chart, NumberedStart, StateId, Transition};
+use super::costs;
 use super::effects::{Effect, Fault, cells_of};
 use super::relation::{Constraint, Level, Move, Queues};
 use crate::base::id_vec::IdVec;
 use crate::base::intern::Numbering;
+use crate::base::meter::Meter;
 use crate::semantics::mph::Budget;
 
 /// A value for each tracked cell.
@@ -85,24 +87,31 @@ impl System {
         cell == Cell::Cut || (!self.lossless && Self::counts_messages(cell))
     }
 
-    /// The state at the start. It numbers the contents that the queues have there.
-    pub fn initial(&mut self, chart: &Chart) -> CellValues {
+    /// The state at each of the chart's starts, in order. A rule must hold them all.
+    pub fn initials(&mut self, chart: &Chart) -> Result<Vec<CellValues>> {
+        let bytes = costs::initial_bytes(chart.starts.len(), self.cells.len());
+        Meter::new(&chart.model.limits).hold(bytes)?;
+        Ok(chart.starts.iter().map(|start| self.initial(chart, start)).collect())
+    }
+
+    /// The state at one start. It numbers the contents that the queues have there.
+    pub fn initial(&mut self, chart: &Chart, numbered: &NumberedStart) -> CellValues {
         let start = &chart.start;
         let mut in_flight: BTreeMap<Cell, Vec<MessageId>> = BTreeMap::new();
-        for message in chart.messages_at_start() {
+        for &message in &numbered.flight {
             for cell in cells_of(chart, message) {
                 in_flight.entry(cell).or_default().push(message);
             }
         }
         let messages_of = |cell: Cell| in_flight.get(&cell).map_or(&[][..], Vec::as_slice);
         let value_of = |&cell: &Cell| match cell {
-            Cell::Part(_) => StateId::START.0,
+            Cell::Part(part) => numbered.states[part].0,
             Cell::Copies(_) => messages_of(cell).len() as u32,
             Cell::Seen(_) => in_flight.contains_key(&cell).into(),
             Cell::Queue { .. } => self.queues.number(messages_of(cell).to_vec()).0,
             Cell::Budget(position) => start.used[Budget::ALL[usize::from(position)]],
             Cell::Clock => start.now,
-            Cell::Flight => start.flight.len() as u32,
+            Cell::Flight => numbered.flight.len() as u32,
             Cell::Cut => start.partition.is_some().into(),
             Cell::Events => 0,
         };

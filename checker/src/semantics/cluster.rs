@@ -12,7 +12,7 @@ use murphy_formats::ids::PartId;
 use murphy_formats::mph::Place;
 use murphy_formats::text::Span;
 use murphy_formats::timeline::Event;
-use murphy_formats::{Result, reject, require, within};
+use murphy_formats::{Result, within};
 
 use crate::base::id_vec::IdVec;
 use crate::semantics::mph::{
@@ -100,7 +100,7 @@ fn disabled(reason: &'static str) -> Applied {
 }
 
 /// Whether the bound `messages` allows so many in flight.
-fn allows_in_flight(model: &Model, count: usize) -> bool {
+pub(super) fn allows_in_flight(model: &Model, count: usize) -> bool {
     model.bounds.messages.is_none_or(|most| count <= most as usize)
 }
 
@@ -115,27 +115,6 @@ fn cut_short(end: End, if_disabled: &'static str) -> Option<Applied> {
 
 /// The events.
 impl Cluster {
-    /// The state after every `on start`, or the failure of one.
-    pub fn initial(model: &Model) -> Result<Result<Self, Failure>> {
-        let slots = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
-        let parts = slots.map(|slots| Rc::from(slots.as_slice())).collect();
-        let mut cluster = Self { parts, ..Self::default() };
-        let began = model.meter.work();
-        for node in model.nodes.ids() {
-            match cluster.commit(model, node, model.start(node)?, None)? {
-                Applied::Done => {}
-                Applied::Failed(failure) => return Ok(Err(failure)),
-                Applied::Disabled(reason) => reject!("there is no initial state: {reason}"),
-            }
-            within(model.work_since(began), model.limits.items, "steps in `on start`")?;
-        }
-        require!(
-            allows_in_flight(model, cluster.flight.len()),
-            "the initial state has more in flight than `messages` allows"
-        );
-        Ok(Ok(cluster))
-    }
-
     /// Applies an event. Unless it is [`Applied::Done`], the state stays as it was.
     pub fn apply(&mut self, model: &Model, event: &Event) -> Result<Applied> {
         let budget = Self::budget(event);
@@ -148,6 +127,7 @@ impl Cluster {
             Event::Partition { first, second } => self.begin_partition(model, first, second),
             Event::Heal => self.heal(),
             Event::AdvanceTime { ticks } => self.advance_time(model, *ticks),
+            Event::Start { .. } => disabled("the start's choices stand first, if there are any"),
             Event::Deliver { .. }
             | Event::Crash { .. }
             | Event::Restart { .. }
@@ -229,24 +209,31 @@ impl Cluster {
         if step.options.len() != event.choices().len() && !step.end.is_disabled() {
             return Ok(disabled("its choices are not those that it meets"));
         }
-        if let End::Crashed { at } = step.end
-            && !self.has_left(model, Budget::Crashes)
+        if step.is_crashed() && !self.has_left(model, Budget::Crashes) {
+            let at = step.crashpoint;
+            return Ok(Applied::Disabled(NotEnabled { reason: "no crash is left", at }));
+        }
+        if let End::Disabled { at } = step.end
+            && at.is_some_and(|at| model.is_guard(at))
         {
-            return Ok(Applied::Disabled(NotEnabled { reason: "no crash is left", at: Some(at) }));
+            return Ok(Applied::Disabled(NotEnabled {
+                reason: "its handler's guard is false",
+                at,
+            }));
         }
         self.commit(model, node, step, Some(event))
     }
 
     /// Shows a node's step to the monitors and, if all is well, makes it happen. The step of
     /// `on start` belongs to no event.
-    fn commit(
+    pub(super) fn commit(
         &mut self,
         model: &Model,
         node: PartId,
         step: Step,
         event: Option<&Event>,
     ) -> Result<Applied> {
-        let crashed = step.end.is_crashed();
+        let crashed = step.is_crashed();
         let if_disabled = "an `assume` is false, or a choice is impossible";
         if let Some(applied) = cut_short(step.end, if_disabled) {
             return Ok(applied);
@@ -311,7 +298,8 @@ impl Cluster {
             | Event::Duplicate { .. }
             | Event::Partition { .. }
             | Event::Heal
-            | Event::AdvanceTime { .. } => self.own(model, 0, "it runs no code", |_| false),
+            | Event::AdvanceTime { .. }
+            | Event::Start { .. } => self.own(model, 0, "it runs no code", |_| false),
         }
     }
 
@@ -431,7 +419,8 @@ impl Cluster {
             | Event::Heal
             | Event::AdvanceTime { .. }
             | Event::Act { .. }
-            | Event::Step { .. } => None,
+            | Event::Step { .. }
+            | Event::Start { .. } => None,
         }
     }
 

@@ -6,5 +6,7 @@ pub mod aig;
 pub mod cluster;
 #[cfg(feature = "models")]
 pub mod mph;
+#[cfg(feature = "models")]
+pub mod start;
 #[cfg(feature = "theories")]
 pub mod theory;

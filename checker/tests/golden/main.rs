@@ -87,5 +87,5 @@ macro_rules! files {
 
 files!(
     circuits, formulas, theories, language, timelines, sets, unrolled, cover, list, commands, gate,
-    shares, uses
+    shares, uses, steps
 );

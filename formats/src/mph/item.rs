@@ -24,7 +24,7 @@ fn in_group(kind: GroupKind) -> &'static [&'static str] {
         GroupKind::Strand => &["local", "step", "}"],
         GroupKind::Monitor => &["ghost", "on", "fn", "}"],
         GroupKind::Node | GroupKind::ReliableNode => {
-            &["stable", "volatile", "ghost", "on", "timer", "idle", "action", "fn", "}"]
+            &["stable", "volatile", "ghost", "on", "timer", "idle", "action", "ensure", "fn", "}"]
         }
     }
 }
@@ -191,6 +191,7 @@ impl Parser<'_> {
             "timer" => self.timer(false),
             "idle" => self.following("timer", |this| this.timer(true)),
             "action" => self.action(),
+            "ensure" => self.ensure(),
             "fn" => self.function().map(Member::Function),
             "step" => Ok(Member::Step { name: self.name()?, body: self.block()? }),
             other => unreachable!("`{other}` has ended the group"),
@@ -211,7 +212,18 @@ impl Parser<'_> {
         }
         let name = self.name()?;
         let patterns = if is_for_message { self.arguments(Self::pattern)? } else { Vec::new() };
-        Ok(Member::On { name, patterns, body: self.block()? })
+        if self.peek(0) == "when" && (kind == GroupKind::Monitor || !is_for_message) {
+            return self.expected("`{` (only a node's handler of a message has a guard)");
+        }
+        let guard = self.maybe("when", Self::expression)?;
+        Ok(Member::On { name, patterns, guard, body: self.block()? })
+    }
+
+    fn ensure(&mut self) -> Parsed<Member> {
+        let name = self.name()?;
+        let condition = self.following(":", Self::expression)?;
+        self.expect(";")?;
+        Ok(Member::Ensure { name, condition })
     }
 
     fn timer(&mut self, idle: bool) -> Parsed<Member> {

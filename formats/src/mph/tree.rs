@@ -161,8 +161,11 @@ pub enum GroupKind {
 pub enum Member {
     /// `storage field = initial;`
     Field { storage: Storage, field: Param, initial: Expr },
-    /// `on name(patterns) body`, where the name is a message's, or `start` or `restart`.
-    On { name: Name, patterns: Vec<Pattern>, body: Expr },
+    /// `on name(patterns) when guard body`, where the name is a message's, or `start`, `restart` or
+    /// `crash`. The last is a message's if one is declared so.
+    On { name: Name, patterns: Vec<Pattern>, guard: Option<Expr>, body: Expr },
+    /// `ensure name: condition;`
+    Ensure { name: Name, condition: Expr },
     /// `idle timer name(params) body`
     Timer { idle: bool, name: Name, params: Vec<Param>, body: Expr },
     /// `action name(ranges) when guard body`

@@ -58,10 +58,8 @@ pub enum Outcome {
 pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> {
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
-    let declared = file.items.iter().filter_map(|item| match item {
-        mph::Item::Property { kind, name, .. } => Some((&*name.text, *kind)),
-        _ => None,
-    });
+    let declared = file.items.iter().flat_map(crate::traverse::properties);
+    let declared = declared.map(|(name, kind, _)| (&*name.text, kind));
     let properties: BTreeMap<&str, PropertyKind> =
         declared.chain([(NO_FAILURE, PropertyKind::Invariant)]).collect();
     let mut expectations: Vec<Expectation> = Vec::new();

@@ -59,7 +59,12 @@ pub fn warnings(group: &Group) -> Vec<Problem> {
     }
     for member in &group.members {
         match member {
-            Member::On { patterns, body, .. } => {
+            Member::On { patterns, guard, body, .. } => {
+                if let Some(guard) = guard {
+                    let haunt: Haunt =
+                        flow.run(patterns.iter().flat_map(bindings).collect(), &[], guard, None);
+                    flow.sink(guard, haunt, "when this message can be handled");
+                }
                 flow.run(patterns.iter().flat_map(bindings).collect(), &[], body, None);
             }
             Member::Timer { params, body, .. } => {

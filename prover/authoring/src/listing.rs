@@ -45,8 +45,9 @@ pub fn listing(model: &Model) -> String {
         });
         section("Bounds", lines.collect());
     }
-    let properties = (model.properties.iter()).map(|property| {
-        format!("{} {}", format!("{:?}", property.kind).to_lowercase(), property.name)
+    let properties = (model.properties.iter()).map(|property| match property.ensured_by {
+        Some(role) => format!("ensure {}  (in {})", property.name, model.roles[role].name),
+        None => format!("{} {}", format!("{:?}", property.kind).to_lowercase(), property.name),
     });
     section("Properties", properties.chain(["invariant NoFailure  (built in)".into()]).collect());
     text

@@ -1,6 +1,8 @@
 //! Ways through a syntax tree that several passes share.
 
-use murphy_formats::mph::{Arm, Expr, Form, Loop, Name, NamedExpr, Pattern};
+use murphy_formats::mph::{
+    Arm, Expr, Form, Item, Loop, Member, Name, NamedExpr, Pattern, PropertyKind,
+};
 
 /// The methods that change a place.
 pub const CHANGING: [&str; 5] = ["push", "truncate", "insert", "remove", "clear"];
@@ -51,6 +53,22 @@ pub fn children(expression: &Expr) -> Vec<&Expr> {
         | Form::Arm { arguments: all, delay: last, .. } => all.iter().chain(last).collect(),
         Form::Send { arguments: all, recipients: to, .. } => all.iter().chain([to]).collect(),
     }
+}
+
+/// The properties that `item` declares, each with its kind and its condition. An `ensure` counts as
+/// an invariant.
+pub fn properties(item: &Item) -> Vec<(&Name, PropertyKind, &Expr)> {
+    let mut found = Vec::new();
+    if let Item::Property { kind, name, condition } = item {
+        found.push((name, *kind, condition));
+    } else if let Item::Group(group) = item {
+        for member in &group.members {
+            if let Member::Ensure { name, condition } = member {
+                found.push((name, PropertyKind::Invariant, condition));
+            }
+        }
+    }
+    found
 }
 
 /// The names that `pattern` binds.

@@ -89,7 +89,7 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
     let reader = Reader { model, properties: violation.properties(), places };
     let Reading { replay, violated, unread } = read(&reader, arguments)?;
 
-    if let (Some(path), true) = (&arguments.witness, replay.events.is_empty() && unread == 0) {
+    if let (Some(path), true) = (&arguments.witness, replay.timeline().is_empty() && unread == 0) {
         super::output::note(&format!("note: {} holds no event", crate::base::files::shown(path)));
     }
 

@@ -3,7 +3,7 @@
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::{self, Answer, ModelQuestion, Question};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 
 use crate::certify::Draft;
 use crate::encode;
@@ -27,7 +27,7 @@ impl ClaimSearch {
             subject: model.subject.clone(),
             prefix: prefix.to_vec(),
             goal: Some(goal.clone()),
-            max_events: model.bounds.events.map(|most| most.saturating_sub(prefix.len() as u64)),
+            max_events: model.bounds.events.map(|most| most.saturating_sub(length(prefix))),
         };
         Self { question: question_of(model, goal, prefix), task, findings: Findings::default() }
     }
@@ -40,8 +40,8 @@ impl ClaimSearch {
             drafts.push(timeline_draft(question, events));
             // No timeline that begins with the prefix is shorter than it, which takes no evidence.
             let is_safety: bool = matches!(question.goal, manifest::Goal::Safety(_));
-            if is_safety && events.is_empty() && !question.after.is_empty() {
-                let answer = Answer::NoneShorter(question.after.len() as u64);
+            if is_safety && events.is_empty() && length(&question.after) > 0 {
+                let answer = Answer::NoneShorter(length(&question.after));
                 drafts.push(draft(question, answer, Vec::new()));
             }
         }
@@ -67,7 +67,7 @@ fn draft(question: &ModelQuestion, answer: Answer, sections: Vec<(SectionKind, V
 
 /// The certificate that `events`, after the prefix, end in what `question` looks for.
 pub fn timeline_draft(question: &ModelQuestion, events: &[Event]) -> Draft {
-    let length = (question.after.len() + events.len()) as u64;
+    let length = length(&question.after) + length(events);
     let answer = match question.goal {
         manifest::Goal::Safety(_) => Answer::Counterexample(length),
         manifest::Goal::Reach(_) => Answer::Reachable(length),
@@ -87,7 +87,7 @@ pub(super) fn absence_draft(
     let answer = match question.goal {
         manifest::Goal::Safety(_) if is_whole => Answer::Safe,
         manifest::Goal::Safety(_) => {
-            Answer::NoneShorter(question.after.len() as u64 + absence.depth.next())
+            Answer::NoneShorter(length(&question.after) + absence.depth.next())
         }
         manifest::Goal::Reach(_) if is_whole => Answer::Unreachable,
         manifest::Goal::Reach(_) | manifest::Goal::Settled => return None,

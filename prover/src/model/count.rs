@@ -1,7 +1,7 @@
 //! The exact number of a protocol's states, or of a strand set's schedules.
 
-use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_checker::semantics::start::Starts;
 use num_bigint::BigUint;
 
 use crate::Error;
@@ -11,7 +11,7 @@ use crate::search::{self, Findings, Settings, Task};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Count {
-    /// A protocol's states within `events` of the initial one.
+    /// A protocol's states within `events` of an initial one.
     States(BigUint),
     /// The interleavings of the strands.
     Schedules(BigUint),
@@ -23,7 +23,7 @@ pub fn count_with(model: &Model, settings: &Settings) -> Result<Count, Error> {
         let space = crate::walk::sample::space_of(model)?;
         return Ok(Count::Schedules(space.size_unless(|| settings.watch.check())?));
     }
-    if Cluster::initial(model)?.is_err() {
+    if Starts::of(model)?.states.is_empty() {
         return Ok(Count::States(BigUint::ZERO));
     }
     let events = model.bounds.events;

@@ -4,7 +4,7 @@ use murphy_checker::claims::scope::Topic;
 use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::ModelQuestion;
 use murphy_formats::text::escape;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 
 use super::claim::timeline_draft;
 use super::timeline::{Timeline, readable};
@@ -52,7 +52,7 @@ impl<'a> Herald<'a> {
         let accepted: Accepted = self.verifier.certify_one(&timeline_draft(question, &events))?;
         let whole: Vec<Event> = [&question.after[..], &events].concat();
 
-        let length: String = counted(whole.len() as u64, event_word(&model));
+        let length: String = counted(length(&whole), event_word(&model));
         let violated: String = accepted.facts.on(Topic::Violated).join(", ");
         let mut lines: Vec<String> = vec![format!(
             "Found a verified counterexample of {length}, which violates {violated}:"

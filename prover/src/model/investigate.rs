@@ -1,12 +1,14 @@
 //! What `check` does: it searches each claim in turn, and has the checker verify all that was found.
 
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::cluster::Cluster;
+
 use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::start::Starts;
 use murphy_formats::manifest::Question;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, opening};
 
 use super::claim::ClaimSearch;
+use super::glance::glance;
 use super::herald::Herald;
 use super::investigation::Investigation;
 use super::recorder::Recorder;
@@ -16,8 +18,11 @@ use super::warning::Warning;
 use crate::Error;
 use crate::base::progress::Progress;
 use crate::certify::{Journals, Verifier};
-use crate::search::{self, Findings, Settings};
-use crate::walk::Goal;
+use crate::search::{self, Findings, SECOND, Settings, Task};
+use crate::walk::{Goal, chooses_at_start};
+
+/// The work of the hunt in a model that has too many initial states to list.
+const UNLISTED_WORK: u64 = SECOND / 2;
 
 /// What the searches of one investigation share.
 #[derive(Clone, Copy)]
@@ -86,6 +91,27 @@ impl<'a> Inquiry<'a> {
         Ok(investigation)
     }
 
+    /// What there is to find if the engines cannot set out from the initial states.
+    fn without_a_race(&self, task: &Task, goal: &Goal) -> Result<Option<Findings>, Error> {
+        let Self { model, settings, .. } = *self;
+        let mut findings = Findings::default();
+        match settings.watch.during(|| Ok(Starts::of(model)?)) {
+            // An `on start` fails, so a timeline with no events is a counterexample.
+            Ok(Starts { failing: Some(choices), .. }) if goal.is_violation() => {
+                findings.timeline = Some(opening(&choices));
+            }
+            Ok(_) => return Ok(None),
+            // There are too many to list, so nothing can be proved. A walk needs only one at a time.
+            Err(Error::Stopped(reason)) if chooses_at_start(model)? => {
+                let found = glance(model, task, goal, settings, UNLISTED_WORK)?;
+                findings.timeline = found.map(|events| readable(model, goal, &[], &events));
+                findings.stopped = (!findings.settle(task)).then_some(reason);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(Some(findings))
+    }
+
     /// Searches for `goal`, going on from its journal, whose recorder it adds to `recorders`.
     fn search(
         &self,
@@ -95,13 +121,12 @@ impl<'a> Inquiry<'a> {
     ) -> Result<ClaimSearch, Error> {
         let Self { model, prefix, .. } = *self;
         let mut claim = ClaimSearch::new(model, goal, prefix);
-        if prefix.is_empty() && Cluster::initial(model)?.is_err() {
-            // An `on start` fails, so the timeline with no events is a counterexample.
-            claim.findings.timeline = Some(Vec::new());
-            return Ok(claim);
+        if !prefix.is_empty() {
+            // The engines take it for granted that the prefix is legal.
+            timeline_rule::starts(model, &goal.sought(), prefix)?;
+        } else if let Some(findings) = self.without_a_race(&claim.task, goal)? {
+            return Ok(ClaimSearch { findings, ..claim });
         }
-        // The engines take it for granted that the prefix is legal.
-        timeline_rule::start(model, &goal.sought(), prefix)?;
 
         let id = Question::Model(claim.question.clone()).id();
         let journal = self.journals.map(|journals| journals.open(id));

@@ -35,6 +35,7 @@
 mod certification;
 mod claim;
 mod count;
+mod glance;
 mod herald;
 mod investigate;
 mod investigation;

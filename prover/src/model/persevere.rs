@@ -4,6 +4,8 @@
 //! the result away from all the others. The race is therefore run again without that engine. If the
 //! claim still stays open, the deepest proof that the checker can afford is found by bisection.
 
+use murphy_formats::timeline::length;
+
 use super::claim::{ClaimSearch, whole_depth};
 use super::investigate::Inquiry;
 use super::investigation::{Decided, Investigation, Refusal, Status};
@@ -58,7 +60,7 @@ impl Inquiry<'_> {
 
     /// How many events after the prefix are proved to be clear.
     fn proved_after_prefix(&self, decided: &Decided) -> Option<u64> {
-        decided.proved_depth()?.checked_sub(self.prefix.len() as u64)
+        decided.proved_depth()?.checked_sub(length(self.prefix))
     }
 
     /// Raises the depth that `safety` proves, towards the greatest that a search has been to.
@@ -68,7 +70,7 @@ impl Inquiry<'_> {
         safety: &mut Decided,
         refusals: &mut Vec<Refusal>,
     ) -> Result<(), Error> {
-        let prefix = self.prefix.len() as u64;
+        let prefix = length(self.prefix);
         let proved = |decided: &Decided| self.proved_after_prefix(decided);
         let Some(deepest) = safety.efforts.engines.iter().filter_map(|it| it.depth).max() else {
             return Ok(());
@@ -76,7 +78,7 @@ impl Inquiry<'_> {
         // The depths that are neither proved nor known to be out of reach.
         let mut open = proved(safety).map_or(0, |depth| depth + 1)..deepest.next();
         if let Some(timeline) = &safety.timeline {
-            open.end = open.end.min((timeline.len() as u64).saturating_sub(prefix));
+            open.end = open.end.min(length(timeline).saturating_sub(prefix));
         }
         let rejected = refusals.iter().filter(|refusal| refusal.is_rejection());
         let settings = Settings {

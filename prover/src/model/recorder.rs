@@ -9,7 +9,7 @@ use murphy_checker::Limits;
 use murphy_formats::codec;
 use murphy_formats::container::{Container, SectionKind};
 use murphy_formats::manifest::{Answer, Goal, Manifest, ModelQuestion, Question};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 
 use super::claim::{ClaimSearch, absence_draft, timeline_draft, whole_depth};
 use super::herald::Herald;
@@ -153,7 +153,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn prefix(&self) -> u64 {
-        self.question.after.len() as u64
+        length(&self.question.after)
     }
 
     /// A finite depth as a length of timelines, which includes the prefix.
@@ -203,7 +203,7 @@ impl<'a> Recorder<'a> {
             line += &format!(": nothing seen within {length} events");
         }
         if let Some(events) = &findings.timeline {
-            line += &format!("; a candidate has {}", self.prefix() + events.len() as u64);
+            line += &format!("; a candidate has {}", self.prefix() + self::length(events));
         }
         line
     }

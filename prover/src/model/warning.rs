@@ -23,6 +23,11 @@ pub enum Warning {
     /// A timeline leads to a node that waits at a false `assume` or an empty `choose`. Unlike a node
     /// that waits at a false guard, it is not at rest.
     WaitsWithoutGuard(WarningDetail),
+    /// A timeline leads to a message that its handler's guard holds back for ever. The cluster is not
+    /// settled while that is in flight.
+    HeldBack(WarningDetail),
+    /// A timeline leads to a node that cannot crash, because of what its `on crash` sends or emits.
+    CrashPrevented(WarningDetail),
     /// The bound `events` cut timelines off, and the proof does not cover the longer ones.
     EventsCutOff(WarningDetail),
     /// The checker rejected one engine's work, which is a bug in Murphy. The result is made of what
@@ -75,6 +80,8 @@ impl Warning {
             Self::CrashWithoutRestart(detail)
             | Self::NeverSettles(detail)
             | Self::WaitsWithoutGuard(detail)
+            | Self::HeldBack(detail)
+            | Self::CrashPrevented(detail)
             | Self::EventsCutOff(detail)
             | Self::EngineFailed(detail)
             | Self::ReachableFails(detail) => Some(detail),

@@ -113,7 +113,7 @@ impl<'a> Amplifier<'a> {
     /// Refuses, before anything is simulated, a length that would not fit.
     fn admit(&mut self, length: u64) -> Result<(), Error> {
         let Experiment { model, watch, .. } = self.experiment;
-        let mut trial = Encoding::empty(model, &self.encoding.unrolling.chart.start, watch);
+        let mut trial = Encoding::empty(model, &self.encoding.unrolling.starts, watch);
         while trial.length() < length {
             let is_hopeless: bool = trial.bits() > MOST_BITS && trial.unrolling.size() > QUICK_SIZE;
             if is_hopeless || !trial.extend()? {

@@ -52,6 +52,8 @@ pub struct Circuit<'a> {
     scratch: Qubit,
     /// 1 if the last event happened and failed.
     failed: Qubit,
+    /// If there are several starts, the control under which one is selected.
+    always: Option<Qubit>,
     cells: IdVec<Level, Register>,
     stages: Vec<Stage>,
     judgements: Vec<Judgement>,
@@ -76,7 +78,8 @@ impl<'a> Circuit<'a> {
         let judgements: Vec<Judgement> =
             judgements(encoding, &boxes(encoding, properties)?, &mut qubits)?;
         let failed: Qubit = qubits.one();
-        Ok(Self { encoding, mark, scratch: qubits.free, failed, cells, stages, judgements })
+        let always: Option<Qubit> = (encoding.start_width() > 0).then(|| qubits.one());
+        Ok(Self { encoding, mark, scratch: qubits.free, failed, always, cells, stages, judgements })
     }
 
     /// Gives every gate to `sink`, and says how many qubits they use.
@@ -111,14 +114,27 @@ impl<'a> Circuit<'a> {
         Ok(builder.qubits)
     }
 
+    /// Gives the cells the values of the start that the schedule names, if it names one.
     fn load_start(&self, builder: &mut Builder) -> Result<(), Error> {
-        let start: &Values = &self.encoding.unrolling.values[0];
-        for (level, register) in self.cells.with_ids() {
-            for qubit in register.ones(start.of(level)[0]) {
-                builder.gate(Gate::Not(qubit))?;
-            }
-        }
-        builder.gate(Gate::Not(self.judgements[0].reached))
+        let initials = &self.encoding.unrolling.initials;
+        let ones = |position: usize| {
+            let cells = self.cells.iter().zip(initials[position].iter());
+            let ones = cells.flat_map(|(register, &value)| register.ones(value));
+            ones.chain([self.judgements[0].reached])
+        };
+        let Some(always) = self.always else {
+            return ones(0).try_for_each(|qubit| builder.gate(Gate::Not(qubit)));
+        };
+        let width: u32 = self.encoding.start_width();
+        let register = Register { first: self.mark - width, width };
+        let possible: Vec<u32> = (0..1 << width).collect();
+        let codes: Vec<(u32, u32)> = (0..initials.len() as u32).map(|code| (code, code)).collect();
+        builder.gate(Gate::Not(always))?;
+        let lookup = Lookup { register, possible: &possible, entries: &codes };
+        builder.select(always, lookup, &mut |builder, chosen, code| {
+            ones(code as usize).try_for_each(|qubit| builder.flip(chosen, qubit))
+        })?;
+        builder.gate(Gate::Not(always))
     }
 
     fn copy_to_log(&self, builder: &mut Builder, position: usize) -> Result<(), Error> {
@@ -240,8 +256,8 @@ fn largest(values: &Values, level: Level) -> u32 {
 fn stages(encoding: &Encoding, qubits: &mut Allocator) -> Vec<Stage> {
     let unrolling = &encoding.unrolling;
     let mut stages: Vec<Stage> = Vec::new();
-    // The first event has the highest bits of the schedule.
-    let mut first: Qubit = encoding.bits();
+    // The first event has the highest bits of the schedule, after the start's.
+    let mut first: Qubit = encoding.bits() - encoding.start_width();
     for (position, width) in encoding.widths().into_iter().enumerate() {
         let tables =
             moves_of(&unrolling.layers[position]).flat_map(|transition| &transition.tables);

@@ -1,14 +1,16 @@
 //! Timelines of one length as strings of bits.
 //!
 //! Each event has a field of its own, the first event's leftmost, that holds the code of a
-//! [`Letter`]. Decoding runs on the cluster semantics and uses none of the circuit's tables, so the
+//! [`Letter`]. If there are several initial states, a field for the position of one stands before
+//! those. Decoding runs on the cluster semantics and uses none of the circuit's tables, so the
 //! two can be tested against each other.
 
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, Model, Trigger};
+use murphy_checker::semantics::start::{Start, Starts};
 use murphy_formats::argument::MessageId;
 use murphy_formats::ids::PartId;
-use murphy_formats::timeline::{Choices, Event};
+use murphy_formats::timeline::{Choices, Event, opening};
 
 use super::unrolling::{Letter, Unrolling};
 use crate::Error;
@@ -23,17 +25,18 @@ pub struct Encoding<'m> {
 
 impl<'m> Encoding<'m> {
     /// The encoding of the timeline without events.
-    pub fn empty(model: &'m Model, start: &Cluster, watch: Watch) -> Self {
-        Self { unrolling: Unrolling::new(model, start, watch) }
+    pub fn empty(model: &'m Model, starts: &[Start], watch: Watch) -> Self {
+        Self { unrolling: Unrolling::new(model, starts, watch) }
     }
 
     /// The encoding of the timelines of `length` events. It is an error if there plainly are none.
     pub fn new(model: &'m Model, length: u64, watch: Watch) -> Result<Self, Error> {
-        let Ok(start) = Cluster::initial(model)? else {
+        let starts: Vec<Start> = Starts::of(model)?.states;
+        if starts.is_empty() {
             return Err(Error::Invalid(
                 "`on start` fails, so no timeline has any events; `murphy check` shows why".into(),
             ));
-        };
+        }
         let too_long = |most: u64| {
             let most: String = counted(most, event_word(model));
             Error::Invalid(format!("--length is {length}, but no timeline has more than {most}"))
@@ -41,7 +44,7 @@ impl<'m> Encoding<'m> {
         if let Some(most) = model.bounds.events.filter(|&most| most < length) {
             return Err(too_long(most));
         }
-        let mut encoding = Self::empty(model, &start, watch);
+        let mut encoding = Self::empty(model, &starts, watch);
         while encoding.length() < length {
             if !encoding.extend()? {
                 return Err(too_long(encoding.length()));
@@ -71,17 +74,29 @@ impl<'m> Encoding<'m> {
         layers.map(|letters| letters.len().next_power_of_two().ilog2().max(1)).collect()
     }
 
+    /// The width of the field for the initial state, which is 0 if there is only one.
+    pub fn start_width(&self) -> u32 {
+        self.unrolling.starts.len().next_power_of_two().ilog2()
+    }
+
     /// The width of a schedule.
     pub fn bits(&self) -> u32 {
-        self.widths().iter().sum()
+        self.start_width() + self.widths().iter().sum::<u32>()
     }
 
     /// The timeline that a string of `0` and `1` stands for. There is none if the string has another
     /// width, a code is unused, an event is not enabled, or one follows a failed step.
     pub fn decode(&self, schedule: &str) -> Result<Option<Vec<Event>>, Error> {
-        let mut cluster: Cluster = self.unrolling.chart.start.clone();
-        let mut events: Vec<Event> = Vec::new();
-        let mut rest: &str = schedule;
+        let Some((field, mut rest)) = schedule.split_at_checked(self.start_width() as usize) else {
+            return Ok(None);
+        };
+        let position =
+            if field.is_empty() { Some(0) } else { usize::from_str_radix(field, 2).ok() };
+        let Some(start) = position.and_then(|position| self.unrolling.starts.get(position)) else {
+            return Ok(None);
+        };
+        let mut cluster: Cluster = start.state.clone();
+        let mut events: Vec<Event> = opening(&start.choices);
         let mut has_failed: bool = false;
         for (letters, width) in self.unrolling.layers.iter().zip(self.widths()) {
             let Some((field, later)) = rest.split_at_checked(width as usize) else {

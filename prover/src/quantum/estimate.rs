@@ -18,6 +18,8 @@ const EXACT_BITS: u32 = 90;
 pub struct Estimate {
     /// The number of events.
     pub length: u64,
+    /// The width of the field for the initial state.
+    pub start_width: u32,
     /// The width of each event's field.
     pub widths: Vec<u32>,
     /// The width of a schedule.
@@ -57,7 +59,18 @@ impl Estimate {
         })?;
         let (encoding, depth) = (circuit.encoding, busy_until.into_iter().fold(0, u64::max));
         let (length, widths, bits) = (encoding.length(), encoding.widths(), encoding.bits());
-        Ok(Self { length, widths, bits, qubits, gates, toffolis, depth, rounds: rounds(bits) })
+        let start_width: u32 = encoding.start_width();
+        Ok(Self {
+            length,
+            start_width,
+            widths,
+            bits,
+            qubits,
+            gates,
+            toffolis,
+            depth,
+            rounds: rounds(bits),
+        })
     }
 
     /// Stops unless the gates are few enough to be held in memory.
@@ -73,7 +86,10 @@ impl Estimate {
 
     /// The figures, as labelled lines.
     pub fn lines(&self) -> Vec<(&'static str, String)> {
-        let widths: Vec<String> = self.widths.iter().map(u32::to_string).collect();
+        let of_start =
+            (self.start_width > 0).then(|| format!("{} for the start", self.start_width));
+        let widths: Vec<String> =
+            of_start.into_iter().chain(self.widths.iter().map(u32::to_string)).collect();
         let (all, rounds) = (&self.rounds * self.toffolis, shown(&self.rounds));
         vec![
             ("Length", self.length.to_string()),
@@ -103,7 +119,8 @@ impl Estimate {
         json!({
             "length": self.length,
             "schedule_bits": self.bits,
-            "event_bits": self.widths,
+            "start_bits": self.start_width,
+        "event_bits": self.widths,
             "qubits": self.qubits,
             "gates": self.gates,
             "toffolis": self.toffolis,

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::timeline::Event;
+use murphy_checker::semantics::start::{Start, Starts};
+use murphy_formats::timeline::{Event, opening};
 use serde_json::{Value, json};
 
 use super::amplitude::Amplifier;
@@ -110,12 +111,13 @@ impl Experiment<'_> {
     /// Tries the measurements of a simulated search.
     pub fn amplify(self, plan: Amplification) -> Result<Evidence, Error> {
         let evidence = Evidence { seed: Some(plan.seed), ..Evidence::default() };
-        let Ok(start) = Cluster::initial(self.model)? else {
-            return Ok(Evidence { found: Some(Vec::new()), ..evidence });
-        };
+        let Starts { states: starts, failing } = Starts::of(self.model)?;
+        if let Some(choices) = failing {
+            return Ok(Evidence { found: Some(opening(&choices)), ..evidence });
+        }
         let mut source =
-            Amplifier::new(self, plan, Encoding::empty(self.model, &start, self.watch));
-        let evidence: Evidence = self.hunt(&start, &mut source, evidence)?;
+            Amplifier::new(self, plan, Encoding::empty(self.model, &starts, self.watch));
+        let evidence: Evidence = self.hunt(&starts, &mut source, evidence)?;
         Ok(Evidence { refused: source.refused, ..evidence }.with(source.batches))
     }
 
@@ -134,8 +136,8 @@ impl Experiment<'_> {
         let shots: u64 = counts.iter().map(|(_, count)| count).sum();
         let mut source =
             Measurements { encoding: &encoding, waiting: counts.into_iter(), samples: Vec::new() };
-        let start: &Cluster = &encoding.unrolling.chart.start;
-        let evidence: Evidence = self.hunt(start, &mut source, Evidence::default())?;
+        let evidence: Evidence =
+            self.hunt(&encoding.unrolling.starts, &mut source, Evidence::default())?;
         let Measurements { waiting, mut samples, .. } = source;
         let outcome = Outcome::Untried;
         samples.extend(waiting.map(|(schedule, count)| Sample {
@@ -150,11 +152,18 @@ impl Experiment<'_> {
 
     fn hunt(
         self,
-        start: &Cluster,
+        starts: &[Start],
         source: &mut dyn Source,
         evidence: Evidence,
     ) -> Result<Evidence, Error> {
         let goal = Goal::Violation(self.properties.to_vec());
+        // No schedule stands for a timeline of no events.
+        for Start { choices, state } in starts {
+            if goal.is_met(self.model, state)? {
+                return Ok(Evidence { found: Some(opening(choices)), ..evidence });
+            }
+        }
+        let start: Option<&Cluster> = starts[0].choices.is_empty().then_some(&starts[0].state);
         let mut poll = |_: u64| self.watch.check();
         let mut hunt = Hunt::new(self.model, start, self.model.bounds.events, &goal, &mut poll);
         let stopped: Option<String> = hunt.run_until_stopped(source, u64::MAX)?;

@@ -1,8 +1,11 @@
 //! Relations as finite tables, over the values that each cell may have at one position of a timeline.
 
+use std::collections::BTreeSet;
+
 use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::relation::{Constraint, Level, Move, Pair, Queues, Relation};
 use murphy_checker::cells::system::CellValues;
+use murphy_formats::ids::Id as _;
 
 use crate::Error;
 
@@ -34,9 +37,13 @@ pub struct Transition {
 pub struct Values(IdVec<Level, Vec<u32>>);
 
 impl Values {
-    /// The values of one state.
-    pub fn only(state: &CellValues) -> Self {
-        Self(state.iter().map(|&value| vec![value]).collect())
+    /// The values that so many `cells` have in some `states`.
+    pub fn among(cells: usize, states: &[CellValues]) -> Self {
+        let values_of = |level: Level| {
+            let values: BTreeSet<u32> = states.iter().map(|state| state[level]).collect();
+            Vec::from_iter(values)
+        };
+        Self(Level::below(cells).map(values_of).collect())
     }
 
     /// The values of a cell. The cell of a message that is charted later holds 0.

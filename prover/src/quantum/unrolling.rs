@@ -11,9 +11,9 @@ use murphy_checker::cells::chart::{
 };
 use murphy_checker::cells::effects::{Effect, Fault, budget_cell, effects, guards, queue_of};
 use murphy_checker::cells::relation::{Move, Pair, Relation};
-use murphy_checker::cells::system::System;
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::cells::system::{CellValues, System};
 use murphy_checker::semantics::mph::{Budget, Model, Network};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::{Cell, EntryBlock, MessageId};
 use murphy_formats::ids::PartId;
 
@@ -68,6 +68,10 @@ pub struct Unrolling<'m> {
     pub chart: Chart<'m>,
     /// The cells.
     pub system: System,
+    /// The states that timelines start from.
+    pub starts: Vec<Start>,
+    /// The cells of each of those. A cell that is added later is 0 in all.
+    pub initials: Vec<CellValues>,
     /// One for each event.
     pub layers: Vec<Layer>,
     /// The values before each layer, and after the last.
@@ -82,8 +86,8 @@ pub struct Unrolling<'m> {
 
 impl<'m> Unrolling<'m> {
     /// The system at depth 0.
-    pub fn new(model: &'m Model, start: &Cluster, watch: Watch) -> Self {
-        let chart = Chart::new(model, start.clone(), &model.limits);
+    pub fn new(model: &'m Model, starts: &[Start], watch: Watch) -> Self {
+        let chart = Chart::new(model, starts, &model.limits);
         let mut system = System::default();
         system.queues.number(Vec::new());
         let is_limited =
@@ -95,8 +99,12 @@ impl<'m> Unrolling<'m> {
             system.cells.number(cell);
         }
         track_messages(&chart, &mut system);
+        let initials: Vec<CellValues> =
+            chart.starts.iter().map(|start| system.initial(&chart, start)).collect();
         Self {
-            values: vec![Values::only(&system.initial(&chart))],
+            values: vec![Values::among(system.cells.len(), &initials)],
+            starts: starts.to_vec(),
+            initials,
             chart,
             system,
             layers: Vec::new(),

@@ -100,7 +100,7 @@ fn percent(efforts: &Efforts, effort: &Effort) -> u64 {
 /// The engine's depth as a length of timelines, which includes the prefix.
 fn length(claim: &Decided, effort: &Effort) -> Option<u64> {
     match effort.depth? {
-        Depth::UpTo(depth) => Some(claim.question.after.len() as u64 + depth),
+        Depth::UpTo(depth) => Some(murphy_formats::timeline::length(&claim.question.after) + depth),
         Depth::Every => None,
     }
 }

@@ -15,7 +15,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::Error;
 use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::name_of;
-use crate::model::timeline::phrase::{lane_name, verb};
+use crate::model::timeline::phrase::{lane_name, start_line, verb};
 use crate::model::timeline::state::Owner;
 use crate::walk::show;
 
@@ -165,7 +165,11 @@ fn event(replay: &Replay, index: usize, arguments: &[Value]) -> Json {
         "message": integer(-1), "choices": [], "crashing": false,
         "failed": replay.failure.is_some() && index == replay.events.len(),
     });
-    let Some(position) = index.checked_sub(1) else { return record };
+    let Some(position) = index.checked_sub(1) else {
+        record["text"] = start_line(&replay.choices).unwrap_or_default().into();
+        record["choices"] = replay.choices.iter().map(integer).collect();
+        return record;
+    };
     let replayed = &replay.events[position];
     let phrase = &replayed.phrase;
     let name = |lane: Option<u32>| lane.map_or(String::new(), |lane| lane_name(model, lane));

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::semantics::mph::Model;
+use murphy_formats::timeline::length;
 use serde_json::{Value, json};
 
 use super::input::ReportInput;
@@ -14,9 +15,9 @@ use super::places::Places;
 use super::warnings::Notice;
 use crate::certify::Accepted;
 use crate::model::Decided;
-use crate::model::timeline::phrase::{lane_name, verb};
+use crate::model::timeline::phrase::{lane_name, start_line, verb};
 use crate::model::timeline::{
-    Evaluation, Explanation, Frame, Observation, Observations, ReplayedEvent, Variable,
+    Change, Evaluation, Explanation, Frame, Observation, Observations, ReplayedEvent, Variable,
 };
 use crate::walk::{EventKind, show};
 
@@ -71,7 +72,10 @@ pub fn paths<'a>(certificates: impl IntoIterator<Item = &'a Accepted>) -> Value 
 /// Gives an object the keys `warnings` and `warning_timelines`, whose items correspond.
 pub fn add_warnings(json: &mut Value, notices: &[Notice]) {
     json["warnings"] = notices.iter().map(|notice| notice.sentence.as_str()).collect();
-    json["warning_timelines"] = notices.iter().map(|notice| json!(notice.events)).collect();
+    json["warning_timelines"] = notices
+        .iter()
+        .map(|notice| json!(Vec::from_iter(notice.start.iter().chain(&notice.events))))
+        .collect();
 }
 
 fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
@@ -79,7 +83,7 @@ fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
         "property": claim.facts.on(Topic::Properties).first(),
         "verdict": claim.word(),
         "claim": claim.id,
-        "length": decided.timeline.as_ref().map(Vec::len),
+        "length": decided.timeline.as_deref().map(length),
         "certificates": paths(&decided.accepted),
         "reason": decided.stopped,
     })
@@ -89,7 +93,7 @@ fn settled_claim(decided: &Decided) -> Value {
     json!({
         "found": decided.timeline.is_some(),
         "claim": decided.claim(),
-        "length": decided.timeline.as_ref().map(Vec::len),
+        "length": decided.timeline.as_deref().map(length),
         "certificates": paths(&decided.accepted),
         "reason": decided.stopped,
     })
@@ -142,6 +146,10 @@ fn add_timeline(json: &mut Value, explanation: &Explanation, places: Places) {
     let numbered = (1..).zip(&replay.events);
     json["length"] = replay.events.len().into();
     json["timeline"] = numbered.map(|(number, it)| event(replay.model, number, it)).collect();
+    if let Some(text) = start_line(&replay.choices) {
+        let changes: Value = replay.chosen_changes().iter().map(change).collect();
+        json["start"] = json!({ "text": text, "choices": replay.choices, "changes": changes });
+    }
     json["explanations"] = evaluations.iter().map(|it| evaluation(it, places)).collect();
     if let Some(schedule) = explanation.schedule() {
         json["choices"] = schedule.choices().into();
@@ -196,11 +204,13 @@ fn frame(frame: &Frame, places: Places) -> Value {
     })
 }
 
+fn change(change: &Change) -> Value {
+    json!({ "field": change.place, "before": change.before, "after": change.after })
+}
+
 fn event(model: &Model, number: usize, replayed: &ReplayedEvent) -> Value {
     let ReplayedEvent { event, phrase, changes, sent, emitted, .. } = replayed;
-    let changes = changes.iter().map(
-        |change| json!({ "field": change.place, "before": change.before, "after": change.after }),
-    );
+    let changes = changes.iter().map(change);
     let sent = sent.iter().map(|sent| {
         let recipient: String = lane_name(model, sent.message.recipient.0);
         json!({ "id": sent.id, "message": show::message(model, &sent.message), "to": recipient })

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use super::narration;
 use crate::model::timeline::Explanation;
-use crate::model::timeline::phrase::{lane_names, verb};
+use crate::model::timeline::phrase::{lane_names, start_line, verb};
 use crate::walk::EventKind;
 
 /// A lane for each node or strand, and an arrow or a note for each event.
@@ -15,6 +15,9 @@ pub fn diagram(explanation: &Explanation) -> String {
     let mut text = String::from("sequenceDiagram\n");
     for (number, lane) in lanes.iter().enumerate() {
         let _ = writeln!(text, "    participant n{number} as {}", plain(lane));
+    }
+    if let Some(line) = start_line(&replay.choices) {
+        let _ = writeln!(text, "    Note over {all}: {}", plain(&line));
     }
     for (number, replayed) in (1..).zip(&replay.events) {
         let phrase = &replayed.phrase;

@@ -1,11 +1,13 @@
 //! One claim about a model, in the words that every kind of report uses.
 
 use murphy_authoring::Diagnostics;
+use murphy_checker::claims::model::prefix_in_words;
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::mph::{Budget, Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
+use murphy_formats::timeline::length;
 
 use super::outcome::Outcome;
 use super::places::Places;
@@ -185,9 +187,10 @@ fn headline(model: &Model, decided: &Decided) -> &'static str {
 
 fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
     let within: &str = if model.strands { "" } else { " within the bounds" };
-    let events = |count: usize| counted(count as u64, event_word(model));
-    let timeline: String = match decided.question.after.len() {
-        0 => "timeline".into(),
+    let events = |count: u64| counted(count, event_word(model));
+    let timeline: String = match length(&decided.question.after) {
+        0 if decided.question.after.is_empty() => "timeline".into(),
+        0 => "timeline from the given start".into(),
         prefix => format!("timeline that begins with the given {}", events(prefix)),
     };
     let proved: String = match decided.proved_depth() {
@@ -210,7 +213,7 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         }
         Status::Safe => vec![format!("No {timeline} violates any of the properties{within}.")],
         Status::Reachable => {
-            let length: String = events(decided.timeline.as_ref().map_or(0, Vec::len));
+            let length: String = events(decided.timeline.as_deref().map_or(0, length));
             vec![format!("{name} is reached in {length}.")]
         }
         Status::Unreachable => {
@@ -274,9 +277,7 @@ fn overrides(ModelQuestion { subject, after, .. }: &ModelQuestion, network: &str
     if subject.network.is_some() {
         overrides.push(format!("network {network}"));
     }
-    if !after.is_empty() {
-        overrides.push(format!("after a fixed prefix of {} events", after.len()));
-    }
+    overrides.extend(prefix_in_words(after));
     overrides
 }
 

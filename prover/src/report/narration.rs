@@ -24,9 +24,10 @@ pub fn faults(replay: &Replay) -> String {
     if used.is_empty() { "none".into() } else { used.join(", ") }
 }
 
-/// The messages that are in flight before the first event, a line for each batch.
-pub fn opening(Replay { model, opening, .. }: &Replay) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
+/// What the start has done: the fields that it set, if it chose, and the messages that it sent.
+pub fn opening(replay: &Replay) -> Vec<String> {
+    let Replay { model, opening, .. } = replay;
+    let mut lines: Vec<String> = replay.chosen_changes().iter().map(change).collect();
     for sent in opening.flight.chunk_by(|one, next| one.message.sender == next.message.sender) {
         let sender: String = lane_name(model, sent[0].message.sender.0);
         lines.extend(batches(model, sent).map(|batch| format!("on start, {sender} sends {batch}")));

@@ -15,6 +15,7 @@ use super::warnings::Notice;
 use crate::base::words::counted;
 use crate::model::Resumed;
 use crate::model::timeline::Explanation;
+use crate::model::timeline::phrase::start_line;
 use crate::walk::event_word;
 
 /// An expression longer than this does not widen the column of values.
@@ -136,6 +137,7 @@ fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
     let mut text = format!("\nTimeline: {}\n\n", counted(replay.events.len() as u64, unit));
     let width: usize = replay.events.len().to_string().len() + 2;
     let detail = |line: &String| format!("{:width$}    | {line}\n", "");
+    text.extend(start_line(&replay.choices).map(|line| format!("{:width$}  {line}\n", "")));
     text.extend(narration::opening(replay).iter().map(detail));
     for (position, event) in replay.events.iter().enumerate() {
         text += &format!("{:width$}. {}\n", position + 1, event.phrase.display(replay.model));

@@ -4,6 +4,7 @@ use murphy_authoring::Diagnostics;
 use murphy_formats::text::escape;
 
 use super::places::Places;
+use crate::model::timeline::phrase::start_line;
 use crate::model::{Timeline, Warning};
 
 /// A terminal is shown only so many of the last events of a warning's timeline.
@@ -14,6 +15,8 @@ const MOST_EVENTS: usize = 40;
 pub struct Notice {
     /// Its place, if it has one, and its message.
     pub sentence: String,
+    /// The line for the start's choices in the timeline, if it has any.
+    pub start: Option<String>,
     /// The timeline that leads to the trouble. It is empty if there is none.
     pub events: Vec<String>,
 }
@@ -26,7 +29,8 @@ impl Notice {
             None => message,
         };
         let events = warning.timeline().map_or(&[][..], Timeline::events);
-        Self { sentence, events: events.iter().map(ToString::to_string).collect() }
+        let start = warning.timeline().and_then(|timeline| start_line(timeline.start_choices()));
+        Self { sentence, start, events: events.iter().map(ToString::to_string).collect() }
     }
 
     /// The static checker's warnings, without their excerpts.
@@ -34,7 +38,7 @@ impl Notice {
         let mut notices: Vec<Self> = Vec::new();
         for rendered in diagnostics.render(false) {
             let heading: &str = rendered.lines().next().unwrap_or_default();
-            notices.push(Self { sentence: heading.into(), events: Vec::new() });
+            notices.push(Self { sentence: heading.into(), start: None, events: Vec::new() });
         }
         notices
     }
@@ -42,6 +46,7 @@ impl Notice {
     /// The lines for a terminal. Those of the events can be pasted into a file and replayed.
     pub fn lines(&self) -> Vec<String> {
         let mut lines: Vec<String> = vec![format!("WARNING: {}.", self.sentence)];
+        lines.extend(self.start.iter().map(|line| format!("  {line}")));
         let hidden: usize = self.events.len().saturating_sub(MOST_EVENTS);
         if hidden > 0 {
             lines.push("  … (`--json` has the whole timeline)".into());

@@ -1,6 +1,6 @@
 //! What a search has come by. None of it is checked yet.
 
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 use num_bigint::BigUint;
 
 use super::{Efforts, Task};
@@ -89,7 +89,7 @@ impl Findings {
             (Some(_), None) => Some(task.max_events.map_or(Depth::Every, Depth::UpTo)),
             // A counterexample is to be the shortest, while any witness will do.
             (Some(Goal::Violation(_)), Some(timeline)) => {
-                (timeline.len() as u64).checked_sub(1).map(Depth::UpTo)
+                length(timeline).checked_sub(1).map(Depth::UpTo)
             }
             (Some(Goal::Witness(_) | Goal::Settled), Some(_)) => None,
         };

@@ -1,5 +1,7 @@
 //! What an engine is asked, and the same in the terms of its own copy of the model.
 
+use std::rc::Rc;
+
 use murphy_checker::Error;
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::cells::relation::StateBox;
@@ -9,6 +11,7 @@ use murphy_checker::cells::system::System;
 use murphy_checker::rules::timeline;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::manifest::Subject;
 use murphy_formats::timeline::Event;
 
@@ -41,8 +44,8 @@ pub struct LoadedTask<'m> {
     pub goal: Option<Goal>,
     /// The goal as the checker's functions take it.
     pub sought: Sought,
-    /// The state at the end of the prefix.
-    pub start: Cluster,
+    /// The state at the end of the prefix or, without one, every initial state.
+    pub starts: Rc<[Start]>,
     /// The most events after that.
     pub max_events: Option<u64>,
 }
@@ -72,13 +75,19 @@ impl<'m> LoadedTask<'m> {
     /// `task`, whose model is `model`.
     pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
         let sought: Sought = task.goal.as_ref().map_or(Sought::witness(Vec::new()), Goal::sought);
-        let start: Cluster = timeline::start(model, &sought, &task.prefix)?;
-        Ok(Self { model, goal: task.goal.clone(), sought, start, max_events: task.max_events })
+        let starts: Rc<[Start]> = timeline::starts(model, &sought, &task.prefix)?.into();
+        Ok(Self { model, goal: task.goal.clone(), sought, starts, max_events: task.max_events })
     }
 
-    /// The task with the same start and another goal.
+    /// The task with the same starts and another goal.
     pub fn with_goal(&self, goal: Goal) -> Self {
-        Self { sought: goal.sought(), goal: Some(goal), start: self.start.clone(), ..*self }
+        Self { sought: goal.sought(), goal: Some(goal), starts: Rc::clone(&self.starts), ..*self }
+    }
+
+    /// The state that timelines start from, unless they begin with the choices of a start.
+    pub fn only_start(&self) -> Option<&Cluster> {
+        let first: &Start = &self.starts[0];
+        first.choices.is_empty().then_some(&first.state)
     }
 
     /// Whether the states are to be counted, and nothing is looked for.

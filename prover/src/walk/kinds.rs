@@ -18,10 +18,12 @@ pub enum EventKind {
     AdvanceTime,
     Act,
     Step,
+    /// The choices of a start, which stand before the events.
+    Start,
 }
 
 impl EventKind {
-    /// Every kind, in order.
+    /// Every kind, in order. A start is no event.
     pub const ALL: [Self; 11] = [
         Self::Deliver,
         Self::Drop,
@@ -50,6 +52,7 @@ impl EventKind {
             Event::AdvanceTime { .. } => Self::AdvanceTime,
             Event::Act { .. } => Self::Act,
             Event::Step { .. } => Self::Step,
+            Event::Start { .. } => Self::Start,
         }
     }
 }

@@ -9,6 +9,7 @@ mod kinds;
 mod offers;
 mod ration;
 pub mod sample;
+mod start;
 mod successors;
 mod undo;
 
@@ -19,5 +20,6 @@ pub use kinds::{EventKind, Kinds};
 pub use murphy_authoring::show;
 pub(crate) use offers::{Offer, Offers, is_affordable, is_due, own_event, with_choices};
 pub(crate) use ration::Ration;
+pub use start::{chooses_at_start, only_start};
 pub use successors::{enabled, enabled_of, step, successors};
 pub use undo::{Outcome, Undo, apply, undo};

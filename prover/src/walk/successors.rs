@@ -74,7 +74,7 @@ fn candidates(model: &Model, cluster: &Cluster, kinds: Kinds) -> Result<Vec<Even
                     let trigger = Trigger::Deliver(in_flight.message.clone());
                     add_with_choices(model, cluster, node, &trigger, &event, &mut events)?;
                 }
-                // A crash runs no code, and a strand's step makes no choices.
+                // A crash and a strand's step make no choices.
                 Offer::Own { trigger: Trigger::Crash | Trigger::Strand(_), .. } => {
                     events.push(event)
                 }

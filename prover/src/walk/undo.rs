@@ -51,7 +51,8 @@ impl Undo {
             Event::Duplicate { .. }
             | Event::Partition { .. }
             | Event::Heal
-            | Event::AdvanceTime { .. } => (None, None),
+            | Event::AdvanceTime { .. }
+            | Event::Start { .. } => (None, None),
         };
         let removed = if model.network == Network::Persistent { None } else { taken };
         Self {

@@ -106,7 +106,8 @@ pub fn container(old: &[u8], dice: &mut Dice) -> Vec<u8> {
             };
         }
     }
-    if let (Manifest::Certificate(claim), [(SectionKind::Cnf, cnf), ..]) = (&mut manifest, &sections[..])
+    if let (Manifest::Certificate(claim), [(SectionKind::Cnf, cnf), ..]) =
+        (&mut manifest, &sections[..])
         && let Question::Formula(hash) = &mut claim.question
     {
         *hash = Digest::of(cnf);

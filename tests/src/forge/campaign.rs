@@ -10,6 +10,7 @@ use murphy_checker::cells::sought::Sought;
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::{Error, Limits};
 use murphy_formats::manifest::{Answer, Digest, ModelQuestion, Question};
+use murphy_formats::timeline;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
@@ -99,9 +100,11 @@ impl Campaign {
 
     /// An argument for the weakest claim that is false or, if there is none, for the strongest.
     fn lie(&mut self, question: &ModelQuestion, dice: &mut Dice) -> Option<(&'static str, Draft)> {
-        let (model, done) = (questions::load(&question.subject), question.after.len() as u64);
+        let (model, done) = (questions::load(&question.subject), timeline::length(&question.after));
         let aim = Sought::new(&model, &question.goal).unwrap();
+        let starts = timeline_rule::starts(&model, &aim, &question.after).unwrap();
         let (kind, lie) = match dice.random_range(0..9) {
+            1 | 8 if starts.len() > 1 => ("sets without some initial states", Lie::OmitStarts),
             0 | 1 => ("sets without the bad states", Lie::HideStates),
             2 => ("sets without some moves", Lie::OmitSteps(dice.random_range(3..20))),
             3 => ("sets without the faults", Lie::OmitFaults),
@@ -113,8 +116,8 @@ impl Campaign {
             Lie::None => Tracking::random(&model, kind != "sets of any relaxation", dice),
             _ => Tracking::exact(&model),
         };
-        let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
-        let mut liar = Liar::new(&model, &aim, start, tracking, lie);
+
+        let mut liar = Liar::new(&model, &aim, &starts, tracking, lie);
         let last: Option<u64> = match self.fact(question) {
             Fact::Shortest(length) if aim.is_violation() => {
                 Some(length.saturating_sub(dice.random_range(0..4) / 3))

@@ -8,7 +8,7 @@ use murphy_formats::argument::{Argument, Cell, EntryBlock, Head, MessageId, Rule
 use murphy_formats::codec;
 use murphy_formats::container::SectionKind;
 use murphy_formats::manifest::Answer;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length as length_of};
 use murphy_formats::varint::{self, Reader};
 use rand::Rng;
 use rand::seq::{IndexedMutRandom, IndexedRandom};
@@ -107,10 +107,10 @@ impl Edit {
             Self::Whole(edit) => edit(&mut forged, dice)?,
             Self::Timeline(edit) => {
                 let mut events: Vec<Event> = timeline(draft)?;
-                let before = events.len() as u64;
+                let before: u64 = length_of(&events);
                 edit(&mut events, dice)?;
                 let length: &mut u64 = length(&mut forged.answer)?;
-                *length = (*length + events.len() as u64).checked_sub(before)?;
+                *length = (*length + length_of(&events)).checked_sub(before)?;
                 forged.sections[0].1 = codec::encode(&events);
             }
             _ => {
@@ -372,7 +372,8 @@ fn change_choice(events: &mut [Event], dice: &mut Dice) -> Option<()> {
     let (Event::Deliver { choices, .. }
     | Event::Restart { choices, .. }
     | Event::FireTimer { choices, .. }
-    | Event::Act { choices, .. }) = events.choose_mut(dice)?
+    | Event::Act { choices, .. }
+    | Event::Start { choices }) = events.choose_mut(dice)?
     else {
         return None;
     };

@@ -15,8 +15,8 @@ use murphy_checker::cells::sought::Sought;
 use murphy_checker::cells::split;
 use murphy_checker::cells::system::System;
 use murphy_checker::rules::unrolled::Unrolling;
-use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model, Network};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::{Argument, Cell, EntryBlock, Head, MessageId, Rule};
 use murphy_formats::varint;
 use rand::Rng;
@@ -35,6 +35,8 @@ pub enum Lie {
     None,
     /// It leaves out every state that is in a box of the chart so far.
     HideStates,
+    /// It leaves out every initial state but the first.
+    OmitStarts,
     /// It leaves out one label in this many.
     OmitSteps(u32),
     /// It leaves out the events that run no code.
@@ -114,20 +116,24 @@ impl<'m> Liar<'m> {
     pub fn new(
         model: &'m Model,
         aim: &'m Sought,
-        start: Cluster,
+        starts: &[Start],
         tracking: Tracking,
         lie: Lie,
     ) -> Self {
-        let chart = Chart::new(model, start, &model.limits);
+        let chart = Chart::new(model, starts, &model.limits);
         let mut system = System { lossless: tracking.lossless, ..System::default() };
         system.queues.number(Vec::new());
         let (layers, runs, seen) = Default::default();
         let mut liar = Self { chart, system, layers, aim, tracking, lie, runs, seen };
         liar.track();
-        let initial: Vec<u32> = liar.system.initial(&liar.chart).to_vec();
-        let cells = liar.system.cells.items().iter().copied().zip(initial);
-        liar.layers.push(vec![cells.filter(|cell| cell.1 != 0).collect()]);
-        liar.seen.extend(liar.layers[0].clone());
+        let mut first_layer: Vec<State> = Vec::new();
+        let kept: usize = if lie == Lie::OmitStarts { 1 } else { starts.len() };
+        for initial in &liar.system.initials(&liar.chart).unwrap()[..kept] {
+            let cells = liar.system.cells.items().iter().copied().zip(initial.to_vec());
+            let state: State = cells.filter(|cell| cell.1 != 0).collect();
+            first_layer.extend(liar.seen.insert(state.clone()).then_some(state));
+        }
+        liar.layers.push(first_layer);
         liar
     }
 

@@ -7,7 +7,9 @@ use murphy_checker::base::intern::Fold;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{self, Event, split_start};
+
+use crate::brute_force::each_start;
 
 /// What a search found. Lengths include the prefix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,11 +90,12 @@ impl Loaded {
     }
 
     /// Where `events` end, if they are a timeline: in a state, or in a failed step.
-    pub fn follow(&self, events: &[Event]) -> Option<Option<Cluster>> {
+    pub fn follow(&self, timeline: &[Event]) -> Option<Option<Cluster>> {
+        let (choices, events) = split_start(timeline);
         if self.model.bounds.events.is_some_and(|most| events.len() as u64 > most) {
             return None;
         }
-        let mut state: Option<Cluster> = Cluster::initial(&self.model).ok()?.ok();
+        let mut state: Option<Cluster> = Cluster::chosen(&self.model, choices).ok()?.ok();
         for event in events {
             if self.safety && self.is_met(state.as_ref()) {
                 return None;
@@ -107,7 +110,7 @@ impl Loaded {
     }
 }
 
-/// The states that are first reached at each depth from a start.
+/// The states that are first reached at each depth from some starts.
 pub struct Layers<'a> {
     model: &'a Model,
     kinds: Kinds,
@@ -120,9 +123,10 @@ pub struct Layers<'a> {
 
 impl<'a> Layers<'a> {
     /// The layer of depth 0.
-    pub fn new(model: &'a Model, start: Cluster, kinds: Kinds) -> Self {
-        let seen: HashSet<Key, Fold> = [walk::key(model, &start)].into_iter().collect();
-        Self { model, kinds, seen, states: vec![start], failed: false }
+    pub fn new(model: &'a Model, mut states: Vec<Cluster>, kinds: Kinds) -> Self {
+        let mut seen: HashSet<Key, Fold> = HashSet::default();
+        states.retain(|state| seen.insert(walk::key(model, state)));
+        Self { model, kinds, seen, states, failed: false }
     }
 
     /// Goes on to the next depth.
@@ -147,12 +151,16 @@ impl<'a> Layers<'a> {
 /// Searches for the answer to `question`, and gives up once it has seen `most` states.
 pub fn decide(question: &ModelQuestion, most: usize) -> Fact {
     let Some(loaded) = Loaded::new(question) else { return Fact::Invalid };
-    let mut length = question.after.len() as u64;
-    let mut layers = match loaded.follow(&question.after) {
-        None => return Fact::Invalid,
-        Some(None) => return if loaded.safety { Fact::Shortest(length) } else { Fact::Never },
-        Some(Some(start)) => Layers::new(&loaded.model, start, Kinds::ALL),
+    let mut length: u64 = timeline::length(&question.after);
+    let starts: Option<Vec<Option<Cluster>>> = if question.after.is_empty() {
+        each_start(&loaded.model).map(|all| all.into_iter().map(|(_, state)| state).collect())
+    } else {
+        loaded.follow(&question.after).map(|end| vec![end])
     };
+    let Some(starts) = starts else { return Fact::Invalid };
+    let failed: bool = starts.contains(&None);
+    let mut layers = Layers::new(&loaded.model, starts.into_iter().flatten().collect(), Kinds::ALL);
+    layers.failed = failed;
     loop {
         let mut ends = layers.states.iter().map(Some).chain(layers.failed.then_some(None));
         if ends.any(|end| loaded.is_met(end)) {

@@ -6,12 +6,12 @@ use murphy::walk::{self, Kinds};
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion, Subject};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, opening};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::brute_force::safety_properties;
+use crate::brute_force::{each_start, safety_properties};
 use crate::random_model;
 
 /// The seeds for a test that usually takes `usual`. `MURPHY_SCALE=N` makes them N times as many,
@@ -69,12 +69,13 @@ fn perhaps_prefixed(mut subject: Subject, seed: u64) -> Vec<ModelQuestion> {
     about(&subject, &after)
 }
 
-/// A few random events, none of which fails or comes after a violation.
+/// A start and a few random events, none of which fails or comes after a violation.
 fn prefix(model: &Model, seed: u64, partitioned: bool) -> Vec<Event> {
     let mut dice = ChaCha8Rng::seed_from_u64(seed);
     let length: u64 = dice.random_range(1..=4).min(model.bounds.events.unwrap_or(u64::MAX));
-    let mut state: Cluster = Cluster::initial(model).unwrap().unwrap();
-    let mut events: Vec<Event> = Vec::new();
+    let mut starts = each_start(model).unwrap();
+    let (choices, state) = starts.swap_remove(seed as usize % starts.len());
+    let (mut state, mut events): (Cluster, Vec<Event>) = (state.unwrap(), opening(&choices));
     for position in 1..=length {
         let mut options: Vec<(Event, Cluster)> = Vec::new();
         let walked = walk::successors(model, &state, Kinds::ALL, &mut |event, next| {

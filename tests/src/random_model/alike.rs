@@ -138,14 +138,35 @@ impl<'a> Protocol<'a> {
                 (gate, self.dice.perhaps(50, ANSWER))
             };
             let body = self.handler(flaw == Flaw::Handler);
-            members.push(format!("on Ask(v) {{ if {gate} {{ got.insert(v); {body}{answer} }} }}"));
+            members.push(if self.dice.percent(30) {
+                format!("on Ask(v) when {gate} {{ got.insert(v); {body}{answer} }}")
+            } else {
+                format!("on Ask(v) {{ if {gate} {{ got.insert(v); {body}{answer} }} }}")
+            });
             members.push(self.opening(&mut start));
         }
         if flaw == Flaw::Start {
-            let mut changes = vec!["x = 1;", "seen.insert(self);"];
+            let mut changes = vec!["x = 1;", "seen.insert(self);", "x = choose(0..2);"];
             changes.extend((name == self.asking).then_some("idle = false;"));
             changes.extend((name == self.asked).then_some("send Ask(1) to self;"));
             start += &format!("if {is_odd} {{ {} }} ", self.dice.pick(&changes));
+        }
+        if name == self.asked && self.dice.percent(25) {
+            start += self.dice.pick(&[
+                "open = choose([false, true]); ",
+                "if choose([false, true]) { send Ask(1) to self; } ",
+            ]);
+        }
+        if self.crashes && name == self.asking && self.dice.percent(50) {
+            let watched = self.dice.perhaps(if self.monitor { 50 } else { 0 }, " emit Ask(2);");
+            members.push(format!("on crash {{ send Ask(2) to {};{watched} }}", self.asked));
+        }
+        if name == "A" && self.dice.percent(25) {
+            let mut conditions =
+                vec!["old(got).is_subset(got)", "old(open) ==> open", "x >= old(x)"];
+            let of_one = format!("!({is_odd}) || old(x) < 2 || x == 2");
+            conditions.extend((flaw == Flaw::Property).then_some(of_one.as_str()));
+            members.push(format!("ensure Kept: {};", self.dice.pick(&conditions)));
         }
         members.push(format!("on start {{ {start}}}"));
         format!("\nnode {name}[{count}] {{\n    {}\n}}\n", members.join("\n    "))

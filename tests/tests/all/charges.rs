@@ -80,7 +80,7 @@ fn a_small_write_to_a_large_value_is_charged_in_a_chart() {
         );
         let limits = limits(|limits| limits.work = 5_000_000);
         let model = Model::load(&subject(&items), &limits)?;
-        let mut chart = Chart::new(&model, Cluster::initial(&model)?.unwrap(), &limits);
+        let mut chart = Chart::new(&model, &[Cluster::initial(&model)?.unwrap().into()], &limits);
         chart.run(&EntryBlock { part: PartId(0), states: 0..1, stimuli: 0..1 })
     };
     assert_eq!(chart(2), Ok(()));

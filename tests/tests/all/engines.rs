@@ -14,8 +14,8 @@ use murphy_checker::semantics::cluster::{Cluster, InFlight};
 use murphy_checker::semantics::mph::Budget;
 use murphy_formats::argument::Cell;
 use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Subject};
-use murphy_formats::timeline::Event;
-use murphy_tests::brute_force::BruteForce;
+use murphy_formats::timeline::{Event, length};
+use murphy_tests::brute_force::{BruteForce, without_ensures};
 use murphy_tests::forge::honest::{limits, prove, settings, verify};
 use murphy_tests::forge::liar::{Liar, Lie, State, Tracking};
 use murphy_tests::forge::oracle::{self, Fact, Layers};
@@ -33,6 +33,9 @@ const ENGINES: [Engine; 9] = [
     Engine::Products,
     Engine::List,
 ];
+
+/// Text that shows some constructs, each of which every engine must settle in some model.
+const CONSTRUCTS: [&str; 4] = ["ensure", "on start { x = choose", "(v) when", "on crash"];
 
 /// Whether `engine` settles the question, or what it gets wrong.
 fn compare(engine: Engine, question: &ModelQuestion, fact: Fact) -> Result<bool, String> {
@@ -91,6 +94,7 @@ pub fn judge(
 fn every_engine_agrees_with_brute_force() {
     let (mut settled, mut faults) = (BTreeMap::<String, (u32, u32)>::new(), Vec::new());
     let (mut prefixed, mut partitioned) = (0, 0);
+    let mut constructs: BTreeSet<(Engine, &str)> = BTreeSet::new();
     for seed in seeds(36) {
         for question in questions::random(seed) {
             prefixed += u32::from(!question.after.is_empty());
@@ -102,6 +106,10 @@ fn every_engine_agrees_with_brute_force() {
             for engine in ENGINES {
                 match compare(engine, &question, fact) {
                     Ok(done) => {
+                        let used =
+                            CONSTRUCTS.iter().filter(|it| question.subject.source.contains(*it));
+                        constructs
+                            .extend(used.filter(|_| done).map(|construct| (engine, *construct)));
                         let kind = format!("{engine:?} {goal} {result}");
                         let (count, asked) = settled.entry(kind).or_default();
                         (*count, *asked) = (*count + u32::from(done), *asked + 1);
@@ -120,6 +128,7 @@ fn every_engine_agrees_with_brute_force() {
         .for_each(|(kind, (count, asked))| println!("{kind}: {count} of {asked} settled"));
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
     assert!(prefixed >= 16 && partitioned >= 6 && settled.len() == 4 * ENGINES.len());
+    assert_eq!(constructs.len(), ENGINES.len() * CONSTRUCTS.len(), "{constructs:?}");
     for (kind, (count, _)) in settled {
         assert!(count > 0 || kind == "Closure safety found", "never settled: {kind}");
     }
@@ -176,7 +185,7 @@ fn counts_agree_with_brute_force() {
             let partitions = ["1", "2", "unlimited"][seed as usize % 3];
             subject.bounds.push(("partitions".into(), partitions.into()));
         }
-        let model = load(&subject);
+        let model = without_ensures(load(&subject));
         partitioned += u32::from(model.bounds.budgets[Budget::Partitions] != Some(0));
         let expected = Count::States(BruteForce::new(&model).states().len().into());
         for engine in
@@ -223,11 +232,12 @@ fn the_exact_cell_system_has_the_states_of_the_cluster_at_each_depth() {
     let mut compared = 0;
     for seed in seeds(40) {
         let question = questions::random(seed).swap_remove(0);
-        let (model, aim) = (load(&question.subject), Sought::witness(vec![]));
-        let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
-        let mut cluster = Layers::new(&model, start.clone(), Kinds::NO_PARTITIONS);
-        let mut cells = Liar::new(&model, &aim, start, Tracking::exact(&model), Lie::None);
-        let max_events = model.bounds.events.map(|events| events - question.after.len() as u64);
+        let (model, aim) = (without_ensures(load(&question.subject)), Sought::witness(vec![]));
+        let starts = timeline_rule::starts(&model, &aim, &question.after).unwrap();
+        let states = starts.iter().map(|start| start.state.clone()).collect();
+        let mut cluster = Layers::new(&model, states, Kinds::NO_PARTITIONS);
+        let mut cells = Liar::new(&model, &aim, &starts, Tracking::exact(&model), Lie::None);
+        let max_events = model.bounds.events.map(|events| events - length(&question.after));
         let mut counts = Vec::new();
         while !cells.is_closed() {
             let expected: BTreeSet<State> =

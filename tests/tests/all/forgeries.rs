@@ -32,7 +32,7 @@ fn no_accepted_claim_is_false() {
     let total: Tally = review(&campaign);
 
     let edits = EDITS.iter().chain(&MISENCODINGS).map(|edit| edit.0);
-    for kind in edits.chain(variants::KINDS) {
+    for kind in edits.chain(variants::KINDS).chain(["sets without some initial states"]) {
         assert!(campaign.tallies.contains_key(kind), "no forgery of the kind `{kind}`");
     }
     // Both outcomes must be common, or the oracle would have nothing to judge.

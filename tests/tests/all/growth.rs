@@ -77,7 +77,7 @@ fn a_choice_lists_its_candidates_once_however_they_are_written() {
     {
         let model = load(&variant("tests/cases/limits/choose8k.mph", "0..8000", candidates));
         let start = Cluster::initial(&model).unwrap().unwrap();
-        let mut chart = Chart::new(&model, start, &model.limits);
+        let mut chart = Chart::new(&model, &[start.into()], &model.limits);
         chart.run(&EntryBlock { part: PartId(0), states: 0..1, stimuli: 0..1 }).unwrap();
         assert_eq!(chart.state_count(PartId(0)), 4000);
         assert!(model.meter.work() < 300 * 4000, "{} for {candidates}", model.meter.work());
@@ -127,7 +127,8 @@ fn an_action_runs_once_for_all_states_that_agree_in_what_it_reads() {
             action Slow { total = sum(i for i in 0..10000); }
         }";
     let model = load(&Subject { source: source.into(), ..Subject::default() });
-    let mut chart = Chart::new(&model, Cluster::initial(&model).unwrap().unwrap(), &model.limits);
+    let mut chart =
+        Chart::new(&model, &[Cluster::initial(&model).unwrap().unwrap().into()], &model.limits);
     let mut work_of = |states| {
         let began: u64 = model.meter.work();
         chart.run(&EntryBlock { part: PartId(0), states, stimuli: 0..1 }).unwrap();

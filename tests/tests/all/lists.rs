@@ -196,7 +196,7 @@ fn a_chart_that_remembers_steps_has_those_of_the_interpreter() {
         bounds { crashes: 1, restarts: 1 }";
     let model = load(&Subject { source: source.into(), ..Subject::default() });
     let (node, start) = (PartId(0), Cluster::initial(&model).unwrap().unwrap());
-    let mut chart = Chart::new(&model, start, &model.limits);
+    let mut chart = Chart::new(&model, &[start.into()], &model.limits);
     let mut state: u32 = 0;
     while state < chart.state_count(node) {
         chart.run(&EntryBlock { part: node, states: state..state + 1, stimuli: 0..1 }).unwrap();

@@ -32,6 +32,7 @@ mod portfolio;
 mod replay;
 mod reports;
 mod sampling;
+mod steps;
 mod strand_library;
 mod theories;
 mod uses;

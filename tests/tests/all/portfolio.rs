@@ -160,7 +160,7 @@ fn exploring_finds_a_bug_that_is_too_deep_for_walks_from_the_start() {
     let start = murphy_checker::semantics::cluster::Cluster::initial(&model).unwrap().unwrap();
     let length_found = |source: &mut dyn walk::sample::Source| {
         let mut poll = |_: u64| Ok(());
-        let mut hunt = walk::sample::Hunt::new(&model, &start, None, &goal, &mut poll);
+        let mut hunt = walk::sample::Hunt::new(&model, Some(&start), None, &goal, &mut poll);
         hunt.run(source, 5_000).unwrap();
         hunt.found.map(|events| events.len())
     };

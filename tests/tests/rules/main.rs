@@ -74,8 +74,8 @@ fn argue(
 ) -> Draft {
     let model = load(&question.subject);
     let aim = Sought::new(&model, &question.goal).unwrap();
-    let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
-    let mut liar = Liar::new(&model, &aim, start, Tracking::exact(&model), lie);
+    let starts = timeline_rule::starts(&model, &aim, &question.after).unwrap();
+    let mut liar = Liar::new(&model, &aim, &starts, Tracking::exact(&model), lie);
     (0..depth).for_each(|_| liar.deepen());
     let bytes = write(&liar, &mut Dice::seed_from_u64(0));
     absence_draft(question, Answer::NoneShorter(depth + 1), bytes)

@@ -231,11 +231,11 @@ impl Chart<'_> {
     /// Completes the `label` of the step that has just been run, and adds that step's lines.
     fn write_step(&mut self, draft: &mut Draft, mut label: Label, step: Step) -> Result {
         self.model.meter.spend(costs::step_work(draft.entry.slots(self)))?;
+        label.crashes |= step.is_crashed();
         match step.end {
             End::Disabled { .. } => return Ok(()),
             End::Failed(_) => label.fails = true,
             End::Done | End::Crashed { .. } => {
-                label.crashes |= step.end.is_crashed();
                 self.write_slots(draft, step.state.unwrap_or_default())?;
                 label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
                 if !step.emits.is_empty() {

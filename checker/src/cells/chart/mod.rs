@@ -38,6 +38,7 @@ use crate::base::meter::{Meter, total};
 use crate::base::slices::SliceNumbering;
 use crate::semantics::cluster::Cluster;
 use crate::semantics::mph::{Message, Model, Value};
+use crate::semantics::start::Start;
 
 define_id! {
     /// The number of a slot's value, in one table for all parts.
@@ -50,7 +51,7 @@ define_id! {
 }
 
 impl StateId {
-    /// The state that a part has at the start.
+    /// The state that a part has at the first start.
     pub const START: Self = Self(0);
 }
 
@@ -97,6 +98,15 @@ pub struct FannedEntry<'a> {
     pub fans: &'a [FanId],
 }
 
+/// A start, by the chart's numbers.
+#[derive(Clone)]
+pub struct NumberedStart {
+    /// The state of each part.
+    pub states: IdVec<PartId, StateId>,
+    /// The messages in flight, in the order of their queues.
+    pub flight: Vec<MessageId>,
+}
+
 /// A node, or all the monitors together.
 #[derive(Clone, Default)]
 pub struct Part {
@@ -113,8 +123,10 @@ pub struct Part {
 pub struct Chart<'m> {
     /// The model.
     pub model: &'m Model,
-    /// The state that timelines start from.
+    /// The first start. All have its clock, its budgets and its partition.
     pub start: Cluster,
+    /// Every state that timelines start from.
+    pub starts: Vec<NumberedStart>,
     /// The nodes, and then the monitors.
     pub parts: IdVec<PartId, Part>,
     /// The values of slots.
@@ -142,12 +154,15 @@ pub struct Chart<'m> {
 }
 
 impl<'m> Chart<'m> {
-    /// A chart without entries, in which the states and messages of `start` are numbered.
-    pub fn new(model: &'m Model, start: Cluster, limits: &Limits) -> Self {
+    /// A chart without entries, in which the states and messages of `starts` are numbered. There must
+    /// be at least one.
+    pub fn new(model: &'m Model, starts: &[Start], limits: &Limits) -> Self {
+        let start: Cluster = starts[0].state.clone();
         let mut chart = Self {
             model,
-            start: start.clone(),
-            parts: IdVec::default(),
+            parts: vec![Part::default(); start.parts.len()].into(),
+            start,
+            starts: Vec::new(),
             values: Numbering::default(),
             messages: Numbering::default(),
             emissions: Numbering::default(),
@@ -162,16 +177,23 @@ impl<'m> Chart<'m> {
             unnumbered: Unnumbered::default(),
             meter: Meter::new(limits),
         };
-        for slots in start.parts.iter() {
-            let mut part = Part::default();
-            let values = slots.iter().map(|slot| chart.values.number(slot.clone()));
-            part.states.number(&values.collect::<Vec<SlotValueId>>());
-            chart.parts.push(part);
-        }
-        for in_flight in start.flight {
-            chart.number_message(in_flight.message);
+        for start in starts {
+            chart.number_start(&start.state);
         }
         chart
+    }
+
+    fn number_start(&mut self, start: &Cluster) {
+        let mut numbered = NumberedStart { states: IdVec::default(), flight: Vec::new() };
+        for (part, slots) in start.parts.with_ids() {
+            let values = slots.iter().map(|slot| self.values.number(slot.clone()));
+            let values: Vec<SlotValueId> = values.collect();
+            numbered.states.push(self.parts[part].states.number(&values));
+        }
+        for in_flight in &start.flight {
+            numbered.flight.push(self.number_message(in_flight.message.clone()));
+        }
+        self.starts.push(numbered);
     }
 
     /// Lets the entries that are run from now on share fans. Those that do can be read only by
@@ -233,13 +255,6 @@ impl<'m> Chart<'m> {
     pub fn stimulus(&self, message: MessageId) -> StimulusId {
         let inbox = &self.parts[self.messages[message].recipient].inbox;
         StimulusId::at(inbox.partition_point(|&other| other <= message))
-    }
-
-    /// The messages that are in flight at the start, in the order of their queues.
-    pub fn messages_at_start(&self) -> impl Iterator<Item = MessageId> {
-        self.start.flight.iter().map(|in_flight| {
-            self.messages.find(&in_flight.message).expect("a new chart numbers these messages")
-        })
     }
 
     /// An entry's transitions, if it has been run and has no fan.

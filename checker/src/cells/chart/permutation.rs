@@ -84,11 +84,11 @@ impl<'m> Permutation<'m> {
 }
 
 impl Chart<'_> {
-    /// Numbers all that `permutations` make of the states and messages at the start, so that those
+    /// Numbers all that `permutations` make of the states and messages of the starts, so that those
     /// need not be symmetric themselves. The order is part of the certificate format.
     pub fn number_images(&mut self, permutations: &[Permutation]) -> Result {
-        let mut states: Vec<(PartId, StateId)> =
-            self.parts.ids().map(|part| (part, StateId::START)).collect();
+        let of_part = |part| self.states(part).map(move |state| (part, state));
+        let mut states: Vec<(PartId, StateId)> = self.parts.ids().flat_map(of_part).collect();
         let mut done: usize = 0;
         while let Some(&(part, state)) = states.get(done) {
             for permutation in permutations {

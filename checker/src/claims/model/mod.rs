@@ -19,9 +19,10 @@ mod scope;
 use murphy_formats::argument::{Argument, Rule};
 use murphy_formats::container::{Section, SectionKind};
 use murphy_formats::manifest::{Answer, ModelQuestion};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length as length_of};
 use murphy_formats::{Result, codec, reject, require};
 
+pub use self::scope::prefix_in_words;
 use super::scope::{Scope, Topic};
 use crate::Limits;
 use crate::cells::any_value::unused_bounds;
@@ -42,7 +43,7 @@ pub fn verify(
     let model = Model::load(&question.subject, limits)?;
     let sought = Sought::new(&model, &question.goal)?;
     let timelines = Timelines { model: &model, sought: &sought, prefix: &question.after };
-    let prefix_length = question.after.len() as u64;
+    let prefix_length = length_of(&question.after);
     let mut scope = scope::of(question, &model, &sought);
     match (answer, sought.finding, sections) {
         (Answer::Counterexample(length), Finding::Violation, [(SectionKind::Timeline, bytes)]) => {
@@ -56,7 +57,7 @@ pub fn verify(
         }
         // No timeline that begins with the prefix is shorter than it, so it only has to be legal.
         (Answer::NoneShorter(length @ 1..), Finding::Violation, []) if length == prefix_length => {
-            timeline::start(&model, &sought, &question.after)?;
+            timeline::starts(&model, &sought, &question.after)?;
         }
         (Answer::NoneShorter(length), Finding::Violation, [(SectionKind::Argument, bytes)])
             if length > prefix_length =>
@@ -91,7 +92,7 @@ impl<'a> Timelines<'a> {
     /// Checks that there is one of this `length`, and names the properties that its end meets.
     fn verify_timeline(self, bytes: &[u8], length: u64) -> Result<Vec<String>> {
         let rest: Vec<Event> = codec::decode(bytes, "timeline")?;
-        let actual = self.prefix.len().strict_add(rest.len()) as u64;
+        let actual = length_of(self.prefix).strict_add(length_of(&rest));
         require!(actual == length, "the timeline has length {actual}, and the claim says {length}");
         timeline::witness(self.model, self.sought, self.prefix, &rest)
     }
@@ -120,10 +121,10 @@ impl<'a> Timelines<'a> {
         let depth = match longest {
             _ if head.closed => None,
             // A prefix that is longer than `events` is rejected when it is replayed.
-            Some(longest) => Some(longest.saturating_sub(prefix.len() as u64)),
+            Some(longest) => Some(longest.saturating_sub(length_of(prefix))),
             None => reject!("`events` is unlimited, but the depth is not"),
         };
-        let mut chart = Chart::new(model, timeline::start(model, sought, prefix)?, &model.limits);
+        let mut chart = Chart::new(model, &timeline::starts(model, sought, prefix)?, &model.limits);
         if let Rule::Cover { generators } = &head.rule {
             let permutations = generators.iter().map(|images| Permutation::new(model, images));
             chart.number_images(&permutations.collect::<Result<Vec<Permutation>>>()?)?;

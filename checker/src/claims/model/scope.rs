@@ -4,6 +4,7 @@ use std::fmt;
 
 use murphy_formats::manifest::ModelQuestion;
 use murphy_formats::mph;
+use murphy_formats::timeline::{Event, split_start};
 
 use crate::cells::sought::{Finding, Sought};
 use crate::claims::overrides::Overrides;
@@ -82,10 +83,21 @@ fn overrides(question: &ModelQuestion) -> Vec<String> {
     if let Some(network) = subject.network {
         overrides.push(format!("network {}", network.name()));
     }
-    if !question.after.is_empty() {
-        overrides.push(format!("after a fixed prefix of {} events", question.after.len()));
-    }
+    overrides.extend(prefix_in_words(&question.after));
     overrides
+}
+
+/// What a prefix fixes: the start's choices and some events, as far as it has either.
+pub fn prefix_in_words(prefix: &[Event]) -> Vec<String> {
+    let (choices, events) = split_start(prefix);
+    let mut words = Vec::new();
+    if !choices.is_empty() {
+        words.push(format!("start choosing {choices:?}"));
+    }
+    if !events.is_empty() {
+        words.push(format!("after a fixed prefix of {} events", events.len()));
+    }
+    words
 }
 
 /// Every bound, as `NAME=VALUE`.

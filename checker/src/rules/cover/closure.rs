@@ -1,4 +1,4 @@
-//! Conditions 2 and 4: the start is covered, and so is all that an element leads to.
+//! Conditions 2 and 4: every start is covered, and so is all that an element leads to.
 //!
 //! The checker does not look for the element that holds a result. The evidence gives a *pointer*,
 //! which names an element and a symmetry, wherever the element itself does not hold the result.
@@ -93,14 +93,22 @@ impl<'a> Closure<'a> {
         }
     }
 
-    /// Requires that the first pointer covers the start.
-    pub fn require_start_covered(&mut self) -> Result {
-        let (chart, pointer) = (self.chart, self.next_pointer()?);
-        let is_covered =
-            chart.parts.ids().all(|part| self.has_state(pointer, part, StateId::START))
-                && chart.messages_at_start().all(|message| self.has_message(pointer, message))
-                && pointer.target.counters.is_at_most(&self.tracked.of(&chart.start));
-        require!(is_covered, "element {} does not hold the start", pointer.target_id);
+    /// Requires that the first pointers cover the starts, one each.
+    pub fn require_starts_covered(&mut self) -> Result {
+        let chart = self.chart;
+        for (position, start) in chart.starts.iter().enumerate() {
+            let pointer = self.next_pointer()?;
+            let is_covered =
+                start.states.with_ids().all(|(part, &state)| self.has_state(pointer, part, state))
+                    && start.flight.iter().all(|&message| self.has_message(pointer, message))
+                    && pointer.target.counters.is_at_most(&self.tracked.of(&chart.start));
+            let target = pointer.target_id;
+            require!(
+                is_covered,
+                "element {target} does not hold {}",
+                describe::start(chart, position)
+            );
+        }
         Ok(())
     }
 

@@ -8,7 +8,7 @@
 //! elements. Call a cluster *covered* if some element holds its image under some member of G. If
 //!
 //! 1. each permutation maps the chart onto itself,
-//! 2. the start is covered,
+//! 2. every start is covered,
 //! 3. no element meets the image of a property box under any member of G, and
 //! 4. each step that an element allows is charted, does not fail, and leads to covered clusters,
 //!
@@ -24,7 +24,7 @@
 //! lies in a property box. Its image under g would lie both in an element and in the image of that
 //! box, which 3 rules out.
 //!
-//! Neither the start nor the properties need be symmetric. If they are not, 2 and 3 are merely
+//! Neither the starts nor the properties need be symmetric. If they are not, 2 and 3 are merely
 //! harder to meet. The order of a FIFO network, the `messages` cap and the test that nothing is in
 //! flight are all ignored, and each of them only disables a step or narrows a box.
 //!
@@ -73,7 +73,7 @@ pub(crate) fn check(
     let elements = Elements::read(&mut evidence, chart, &head.cells, &meter)?;
 
     let mut closure = Closure::new(problem, &tracked, &group, &elements, evidence, &meter);
-    closure.require_start_covered()?;
+    closure.require_starts_covered()?;
 
     let forbidden = Forbidden::new(problem, &group, &meter)?;
     if let Some(Meeting { element, property }) = forbidden.first_meeting(&elements, &meter)? {

@@ -11,7 +11,7 @@
 //! **Statement.** For depth k, if
 //!
 //! 1. every numbered message has a tracked cell,
-//! 2. the list holds the start within 0 events,
+//! 2. the list holds every start within 0 events,
 //! 3. nothing that it holds within k events is sought, and
 //! 4. from all that it holds within n < k events, each event is charted, does not fail if failures
 //!    are sought, and leads to what it holds within n + 1,
@@ -55,9 +55,12 @@ pub(crate) fn check(problem: &Problem, head: &Head, bulk: &[u8]) -> Result {
     let listing = Listing::read(problem, bulk)?;
 
     let mut system = problem.system.clone();
-    let start = settings_of(&system.initial(chart));
+
     let now = ClockSpan { first: chart.start.now, last: chart.start.now };
-    require!(listing.holds(&start, now, 0)?, "the list lacks the initial state");
+    for (position, initial) in system.initials(chart)?.iter().enumerate() {
+        let is_held = listing.holds(&settings_of(initial), now, 0)?;
+        require!(is_held, "the list lacks {}", describe::start(chart, position));
+    }
 
     let mut successors = Successors::new(chart, system, problem.sought);
     for (position, held) in listing.periods() {

@@ -2,7 +2,7 @@
 //!
 //! **Statement.** For depth k the evidence is the *layers* S0 … Sk, which are sets of states. If
 //!
-//! 1. S0 holds the initial state,
+//! 1. S0 holds every initial state,
 //! 2. no layer meets a property box,
 //! 3. no layer before the last meets a step box, and
 //! 4. every move leads from each layer before the last into the next,
@@ -50,8 +50,13 @@ pub(crate) fn check(problem: &Problem, bulk: &[u8]) -> Result {
     let chart = &problem.chart;
     let layers = Layers::parse(problem, bulk)?;
 
-    let initial = problem.system.clone().initial(chart);
-    require!(layers.first_contains(&initial), "layer 0 lacks the initial state");
+    for (position, initial) in problem.system.clone().initials(chart)?.iter().enumerate() {
+        require!(
+            layers.first_contains(initial),
+            "layer 0 lacks {}",
+            describe::start(chart, position)
+        );
+    }
 
     let properties = problem.property_boxes()?;
     let boxes: Vec<&StateBox> = properties.iter().map(|named| &named.relations).collect();

@@ -1,7 +1,7 @@
 //! The timeline rule.
 //!
-//! **Statement.** If these events can be replayed from the initial state, and end in what is sought,
-//! then a timeline of that length exists.
+//! **Statement.** If these events can be replayed from the initial state that the timeline's
+//! choices give, and end in what is sought, then a timeline of that length exists.
 //!
 //! **Why it is sound.** A replay on the cluster semantics is its own proof: each event must be
 //! enabled, and each budget is counted from the events themselves. A timeline ends at its first
@@ -13,13 +13,14 @@
 
 mod costs;
 
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, split_start};
 use murphy_formats::{Result, reject, require};
 
 use crate::base::meter::Meter;
 use crate::cells::sought::{Finding, Sought};
 use crate::semantics::cluster::{Applied, Cluster};
 use crate::semantics::mph::Model;
+use crate::semantics::start::{Start, Starts};
 
 /// The built-in property that a failed step violates.
 pub const NO_FAILURE: &str = "NoFailure";
@@ -58,12 +59,20 @@ pub fn witness(
     }
 }
 
-/// The state at the end of a claim's prefix, from which absence is argued.
-pub fn start(model: &Model, sought: &Sought, prefix: &[Event]) -> Result<Cluster> {
-    match replay(model, sought, prefix)? {
-        Ending::State(cluster) => Ok(cluster),
-        Ending::FailedStep => reject!("a step fails at the start"),
+/// The states from which absence is argued: the one at the end of a claim's prefix or, without one,
+/// every initial state. There is at least one.
+pub fn starts(model: &Model, sought: &Sought, prefix: &[Event]) -> Result<Vec<Start>> {
+    if !prefix.is_empty() {
+        return match replay(model, sought, prefix)? {
+            Ending::State(cluster) => Ok(vec![cluster.into()]),
+            Ending::FailedStep => reject!("a step fails at the start"),
+        };
     }
+    let Starts { states, failing } = Starts::of(model)?;
+    // A start that fails is a violation. It leads to no state, so it is no witness.
+    let is_violated = failing.is_some() && sought.is_violation();
+    require!(!is_violated && !states.is_empty(), "a step fails at the start");
+    Ok(states)
 }
 
 /// The properties of `sought` that `cluster` violates or, for a `reachable`, makes true.
@@ -84,10 +93,11 @@ pub fn met(model: &Model, sought: &Sought, cluster: &Cluster) -> Result<Vec<usiz
     Ok(met)
 }
 
-fn replay(model: &Model, sought: &Sought, events: &[Event]) -> Result<Ending> {
+fn replay(model: &Model, sought: &Sought, timeline: &[Event]) -> Result<Ending> {
+    let (choices, events) = split_start(timeline);
     let is_bounded = model.bounds.events.is_none_or(|bound| events.len() as u64 <= bound);
     require!(is_bounded, "the timeline is longer than the `events` bound");
-    let mut ending = Cluster::initial(model)?.map_or(Ending::FailedStep, Ending::State);
+    let mut ending = Cluster::chosen(model, choices)?.map_or(Ending::FailedStep, Ending::State);
     let memory = Meter::new(&model.limits);
     for (done, event) in events.iter().enumerate() {
         let number = done.strict_add(1);

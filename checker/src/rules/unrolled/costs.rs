@@ -14,6 +14,11 @@ pub fn step_bytes(sizes: &[u32]) -> usize {
     clauses_bytes(total(sizes.iter().map(|&size| size as usize)).saturating_mul(17))
 }
 
+/// The clauses that give so many cells their values at each start.
+pub fn start_bytes(starts: usize, cells: usize) -> usize {
+    clauses_bytes(starts.saturating_mul(cells).saturating_mul(3))
+}
+
 /// A relation that is written out as so many pairs, each of which becomes a literal.
 pub fn row_bytes(pairs: usize) -> usize {
     clauses_bytes(pairs.saturating_add(2))

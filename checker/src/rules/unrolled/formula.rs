@@ -55,8 +55,10 @@ impl Unrolling {
     ) -> Result<Self> {
         let (sizes, largest) = (CellValues::from(sizes.to_vec()), system.largest_values(chart));
         let mut system = system.clone();
-        let initial = system.initial(chart);
-        require_fitting(&sizes, &initial, &largest)?;
+        let initials = system.initials(chart)?;
+        for initial in &initials {
+            require_fitting(&sizes, initial, &largest)?;
+        }
         let all = Moves::within(chart, &system, sought, Some(depth))?;
         let meter = Meter::new(limits);
         meter.borrow(costs::step_bytes(&sizes))?;
@@ -71,9 +73,8 @@ impl Unrolling {
 
         let mut formula = Self::default();
         let mut state = formula.add_state(&sizes);
-        for (level, &value) in initial.with_ids() {
-            formula.add([state[level].is(value)]);
-        }
+        meter.borrow(costs::start_bytes(initials.len(), sizes.len()))?;
+        formula.add_start(&state, &initials);
         let mut in_a_box: Vec<Literal> = Vec::new();
         for step in 1..=depth {
             if step == depth {
@@ -85,6 +86,24 @@ impl Unrolling {
         in_a_box.extend(property_boxes.iter().map(|table| formula.add_box(table, &state)));
         formula.add(in_a_box);
         Ok(formula)
+    }
+
+    /// Says that `state` is one of `initials`. Where there are several, each has a variable.
+    fn add_start(&mut self, state: &State, initials: &[CellValues]) {
+        if let [only] = initials {
+            for (level, &value) in only.with_ids() {
+                self.add([state[level].is(value)]);
+            }
+            return;
+        }
+        let count = initials.len() as u32;
+        let chosen = self.new_variables(count);
+        self.add((0..count).map(|number| chosen.is(number)));
+        for (initial, number) in initials.iter().zip(0..count) {
+            for (level, &value) in initial.with_ids() {
+                self.add([!chosen.is(number), state[level].is(value)]);
+            }
+        }
     }
 
     /// Adds a state that follows from `before` by one of `moves`, or by none.

@@ -1,8 +1,9 @@
 //! The `unrolled` rule: bounded model checking, with a formula that the checker writes itself.
 //!
 //! **Statement.** The certificate gives each cell a range of values. For depth k the checker writes
-//! a formula for "a path of k steps, each a move or idle, ends in a property box, or is in a step box
-//! one step before its end". If that formula is refuted, the [`Problem`] is settled.
+//! a formula for "a path of k steps from some initial state, each a move or idle, ends in a property
+//! box, or is in a step box one step before its end". If that formula is refuted, the
+//! [`Problem`] is settled.
 //!
 //! **Why it is sound.** The states from which a move would leave a cell's range are made step boxes
 //! too. Take a path that the problem rules out, as far as its first box, and pad it with idle steps.

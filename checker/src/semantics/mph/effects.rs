@@ -20,15 +20,18 @@ impl Effects {
     pub const READS_CLOCK: Self = Self(1 << 6);
     pub const READS_OTHERS: Self = Self(1 << 7);
     pub const RETURNS: Self = Self(1 << 8);
+    /// It comes with `SENDS`.
+    pub const SETS_TIMERS: Self = Self(1 << 9);
 
     /// All that a property may do.
     pub const OBSERVES: Self = Self(Self::READS.0 | Self::READS_CLOCK.0 | Self::READS_OTHERS.0);
 
     /// Each effect, with the words that follow "may not" in an error.
-    const WORDS: [(Self, &str); 9] = [
+    const WORDS: [(Self, &str); 10] = [
         (Self::READS, "use a field or a node's function"),
         (Self::WRITES, "change a field"),
         (Self::SENDS, "send, emit, arm or cancel"),
+        (Self::SETS_TIMERS, "arm or cancel"),
         (Self::CHOOSES, "choose"),
         (Self::ASSUMES, "assume"),
         (Self::CRASHES, "have a crashpoint"),

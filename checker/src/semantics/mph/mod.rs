@@ -15,12 +15,14 @@
 //! | `resolve` | From the syntax tree to a model. Each form's order of evaluation is written here |
 //! | `evaluate` | What that code calls as it runs: operators, collections, checks and messages |
 //! | `step`, `property` | The two questions |
+//! | `ensure` | How a step notes whether it keeps each `ensure`, for a property to read |
 //! | `costs` | What each operation adds to the meter. An auditor may skip it |
 
 mod bounds;
 mod code;
 mod costs;
 mod effects;
+mod ensure;
 mod evaluate;
 mod model;
 mod property;
@@ -35,8 +37,8 @@ pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
 pub use self::bounds::{Bounds, Budget, PerBudget};
 pub use self::evaluate::{Accesses, Execution, Given, Read, World};
 pub use self::model::{
-    Action, Constant, FIELDS, Field, Home, MessageKind, Model, Node, Property, Role, TIMERS, Timer,
-    UP,
+    Action, Constant, Ensure, FIELDS, Field, Home, MessageKind, Model, Node, Property, Role,
+    TIMERS, Timer, UP,
 };
 pub use self::property::{Instance, PropertyValue};
 pub use self::resolve::{Environment, Resolver};

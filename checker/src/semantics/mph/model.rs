@@ -5,18 +5,20 @@
 //!
 //! | Part | Slots |
 //! |---|---|
-//! | A node | Whether it is up, a map from its armed timers to their deadlines, and its fields |
+//! | A node | Whether it is up, a map from its armed timers to their deadlines, its fields, and whether it has kept each `ensure` |
 //! | The monitors | The fields of each monitor in turn |
 //! | The one node of a strands file | As for a node, whose fields are the shared ones. Then, for each strand, the number of steps that it has taken and its locals |
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::manifest::Subject;
 use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage, placed};
-use murphy_formats::text::SourceError;
+
+use murphy_formats::text::{SourceError, Span};
 use murphy_formats::{Error, define_id};
 
 use super::bounds::Bounds;
@@ -87,6 +89,8 @@ pub struct Model {
     /// While there is a list here, failures give their places to it. The checker never puts one.
     pub unwound: RefCell<Option<Vec<Unwound>>>,
     pub(super) functions: IdVec<FunctionId, Function>,
+    /// Where the handlers' guards are.
+    pub(super) guards: BTreeSet<Span>,
     /// Always empty. Its capacity saves each step an allocation.
     pub(super) spare_stack: std::cell::Cell<Vec<Value>>,
     /// Always empty. Sharing it saves each `None` an allocation.
@@ -120,6 +124,8 @@ pub struct Role {
     pub timers: Vec<Timer>,
     /// Its actions or, for strands, its steps, as declared.
     pub actions: Vec<Action>,
+    /// Its `ensure`s, as declared.
+    pub ensures: Vec<Ensure>,
     /// The number of steps that each of its strands takes, repeats included.
     pub length: u32,
     /// What its name stands for.
@@ -128,7 +134,9 @@ pub struct Role {
     pub(super) first_slot: usize,
     pub(super) on_start: Option<Routine>,
     pub(super) on_restart: Option<Routine>,
+    pub(super) on_crash: Option<Routine>,
     pub(super) handlers: Map<MessageKind, Routine>,
+
     pub(super) functions: Map<String, FunctionId>,
 }
 
@@ -159,12 +167,21 @@ pub struct Action {
     pub(super) routine: Routine,
 }
 
-/// An `invariant`, `settled` or `reachable`.
+/// A condition that each event of a node must keep.
+pub struct Ensure {
+    /// The position of the property that stands for it.
+    pub property: usize,
+    pub(super) routine: Routine,
+}
+
+/// An `invariant`, `settled` or `reachable`. An `ensure` is an invariant too.
 pub struct Property {
     /// Its name.
     pub name: String,
     /// Which of those it is.
     pub kind: PropertyKind,
+    /// The role that declares it, if it is an `ensure`.
+    pub ensured_by: Option<RoleId>,
     /// The generators of its leading `all`s (for a `reachable`, `any`s) are the routine's
     /// qualifiers, and what stands inside them is its body.
     pub(super) routine: Routine,
@@ -226,6 +243,11 @@ impl Model {
     /// The node that an event names by this number, if there is one.
     pub fn node_numbered(&self, number: u32) -> Option<PartId> {
         self.nodes.get(PartId(number)).map(|node| node.id.part())
+    }
+
+    /// Whether this is the place of a handler's guard.
+    pub fn is_guard(&self, place: Span) -> bool {
+        self.guards.contains(&place)
     }
 
     /// Whether the node with these slots is up.

@@ -105,11 +105,6 @@ impl End {
     pub fn is_disabled(&self) -> bool {
         matches!(self, Self::Disabled { .. })
     }
-
-    /// Whether the step ended at a crashpoint.
-    pub fn is_crashed(&self) -> bool {
-        matches!(self, Self::Crashed { .. })
-    }
 }
 
 /// All that a step did before it ended.
@@ -127,6 +122,15 @@ pub struct Step {
     pub read_clock: bool,
     /// The number of outcomes of each `choose` and `crashpoint` that it met.
     pub options: Vec<u32>,
+    /// The crashpoint at which the node crashed, even if `on crash` then failed.
+    pub crashpoint: Option<Span>,
+}
+
+impl Step {
+    /// Whether it ended at a crashpoint, and so needs one of `crashes`.
+    pub fn is_crashed(&self) -> bool {
+        self.crashpoint.is_some()
+    }
 }
 
 /// Something that was found out about a node at one time.
@@ -218,13 +222,19 @@ fn steps_taken(counter: &Value) -> u32 {
 
 /// Taking steps.
 impl Model {
-    /// Runs a node's `on start`.
-    pub fn start(&self, node: PartId) -> Result<Step> {
-        let node = &self.nodes[node];
-        Execution::new(self, &node.initial, Given::default()).into_step(|run| {
-            let role = run.act_as(node.id);
-            run.handle(role.on_start.as_ref(), &[])
-        })
+    /// Runs a node's `on start`. Choices past the end count as 0.
+    pub fn start(&self, node: PartId, choices: &[u32]) -> Result<Step> {
+        let given = Given { choices, ..Given::default() };
+        Execution::new(self, &self.nodes[node].initial, given).into_step(|run| run.start(node))
+    }
+
+    /// Runs it with every combination of choices, as [`each_step`](Self::each_step) does.
+    pub fn each_start(
+        &self,
+        node: PartId,
+        visit: &mut dyn FnMut(&[u32], Step) -> Result,
+    ) -> Result {
+        self.each_run(&self.nodes[node].initial, Given::default(), |run| run.start(node), visit)
     }
 
     /// Takes one step. A choice that is out of range disables it.
@@ -265,6 +275,16 @@ impl Model {
         given: Given,
         visit: &mut dyn FnMut(&[u32], Step) -> Result,
     ) -> Result {
+        self.each_run(state, given, |run| run.respond(node, trigger), visit)
+    }
+
+    fn each_run(
+        &self,
+        state: &[Value],
+        given: Given,
+        body: impl Fn(&mut Execution) -> Evaluated,
+        visit: &mut dyn FnMut(&[u32], Step) -> Result,
+    ) -> Result {
         let began = self.meter.work();
         let candidates = Candidates::default();
         let mut choices: Vec<u32> = Vec::new();
@@ -272,7 +292,7 @@ impl Model {
             within(self.work_since(began), self.limits.items, "items in one event's choices")?;
             let mut run = Execution::new(self, state, Given { choices: &choices, ..given });
             run.candidates = Some(&candidates);
-            let step = run.into_step(|run| run.respond(node, trigger))?;
+            let step = run.into_step(&body)?;
             choices.resize(step.options.len(), 0);
             let has_outcome_left = |at: &usize| choices[*at].strict_add(1) < step.options[*at];
             let last_open = (0..choices.len()).rfind(has_outcome_left);
@@ -367,8 +387,31 @@ impl Execution<'_> {
         Ok(())
     }
 
+    fn start(&mut self, node: PartId) -> Evaluated {
+        let role = self.act_as(self.model.nodes[node].id);
+        self.handle(role.on_start.as_ref(), &[])
+    }
+
+    /// A node's whole step: the trigger's own code, a crash if there is one, and then each `ensure`.
     fn respond(&mut self, node: PartId, trigger: &Trigger) -> Evaluated {
         let role = self.act_as(self.model.nodes[node].id);
+        let ended = self.run_trigger(role, node, trigger);
+        match &ended {
+            Ok(()) => {}
+            Err(Stop::Halt(halt)) if halt.cause == Cause::Crashed => {
+                self.step.crashpoint = Some(halt.span.unwrap_or_default());
+            }
+            Err(_) => return ended,
+        }
+        if self.step.is_crashed() || matches!(trigger, Trigger::Crash) {
+            self.handle(role.on_crash.as_ref(), &[])?;
+            self.crash();
+        }
+        self.note_ensures(role)?;
+        ended
+    }
+
+    fn run_trigger(&mut self, role: &Role, node: PartId, trigger: &Trigger) -> Evaluated {
         // A node that is down can only restart, and one that is up cannot.
         if self.state.is_up() == matches!(trigger, Trigger::Restart) {
             return Err(Stop::disabled());
@@ -376,10 +419,7 @@ impl Execution<'_> {
         match trigger {
             Trigger::Deliver(message) => self.receive(role, message),
             Trigger::Crash if role.kind != GroupKind::Node => Err(Stop::disabled()),
-            Trigger::Crash => {
-                self.crash();
-                Ok(())
-            }
+            Trigger::Crash => Ok(()),
             Trigger::Restart => {
                 self.state.set(UP, Value::Bool(true));
                 self.handle(role.on_restart.as_ref(), &[])

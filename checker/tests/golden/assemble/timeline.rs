@@ -16,6 +16,7 @@ const EVENTS: &[&str] = &[
     "advance",
     "act",
     "step",
+    "start",
 ];
 
 pub fn write(out: &mut Bytes, list: &str) {
@@ -30,6 +31,7 @@ fn write_event(out: &mut Bytes, event: &str) {
     out.integer(text::position(kind, EVENTS));
     match (kind, &before[..]) {
         ("heal", []) => {}
+        ("start", []) => out.integers(&after),
         ("drop" | "duplicate" | "crash" | "advance" | "step", &[number]) => out.integer(number),
         ("deliver" | "restart", &[message_or_node]) => {
             out.integer(message_or_node);

@@ -59,10 +59,7 @@ impl<'a> Printer<'a> {
                         })
                 }
                 Item::Function(function) => self.function(function),
-                Item::Property { condition, .. } => {
-                    let name: Document = self.token() + self.token();
-                    name + (self.gap(Gap::Line) + self.expression(condition)).nest(INDENT).group()
-                }
+                Item::Property { condition, .. } => self.property(condition),
                 Item::Message { params, .. } => self.token() + self.params(params),
                 Item::Group(group) => self.group(group),
                 Item::Network { .. } | Item::Use { .. } => self.token(),
@@ -75,6 +72,12 @@ impl<'a> Printer<'a> {
                 }),
                 Item::Shared { field, initial: value } => self.param(field) + self.value(value),
             }
+    }
+
+    /// `Name: condition`
+    fn property(&mut self, condition: &Expr) -> Document<'a> {
+        let name: Document = self.token() + self.token();
+        name + (self.gap(Gap::Line) + self.expression(condition)).nest(INDENT).group()
     }
 
     /// ` = value`
@@ -129,9 +132,11 @@ impl<'a> Printer<'a> {
             Member::Field { field, initial: value, .. } => self.param(field) + self.value(value),
             Member::Function(function) => self.function(function),
             Member::Step { body, .. } => self.token() + self.body(body),
-            Member::On { body, .. } => {
-                self.token() + self.arguments(|this, _| this.pattern()) + self.body(body)
+            Member::On { guard, body, .. } => {
+                let head: Document = self.token() + self.arguments(|this, _| this.pattern());
+                self.guarded(head, guard.as_ref(), body)
             }
+            Member::Ensure { condition, .. } => self.property(condition),
             Member::Timer { idle, params, body, .. } => {
                 let timer: Document = self.arena.nil() + idle.then(|| self.prefix());
                 timer + self.token() + self.params(params) + self.body(body)
@@ -139,12 +144,17 @@ impl<'a> Printer<'a> {
             Member::Action { ranges, guard, body, .. } => {
                 let head: Document = self.token()
                     + self.arguments(|this, at| this.token() + this.value(&ranges[at].value));
-                let Some(guard) = guard else { return head + self.body(body) };
-                let guard: Document = self.gap(Gap::Line) + self.prefix() + self.expression(guard);
-                let head: Document = head + (guard.nest(INDENT) + self.gap(Gap::Line)).group();
-                (head + self.block(body)).group()
+                self.guarded(head, guard.as_ref(), body)
             }
         }
+    }
+
+    /// `head when guard body`
+    fn guarded(&mut self, head: Document<'a>, guard: Option<&Expr>, body: &Expr) -> Document<'a> {
+        let Some(guard) = guard else { return head + self.body(body) };
+        let guard: Document = self.gap(Gap::Line) + self.prefix() + self.expression(guard);
+        let head: Document = head + (guard.nest(INDENT) + self.gap(Gap::Line)).group();
+        (head + self.block(body)).group()
     }
 
     fn type_(&mut self, type_: &Type) -> Document<'a> {

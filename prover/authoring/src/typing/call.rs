@@ -142,6 +142,15 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn call(&mut self, name: &'a Name, given: &'a [Expr]) -> Shape<'a> {
+        if name.text == "old" && self.in_ensure() {
+            if let [only] = given
+                && !matches!(*only.form, Form::Generator { .. })
+            {
+                return self.value(only);
+            }
+            self.arguments(name, Some(vec![Shape::Unknown]), given);
+            return Shape::Unknown;
+        }
         let own = self.own().and_then(|own| own.functions.get(&*name.text).copied());
         match (own.filter(|_| self.frame.site != Site::Initial), self.global(&name.text)) {
             (None, Some(Global::Function(Function { name: rival, .. })))
@@ -160,6 +169,10 @@ impl<'a> Checker<'a> {
             _ if BUILT_IN.contains(&&*name.text) => return self.built_in(name, given),
             (_, Some(Global::Struct(_))) => {
                 self.error(name, format!("name each field, as in `{}(field: value)`", name.text));
+            }
+            _ if name.text == "old" && own.is_none() => {
+                self.error(name, "`old` exists only in an `ensure`'s own condition")
+                    .help("write `ensure Name: … old(field) …;` in the role, and pass old values to functions");
             }
             _ if own.is_some() => {
                 _ = self.error(name, "an initial value calls only top-level functions")

@@ -11,7 +11,7 @@ use super::effects::Site;
 use super::expression::Want;
 use super::shape::{Kind, Shape};
 use super::{BOUNDS, Checker, Frame, Global, Members};
-use crate::traverse::bindings;
+use crate::traverse::{self, bindings};
 
 /// In a longer chain of constants or aliases, the shape of the next is taken as unknown.
 const MOST_PENDING: usize = 32;
@@ -52,6 +52,8 @@ impl<'a> Checker<'a> {
                 }
                 Item::Group(group) => {
                     self.members.entry(&group.name.text).or_insert_with(|| Members::of(group));
+                    properties
+                        .extend(traverse::properties(item).into_iter().map(|(name, ..)| name));
                     (&group.name, Global::Group(group))
                 }
                 Item::Message { name, params } => {
@@ -202,6 +204,7 @@ impl<'a> Checker<'a> {
         let names = group.members.iter().map(|member| match member {
             Member::Field { field: Param { name, .. }, .. } => ("field", name),
             Member::On { name, .. } => ("handler for", name),
+            Member::Ensure { name, .. } => ("property", name),
             Member::Timer { name, .. } => ("timer", name),
             Member::Action { name, .. } => ("action", name),
             Member::Function(function) => ("function", &function.name),
@@ -234,13 +237,29 @@ impl<'a> Checker<'a> {
                 self.params(params);
                 self.body(body);
             }
-            Member::On { name, patterns, body } => {
-                match &*name.text {
-                    "start" => self.frame.site = Site::Start,
-                    "restart" => {}
-                    _ => self.payload(name, patterns),
-                }
+            Member::On { name, patterns, guard, body } => {
+                let site: Site = match &*name.text {
+                    "start" => Site::Start,
+                    "restart" => Site::Body,
+                    "crash" if patterns.is_empty() && self.has_crashes() => {
+                        guard
+                            .iter()
+                            .for_each(|guard| _ = self.error(guard, "`on crash` has no guard"));
+                        Site::Crash
+                    }
+                    _ => {
+                        self.payload(name, patterns);
+                        Site::Body
+                    }
+                };
+                self.frame.site = Site::Guard;
+                guard.iter().for_each(|guard| _ = self.expect(guard, &Shape::Bool));
+                self.frame.site = site;
                 self.body(body);
+            }
+            Member::Ensure { condition, .. } => {
+                self.frame.site = Site::Ensure;
+                self.expect(condition, &Shape::Bool);
             }
             Member::Action { ranges, guard, body, .. } => {
                 self.distinct("parameter", &[], ranges.iter().map(|NamedExpr { name, .. }| name));
@@ -254,6 +273,12 @@ impl<'a> Checker<'a> {
                 self.body(body);
             }
         }
+    }
+
+    /// Whether `on crash` is about a crash here. It is not in a monitor, or if a message has that name.
+    fn has_crashes(&self) -> bool {
+        let is_node: bool = self.frame.group.is_some_and(|it| it.kind != GroupKind::Monitor);
+        is_node && !self.messages.contains_key("crash")
     }
 
     fn payload(&mut self, message: &'a Name, patterns: &'a [Pattern]) {

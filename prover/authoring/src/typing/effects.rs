@@ -19,6 +19,8 @@ pub enum Site {
     /// A `when` guard or an argument's range.
     Guard,
     Start,
+    Crash,
+    Ensure,
     /// Any other handler, a timer, an action or a step.
     Body,
     Function,
@@ -26,7 +28,10 @@ pub enum Site {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
+    /// Changing a field or a timer.
     Change,
+    /// Sending or emitting.
+    Send,
     Choose,
     Assume,
     Crashpoint,
@@ -39,7 +44,7 @@ pub enum Effect {
 impl Effect {
     fn verb(self) -> &'static str {
         match self {
-            Self::Change => "change the state",
+            Self::Change | Self::Send => "change the state",
             Self::Choose => "use `choose`",
             Self::Assume => "use `assume`",
             Self::Crashpoint => "use `crashpoint`",
@@ -62,16 +67,20 @@ pub struct Mention<'a> {
 
 /// If code at `site` may not have `effect`, what such code is called.
 fn forbidder(site: Site, group: Option<&Group>, effect: Effect) -> Option<&'static str> {
-    use Effect::{Assume, Change, Choose, Crashpoint, Observe};
+    use Effect::{Assume, Change, Choose, Crashpoint, Observe, Send};
     match (site, group.map(|group| group.kind), effect) {
         (Site::Constant, ..) => Some("a constant, size or bound"),
         (Site::Initial, ..) => Some("an initial value"),
-        (Site::Property, _, Change | Choose | Assume | Crashpoint) => Some("a property"),
-        (Site::Guard, _, Change | Choose | Assume | Crashpoint | Observe) => {
+        (Site::Property, _, Change | Send | Choose | Assume | Crashpoint) => Some("a property"),
+        (Site::Guard, _, Change | Send | Choose | Assume | Crashpoint | Observe) => {
             Some("a guard or range")
         }
-        (Site::Start, _, Choose | Assume | Crashpoint | Observe) => Some("`on start`"),
-        (Site::Function, None, Change | Assume | Crashpoint) => Some("a top-level function"),
+        (Site::Ensure, _, Change | Send | Choose | Assume | Crashpoint | Observe) => {
+            Some("an `ensure`")
+        }
+        (Site::Start, _, Assume | Crashpoint | Observe) => Some("`on start`"),
+        (Site::Crash, _, Change | Choose | Assume | Crashpoint | Observe) => Some("`on crash`"),
+        (Site::Function, None, Change | Send | Assume | Crashpoint) => Some("a top-level function"),
         (_, Some(GroupKind::Monitor), Choose | Crashpoint) => Some("a monitor"),
         (_, Some(GroupKind::Strand), Choose | Assume | Crashpoint | Observe) => Some("a step"),
         (Site::Body, _, Observe) => Some("a handler, timer or action"),
@@ -82,7 +91,9 @@ fn forbidder(site: Site, group: Option<&Group>, effect: Effect) -> Option<&'stat
 impl<'a> Checker<'a> {
     pub(super) fn effect(&mut self, effect: Effect, place: &impl Spanned) {
         if let Some(who) = forbidder(self.frame.site, self.frame.group, effect) {
-            self.error(place, format!("{who} cannot {}", effect.verb()));
+            let is_crash: bool = self.frame.site == Site::Crash;
+            self.error(place, format!("{who} cannot {}", effect.verb())).help =
+                is_crash.then(|| "it may only send and emit; recover in `on restart`".into());
         } else if let Some(owner) = self.frame.owner {
             self.effects.entry(owner).or_default().insert(effect);
         }

@@ -202,6 +202,9 @@ impl<'a> Checker<'a> {
             Form::Field(owner, name) if is_self(owner) && self.is_field(&name.text) => {
                 self.field_or_global(&name.text, expression)
             }
+            Form::Field(owner, name) if is_self(owner) && name.text == "up" && self.in_ensure() => {
+                Shape::Bool
+            }
             Form::Field(owner, name) => {
                 let shape: Shape = self.owner(owner);
                 self.field_of(&shape, name)

@@ -182,6 +182,11 @@ impl<'a> Checker<'a> {
         self.globals.iter().filter(move |(_, (_, global))| wanted(global)).map(|(name, _)| *name)
     }
 
+    /// Whether the code has `old(…)` and `self.up`.
+    fn in_ensure(&self) -> bool {
+        self.frame.site == Site::Ensure
+    }
+
     /// The members of the group whose code this is.
     fn own(&self) -> Option<&Members<'a>> {
         self.members.get(&*self.frame.group?.name.text)

@@ -77,7 +77,8 @@ impl<'a> Checker<'a> {
         let kind: Option<GroupKind> = self.frame.group.map(|group| group.kind);
         let allowed: bool = matches!(kind, Some(GroupKind::Node | GroupKind::ReliableNode));
         if allowed {
-            self.effect(Effect::Change, statement);
+            let is_post: bool = matches!(keyword, "send" | "emit");
+            self.effect(if is_post { Effect::Send } else { Effect::Change }, statement);
         } else {
             self.error(statement, format!("only a node's own code can `{keyword}`"));
         }

@@ -14,7 +14,7 @@ use crate::model::sites::SiteId;
 pub enum Cause {
     /// It can run again and again.
     Runs(SiteId),
-    /// It is on offer, and blocked at this `assume` or `choose`.
+    /// It is on offer, and blocked at this `assume`, `choose` or handler's guard.
     Waits(SiteId, Span),
 }
 

@@ -29,7 +29,7 @@ pub fn search(space: &mut Space, depth: u64, work: u64) -> Cutoff {
 }
 
 fn look_past_last_layer(space: &mut Space, depth: u64) -> Result<Cutoff, Error> {
-    let mut tree = Tree::new(&space.start);
+    let mut tree = Tree::new(&space.starts);
     while let Some((id, visit)) = tree.pop() {
         let hops: Vec<Hop> = space.hops(&visit.state, u32::MAX)?;
         let leads_further: bool = tree.expand(space, id, &hops)?;
@@ -44,7 +44,7 @@ fn look_past_last_layer(space: &mut Space, depth: u64) -> Result<Cutoff, Error> 
 fn walk_past(space: &mut Space, depth: u64) -> Result<Cutoff, Error> {
     let mut walker = Walker::new();
     for fault_chance in FAULT_CHANCES.into_iter().cycle() {
-        let mut state: State = space.start.clone();
+        let mut state: State = space.end_of(&[walker.start(space)]);
         let mut length: u64 = 0;
         while walker.wander(space, &mut state, fault_chance)?.is_some() {
             length += 1;

@@ -25,7 +25,7 @@ define_id! {
 pub struct Visit {
     pub state: Rc<State>,
     pub depth: u64,
-    /// The visit and the hop that it came from, unless it is the start.
+    /// The visit and the hop that it came from, unless it is a start.
     pub from: Option<(VisitId, Hop)>,
 }
 
@@ -39,11 +39,13 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(start: &State) -> Self {
-        let state: Rc<State> = Rc::new(start.clone());
+    /// The first visits are the `starts`, in order.
+    pub fn new(starts: &[State]) -> Self {
+        let visit = |start: &State| Visit { state: Rc::new(start.clone()), depth: 0, from: None };
+        let visits: IdVec<VisitId, Visit> = starts.iter().map(visit).collect();
         Self {
-            seen: FxHashSet::from_iter([Rc::clone(&state)]),
-            visits: vec![Visit { state, depth: 0, from: None }].into(),
+            seen: visits.iter().map(|visit| Rc::clone(&visit.state)).collect(),
+            visits,
             next: VisitId(0),
             scratch: State::default(),
         }
@@ -75,13 +77,14 @@ impl Tree {
         Ok(self.visits.len() > known)
     }
 
-    /// The hops from the start to a visit.
+    /// The hops to a visit, from its start on.
     pub fn path(&self, mut id: VisitId) -> Vec<Hop> {
         let mut path: Vec<Hop> = Vec::new();
         while let Some((parent, hop)) = self.visits[id].from {
             path.push(hop);
             id = parent;
         }
+        path.push(Hop::Start(id.index()));
         path.reverse();
         path
     }
@@ -96,6 +99,12 @@ pub struct Walker {
 impl Walker {
     pub fn new() -> Self {
         Self { random: ChaCha8Rng::seed_from_u64(0), scratch: State::default() }
+    }
+
+    /// The first hop of a walk.
+    pub fn start(&mut self, space: &Space) -> Hop {
+        let count = space.starts.len() as u32;
+        Hop::Start(if count == 1 { 0 } else { self.random.random_range(0..count) as usize })
     }
 
     /// Takes a fault with the given chance, if there is one, and otherwise a hop that is none.

@@ -35,7 +35,7 @@ pub fn search(
 }
 
 fn nearest(space: &mut Space, property: usize, depth: u64) -> Result<Option<Failing>, Error> {
-    let mut tree = Tree::new(&space.start);
+    let mut tree = Tree::new(&space.starts);
     while let Some((id, visit)) = tree.pop() {
         if let Some(failure) = failure_in(space, &visit.state, property)? {
             return Ok(Some(Failing { path: tree.path(id), failure }));
@@ -53,10 +53,10 @@ fn at_random(space: &mut Space, property: usize, depth: u64) -> Result<Failing, 
     let mut walker = Walker::new();
     loop {
         for fault_chance in FAULT_CHANCES {
-            let mut state: State = space.start.clone();
-            let mut path: Vec<Hop> = Vec::new();
+            let mut path: Vec<Hop> = vec![walker.start(space)];
+            let mut state: State = space.end_of(&path);
             space.table.ration.charge(state.work())?;
-            while (path.len() as u64) < depth
+            while path.len() as u64 <= depth
                 && let Some(hop) = walker.wander(space, &mut state, fault_chance)?
             {
                 path.push(hop);

@@ -13,9 +13,11 @@
 //! | `unrest` | The search for timelines on which the `settled` properties are not tested |
 //! | `cutoff` | The search for a timeline that is longer than `events` |
 //! | `failing` | The search for a state in which the evaluation of a `reachable` fails |
+//! | `crashes` | The search for a crash that its own `on crash` prevents |
 //! | `wording` | The warnings' sentences |
 
 mod cause;
+mod crashes;
 mod cutoff;
 mod explore;
 mod failing;
@@ -29,13 +31,14 @@ mod wording;
 
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::cluster::Cluster;
+
 use murphy_checker::semantics::mph::{Budget, GroupKind, Model};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::mph;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 
 use super::investigation::{Decided, Status};
-use super::sites::{Entry, Sites};
+use super::sites::{Entry, SiteId, Sites};
 use super::timeline::Timeline;
 use super::warning::Warning;
 use crate::base::meter::MILLISECOND;
@@ -74,7 +77,12 @@ impl Review<'_> {
         for claim in claims {
             let status: Status = claim.status();
             match (status, Goal::from_stored(self.model, &claim.question.goal)) {
-                (Status::Safe, Ok(goal)) => self.of_settled(&goal, warnings),
+                (Status::Safe, Ok(goal)) => {
+                    self.of_settled(&goal, warnings);
+                    let mut lifted =
+                        claim.accepted.iter().flat_map(|it| it.facts.on(Topic::AnyValue));
+                    warnings.extend(self.crash_prevented(!lifted.any(|bound| bound == "messages")));
+                }
                 (Status::Unreachable | Status::Inconclusive, Ok(Goal::Witness(property))) => {
                     warnings.extend(self.reachable_fails(property));
                 }
@@ -97,12 +105,12 @@ impl Review<'_> {
         if model.strands || !goal.has_settled_property(model) {
             return;
         }
-        let (Ok(file), Some(start)) = (mph::parse(&model.subject.source), self.start()) else {
+        let (Ok(file), Some(starts)) = (mph::parse(&model.subject.source), self.starts()) else {
             return;
         };
         let sites = Sites::new(model, &file);
         let wording = Wording { model, file: &file };
-        let mut space = Space::new(model, &start);
+        let mut space = Space::new(model, &starts);
         let scarce_restarts: Option<u32> = scarce_restarts(model);
         if let Some(restarts) = scarce_restarts {
             // The crashes beyond these have a warning of their own, and nothing settles after them.
@@ -129,8 +137,8 @@ impl Review<'_> {
     }
 
     fn reachable_fails(&self, property: usize) -> Option<Warning> {
-        let start: Cluster = self.start()?;
-        let mut space = Space::new(self.model, &start);
+        let starts: Vec<Start> = self.starts()?;
+        let mut space = Space::new(self.model, &starts);
         let found = failing::search(&mut space, property, self.depth(), WORK_PER_REACHABLE)?;
         let timeline: Timeline = self.timeline(&space, &found.path)?;
         let file = mph::parse(&self.model.subject.source).ok()?;
@@ -140,26 +148,52 @@ impl Review<'_> {
 
     fn events_cut_off(&self) -> Option<Warning> {
         let events: u64 = self.model.bounds.events?;
-        let start: Cluster = self.start()?;
-        let is_certain: bool =
-            match cutoff::search(&mut Space::new(self.model, &start), self.depth()?, self.work()) {
-                Cutoff::Harmless => return None,
-                Cutoff::Seen => true,
-                Cutoff::Unknown => false,
-            };
+        let starts: Vec<Start> = self.starts()?;
+        let is_certain: bool = match cutoff::search(
+            &mut Space::new(self.model, &starts),
+            self.depth()?,
+            self.work(),
+        ) {
+            Cutoff::Harmless => return None,
+            Cutoff::Seen => true,
+            Cutoff::Unknown => false,
+        };
         let file = mph::parse(&self.model.subject.source).ok()?;
         Some(Wording { model: self.model, file: &file }.events_cut_off(events, is_certain))
     }
 
-    /// The state at the end of the prefix.
-    fn start(&self) -> Option<Cluster> {
+    /// `relies_on_cap` says that the proof does not hold at any value of `messages`.
+    fn crash_prevented(&self, relies_on_cap: bool) -> Option<Warning> {
+        let model: &Model = self.model;
+        let is_capped: bool = relies_on_cap && model.bounds.messages.is_some();
+        let is_watched: bool = model.roles.iter().any(|role| role.kind == GroupKind::Monitor);
+        if !model.bounds.allows(Budget::Crashes) || !(is_capped || is_watched) {
+            return None;
+        }
+        let file = mph::parse(&model.subject.source).ok()?;
+        let sites = Sites::new(model, &file);
+        if sites.all.iter().all(|site| site.id.entry != Entry::Crash) {
+            return None;
+        }
+        let starts: Vec<Start> = self.starts()?;
+        let mut space = Space::new(model, &starts);
+        let depth: u64 = self.depth().unwrap_or(u64::MAX);
+        let found = crashes::Search { space: &mut space, depth, is_capped }.run(self.work())?;
+        let site =
+            sites.find(SiteId { role: model.nodes[found.node].role, entry: Entry::Crash })?;
+        let timeline: Timeline = self.timeline(&space, &found.path)?;
+        Some(Wording { model, file: &file }.crash_prevented(&found, site, timeline))
+    }
+
+    /// The state at the end of the prefix or, without one, every initial state.
+    fn starts(&self) -> Option<Vec<Start>> {
         let nothing = Goal::Violation(Vec::new()).sought();
-        timeline_rule::start(self.model, &nothing, self.prefix).ok()
+        timeline_rule::starts(self.model, &nothing, self.prefix).ok()
     }
 
     /// The most events after the prefix.
     fn depth(&self) -> Option<u64> {
-        self.model.bounds.events.map(|events| events.saturating_sub(self.prefix.len() as u64))
+        self.model.bounds.events.map(|events| events.saturating_sub(length(self.prefix)))
     }
 
     fn work(&self) -> u64 {

@@ -7,8 +7,9 @@ use murphy_checker::Error;
 use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::{Budget, Model, PerBudget};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::ids::PartId;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, opening};
 
 use super::table::{Ending, Kind, Local, LocalId, MessageId, Step, StepId, Stimulus, Table};
 
@@ -43,9 +44,11 @@ impl State {
     }
 }
 
-/// An enabled event.
+/// An enabled event, or the start that a path begins with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Hop {
+    /// To the start at this position.
+    Start(usize),
     /// A node's step, with the monitors' next state.
     Step {
         step: StepId,
@@ -63,18 +66,24 @@ pub enum Hop {
     Heal,
 }
 
-/// The states that can be reached from one cluster.
+/// The states that can be reached from some starts.
 pub struct Space<'m> {
     pub table: Table<'m>,
-    pub start: State,
+    pub starts: Vec<State>,
     /// The model's budgets, unless they are lowered here.
     pub budgets: PerBudget<Option<u32>>,
-    origin: &'m Cluster,
+    origins: &'m [Start],
 }
 
 impl<'m> Space<'m> {
-    pub fn new(model: &'m Model, origin: &'m Cluster) -> Self {
+    pub fn new(model: &'m Model, origins: &'m [Start]) -> Self {
         let mut table = Table::new(model);
+        let starts = origins.iter().map(|origin| Self::number(&mut table, &origin.state)).collect();
+        Self { table, starts, budgets: model.bounds.budgets, origins }
+    }
+
+    fn number(table: &mut Table, origin: &Cluster) -> State {
+        let model: &Model = table.model;
         let mut flight: Vec<MessageId> = Vec::new();
         for in_flight in &origin.flight {
             let message: MessageId = table.messages.number(in_flight.message.clone());
@@ -82,15 +91,14 @@ impl<'m> Space<'m> {
         }
         let mut local =
             |part| table.locals.number(Local { part, slots: origin.parts[part].clone() });
-        let start = State {
+        State {
             monitors: local(model.monitor_part()),
             nodes: model.nodes.ids().map(local).collect(),
             flight,
             now: origin.now,
             is_cut: origin.partition.is_some(),
             used: origin.used,
-        };
-        Self { table, start, budgets: model.bounds.budgets, origin }
+        }
     }
 
     /// The enabled events, in which the clock advances by at most `most_ticks`.
@@ -99,7 +107,7 @@ impl<'m> Space<'m> {
         for (position, &message) in state.flight.iter().enumerate() {
             let sent = &self.table.messages[message];
             let local: LocalId = state.nodes[sent.recipient];
-            let is_cut_off: bool = state.is_cut && self.origin.cuts_off(sent);
+            let is_cut_off: bool = state.is_cut && self.origins[0].state.cuts_off(sent);
             if self.table.is_head(&state.flight, position) && !is_cut_off {
                 self.add_steps(state, local, Some(message), &mut hops)?;
             }
@@ -158,11 +166,11 @@ impl<'m> Space<'m> {
         }
     }
 
-    fn has_left(&self, state: &State, budget: Budget) -> bool {
+    pub fn has_left(&self, state: &State, budget: Budget) -> bool {
         self.budgets[budget].is_none_or(|most| state.used[budget] < most)
     }
 
-    fn allows_in_flight(&self, count: usize) -> bool {
+    pub fn allows_in_flight(&self, count: usize) -> bool {
         self.table.model.bounds.messages.is_none_or(|most| count <= most as usize)
     }
 
@@ -171,7 +179,7 @@ impl<'m> Space<'m> {
         match hop {
             Hop::Step { step, .. } => self.table.steps[step].crashes,
             Hop::Drop(_) | Hop::Duplicate(_) => true,
-            Hop::Fail | Hop::Advance { .. } | Hop::Heal => false,
+            Hop::Start(_) | Hop::Fail | Hop::Advance { .. } | Hop::Heal => false,
         }
     }
 
@@ -194,6 +202,7 @@ impl<'m> Space<'m> {
                     self.spend(state, budget);
                 }
             }
+            Hop::Start(position) => state.copy(&self.starts[position]),
             Hop::Fail => {}
             Hop::Drop(position) => {
                 state.flight.remove(position);
@@ -215,20 +224,21 @@ impl<'m> Space<'m> {
         }
     }
 
-    /// The state at the end of a path from the start.
+    /// The state at the end of a path.
     pub fn end_of(&self, path: &[Hop]) -> State {
-        let mut state: State = self.start.clone();
+        let mut state = State::default();
         for &hop in path {
             self.follow(&mut state, hop);
         }
         state
     }
 
-    /// The events of a path from the start, if the checker's semantics lets each happen.
+    /// The timeline of a path, if the checker's semantics lets each event happen.
     pub fn events(&self, path: &[Hop]) -> Option<Vec<Event>> {
-        let mut state: State = self.start.clone();
-        let mut cluster: Cluster = self.origin.clone();
-        let mut events: Vec<Event> = Vec::new();
+        let [Hop::Start(position), path @ ..] = path else { return None };
+        let mut state: State = self.starts[*position].clone();
+        let mut cluster: Cluster = self.origins[*position].state.clone();
+        let mut events: Vec<Event> = opening(&self.origins[*position].choices);
         for &hop in path {
             let event: Event = self.event(&state, &cluster, hop)?;
             if cluster.apply(self.table.model, &event).ok()? != Applied::Done {
@@ -261,7 +271,7 @@ impl<'m> Space<'m> {
                 }
                 event
             }
-            Hop::Fail => return None,
+            Hop::Start(_) | Hop::Fail => return None,
             Hop::Drop(position) => Event::Drop { message: id_at(position)? },
             Hop::Duplicate(position) => Event::Duplicate { message: id_at(position)? },
             Hop::Advance { ticks } => Event::AdvanceTime { ticks },

@@ -63,7 +63,8 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub enum Ending {
     In(LocalId),
-    /// At a false `assume` or an empty `choose`. A delivery to a node that is down has no place.
+    /// At a false guard or `assume`, or an empty `choose`.
+    /// A delivery to a node that is down has no place.
     Blocked(Option<Span>),
     Fails,
 }
@@ -210,7 +211,7 @@ impl<'m> Table<'m> {
             kind,
             event: walk::with_choices(&outline, choices),
             site: SiteId::run_by(self.model, node, &slots, trigger),
-            crashes: kind == Kind::Crash || taken.end.is_crashed(),
+            crashes: kind == Kind::Crash || taken.is_crashed(),
             ending: self.ending(from, &mut taken),
             sends: taken.sends.into_iter().map(|sent| self.messages.number(sent)).collect(),
             emits: taken.emits,

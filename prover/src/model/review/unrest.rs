@@ -90,7 +90,7 @@ struct Search<'s, 'm> {
 /// Choosing the states.
 impl Search<'_, '_> {
     fn visit_all(&mut self) -> Result<(), Error> {
-        let mut tree = Tree::new(&self.space.start);
+        let mut tree = Tree::new(&self.space.starts);
         while let Some((id, visit)) = tree.pop() {
             let hops: Vec<Hop> = self.space.hops(&visit.state, u32::MAX)?;
             let is_stalled: bool = hops.iter().all(|&hop| self.space.is_fault(hop));
@@ -125,8 +125,8 @@ impl Search<'_, '_> {
     fn walk(&mut self, walker: &mut Walker, number: u64) -> Result<(), Error> {
         let length: u64 = SHORTEST_WALK << number.trailing_zeros().min(MOST_DOUBLINGS);
         let fault_chance: f64 = FAULT_CHANCES[number as usize % FAULT_CHANCES.len()];
-        let mut state: State = self.space.start.clone();
-        let mut path: Vec<Hop> = Vec::new();
+        let mut path: Vec<Hop> = vec![walker.start(self.space)];
+        let mut state: State = self.space.end_of(&path);
         for taken in 0..self.depth.min(2 * length) {
             // The second half empties the network, which makes the end easier to judge.
             let hop: Option<Hop> = if taken < length {
@@ -151,7 +151,8 @@ impl Search<'_, '_> {
     /// Shortens a path that ends in a doomed state to one that still does, by halving.
     fn trim(&mut self, path: &mut Vec<Hop>) -> Result<(), Error> {
         self.reserve_for_first_finding();
-        let mut least: usize = 0;
+        // The hop to the start stays.
+        let mut least: usize = 1;
         while least < path.len() {
             let middle: usize = least.midpoint(path.len());
             let state: State = self.space.end_of(&path[..middle]);

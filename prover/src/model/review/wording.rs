@@ -5,9 +5,11 @@ use murphy_formats::mph::{File, Item, Place};
 use murphy_formats::text::Span;
 
 use super::cause::Cause;
+use super::crashes::Prevented;
 use super::unrest::Finding;
 use crate::base::words::counted;
 use crate::model::sites::{Entry, Site};
+use crate::model::timeline::phrase::lane_name;
 use crate::model::timeline::{Timeline, excerpt};
 use crate::model::warning::{Warning, WarningDetail};
 use crate::walk::event_word;
@@ -76,6 +78,7 @@ impl Wording<'_> {
     pub fn unrest(&self, finding: &Finding, site: &Site, timeline: Timeline) -> Warning {
         match finding.cause {
             Cause::Runs(_) => self.never_settles(site, finding.is_partial, timeline),
+            Cause::Waits(_, at) if self.model.is_guard(at) => self.held_back(site, at, timeline),
             Cause::Waits(_, at) => self.waits(site, at, timeline),
         }
     }
@@ -93,7 +96,7 @@ impl Wording<'_> {
             Entry::Action(_) => {
                 "If the action is only background work, remove it or make it an `idle timer`"
             }
-            Entry::Handler(_) | Entry::Restart => {
+            Entry::Handler(_) | Entry::Crash | Entry::Restart => {
                 "If the messages are only background work, send them from an `idle timer`"
             }
         };
@@ -110,7 +113,7 @@ impl Wording<'_> {
         let statement: String = excerpt(self.model, at.start, at.end);
         let remedy: &str = match site.id.entry {
             Entry::Action(_) => "Put the condition in the action's `when` guard",
-            Entry::Handler(_) | Entry::Restart | Entry::Timer(_) => {
+            Entry::Handler(_) | Entry::Crash | Entry::Restart | Entry::Timer(_) => {
                 "Test the condition with `if`, so that the step can end without effect"
             }
         };
@@ -122,6 +125,38 @@ impl Wording<'_> {
             statement.trim_end_matches(';')
         );
         Warning::WaitsWithoutGuard(self.detail(message, Some(at.start), Some(timeline)))
+    }
+
+    fn held_back(&self, site: &Site, guard: Span, timeline: Timeline) -> Warning {
+        let message = format!(
+            "{} a message is left waiting at the guard `{}` of {}. A cluster with a message in \
+             flight is not settled, so the `settled` properties are not tested there, and a deadlock \
+             passes. If the message is no longer needed, let the handler take it and do nothing; \
+             otherwise mend the protocol",
+            after(&timeline),
+            excerpt(self.model, guard.start, guard.end),
+            site.describe(self.model)
+        );
+        Warning::HeldBack(self.detail(message, Some(guard.start), Some(timeline)))
+    }
+
+    /// `site` is the `on crash` of the node that cannot crash.
+    pub fn crash_prevented(&self, found: &Prevented, site: &Site, timeline: Timeline) -> Warning {
+        let (cause, remedy): (String, &str) = match found.assume {
+            Some(at) => {
+                let statement: String = excerpt(self.model, at.start, at.end);
+                let statement: &str = statement.trim_end_matches(';');
+                let cause = format!("a monitor's `{statement}` refuses what its `on crash` emits");
+                (cause, "If that is not meant, let the monitor accept it")
+            }
+            None => ("what its `on crash` sends would pass the cap".into(), "Raise `messages`"),
+        };
+        let message = format!(
+            "{} {} cannot crash, since {cause}. The result says nothing about a crash there. {remedy}",
+            after(&timeline),
+            lane_name(self.model, found.node.0)
+        );
+        Warning::CrashPrevented(self.detail(message, Some(site.name.at), Some(timeline)))
     }
 
     /// Where the source states the named bound, unless it does not or an override replaces it.

@@ -12,6 +12,7 @@ pub use usage::Usage;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Entry {
     Handler(MessageKind),
+    Crash,
     Restart,
     /// The timer at this position in its role.
     Timer(u32),
@@ -38,7 +39,8 @@ impl SiteId {
                 Entry::Timer(timer.into())
             }
             Trigger::Act { action, .. } => Entry::Action(*action),
-            Trigger::Crash | Trigger::Strand(_) => return None,
+            Trigger::Crash => Entry::Crash,
+            Trigger::Strand(_) => return None,
         };
         Some(Self { role: model.nodes[node].role, entry })
     }
@@ -47,7 +49,7 @@ impl SiteId {
 /// A handler, timer or action.
 pub struct Site {
     pub id: SiteId,
-    /// The name of the message, timer or action, or `restart`, where the site declares it.
+    /// The name of the message, timer or action, or `crash` or `restart`, where the site declares it.
     pub name: Name,
 }
 
@@ -57,7 +59,9 @@ impl Site {
         let name: &str = &self.name.text;
         let role: &str = &model.roles[self.id.role].name;
         match self.id.entry {
-            Entry::Handler(_) | Entry::Restart => format!("the handler `on {name}` of {role}"),
+            Entry::Handler(_) | Entry::Crash | Entry::Restart => {
+                format!("the handler `on {name}` of {role}")
+            }
             Entry::Timer(_) => format!("the timer `{name}` of {role}"),
             Entry::Action(_) => format!("the action `{name}` of {role}"),
         }
@@ -91,7 +95,7 @@ impl Sites {
         Self { all, usage: Usage::of(file) }
     }
 
-    /// The site with this id. A role need not have an `on restart`.
+    /// The site with this id. A role need not have an `on crash` or an `on restart`.
     pub fn find(&self, id: SiteId) -> Option<&Site> {
         self.all.iter().find(|site| site.id == id)
     }
@@ -103,8 +107,10 @@ fn entry_of<'a>(model: &Model, role: &Role, member: &'a Member) -> Option<(Entry
         Member::On { name, .. } if name.text == "restart" => Some((Entry::Restart, name)),
         Member::On { name, .. } => {
             let mut messages = model.messages.with_ids();
-            let (kind, _) = messages.find(|(_, message)| message.name == name.text)?;
-            Some((Entry::Handler(kind), name))
+            match messages.find(|(_, message)| message.name == name.text) {
+                Some((kind, _)) => Some((Entry::Handler(kind), name)),
+                None => (name.text == "crash").then_some((Entry::Crash, name)),
+            }
         }
         Member::Timer { name, .. } => {
             let position =
@@ -115,6 +121,9 @@ fn entry_of<'a>(model: &Model, role: &Role, member: &'a Member) -> Option<(Entry
             let position = role.actions.iter().position(|action| action.name == name.text)?;
             Some((Entry::Action(position as u32), name))
         }
-        Member::Field { .. } | Member::Function(_) | Member::Step { .. } => None,
+        Member::Field { .. }
+        | Member::Ensure { .. }
+        | Member::Function(_)
+        | Member::Step { .. } => None,
     }
 }

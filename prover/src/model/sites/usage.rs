@@ -78,9 +78,9 @@ impl Usage {
 fn code_of(member: &Member) -> Vec<&Expr> {
     match member {
         Member::Field { initial, .. } => vec![initial],
-        Member::On { body, .. } | Member::Step { body, .. } | Member::Timer { body, .. } => {
-            vec![body]
-        }
+        Member::On { guard, body, .. } => guard.iter().chain([body]).collect(),
+        Member::Step { body, .. } | Member::Timer { body, .. } => vec![body],
+        Member::Ensure { condition, .. } => vec![condition],
         Member::Function(function) => vec![&function.body],
         Member::Action { ranges, guard, body, .. } => {
             let ranges = ranges.iter().map(|range| &range.value);

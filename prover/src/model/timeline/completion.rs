@@ -1,7 +1,7 @@
 //! Giving an [outline](super::outline) of an event the choices that a phrase asks for.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{End, Model};
+use murphy_checker::semantics::mph::{Model, Step};
 use murphy_formats::timeline::Event;
 
 use super::phrase::Phrase;
@@ -30,8 +30,8 @@ pub fn complete(
         return Ok(());
     };
     if let Some(choices) = &wanted.choosing {
-        let end: End = walk::step(model, cluster, node, &trigger, choices)?.end;
-        if !wanted.crashing || end.is_crashed() {
+        let step: Step = walk::step(model, cluster, node, &trigger, choices)?;
+        if !wanted.crashing || step.is_crashed() {
             events.push(walk::with_choices(&event, choices));
         }
         return Ok(());
@@ -39,7 +39,7 @@ pub fn complete(
     let slots = &cluster.parts[node];
     let may_crash: bool = true;
     model.each_step(node, slots, &trigger, cluster.now, may_crash, &mut |choices, step| {
-        if wanted.crashing == step.end.is_crashed() {
+        if wanted.crashing == step.is_crashed() {
             events.push(walk::with_choices(&event, choices));
         }
         Ok(())

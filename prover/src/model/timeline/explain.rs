@@ -3,16 +3,18 @@
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Failure, Model, PropertyKind, PropertyValue};
-use murphy_formats::mph::{self, File, Item};
+use murphy_formats::mph::{self, File};
 
+use super::ensure;
 use super::evaluator::{Evaluator, Scope};
 use super::excerpt::excerpt;
-use super::observation::{Observation, Observations};
+use super::observation::Observations;
 use super::probe::observe;
 use super::replay::{Replay, StepFailure};
 use super::shown::Shown;
 use super::stack::{Frame, Unwinding};
 use crate::Error;
+use crate::authoring::traverse::properties;
 
 /// Why a property is violated or reached at the end of a timeline.
 #[derive(Clone, Debug)]
@@ -42,6 +44,9 @@ impl Evaluation {
     }
 }
 
+/// A failure, with its call stack.
+pub(super) type Failed = (Failure, Vec<Frame>);
+
 /// Explains the named properties at the end of a replay.
 pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Error> {
     let model: &Model = replay.model;
@@ -51,40 +56,41 @@ pub fn explain(replay: &Replay, names: &[String]) -> Result<Vec<Evaluation>, Err
         return Ok(vec![failed_step(replay, &file, failure)?]);
     }
     let mut evaluations: Vec<Evaluation> = Vec::new();
-    for item in &file.items {
-        if let Item::Property { kind, name, condition } = item
-            && names.contains(&name.text)
-        {
-            let (failure, stack) = failure_of_property(replay, &file, &name.text)?.unzip();
-            evaluations.push(Evaluation {
-                property: name.text.clone(),
-                kind: *kind,
-                at: name.at,
-                source: excerpt(model, condition.at, condition.end),
-                failure,
-                stack: stack.unwrap_or_default(),
-                assertion: Observations::default(),
-                values: observe(model, &file, replay.end(), condition, &Scope::default()),
-            });
-        }
+    for (name, kind, condition) in file.items.iter().flat_map(properties) {
+        let position = model.properties.iter().position(|property| property.name == name.text);
+        let Some(position) = position.filter(|_| names.contains(&name.text)) else { continue };
+        let (failed, values) = if model.properties[position].ensured_by.is_some() {
+            ensure::breach(replay, &file, position)?
+        } else {
+            let values = observe(model, &file, replay.end(), condition, &Scope::default());
+            (failure_of_property(replay, &file, position)?, values)
+        };
+        let (failure, stack) = failed.unzip();
+        evaluations.push(Evaluation {
+            property: name.text.clone(),
+            kind,
+            at: name.at,
+            source: excerpt(model, condition.at, condition.end),
+            failure,
+            stack: stack.unwrap_or_default(),
+            assertion: Observations::default(),
+            values,
+        });
     }
     Ok(evaluations)
 }
 
-/// How the evaluation of the named property fails at the end of a replay, if it does.
+/// How the evaluation of a property fails at the end of a replay, if it does.
 fn failure_of_property(
     replay: &Replay,
     file: &File,
-    name: &str,
-) -> Result<Option<(Failure, Vec<Frame>)>, Error> {
-    let mut properties = replay.model.properties.iter();
-    let Some(position) = properties.position(|property| property.name == name) else {
+    position: usize,
+) -> Result<Option<Failed>, Error> {
+    let evaluate = || replay.end().holds(replay.model, position);
+    let PropertyValue::Failed(failure) = evaluate()? else {
         return Ok(None);
     };
-    let PropertyValue::Failed(failure) = replay.end().holds(replay.model, position)? else {
-        return Ok(None);
-    };
-    let unwinding = Unwinding::of_property(replay.model, file, replay.end(), position)?;
+    let unwinding = Unwinding::of_condition(replay.model, file, evaluate)?;
     Ok(Some((failure, unwinding.frames())))
 }
 
@@ -95,7 +101,7 @@ fn failed_step(replay: &Replay, file: &File, failure: &StepFailure) -> Result<Ev
     for owner in replay.owners.iter().filter(|owner| owner.part == *part) {
         for (name, value) in owner.fields(state) {
             let (expression, value) = (owner.path(name), Shown::whole(replay.model, value));
-            values.values.push(Observation { scope: None, expression, value, counted: None });
+            values.note(expression, value);
         }
     }
     let unwinding = Unwinding::of_step(replay, file)?;

@@ -5,6 +5,7 @@ mod change;
 pub mod completion;
 mod counted;
 mod earliest;
+mod ensure;
 mod evaluator;
 mod excerpt;
 mod explain;

@@ -53,3 +53,10 @@ impl Observations {
         std::iter::successors(Some(scope), |&inner| self.scopes[inner].parent).count()
     }
 }
+
+impl Observations {
+    /// Adds a value that lies in no quantifier's scope and counts nothing.
+    pub(super) fn note(&mut self, expression: String, value: Shown) {
+        self.values.push(Observation { scope: None, expression, value, counted: None });
+    }
+}

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length, opening, split_start};
 
 use super::earliest::earliest;
 use super::replay::{Replay, ReplayedEvent};
@@ -24,17 +24,19 @@ pub fn readable(model: &Model, goal: &Goal, prefix: &[Event], events: &[Event]) 
     let met = |events: &[Event]| timeline_rule::witness(model, &aim, prefix, events).ok();
     // A timeline that is not legal is the checker's to refuse.
     let Some(wanted) = met(&events) else { return events };
+    // The start keeps its choices, whether they stand in the prefix or here.
+    let (start, fixed) = (opening(split_start(&events).0), length(prefix) as usize);
     let mut improve = |rewrite: &dyn Fn(&Replay) -> Option<Vec<Event>>| {
         if let Ok(replay) = Replay::of(model, &[prefix, &events].concat())
-            && let Some(better) = rewrite(&replay)
+            && let Some(better) = rewrite(&replay).map(|rest| [&start[..], &rest].concat())
             && better != events
             && met(&better).as_ref() == Some(&wanted)
         {
             events = better;
         }
     };
-    improve(&|replay| earliest(replay, goal, prefix.len()));
-    improve(&|replay| Some(reordered(replay, prefix.len())));
+    improve(&|replay| earliest(replay, goal, fixed));
+    improve(&|replay| Some(reordered(replay, fixed)));
     events
 }
 

@@ -24,7 +24,7 @@ pub fn outlines(
         }
         EventKind::Heal => vec![phrased(Event::Heal)],
         // These are written out in full, and never looked for.
-        EventKind::Partition | EventKind::AdvanceTime => Vec::new(),
+        EventKind::Partition | EventKind::AdvanceTime | EventKind::Start => Vec::new(),
         EventKind::Deliver
         | EventKind::Drop
         | EventKind::Duplicate

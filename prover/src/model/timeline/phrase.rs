@@ -24,7 +24,14 @@ pub fn verb(kind: EventKind) -> &'static str {
         EventKind::AdvanceTime => "advance",
         EventKind::Act => "act",
         EventKind::Step => "step",
+        EventKind::Start => "start",
     }
+}
+
+/// The line that stands before the events of a timeline whose start makes these choices, if it
+/// makes any.
+pub fn start_line(choices: &[u32]) -> Option<String> {
+    (!choices.is_empty()).then(|| format!("{} choosing {choices:?}", verb(EventKind::Start)))
 }
 
 /// An event in words, part by part.
@@ -77,7 +84,7 @@ impl Phrase {
             Event::Partition { ref first, ref second } => {
                 phrase.what = Some(format!("{} from {}", side(model, first), side(model, second)));
             }
-            Event::Heal => {}
+            Event::Heal | Event::Start { .. } => {}
             Event::FireTimer { node, timer, .. } => {
                 phrase.at = Some(node);
                 phrase.what = show::timer(model, PartId(node), &cluster.parts[PartId(node)], timer);
@@ -115,11 +122,11 @@ impl Phrase {
             return Ok(phrase);
         }
         let taken = walk::step(model, cluster, node, &trigger, event.choices())?;
-        phrase.crashing = taken.end.is_crashed();
+        phrase.crashing = taken.is_crashed();
         let mut ways: usize = 0;
         let state: &[Value] = &cluster.parts[node];
         let counted = model.each_step(node, state, &trigger, cluster.now, true, &mut |_, step| {
-            if !step.end.is_disabled() && step.end.is_crashed() == phrase.crashing {
+            if !step.end.is_disabled() && step.is_crashed() == phrase.crashing {
                 ways += 1;
             }
             Ok(())

@@ -3,7 +3,7 @@
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Emission, End, Failure, Model, Step, Value};
 use murphy_formats::ids::PartId;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Choices, Event, opening, split_start};
 
 use super::change::{Change, changes};
 use super::phrase::Phrase;
@@ -63,6 +63,8 @@ pub struct Replay<'m> {
     pub model: &'m Model,
     /// Everything in the model that has fields.
     pub owners: Vec<Owner<'m>>,
+    /// The choices of the start.
+    pub choices: Choices,
     /// The initial state or, if `on start` fails, the fields as they are declared.
     pub opening: Cluster,
     /// The events.
@@ -72,22 +74,28 @@ pub struct Replay<'m> {
 }
 
 impl<'m> Replay<'m> {
-    /// The timeline with no events.
-    pub fn begin(model: &'m Model) -> Result<Self, Error> {
-        let (opening, failure) = match Cluster::initial(model)? {
+    /// The timeline with no events, whose start makes these choices.
+    pub fn begin(model: &'m Model, choices: &[u32]) -> Result<Self, Error> {
+        let (opening, failure) = match Cluster::chosen(model, choices)? {
             Ok(cluster) => (cluster, None),
-            Err(_) => {
-                let parts = model.nodes.iter().map(|node| &node.initial).chain([&model.monitors]);
-                let parts = parts.map(|state| state[..].into()).collect();
-                (Cluster { parts, ..Cluster::default() }, failed_start(model)?)
-            }
+            Err(_) => (Cluster::declared(model), failed_start(model, choices)?),
         };
-        Ok(Self { model, owners: state::owners(model), opening, events: Vec::new(), failure })
+        let (owners, choices) = (state::owners(model), choices.to_vec());
+        Ok(Self { model, owners, choices, opening, events: Vec::new(), failure })
     }
 
-    /// Replays `events`, all of which must be enabled in turn.
-    pub fn of(model: &'m Model, events: &[Event]) -> Result<Self, Error> {
-        let mut replay = Self::begin(model)?;
+    /// How a start that chooses leaves the fields, compared with their declared values.
+    pub fn chosen_changes(&self) -> Vec<Change> {
+        if self.choices.is_empty() {
+            return Vec::new();
+        }
+        changes(self.model, &self.owners, &Cluster::declared(self.model), &self.opening)
+    }
+
+    /// Replays a timeline, all of whose events must be enabled in turn.
+    pub fn of(model: &'m Model, timeline: &[Event]) -> Result<Self, Error> {
+        let (choices, events) = split_start(timeline);
+        let mut replay = Self::begin(model, choices)?;
         for (number, event) in (1..).zip(events) {
             if let Err(reason) = replay.push(event)? {
                 return Err(Error::Invalid(format!("event {number} is not enabled: {reason}")));
@@ -106,9 +114,10 @@ impl<'m> Replay<'m> {
         self.state(self.events.len())
     }
 
-    /// The events alone, as a certificate holds them.
+    /// The start's choices and the events, as a certificate holds them.
     pub fn timeline(&self) -> Vec<Event> {
-        self.events.iter().map(|replayed| replayed.event.clone()).collect()
+        let events = self.events.iter().map(|replayed| replayed.event.clone());
+        opening(&self.choices).into_iter().chain(events).collect()
     }
 
     /// The names of the `reachable`s among `goals` that are true at the end.
@@ -154,6 +163,7 @@ impl<'m> Replay<'m> {
             state,
         };
         if let Some((node, step)) = step_of(model, before, event)? {
+            replayed.crashpoint = step.crashpoint.map(|at| at.start);
             if applied == Applied::Done {
                 replayed.record(model, before, node, &step);
             } else {
@@ -192,9 +202,7 @@ impl ReplayedEvent {
             let name: &str = show::message_name(model, emit.kind);
             self.emitted.push(show::call(model, name, emit.payload.items()));
         }
-        if let End::Crashed { at } = step.end {
-            self.crashpoint = Some(at.start);
-        }
+
         let mut old: Vec<ArmedTimer> = state::timers(model, node, &before.parts[node]);
         // A timer that fires is used up, not cancelled, and is new if the step arms it again.
         if let Event::FireTimer { timer, .. } = self.event {
@@ -245,10 +253,12 @@ fn failure_of(
 }
 
 /// The first failure of an `on start`.
-fn failed_start(model: &Model) -> Result<Option<StepFailure>, Error> {
+fn failed_start(model: &Model, mut choices: &[u32]) -> Result<Option<StepFailure>, Error> {
     let mut monitors: Vec<Value> = model.monitors.clone();
     for (part, node) in (0..).map(PartId).zip(&model.nodes) {
-        let failure = failure_of(model, part, &node.initial, &mut monitors, model.start(part)?, 0)?;
+        let step: Step = model.start(part, choices)?;
+        choices = &choices[step.options.len()..];
+        let failure = failure_of(model, part, &node.initial, &mut monitors, step, 0)?;
         if failure.is_some() {
             return Ok(failure);
         }

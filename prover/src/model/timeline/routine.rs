@@ -70,9 +70,10 @@ pub struct Located<'f> {
 }
 
 impl<'f> Routine<'f> {
-    /// The routine whose body holds `span`.
+    /// The routine whose body or guard holds `span`.
     pub fn around(file: &'f File, span: Span) -> Option<Self> {
-        file.items.iter().flat_map(Self::in_item).find(|routine| holds(routine.body, span))
+        let mut routines = file.items.iter().flat_map(Self::in_item);
+        routines.find(|it| it.guard.into_iter().chain([it.body]).any(|code| holds(code, span)))
     }
 
     fn in_item(item: &'f Item) -> Vec<Self> {
@@ -97,9 +98,13 @@ impl<'f> Routine<'f> {
     fn member(member: &'f Member) -> Option<Self> {
         let routine: Self = match member {
             Member::Field { .. } => return None,
-            Member::On { name, patterns, body, .. } => {
+            Member::On { name, patterns, guard, body } => {
                 let params = patterns.iter().flat_map(bindings).collect();
-                Self { params, ..Self::plain(FrameKind::Handler, name, body) }
+                Self {
+                    params,
+                    guard: guard.as_ref(),
+                    ..Self::plain(FrameKind::Handler, name, body)
+                }
             }
             Member::Timer { name, params, body, .. } => {
                 Self { params: names(params), ..Self::plain(FrameKind::Timer, name, body) }
@@ -107,6 +112,7 @@ impl<'f> Routine<'f> {
             Member::Action { name, ranges, guard, body, .. } => {
                 Self { ranges, guard: guard.as_ref(), ..Self::plain(FrameKind::Action, name, body) }
             }
+            Member::Ensure { name, condition } => Self::plain(FrameKind::Property, name, condition),
             Member::Function(function) => Self::function(function),
             Member::Step { name, body } => Self::plain(FrameKind::Step, name, body),
         };

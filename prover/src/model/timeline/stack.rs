@@ -4,7 +4,9 @@
 //! failure leaves, with the values of its locals. The source gives those their names.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Given, Model, Source, Trigger, Unwound, Value};
+use murphy_checker::semantics::mph::{
+    Given, Model, PropertyValue, Source, Trigger, Unwound, Value,
+};
 use murphy_formats::mph::{Expr, File, Form};
 
 use super::evaluator::Scope;
@@ -57,14 +59,13 @@ pub struct Unwinding<'a> {
 }
 
 impl<'a> Unwinding<'a> {
-    /// That of the property at a position, in a state where its evaluation fails.
-    pub fn of_property(
+    /// That of a property's condition, whose evaluation fails.
+    pub fn of_condition(
         model: &'a Model,
         file: &'a File,
-        cluster: &Cluster,
-        property: usize,
+        evaluate: impl FnOnce() -> Result<PropertyValue, murphy_checker::Error>,
     ) -> Result<Self, Error> {
-        let mut stacks = record(model, file, || cluster.holds(model, property))?;
+        let mut stacks = record(model, file, evaluate)?;
         let left: Vec<Unwound> = stacks.pop().unwrap_or_default();
         Ok(Self { model, file, left, sender: None, emitted: None })
     }
@@ -98,12 +99,19 @@ impl<'a> Unwinding<'a> {
         let Located { expr, names, .. } = routine.locate(innermost.at?);
         let Form::Assert { condition, .. } = &*expr.form else { return None };
         let mut scope = Scope { me: routine.is_member.then_some(innermost.me), names: Vec::new() };
-        if routine.kind == FrameKind::Handler {
+        if self.has_sender(&routine) {
             scope.names.extend(self.sender.clone().map(|sender| ("sender".into(), sender)));
         }
         let names = names.iter().map(|name| name.text.clone());
         scope.names.extend(names.zip(innermost.locals.iter().cloned()));
         Some((condition, scope))
+    }
+
+    /// A crashpoint runs `on crash` within the handling of a message that is not its own.
+    fn has_sender(&self, routine: &Routine) -> bool {
+        let name: &str = &routine.name.text;
+        routine.kind == FrameKind::Handler
+            && (name != "crash" || self.model.messages.iter().any(|message| message.name == name))
     }
 
     fn frame(&self, unwound: &Unwound) -> Option<Frame> {
@@ -126,7 +134,7 @@ impl<'a> Unwinding<'a> {
             frame.arguments = self.variables(&located, &unwound.locals);
             frame.locals = frame.arguments.split_off(located.arguments.min(frame.arguments.len()));
         }
-        if routine.kind == FrameKind::Handler {
+        if self.has_sender(&routine) {
             let sender = self.sender.as_ref().map(|sender| Shown::bounded(model, sender));
             for (name, value) in [("sender", sender), ("message", self.emitted.clone())] {
                 let variable = |value| Variable { name: name.into(), value, is_shadowed: false };
@@ -153,7 +161,7 @@ impl<'a> Unwinding<'a> {
 fn left_by_step(replay: &Replay, file: &File) -> Result<Option<Vec<Unwound>>, Error> {
     let model: &Model = replay.model;
     let Some(last) = replay.events.last() else {
-        return Ok(record(model, file, || Cluster::initial(model))?.pop());
+        return Ok(record(model, file, || Cluster::chosen(model, &replay.choices))?.pop());
     };
     let before: &Cluster = replay.state(replay.events.len() - 1);
     if let Ok((node, trigger)) = before.trigger(model, &last.event)?

@@ -5,15 +5,17 @@ use std::fmt;
 use murphy_checker::semantics::mph::Model;
 
 use super::change::Change;
-use super::phrase::{lane_name, verb};
+use super::phrase::{lane_name, start_line, verb};
 use super::replay::{Replay, ReplayedEvent};
 use crate::Error;
 
-/// A sequence of events from the initial state.
+/// A sequence of events from an initial state.
 ///
-/// It is displayed as a numbered line for each event, which `murphy replay MODEL FILE` reads.
+/// It is displayed as a numbered line for each event, after a line for the start's choices if it has
+/// any. `murphy replay MODEL FILE` reads that.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Timeline {
+    start_choices: Vec<u32>,
     events: Vec<Event>,
     failure: Option<String>,
 }
@@ -25,9 +27,16 @@ impl Timeline {
     ) -> Result<Self, Error> {
         let replay = Replay::of(model, events)?;
         Ok(Self {
+            start_choices: replay.choices,
             events: replay.events.into_iter().map(|event| Event::new(model, event)).collect(),
             failure: replay.failure.map(|failure| failure.cause.message),
         })
+    }
+
+    /// The outcome of each `choose` in an `on start`, node by node, as a position among its items.
+    /// Together they pick the initial state. They are not events.
+    pub fn start_choices(&self) -> &[u32] {
+        &self.start_choices
     }
 
     /// The events, in order.
@@ -43,6 +52,9 @@ impl Timeline {
 
 impl fmt::Display for Timeline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = start_line(&self.start_choices) {
+            writeln!(f, "{line}")?;
+        }
         (1..).zip(&self.events).try_for_each(|(number, event)| writeln!(f, "{number}. {event}"))
     }
 }

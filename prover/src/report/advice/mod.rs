@@ -15,9 +15,11 @@ mod survey;
 
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::cluster::Cluster;
+
 use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::start::Start;
 use murphy_formats::mph;
+use murphy_formats::timeline::length;
 
 use crate::model::sites::Sites;
 use crate::model::{Investigation, Status};
@@ -50,13 +52,13 @@ fn try_to_advise(
     }
     let prefix = &safety.question.after;
     let goal = Goal::from_stored(model, &safety.question.goal).ok()?;
-    let start: Cluster = timeline_rule::start(model, &goal.sought(), prefix).ok()?;
+    let starts: Vec<Start> = timeline_rule::starts(model, &goal.sought(), prefix).ok()?;
     let sites = Sites::new(model, &mph::parse(&model.subject.source).ok()?);
-    let depth = model.bounds.events.map(|events| events.saturating_sub(prefix.len() as u64));
+    let depth = model.bounds.events.map(|events| events.saturating_sub(length(prefix)));
 
     let mut advice: Vec<String> = Vec::new();
     if is_pass {
-        let mut survey = Survey::new(model, &sites, &start, depth);
+        let mut survey = Survey::new(model, &sites, &starts, depth);
         survey.settle(ALLOWANCE + investigation.clock / 10, investigation.argument.as_deref());
         let mut lifted = safety.accepted.iter().flat_map(|each| each.facts.on(Topic::AnyValue));
         let holds_uncapped: bool = lifted.any(|bound| bound == "messages");
@@ -66,7 +68,7 @@ fn try_to_advise(
         advice.extend(budgets::idle(&survey, &goal, holds_uncapped));
     }
     if is_inconclusive {
-        let survey = Survey::new(model, &sites, &start, depth);
+        let survey = Survey::new(model, &sites, &starts, depth);
         advice.extend(growth::advise(survey, INCONCLUSIVE_ALLOWANCE, investigation));
     }
     Some(advice)

@@ -10,8 +10,10 @@ pub fn obstacle(model: &Model, usage: &Usage, site: &Site) -> Option<&'static st
     let name: &str = &site.name.text;
     let lacks = |budget: Budget| !model.bounds.allows(budget);
     match site.id.entry {
-        Entry::Restart if role.kind == GroupKind::ReliableNode => Some("the node is reliable"),
-        Entry::Restart if lacks(Budget::Crashes) => Some("crashes=0"),
+        Entry::Crash | Entry::Restart if role.kind == GroupKind::ReliableNode => {
+            Some("the node is reliable")
+        }
+        Entry::Crash | Entry::Restart if lacks(Budget::Crashes) => Some("crashes=0"),
         Entry::Restart if lacks(Budget::Restarts) => Some("restarts=0"),
         Entry::Handler(_) if role.kind == GroupKind::Monitor => {
             (!usage.emitted.contains(name)).then_some("nothing emits that message")
@@ -19,6 +21,8 @@ pub fn obstacle(model: &Model, usage: &Usage, site: &Site) -> Option<&'static st
         Entry::Handler(_) if !usage.sent.contains(name) => Some("nothing sends that message"),
         Entry::Timer(_) if !usage.arms(&role.name, name) => Some("nothing arms it"),
         Entry::Timer(_) if lacks(Budget::Timers) => Some("timers=0"),
-        Entry::Restart | Entry::Handler(_) | Entry::Timer(_) | Entry::Action(_) => None,
+        Entry::Crash | Entry::Restart | Entry::Handler(_) | Entry::Timer(_) | Entry::Action(_) => {
+            None
+        }
     }
 }

@@ -13,8 +13,8 @@ use murphy_formats::mph::{self, Form, GroupKind, Item};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::Error;
-use crate::walk::Goal;
 use crate::walk::sample::{Hunt, RandomWalks};
+use crate::walk::{Goal, only_start};
 
 const MOST_TRIED: usize = 8;
 const MOST_NAMED: usize = 3;
@@ -89,14 +89,14 @@ fn keeps_its_majorities(model: &Model, smaller: &Model) -> bool {
 
 /// Takes so many `walks`, or as many as `allowance` pays for. Gives nothing if one finds a violation.
 fn variety(model: &Model, walks: u64, allowance: u64) -> Option<Variety> {
-    let start: Cluster = Cluster::initial(model).ok()?.ok()?;
     let violation: Goal = Goal::select(model, &[]).ok()?.remove(0);
+    let start: Option<Cluster> = only_start(model, &violation, &[]).ok()?;
     let mut left: u64 = allowance;
     let mut poll = |work: u64| {
         left = left.checked_sub(work).ok_or(Error::Stopped("the allowance is used up".into()))?;
         Ok(())
     };
-    let mut hunt = Hunt::new(model, &start, model.bounds.events, &violation, &mut poll);
+    let mut hunt = Hunt::new(model, start.as_ref(), model.bounds.events, &violation, &mut poll);
     let mut source = RandomWalks::new(0);
     let mut slots: BTreeMap<(usize, usize), FxHashSet<u64>> = BTreeMap::new();
     let mut messages: FxHashSet<u64> = FxHashSet::default();

@@ -11,7 +11,7 @@ use murphy_formats::ids::PartId;
 
 use super::text::Text;
 use crate::model::timeline::Explanation;
-use crate::model::timeline::phrase::{lane_names, lanes, verb};
+use crate::model::timeline::phrase::{lane_names, lanes, start_line, verb};
 use crate::model::timeline::{Replay, ReplayedEvent};
 use crate::report::narration;
 use crate::walk::EventKind;
@@ -76,6 +76,9 @@ pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Resul
     }
     writeln!(page, r#"<g class="event" data-step="0">"#)?;
     diagram.write_band(page, 0, "row", "The initial state")?;
+    if let Some(line) = start_line(&replay.choices) {
+        diagram.write_caption(page, 0, &line)?;
+    }
     for InFlight { message, .. } in &replay.opening.flight {
         write!(
             page,

@@ -102,8 +102,12 @@ fn write_notes(page: &mut fmt::Formatter, warnings: &[Notice], notes: &[String])
     writeln!(page, "</ul></aside>")
 }
 
-fn write_warning(page: &mut fmt::Formatter, Notice { sentence, events }: &Notice) -> fmt::Result {
+fn write_warning(page: &mut fmt::Formatter, notice: &Notice) -> fmt::Result {
+    let Notice { sentence, start, events } = notice;
     write!(page, "<li>{}", Text(sentence))?;
+    if let Some(line) = start {
+        write!(page, "<p><code>{}</code></p>", Text(line))?;
+    }
     if !events.is_empty() {
         write!(page, "<ol>")?;
         for event in events {

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 
 use super::text::Text;
 use crate::model::timeline::Replay;
-use crate::model::timeline::phrase::{lane_name, side};
+use crate::model::timeline::phrase::{lane_name, side, start_line};
 use crate::model::timeline::state::{Owner, timers};
 use crate::report::narration;
 use crate::report::places::Places;
@@ -26,7 +26,12 @@ pub fn write(page: &mut fmt::Formatter, replay: &Replay, places: Places) -> fmt:
         page,
         r#"<input type="range" min="0" max="{last}" value="0" aria-label="Event"><output></output></div>"#
     )?;
-    write_event(page, "The initial state", &narration::opening(replay))?;
+    let opening = start_line(&replay.choices).map(|line| format!("The initial state: {line}"));
+    write_event(
+        page,
+        opening.as_deref().unwrap_or("The initial state"),
+        &narration::opening(replay),
+    )?;
     for (position, replayed) in replay.events.iter().enumerate() {
         let heading = format!("{}. {}", position + 1, replayed.phrase.display(replay.model));
         write_event(page, &heading, &narration::effects(replay, position, places))?;

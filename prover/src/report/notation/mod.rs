@@ -4,6 +4,7 @@ mod lines;
 mod material;
 mod reading;
 mod resolve;
+mod start;
 mod written;
 
 pub use material::{material, numbers};

@@ -11,13 +11,14 @@ use murphy_formats::timeline::Event;
 use super::lines::{EventLine, event_lines};
 use super::material::{looks_like_material, material};
 use super::resolve::{Refusal, Resolver};
+use super::start;
 use super::written::{Written, parse};
 use crate::Error;
 use crate::base::files;
 use crate::base::words::counted;
 use crate::certify::{self, Bundle};
 use crate::model::timeline::Replay;
-use crate::model::timeline::phrase::Phrase;
+use crate::model::timeline::phrase::start_line;
 use crate::report::places::Places;
 use crate::walk::sample::space_of;
 
@@ -63,16 +64,16 @@ impl<'a> Reader<'a> {
         }
         let found: Vec<EventLine> = event_lines(&text);
         let lines: Vec<String> = found.iter().map(|event| event.text.into()).collect();
-        self.lines(&lines, |position| {
-            let EventLine { line, column, .. } = found[position];
-            format!("{origin}:{line}:{column}: ")
+        self.lines(&lines, |position| match found.get(position) {
+            Some(EventLine { line, column, .. }) => format!("{origin}:{line}:{column}: "),
+            None => format!("{origin}: "),
         })
     }
 
     /// The events of the timeline in a file, if a search can go on from its end.
     pub fn prefix(&self, path: &Path) -> Result<Vec<Event>, Error> {
         let Reading { replay, violated, unread } = self.file(path)?;
-        let ends_in_failure: bool = replay.failure.is_some() && !replay.events.is_empty();
+        let ends_in_failure: bool = replay.failure.is_some() && !replay.timeline().is_empty();
         if unread > 0 || ends_in_failure {
             return Err(Error::Invalid(format!(
                 "{}: the timeline violates {} after {}, and nothing can follow that; \
@@ -102,7 +103,17 @@ impl<'a> Reader<'a> {
         lines: &[String],
         place: impl Fn(usize) -> String,
     ) -> Result<Reading<'a>, Error> {
-        let mut replay = Replay::begin(self.model)?;
+        let (written, skipped) = match lines.first().map(|line| parse(self.model, line)) {
+            Some(Ok(Written::Start(choices))) => (choices, 1),
+            Some(Err(why)) => {
+                return Err(Error::Invalid(format!("{}event 1: {}", place(0), escape(&why))));
+            }
+            Some(Ok(_)) | None => (None, 0),
+        };
+        let choices = start::resolve(self.model, written, self.places)?
+            .map_err(|why| Error::Invalid(format!("{}{}", place(0), escape(&why))))?;
+        let (lines, place) = (&lines[skipped..], |position: usize| place(position + skipped));
+        let mut replay = Replay::begin(self.model, &choices)?;
         let mut violated: Vec<String> = self.violated(&replay)?;
         for (position, line) in lines.iter().enumerate() {
             let refuse = |why: &str| {
@@ -169,8 +180,8 @@ fn certified_lines(path: &Path, like: &Model) -> Result<Option<Vec<String>>, Err
         if let (Question::Model(question), Some(events)) = (&draft.question, draft.timeline()?) {
             let model = Model::load(&question.subject, &like.limits)?;
             let replay = Replay::of(&model, &events)?;
-            let line = |phrase: &Phrase| phrase.display(&model).to_string();
-            return Ok(Some(replay.events.iter().map(|replayed| line(&replayed.phrase)).collect()));
+            let events = replay.events.iter().map(|it| it.phrase.display(&model).to_string());
+            return Ok(Some(start_line(&replay.choices).into_iter().chain(events).collect()));
         }
     }
     Ok(None)
@@ -178,9 +189,6 @@ fn certified_lines(path: &Path, like: &Model) -> Result<Option<Vec<String>>, Err
 
 fn reported_lines(text: &str) -> Option<Vec<String>> {
     let report: serde_json::Value = serde_json::from_str(text).ok()?;
-    report["timeline"]
-        .as_array()?
-        .iter()
-        .map(|event| event["text"].as_str().map(String::from))
-        .collect()
+    let all = report.get("start").into_iter().chain(report["timeline"].as_array()?);
+    all.map(|event| event["text"].as_str().map(String::from)).collect()
 }

@@ -44,6 +44,7 @@ impl Resolver<'_> {
         let candidates = match written {
             Written::Partition(first, second) => Ok(vec![Event::Partition { first, second }]),
             Written::Advance(ticks) => Ok(vec![Event::AdvanceTime { ticks }]),
+            Written::Start(_) => Err("`start` may stand only before the first event".into()),
             Written::Phrase(phrase) => self.candidates(&phrase)?,
         };
         let candidates: Vec<Event> = match candidates {
@@ -146,7 +147,7 @@ impl Resolver<'_> {
             return Ok(bound(budget));
         }
         let Some((node, step)) = step_of(model, cluster, event)? else { return Ok(reason.into()) };
-        if step.end.is_crashed() && spent(&Budget::Crashes) {
+        if step.is_crashed() && spent(&Budget::Crashes) {
             return Ok(bound(Budget::Crashes));
         }
         let watched: Step =

@@ -11,6 +11,7 @@ pub fn kind_of(word: &str) -> Option<EventKind> {
         "timer" | "firetimer" => Some(EventKind::FireTimer),
         "advancetime" => Some(EventKind::AdvanceTime),
         "action" => Some(EventKind::Act),
+        "start" => Some(EventKind::Start),
         word => EventKind::ALL.into_iter().find(|&kind| verb(kind) == word),
     }
 }
@@ -23,6 +24,8 @@ pub enum Written {
     Partition(Vec<u32>, Vec<u32>),
     /// So many ticks.
     Advance(u32),
+    /// The start's choices, which may be left out.
+    Start(Option<Vec<u32>>),
 }
 
 /// Reads one event, or says what is wrong with it.
@@ -50,6 +53,9 @@ pub fn parse(model: &Model, line: &str) -> Result<Written, String> {
             Ok(Written::Advance(ticks))
         }
         (EventKind::AdvanceTime, _) => Err("expected `advance time by TICKS`".into()),
+        (EventKind::Start, []) => Ok(Written::Start(None)),
+        (EventKind::Start, ["choosing", list]) => choices(list).map(Some).map(Written::Start),
+        (EventKind::Start, _) => Err("expected `start choosing [0, 1]`".into()),
         (EventKind::Heal, [extra, ..]) => Err(format!("`{extra}` is not expected after `heal`")),
         (_, rest) => phrase(model, kind, rest).map(Written::Phrase),
     }
@@ -100,11 +106,7 @@ fn phrase(model: &Model, kind: EventKind, mut words: &[&str]) -> Result<Phrase, 
                 rest
             }
             ["choosing", list, rest @ ..] if phrase.choosing.is_none() => {
-                let choices = items(list)?.into_iter().map(|item| item.parse::<u32>().ok());
-                let choices: Option<Vec<u32>> = choices.collect();
-                phrase.choosing = Some(
-                    choices.ok_or("expected `choosing [0, 1]`, with a position for each choice")?,
-                );
+                phrase.choosing = Some(choices(list)?);
                 rest
             }
             ["crashing", rest @ ..] => {
@@ -114,6 +116,12 @@ fn phrase(model: &Model, kind: EventKind, mut words: &[&str]) -> Result<Phrase, 
             [word, ..] => return Err(format!("`{word}` is not expected here")),
         };
     }
+}
+
+fn choices(list: &str) -> Result<Vec<u32>, String> {
+    let choices: Option<Vec<u32>> =
+        items(list)?.into_iter().map(|item| item.parse().ok()).collect();
+    choices.ok_or_else(|| "expected `choosing [0, 1]`, with a position for each choice".into())
 }
 
 fn partition(model: &Model, first: &str, second: &str) -> Result<Written, String> {

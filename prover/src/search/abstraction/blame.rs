@@ -8,7 +8,7 @@ use murphy_checker::cells::moves::Origin;
 use murphy_checker::semantics::mph::{Budget, Network, PerBudget};
 use murphy_formats::argument::MessageId;
 
-use super::path::{Hop, same_link};
+use super::path::{Hop, Path, same_link};
 use super::relaxation::{Link, Omission, Relaxation};
 use crate::search::portfolio::handle::Halt;
 use crate::search::task::LoadedTask;
@@ -17,7 +17,7 @@ use crate::search::task::LoadedTask;
 pub fn refine(
     task: &LoadedTask,
     chart: &Chart,
-    path: &[Hop],
+    path: &Path,
     relaxation: &mut Relaxation,
 ) -> Result<(), Halt> {
     for omission in omissions(chart, path, task.needs_quiet()) {
@@ -37,15 +37,15 @@ pub fn refine(
 /// What the relaxation must have left out for `path` to be possible, the most telling first: the
 /// cheapest to restore and, among equals, the nearest to the end. `ends_settled` says whether the
 /// path ends in a state that was taken for settled.
-fn omissions(chart: &Chart, path: &[Hop], ends_settled: bool) -> Vec<Omission> {
+fn omissions(chart: &Chart, path: &Path, ends_settled: bool) -> Vec<Omission> {
     let mut tally = Tally {
         chart,
-        flight: chart.messages_at_start().collect(),
-        ever_sent: chart.messages_at_start().collect(),
+        flight: chart.starts[path.start].flight.clone(),
+        ever_sent: chart.starts[path.start].flight.iter().copied().collect(),
         used: chart.start.used,
         found: Vec::new(),
     };
-    for hop in path {
+    for hop in &path.hops {
         tally.follow(hop);
     }
     let Tally { mut found, flight, .. } = tally;

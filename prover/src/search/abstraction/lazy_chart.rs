@@ -6,8 +6,9 @@ use murphy_checker::Limits;
 use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::cells::chart::{Chart, Permutation, StateId, StimulusId};
 use murphy_checker::cells::system::System;
-use murphy_checker::semantics::cluster::Cluster;
+
 use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::{Argument, EntryBlock, Head, Rule};
 use murphy_formats::ids::PartId;
 
@@ -82,8 +83,8 @@ impl<'m> Deref for LazyChart<'m> {
 /// Running entries.
 impl<'m> LazyChart<'m> {
     /// A chart without entries.
-    pub fn new(model: &'m Model, start: &Cluster, limits: &Limits) -> Self {
-        let chart = Chart::new(model, start.clone(), limits);
+    pub fn new(model: &'m Model, starts: &[Start], limits: &Limits) -> Self {
+        let chart = Chart::new(model, starts, limits);
         let swept = vec![Extent::default(); chart.parts.len()].into();
         Self { chart, blocks: Vec::new(), sealed: 0, entries: 0, swept }
     }

@@ -15,6 +15,6 @@ mod relaxation;
 pub use blame::refine;
 pub use head_size::HeadSize;
 pub use lazy_chart::{ChartMark, ENTRY_WORK, EntryKey, Header, LazyChart};
-pub use path::{Hop, is_enabled};
+pub use path::{Hop, Path, is_enabled};
 pub use realise::{realise, report};
 pub use relaxation::{Omission, Relaxation, numbered};

@@ -9,6 +9,23 @@ use murphy_checker::cells::system::CellValues;
 use murphy_checker::semantics::mph::Message;
 use murphy_formats::argument::{Cell, MessageId};
 
+/// Some moves from one of the starts.
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// The position of that start.
+    pub start: usize,
+    /// The moves.
+    pub hops: Vec<Hop>,
+}
+
+impl Path {
+    /// The path from the first of the `initials` that is `state`. A set that was recorded in a
+    /// journal may hold states that are none of them, and then the path is only a guess.
+    pub fn from_among<T: PartialEq>(initials: &[T], state: &T, hops: Vec<Hop>) -> Self {
+        Self { start: initials.iter().position(|initial| initial == state).unwrap_or(0), hops }
+    }
+}
+
 /// One move of a path, with what tells apart the events that share that move.
 #[derive(Clone, Copy, Debug)]
 pub struct Hop {

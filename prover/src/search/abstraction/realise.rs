@@ -6,10 +6,11 @@ use murphy_checker::cells::effects::Fault;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Budget, Emission, End, Model, Network, Step, Trigger, Value};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::MessageId;
-use murphy_formats::timeline::{Choices, Event};
+use murphy_formats::timeline::{Choices, Event, length, opening};
 
-use super::path::{Hop, same_link};
+use super::path::{Hop, Path, same_link};
 use crate::search::portfolio::handle::{EngineHandle, Halt};
 use crate::search::task::LoadedTask;
 use crate::walk::{own_event, with_choices};
@@ -21,12 +22,12 @@ const HOP_WORK: u64 = 500;
 pub fn report(
     task: &LoadedTask,
     chart: &Chart,
-    path: &[Hop],
+    path: &Path,
     handle: &EngineHandle,
 ) -> Result<Option<usize>, Halt> {
-    handle.spend(HOP_WORK * path.len() as u64)?;
+    handle.spend(HOP_WORK * path.hops.len() as u64)?;
     let Some(timeline) = realise(task, chart, path)? else { return Ok(None) };
-    let length: usize = timeline.len();
+    let length = length(&timeline) as usize;
     handle.found(timeline)?;
     Ok(Some(length))
 }
@@ -34,23 +35,20 @@ pub fn report(
 /// A timeline that follows `path` as far as the first state that meets the goal, if there is one
 /// within the bounds. Where the path delivers a message twice, or past others, or leaves some in
 /// flight, the timeline gains the duplicates, drops and idle deliveries that it needs.
-pub fn realise(
-    task: &LoadedTask,
-    chart: &Chart,
-    path: &[Hop],
-) -> Result<Option<Vec<Event>>, Error> {
-    let is_at_goal: bool = task.is_met(&chart.start)?;
+pub fn realise(task: &LoadedTask, chart: &Chart, path: &Path) -> Result<Option<Vec<Event>>, Error> {
+    let Start { choices, state } = &task.starts[path.start];
+    let is_at_goal: bool = task.is_met(state)?;
     let mut walker =
-        Walker { task, chart, cluster: chart.start.clone(), events: Vec::new(), is_at_goal };
-    for (done, hop) in path.iter().enumerate() {
-        if walker.is_at_goal || !walker.follow(hop, &path[done + 1..])? {
+        Walker { task, chart, cluster: state.clone(), events: opening(choices), is_at_goal };
+    for (done, hop) in path.hops.iter().enumerate() {
+        if walker.is_at_goal || !walker.follow(hop, &path.hops[done + 1..])? {
             break;
         }
     }
     if task.needs_quiet() {
         walker.empty_network()?;
     }
-    let is_within: bool = task.max_events.is_none_or(|most| walker.events.len() as u64 <= most);
+    let is_within: bool = task.max_events.is_none_or(|most| length(&walker.events) <= most);
     Ok((walker.is_at_goal && is_within).then_some(walker.events))
 }
 
@@ -146,7 +144,7 @@ impl Walker<'_> {
             End::Done | End::Crashed { .. } => {}
         }
         let chart: &Chart = self.chart;
-        let crashes: bool = matches!(trigger, Trigger::Crash) || step.end.is_crashed();
+        let crashes: bool = matches!(trigger, Trigger::Crash) || step.is_crashed();
         let slots: &[Value] = step.state.as_deref().unwrap_or(&self.cluster.parts[label.part]);
         let sends = label.sends.iter().map(|&sent| &chart.messages[sent]);
         let emits: &[Emission] =

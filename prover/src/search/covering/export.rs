@@ -19,7 +19,7 @@ pub fn tracked_cells(model: &Model) -> Vec<Cell> {
     parts.chain(binding.map(budget_cell)).chain(clock).collect()
 }
 
-/// The elements that the pointers lead to from the start, numbered as they are first met.
+/// The elements that the pointers lead to from the starts, numbered as they are first met.
 pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell]) -> Vec<u8> {
     let group = &steps.group;
     let mut exporter = Exporter {
@@ -28,7 +28,9 @@ pub fn bulk(steps: &Steps, store: &Store, cells: &[Cell]) -> Vec<u8> {
         numbers: vec![None; store.elements.len()],
         met: Vec::new(),
     };
-    exporter.add_pointer(Pointer { element: 0, symmetry: store.element(0).origin.symmetry });
+    for &pointer in &store.starts {
+        exporter.add_pointer(pointer);
+    }
     let mut set_numbers: Vec<Vec<Option<u32>>> = vec![Vec::new(); steps.parts.len()];
     let (mut sets, mut counters): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
     let mut written: usize = 0;

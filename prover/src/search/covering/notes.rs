@@ -23,6 +23,9 @@ use crate::search::abstraction::EntryKey;
 /// What every page begins with. Change it with the layout, and older pages are passed over.
 const MAGIC: &[u8] = b"cover notes 1\0";
 
+/// The number that marks an origin as a move. The other numbers are the starts, in order.
+const MOVED: usize = 1;
+
 /// Whether a journal's record is a page of notes.
 pub fn is_note(record: &[u8]) -> bool {
     record.starts_with(MAGIC)
@@ -112,9 +115,12 @@ impl PageWriter {
         self.put(joins.bars_all.into());
     }
 
-    fn origin(&mut self, Origin { by, symmetry }: Origin) {
-        self.put_all([symmetry, by.is_some().into()]);
-        let Some(Move { from, label, next }) = by else { return };
+    fn origin(&mut self, Origin { by, start, symmetry }: Origin) {
+        self.put(symmetry);
+        let Some(Move { from, label, next }) = by else {
+            return self.count(if start == 0 { 0 } else { start + MOVED });
+        };
+        self.count(MOVED);
         self.put_all([from, label.0]);
         match next {
             Next::All => self.put(0),
@@ -270,8 +276,9 @@ impl PageReader<'_> {
     fn origin(&mut self, charter: &Charter, store: &Store) -> Result<Origin, Stall> {
         let steps = &charter.steps;
         let symmetry: u32 = self.below(steps.group.order())?;
-        if self.below(2)? == 0 {
-            return Ok(Origin { by: None, symmetry });
+        let kind = self.below(charter.lazy.starts.len() + MOVED)? as usize;
+        if kind != MOVED {
+            return Ok(Origin { by: None, start: kind.saturating_sub(MOVED), symmetry });
         }
         let from: ElementId = self.element_id(store)?;
         let label = LabelId(self.below(steps.labels.len())?);
@@ -280,6 +287,6 @@ impl PageReader<'_> {
             1 => Next::Leaving,
             number => Next::State(StateId(number - 2)),
         };
-        Ok(Origin { by: Some(Move { from, label, next }), symmetry })
+        Ok(Origin { by: Some(Move { from, label, next }), start: 0, symmetry })
     }
 }

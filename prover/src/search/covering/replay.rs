@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use murphy_checker::cells::chart::{Label, LabelId, StateId, Transition};
+use murphy_checker::cells::chart::{Label, LabelId, NumberedStart, StateId, Transition};
 use murphy_checker::cells::effects::Fault;
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::rules::cover::counters::Counters;
@@ -19,7 +19,7 @@ use super::judge::{Hit, Judge};
 use super::saturate::{MOST_GROWTH, is_local};
 use super::store::{ElementId, Move, Next, Store};
 use super::{Form, Stall};
-use crate::search::abstraction::Hop;
+use crate::search::abstraction::{Hop, Path};
 
 /// Why a search thinks that it has found what it looks for.
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub enum Alarm {
 
 pub enum Replayed {
     /// A path on a network that may deliver a message again and again, and in any order.
-    Path(Vec<Hop>),
+    Path(Path),
     /// A join supplied a message that the path lacks, which is of this kind if that is known.
     Spurious(Option<MessageKind>),
 }
@@ -52,6 +52,8 @@ type History = Option<usize>;
 
 struct Replay<'a, 'm> {
     charter: &'a mut Charter<'m>,
+    /// The position of the start that it sets out from.
+    start: usize,
     /// Every step, in an order in which they can happen.
     log: Vec<Taken>,
     sets: Vec<BTreeMap<StateId, History>>,
@@ -74,11 +76,14 @@ pub fn replay(
     let origins: Vec<_> = std::iter::successors(Some(store.element(last).origin), parent).collect();
 
     let chart = &charter.lazy;
+    let start: usize = origins[origins.len() - 1].start;
+    let NumberedStart { states, flight } = &chart.starts[start];
     let mut replay = Replay {
+        start,
         log: Vec::new(),
-        sets: chart.nodes().map(|_| BTreeMap::from([(StateId::START, None)])).collect(),
-        monitors: StateId::START,
-        messages: chart.messages_at_start().collect(),
+        sets: chart.nodes().map(|node| BTreeMap::from([(states[node], None)])).collect(),
+        monitors: states[chart.monitors()],
+        messages: flight.iter().copied().collect(),
         counters: charter.steps.tracked.of(&chart.start),
         charter,
     };
@@ -269,7 +274,7 @@ impl Replay<'_, '_> {
     }
 
     /// The steps that lead to `hit` and are needed there, and then the `last`.
-    fn path(&self, hit: &Hit, last: Option<Transition>) -> Vec<Hop> {
+    fn path(&self, hit: &Hit, last: Option<Transition>) -> Path {
         let labels = &self.charter.steps.labels;
         let mut positions: Vec<usize> = Vec::new();
         for (set, state) in self.sets.iter().zip(&hit.states) {
@@ -310,6 +315,6 @@ impl Replay<'_, '_> {
             hops.push(Hop { origin: Origin::Step(label), next: Some(next), copy: 0 });
         }
         wait_until(hit.clock, &mut hops);
-        hops
+        Path { start: self.start, hops }
     }
 }

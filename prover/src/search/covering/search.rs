@@ -4,7 +4,7 @@
 //! that none of them changes, and one thread then takes them in, in order. So the result does not
 //! depend on the number of threads.
 
-use murphy_checker::cells::chart::StateId;
+use murphy_checker::cells::chart::NumberedStart;
 use murphy_checker::cells::system::System;
 use murphy_checker::rules::cover::counters::Tracked;
 use murphy_formats::argument::{Cell, MessageId, Rule};
@@ -91,7 +91,7 @@ impl<'m> Search<'m> {
         notes: Option<Notes>,
     ) -> Result<Ending, Halt> {
         let (model, cells) = (task.model, export::tracked_cells(task.model));
-        let lazy = LazyChart::new(model, &task.start, &settings.limits);
+        let lazy = LazyChart::new(model, &task.starts, &settings.limits);
         let parts: usize = lazy.parts.len();
         let group = Group::new(&guesses.classes, parts);
         handle.spend((group.order() * parts * (1 + group.generators)) as u64 / 4)?;
@@ -134,9 +134,12 @@ impl<'m> Search<'m> {
 
     fn explore(&mut self, notes: Option<Notes>) -> Result<Ending, Stall> {
         self.charter.copy_new_numbers()?;
-        match notes {
-            Some(notes) => self.resume(notes)?,
-            None => self.take_in_start()?,
+        if let Some(notes) = notes {
+            self.resume(notes)?;
+        }
+        // After notes the starts are covered already, and this only finds their pointers again.
+        for start in self.charter.lazy.starts.clone() {
+            self.take_in_start(start)?;
         }
         let mut done: usize = self.store.expanded.last().map_or(0, |&id| id as usize + 1);
         loop {
@@ -202,21 +205,23 @@ impl<'m> Search<'m> {
         }
     }
 
-    fn take_in_start(&mut self) -> Result<(), Stall> {
-        let mut tuple: Vec<StateSet> = vec![StateId::START.0; self.charter.steps.parts.len()];
+    fn take_in_start(&mut self, start: NumberedStart) -> Result<(), Stall> {
+        let mut tuple: Vec<StateSet> = start.states.iter().map(|state| state.0).collect();
         if self.charter.steps.form == Form::Products {
             for (node, set) in self.charter.steps.nodes().zip(&mut tuple) {
-                *set = self.charter.number_set(node, &[StateId::START])?;
+                *set = self.charter.number_set(node, &[start.states[node]])?;
             }
         }
         let chart = &self.charter.lazy;
-        let mut messages: Vec<MessageId> = chart.messages_at_start().collect();
+        let mut messages: Vec<MessageId> = start.flight;
         messages.sort_unstable();
         messages.dedup();
         let counters = self.charter.steps.tracked.of(&chart.start);
         let start =
             self.expander().start(Draft { tuple, messages, counters, stale: Vec::new() })?;
-        self.take_in(start)
+        self.take_in(start)?;
+        self.store.starts.extend(self.store.pointers.pop());
+        Ok(())
     }
 
     fn expand_batch(&mut self, mut batch: Vec<ElementId>) -> Result<(), Stall> {
@@ -322,7 +327,7 @@ impl<'m> Search<'m> {
             self.require_symmetric()?;
             match replay(&mut self.charter, &self.store, &mut self.judge, alarm)? {
                 Replayed::Path(path) => {
-                    self.charter.handle.spend(500 * path.len() as u64)?;
+                    self.charter.handle.spend(500 * path.hops.len() as u64)?;
                     if let Some(timeline) = realise(self.task, &self.charter.lazy, &path)? {
                         return Ok(Some(Ending::Found(timeline)));
                     }

@@ -87,8 +87,10 @@ pub struct Move {
 /// How an element came about.
 #[derive(Clone, Copy, Debug)]
 pub struct Origin {
-    /// The move that leads to it. The start has none.
+    /// The move that leads to it. A start has none.
     pub by: Option<Move>,
+    /// The position of that start, if it is one.
+    pub start: usize,
     /// The symmetry that took the move's result to the least tuple of its orbit.
     pub symmetry: Member,
 }
@@ -131,6 +133,8 @@ pub struct Store {
     pub elements: Vec<Element>,
     /// The pointers of all elements, each one's in the order in which the checker reads them.
     pub pointers: Vec<Pointer>,
+    /// The pointer of each start that has been taken in.
+    pub starts: Vec<Pointer>,
     /// The elements that are expanded, in order.
     pub expanded: Vec<ElementId>,
     /// The elements that are replaced, in order.
@@ -228,7 +232,8 @@ impl Store {
         }
 
         let (symmetry, messages) = images.swap_remove(joinable.unwrap_or(0));
-        let element = self.keep(tuple, counters, messages, Origin { by, symmetry });
+        let origin = Origin { by, start: self.starts.len(), symmetry };
+        let element = self.keep(tuple, counters, messages, origin);
         Inserted { pointer: Pointer { element, symmetry }, is_new_tuple, work }
     }
 

@@ -64,6 +64,19 @@ impl Store {
         child
     }
 
+    /// The set of these states. Joining halves keeps a vertex from being copied for each of its edges.
+    pub fn set_of(&mut self, states: &[CellValues]) -> Vertex {
+        match states {
+            [] => EMPTY,
+            [only] => self.singleton(only),
+            _ => {
+                let (first, second) = states.split_at(states.len() / 2);
+                let (first, second) = (self.set_of(first), self.set_of(second));
+                self.union(first, second)
+            }
+        }
+    }
+
     /// Every state whose value at each level is at most that in `largest`.
     pub fn product(&mut self, largest: &CellValues) -> Vertex {
         let mut child: Vertex = TERMINAL;

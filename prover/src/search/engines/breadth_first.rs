@@ -12,7 +12,7 @@ use murphy_formats::ids::Id as _;
 
 use super::{Checkpoints, Context, Prover};
 use crate::search::abstraction::{
-    self, ChartMark, EntryKey, HeadSize, Hop, LazyChart, Relaxation, numbered,
+    self, ChartMark, EntryKey, HeadSize, Hop, LazyChart, Path, Relaxation, numbered,
 };
 use crate::search::explicit::{Inspector, Obstacle, Seen, Space, State, export};
 use crate::search::portfolio::handle::{Halt, TOO_LARGE};
@@ -81,17 +81,18 @@ enum Next {
 impl<'a> BreadthFirst<'a> {
     fn new(context: Context<'a>, relaxation: Relaxation) -> Self {
         let chart: LazyChart = context.empty_chart();
+        let space =
+            Space::new(&chart, relaxation.system(&chart), context.task.sought.is_violation());
+        let mut first_layer: Vec<State> = space.starts.clone();
+        first_layer.sort_unstable();
+        first_layer.dedup();
         Self {
             context,
-            space: Space::new(
-                &chart,
-                relaxation.system(&chart),
-                context.task.sought.is_violation(),
-            ),
+            space,
             chart,
             relaxation,
             inspector: Inspector::default(),
-            layers: vec![vec![State::INITIAL]],
+            layers: vec![first_layer],
             proved: None,
             head_size: HeadSize::default(),
             is_chart_torn: false,
@@ -109,7 +110,7 @@ impl<'a> BreadthFirst<'a> {
     /// Searches until its relaxation can tell no more.
     fn explore(&mut self) -> Result<(), Halt> {
         let Context { task, settings, .. } = self.context;
-        let mut seen = Seen::new(State::INITIAL);
+        let mut seen = Seen::new(&self.layers[0]);
         loop {
             let depth = self.depth() as u64;
             if let Some(state) = self.inspect_last_layer(&seen)? {
@@ -283,8 +284,8 @@ impl BreadthFirst<'_> {
     /// Reports a path to `state`, which is in the last layer, and then the step that fails there.
     fn report_path(&mut self, state: State, failure: Option<LabelId>) -> Result<(), Halt> {
         let Context { task, handle, .. } = self.context;
-        let mut path: Vec<Hop> = self.path_to(state, self.depth())?;
-        path.extend(failure.map(|label| Hop::failing(Origin::Step(label))));
+        let mut path: Path = self.path_to(state, self.depth())?;
+        path.hops.extend(failure.map(|label| Hop::failing(Origin::Step(label))));
         abstraction::report(task, &self.chart, &path, handle)?;
         Ok(())
     }
@@ -294,7 +295,7 @@ impl BreadthFirst<'_> {
     fn report_witness(&mut self, property: usize) -> Result<(), Halt> {
         let task: LoadedTask = self.context.task.with_goal(Goal::Witness(property));
         let Some((state, depth)) = self.first_that_meets(&task)? else { return Ok(()) };
-        let path: Vec<Hop> = self.path_to(state, depth)?;
+        let path: Path = self.path_to(state, depth)?;
         if let Ok(Some(timeline)) = abstraction::realise(&task, &self.chart, &path) {
             self.context.handle.witnessed(property, timeline);
         }
@@ -319,7 +320,7 @@ impl BreadthFirst<'_> {
     }
 
     /// A path to `state`, which is in the layer at `depth`.
-    fn path_to(&mut self, mut state: State, depth: usize) -> Result<Vec<Hop>, Halt> {
+    fn path_to(&mut self, mut state: State, depth: usize) -> Result<Path, Halt> {
         let mut path: Vec<Hop> = Vec::new();
         for depth in (0..depth).rev() {
             let (parent, origin) = self.parent(state, depth)?;
@@ -336,7 +337,7 @@ impl BreadthFirst<'_> {
             state = parent;
         }
         path.reverse();
-        Ok(path)
+        Ok(Path::from_among(&self.space.starts, &state, path))
     }
 
     /// A state at `depth` that leads to `state`, with the move. Searching for it again spares the

@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 
 use super::symbolic::{Distances, Ending, Symbolic};
 use super::{Context, Prover};
-use crate::search::abstraction::{self, Header, Hop, Relaxation};
+use crate::search::abstraction::{self, Header, Hop, Path, Relaxation};
 use crate::search::diagrams::{Images, Order, Relations, Vertex};
 use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
@@ -33,7 +33,7 @@ impl<'a> Layers<'a> {
 
     /// Adds layers until one reaches the goal, and gives a shortest path to that. There is none if
     /// the layers stop growing, or have counted all that was asked for.
-    fn extend(&mut self) -> Result<Option<Vec<Hop>>, Halt> {
+    fn extend(&mut self) -> Result<Option<Path>, Halt> {
         // It is built again whenever the moves have changed.
         let mut forward: Option<Relations> = None;
         loop {
@@ -85,7 +85,7 @@ impl<'a> Layers<'a> {
     }
 
     /// A path to `ending`, whose state is in the last layer and no earlier one.
-    fn path_to(&mut self, Ending { mut state, failure }: Ending) -> Result<Vec<Hop>, Halt> {
+    fn path_to(&mut self, Ending { mut state, failure }: Ending) -> Result<Path, Halt> {
         let symbolic: &mut Symbolic = &mut self.symbolic;
         let distances = Distances::new(&symbolic.chart);
         let mut path: Vec<Hop> = Vec::from_iter(failure);
@@ -99,7 +99,7 @@ impl<'a> Layers<'a> {
             }
         }
         path.reverse();
-        Ok(path)
+        Ok(Path::from_among(&symbolic.initials()?, &state, path))
     }
 
     /// Reports the depth that the layers prove, or the states that they count. Says whether there

@@ -38,13 +38,13 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn empty_chart(self) -> LazyChart<'a> {
-        LazyChart::new(self.task.model, &self.task.start, &self.settings.limits)
+        LazyChart::new(self.task.model, &self.task.starts, &self.settings.limits)
     }
 
     /// For an engine that has a move for each advance of the clock. It makes those without a pause,
     /// so it pays first. The checker follows each from each time, so a longer clock is refused.
     fn afford_clock(self) -> Result<(), Halt> {
-        let ticks = u64::from(self.task.model.bounds.time - self.task.start.now);
+        let ticks = u64::from(self.task.model.bounds.time - self.task.starts[0].state.now);
         if ticks * ticks / 2 > self.settings.limits.work {
             return Err(Halt::GaveUp(format!("only the engine `list` can take {ticks} ticks")));
         }
@@ -103,7 +103,11 @@ pub fn run(config: EngineConfig, task: &Task, settings: &Settings, handle: Engin
     let handle = Rc::new(handle);
     let ended = catch_unwind(AssertUnwindSafe(|| {
         handle.await_command()?;
-        let model = Model::load(&task.subject, &settings.limits)?;
+        let mut model = Model::load(&task.subject, &settings.limits)?;
+        if task.goal.is_none() {
+            // Whether an `ensure` was kept is no part of a state, so it must not add to a count.
+            model.roles.iter_mut().for_each(|role| role.ensures.clear());
+        }
         let task = LoadedTask::new(&model, task)?;
         (config.entry)(Context { task: &task, settings, handle: &handle })
     }));

@@ -36,7 +36,7 @@ fn hunt(Context { task, handle, .. }: Context, source: &mut dyn Source) -> Resul
         for_shortening.set(left.checked_sub(work));
         for_shortening.get().map(drop).ok_or(Error::Stopped("it is short enough".into()))
     };
-    let mut hunt = Hunt::new(task.model, &task.start, task.max_events, goal, &mut poll);
+    let mut hunt = Hunt::new(task.model, task.only_start(), task.max_events, goal, &mut poll);
     hunt.found = hunt.trail.replay(&[]).map_err(|error| handle.cause(error))?;
     hunt.extend(source, u64::MAX).map_err(|error| handle.cause(error))?;
     for_shortening.set(Some(LEAST_SHORTENING.max(SHORTENING_FACTOR * handle.work())));

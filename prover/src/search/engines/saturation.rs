@@ -10,12 +10,12 @@ use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::system::CellValues;
 use murphy_checker::semantics::mph::{Budget, Model};
 use murphy_formats::argument::Cell;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layers::Layers;
 use super::symbolic::{Distances, Ending, Symbolic};
 use super::{Context, Prover};
-use crate::search::abstraction::{self, Header, Hop, Omission, Relaxation};
+use crate::search::abstraction::{self, Header, Hop, Omission, Path, Relaxation};
 use crate::search::diagrams::{Ceiling, Order, Vertex};
 use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
@@ -50,7 +50,7 @@ impl Saturation<'_> {
     fn refine(&mut self) -> Result<(), Halt> {
         let Context { task, handle, .. } = self.symbolic.context;
         loop {
-            let path: Vec<Hop> = match self.attempt() {
+            let path: Path = match self.attempt() {
                 Ok(Some(path)) => path,
                 Ok(None) => return Ok(()),
                 Err(Halt::Overflow) => {
@@ -61,7 +61,7 @@ impl Saturation<'_> {
             };
             let Symbolic { chart, relaxation, .. } = &mut self.symbolic;
             let is_real: bool = abstraction::report(task, chart, &path, handle)?.is_some();
-            if is_real || task.max_events.is_some_and(|most| path.len() as u64 > most) {
+            if is_real || task.max_events.is_some_and(|most| path.hops.len() as u64 > most) {
                 return Ok(());
             }
             abstraction::refine(task, chart, &path, relaxation)?;
@@ -87,7 +87,7 @@ impl Saturation<'_> {
     }
 
     /// Saturates the current relaxation. Gives a path to the goal, or reports that there is none.
-    fn attempt(&mut self) -> Result<Option<Vec<Hop>>, Halt> {
+    fn attempt(&mut self) -> Result<Option<Path>, Halt> {
         let Context { task, handle, .. } = self.symbolic.context;
         let mut set: Vertex = self.symbolic.restart()?;
         self.symbolic.chart_for(set)?;
@@ -136,20 +136,21 @@ impl Saturation<'_> {
         Ok(closed)
     }
 
-    /// A path within `set` from the initial state to `ending`. This is a best-first search backwards,
+    /// A path within `set` from an initial state to `ending`. This is a best-first search backwards,
     /// always from the state that looks nearest the start.
-    fn path_to(&mut self, ending: Ending, set: Vertex) -> Result<Vec<Hop>, Halt> {
+    fn path_to(&mut self, ending: Ending, set: Vertex) -> Result<Path, Halt> {
         let symbolic: &mut Symbolic = &mut self.symbolic;
-        let initial: CellValues = symbolic.initial();
+        let starts: FxHashMap<CellValues, usize> =
+            symbolic.initials()?.into_iter().zip(0..).collect();
         let distances = Distances::new(&symbolic.chart);
         let mut seen: FxHashSet<CellValues> = FxHashSet::from_iter([ending.state.clone()]);
         let mut traced: Vec<Traced> = vec![Traced { state: ending.state, onward: None }];
         let mut open: BinaryHeap<(Reverse<u64>, usize)> = BinaryHeap::from([(Reverse(0), 0)]);
         while let Some((_, position)) = open.pop() {
-            if traced[position].state == initial {
-                let mut path: Vec<Hop> = hops_from(symbolic, &traced, position);
-                path.extend(ending.failure);
-                return Ok(path);
+            if let Some(&start) = starts.get(&traced[position].state) {
+                let mut hops: Vec<Hop> = hops_from(symbolic, &traced, position);
+                hops.extend(ending.failure);
+                return Ok(Path { start, hops });
             }
             for earlier in symbolic.predecessors(&traced[position].state, set)? {
                 if seen.insert(earlier.state.clone()) {
@@ -162,7 +163,7 @@ impl Saturation<'_> {
                 }
             }
             // Each state is held twice.
-            let traced_bytes: usize = 2 * traced.len() * size_of_val(initial.as_slice());
+            let traced_bytes: usize = 2 * traced.len() * size_of_val(traced[0].state.as_slice());
             symbolic.context.handle.holds(symbolic.images.store.bytes() + traced_bytes);
         }
         Err(Halt::GaveUp("saturation found no path to a state that it had reached".into()))

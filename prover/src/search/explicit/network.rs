@@ -5,7 +5,7 @@
 
 use murphy_checker::Error;
 use murphy_checker::base::id_vec::IdVec;
-use murphy_checker::cells::chart::{Chart, LabelId};
+use murphy_checker::cells::chart::{Chart, LabelId, NumberedStart};
 use murphy_checker::cells::effects::{Fault, effects, guards};
 use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Relation};
 use murphy_checker::cells::system::System;
@@ -23,7 +23,7 @@ const RECORD_BYTES: usize = 120;
 const NOTE_BYTES: usize = 18;
 
 define_id! {
-    /// The number of a network state. The initial one is 0.
+    /// The number of a network state.
     pub struct NetworkId;
 }
 
@@ -107,15 +107,11 @@ pub struct NetworkState {
 
 /// Entering a network state.
 impl NetworkState {
-    /// Only the initial one, which is not current yet.
-    pub fn new(chart: &Chart, mut system: System) -> Self {
-        let initial = system.initial(chart);
-        let settings = initial.with_ids().map(|(level, &value)| Setting { level, value });
-        let mut rows: Rows<NetworkId, Setting> = Rows::default();
-        rows.number(&settings.filter(|setting| setting.value != 0).collect::<Vec<Setting>>());
+    /// None yet.
+    pub fn new(system: System) -> Self {
         Self {
             system,
-            rows,
+            rows: Rows::default(),
             prospects: Prospects::default(),
             current: NOWHERE,
             records: IdVec::default(),
@@ -126,6 +122,15 @@ impl NetworkState {
             images: Vec::new(),
             applied: 0,
         }
+    }
+
+    /// The network state of a start.
+    pub fn at_start(&mut self, chart: &Chart, start: &NumberedStart) -> NetworkId {
+        let initial = self.system.initial(chart, start);
+        let is_part = |level: Level| matches!(self.system.cells[level], Cell::Part(_));
+        let settings = initial.with_ids().map(|(level, &value)| Setting { level, value });
+        let settings = settings.filter(|setting| setting.value != 0 && !is_part(setting.level));
+        self.rows.number(&settings.collect::<Vec<Setting>>())
     }
 
     /// Roughly the memory that they hold.

@@ -1,7 +1,7 @@
 //! The states of all parts together, and the steps that each such tuple has in the chart.
 
 use murphy_checker::base::id_vec::IdVec;
-use murphy_checker::cells::chart::{Chart, LabelId, StateId, StimulusId};
+use murphy_checker::cells::chart::{Chart, LabelId, NumberedStart, StateId, StimulusId};
 use murphy_checker::cells::system::System;
 use murphy_formats::argument::MessageId;
 use murphy_formats::define_id;
@@ -19,7 +19,7 @@ const STEP_BYTES: usize = 18;
 const SPARE_STEPS: usize = 4;
 
 define_id! {
-    /// The number of a tuple. The initial one is 0.
+    /// The number of a tuple.
     pub struct TupleId;
 }
 
@@ -85,12 +85,10 @@ pub struct NodeStates {
 }
 
 impl NodeStates {
-    /// Only the initial tuple.
-    pub fn new(chart: &Chart) -> Self {
-        let mut states =
-            Self { parts: vec![StateId::START; chart.parts.len()].into(), ..Self::default() };
-        states.number_parts();
-        states
+    /// The tuple of a start.
+    pub fn at_start(&mut self, start: &NumberedStart) -> TupleId {
+        self.parts = start.states.clone();
+        self.number_parts()
     }
 
     /// Roughly the memory that they hold.

@@ -23,9 +23,9 @@ pub struct Seen {
 
 impl Seen {
     /// The set that has only `first`.
-    pub fn new(first: State) -> Self {
+    pub fn new(first: &[State]) -> Self {
         let mut seen = Self { slots: vec![FREE; 4], count: 0 };
-        seen.add(&[first], &mut Vec::new());
+        seen.add(first, &mut Vec::new());
         seen
     }
 

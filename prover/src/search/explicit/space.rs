@@ -21,9 +21,6 @@ const TRIAL: u64 = 200_000;
 pub struct State(u64);
 
 impl State {
-    /// The state at the start.
-    pub const INITIAL: Self = Self(0);
-
     fn new(network: NetworkId, tuple: TupleId) -> Self {
         Self(u64::from(network.0) << 32 | u64::from(tuple.0))
     }
@@ -52,6 +49,8 @@ pub enum Obstacle {
 
 /// The two halves of every state that has been met.
 pub struct Space {
+    /// The state at each of the chart's starts.
+    pub starts: Vec<State>,
     pub(super) network: NetworkState,
     pub(super) nodes: NodeStates,
     /// Whether a failing step is an obstacle, rather than no move.
@@ -61,10 +60,12 @@ pub struct Space {
 }
 
 impl Space {
-    /// The space that has only the initial state.
+    /// The space that has only the initial states.
     pub fn new(chart: &Chart, system: System, seeks_failures: bool) -> Self {
-        let network = NetworkState::new(chart, system);
-        Self { network, nodes: NodeStates::new(chart), seeks_failures, expanded: 0 }
+        let (mut network, mut nodes) = (NetworkState::new(system), NodeStates::default());
+        let number = |start| State::new(network.at_start(chart, start), nodes.at_start(start));
+        let starts: Vec<State> = chart.starts.iter().map(number).collect();
+        Self { starts, network, nodes, seeks_failures, expanded: 0 }
     }
 
     /// The system.
@@ -130,7 +131,7 @@ impl Space {
         state: State,
         mut visit: impl FnMut(Origin, State),
     ) -> Result<Option<Obstacle>, Error> {
-        let Self { network, nodes, seeks_failures, expanded } = self;
+        let Self { network, nodes, seeks_failures, expanded, .. } = self;
         let tuple: TupleId = state.tuple();
         network.enter(chart, state.network())?;
         for position in 0..network.prospects.causes.len() {

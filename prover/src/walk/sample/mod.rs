@@ -14,7 +14,7 @@ mod trail;
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, length};
 
 pub use explorer::Explorer;
 pub use random::RandomWalks;
@@ -61,10 +61,11 @@ pub struct Hunt<'a> {
 }
 
 impl<'a> Hunt<'a> {
-    /// A hunt among the timelines from `start` that have at most `max_events` events.
+    /// A hunt among the timelines from `start` that have at most `max_events` events. Without a
+    /// `start`, the model must choose as it starts, and each timeline makes those choices.
     pub fn new(
         model: &'a Model,
-        start: &Cluster,
+        start: Option<&Cluster>,
         max_events: Option<u64>,
         goal: &'a Goal,
         poll: Poll<'a>,
@@ -88,7 +89,7 @@ impl<'a> Hunt<'a> {
     /// Reduces the timeline that was found, if one was. An error leaves the shortest so far.
     pub fn shorten(&mut self, source: &mut dyn Source) -> Result<(), Error> {
         let Some(found) = &mut self.found else { return Ok(()) };
-        if found.is_empty() {
+        if length(found) == 0 {
             return Ok(());
         }
         if let Some(simpler) = source.simplify(&mut self.trail)?
@@ -133,7 +134,7 @@ impl<'a> Hunt<'a> {
 /// or `poll` fails. The same arguments give the same work and the same timeline.
 pub fn hunt(
     model: &Model,
-    start: &Cluster,
+    start: Option<&Cluster>,
     max_events: Option<u64>,
     goal: &Goal,
     seed: u64,

@@ -3,6 +3,7 @@
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model, Network, Trigger};
+use murphy_checker::semantics::start::Opening;
 use murphy_formats::timeline::{Choices, Event};
 use rand::{Rng as _, SeedableRng as _};
 use rand_chacha::ChaCha8Rng;
@@ -76,6 +77,10 @@ impl RandomWalks {
 
     /// Draws among the options, without replacement, until one is taken.
     pub(super) fn step(&mut self, trail: &mut Trail) -> Result<Advance, Error> {
+        if trail.awaits_start() {
+            let choices: Choices = self.draw_start(trail)?;
+            return trail.advance(&Event::Start { choices });
+        }
         if !trail.has_room() {
             return Ok(Advance::Refused);
         }
@@ -89,6 +94,28 @@ impl RandomWalks {
             }
         }
         Ok(Advance::Refused)
+    }
+
+    /// Draws the start's choices all at once, and again from the first whose number of outcomes the
+    /// earlier ones have changed.
+    fn draw_start(&mut self, trail: &mut Trail) -> Result<Choices, Error> {
+        let (mut choices, mut drawn_among) = (Choices::new(), Vec::new());
+        loop {
+            trail.charge(CHOICE_WORK)?;
+            let options: Vec<u32> = Opening::new(trail.model, &choices)?.options;
+            if options == drawn_among {
+                return Ok(choices);
+            }
+            let sound: usize = options.iter().zip(&drawn_among).take_while(|(a, b)| a == b).count();
+            choices.truncate(sound);
+            choices.extend(options[sound..].iter().map(|&outcomes| self.draw_outcome(outcomes)));
+            drawn_among = options;
+        }
+    }
+
+    fn draw_outcome(&mut self, outcomes: u32) -> u32 {
+        let is_calm: bool = self.random.random_bool(self.mix.calm);
+        if is_calm { 0 } else { self.random.random_range(0..outcomes) }
     }
 
     /// Lists what may be enabled. An offer that is a family gives one option, drawn at random.
@@ -186,15 +213,14 @@ impl RandomWalks {
             trail.charge(CHOICE_WORK)?;
             let cluster: &Cluster = trail.cluster();
             let step = walk::step(model, cluster, node, &trigger, &choices)?;
-            if step.end.is_crashed() && !cluster.has_left(model, Budget::Crashes) {
+            if step.is_crashed() && !cluster.has_left(model, Budget::Crashes) {
                 if let Some(at_crashpoint) = choices.last_mut() {
                     *at_crashpoint = 0;
                 }
                 continue;
             }
             let Some(&options) = step.options.get(choices.len()) else { return Ok(choices) };
-            let is_calm: bool = self.random.random_bool(self.mix.calm);
-            choices.push(if is_calm { 0 } else { self.random.random_range(0..options) });
+            choices.push(self.draw_outcome(options));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::start::Starts;
 use murphy_formats::timeline::Event;
 use serde_json::{Value, json};
 
@@ -10,7 +11,7 @@ use crate::Error;
 use crate::base::meter::Poll;
 use crate::base::words::{counted, grouped};
 use crate::strands::{BigUint, Space};
-use crate::walk::{Goal, event_word};
+use crate::walk::{Goal, chooses_at_start, event_word};
 
 /// Beyond this many steps, the number of schedules is too long to be worth printing.
 const MOST_STEPS_COUNTED: usize = 1_000;
@@ -63,19 +64,27 @@ impl Survey {
             schedules: countable.map(Space::size),
             ..Self::default()
         };
-        let Ok(start) = Cluster::initial(model)? else {
-            return Ok(Self { found: Some(Vec::new()), ..survey });
-        };
+        let mut start: Option<Cluster> = None;
+        if !chooses_at_start(model)? {
+            let Ok(only) = Cluster::initial(model)? else {
+                return Ok(Self { found: Some(Vec::new()), ..survey });
+            };
+            start = Some(only);
+        }
         let mut source: Box<dyn Source> = match &space {
             Some(space) if is_exhaustive => Box::new(Schedules::all(space)),
             Some(space) => Box::new(Schedules::sampled(space, &model.title, plan.seed)),
             None => Box::new(RandomWalks::new(plan.seed)),
         };
         let goal = Goal::Violation(properties.to_vec());
-        let mut hunt = Hunt::new(model, &start, model.bounds.events, &goal, poll);
+        let mut hunt = Hunt::new(model, start.as_ref(), model.bounds.events, &goal, poll);
         let samples: u64 = if is_exhaustive { u64::MAX } else { plan.samples };
         let stopped: Option<String> = hunt.run_until_stopped(&mut *source, samples)?;
         let Hunt { found, samples: explored, events, trail } = hunt;
+        if !trail.has_started && found.is_none() && stopped.is_none() {
+            // A model without any initial state is an error, which only listing them can show.
+            Starts::of(model)?;
+        }
         Ok(Self { found, stopped, explored, events, longest: trail.longest, ..survey })
     }
 

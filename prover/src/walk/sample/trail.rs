@@ -1,8 +1,9 @@
 //! One timeline that grows and shrinks at its end, and is judged after every event.
 
-use murphy_checker::semantics::cluster::Cluster;
+use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
-use murphy_formats::timeline::Event;
+use murphy_checker::semantics::start::Opening;
+use murphy_formats::timeline::{Event, length};
 
 use crate::Error;
 use crate::base::meter::{MILLISECOND, Poll, WorkMeter};
@@ -34,9 +35,13 @@ pub struct Trail<'a> {
     pub applied: u64,
     /// The most events that the trail has held.
     pub longest: usize,
+    /// Whether it has ever been in a state. If the start chooses, every choice so far may be disabled.
+    pub has_started: bool,
+    /// Whether its timelines begin with the choices of a start.
+    chooses: bool,
     cluster: Cluster,
     events: Vec<Event>,
-    /// What takes back each of the events.
+    /// What takes back each of the events. The start's choices have nothing.
     undos: Vec<Undo>,
     max_events: u64,
     goal: &'a Goal,
@@ -49,7 +54,7 @@ pub struct Trail<'a> {
 impl<'a> Trail<'a> {
     pub(super) fn new(
         model: &'a Model,
-        start: &Cluster,
+        start: Option<&Cluster>,
         max_events: Option<u64>,
         goal: &'a Goal,
         poll: Poll<'a>,
@@ -58,7 +63,9 @@ impl<'a> Trail<'a> {
             model,
             applied: 0,
             longest: 0,
-            cluster: start.clone(),
+            has_started: start.is_some(),
+            chooses: start.is_none(),
+            cluster: start.map_or_else(|| Cluster::declared(model), Cluster::clone),
             events: Vec::new(),
             undos: Vec::new(),
             max_events: max_events.unwrap_or(u64::MAX),
@@ -74,14 +81,19 @@ impl<'a> Trail<'a> {
         &self.cluster
     }
 
-    /// The events so far.
+    /// The events so far, after the start's choices if it has any.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
+    /// Whether the start's choices must come next. Until they have, its state means nothing.
+    pub fn awaits_start(&self) -> bool {
+        self.chooses && self.events.is_empty()
+    }
+
     /// Whether another event is allowed.
     pub fn has_room(&self) -> bool {
-        (self.events.len() as u64) < self.max_events
+        length(&self.events) < self.max_events
     }
 
     /// Counts some work, and now and then asks whether to go on.
@@ -99,7 +111,7 @@ impl<'a> Trail<'a> {
     /// Undoes all but the first `length` events.
     pub fn rewind(&mut self, length: usize) {
         self.events.truncate(length);
-        for undo in self.undos.drain(self.events.len()..).rev() {
+        for undo in self.undos.drain(self::length(&self.events) as usize..).rev() {
             walk::undo(&mut self.cluster, undo);
         }
     }
@@ -107,6 +119,9 @@ impl<'a> Trail<'a> {
     /// Tries one more event.
     pub fn advance(&mut self, event: &Event) -> Result<Advance, Error> {
         self.charge(EVENT_WORK + self.cluster.flight.len() as u64 / 4)?;
+        if self.awaits_start() {
+            return self.begin(event);
+        }
         if !self.has_room() {
             return Ok(Advance::Refused);
         }
@@ -119,12 +134,32 @@ impl<'a> Trail<'a> {
             Outcome::Failed(_) | Outcome::Disabled(_) => return Ok(Advance::Refused),
         };
         self.applied += 1;
-        self.longest = self.longest.max(self.events.len() + 1);
+        self.longest = self.longest.max(self.undos.len() + 1);
         if self.is_at_goal()? {
             walk::undo(&mut self.cluster, undo);
             return Ok(hit(&self.events));
         }
         self.undos.push(undo);
+        self.events.push(event.clone());
+        Ok(Advance::Taken)
+    }
+
+    /// Tries the choices of a start.
+    fn begin(&mut self, event: &Event) -> Result<Advance, Error> {
+        let Event::Start { choices } = event else { return Ok(Advance::Refused) };
+        let Opening { applied, state, options } = Opening::new(self.model, choices)?;
+        let hit = || Advance::Hit(vec![event.clone()]);
+        match applied {
+            _ if options.len() != choices.len() => return Ok(Advance::Refused),
+            Applied::Done => {}
+            Applied::Failed(_) if self.goal.is_violation() => return Ok(hit()),
+            Applied::Failed(_) | Applied::Disabled(_) => return Ok(Advance::Refused),
+        }
+        self.has_started = true;
+        self.cluster = state;
+        if self.is_at_goal()? {
+            return Ok(hit());
+        }
         self.events.push(event.clone());
         Ok(Advance::Taken)
     }
@@ -136,7 +171,7 @@ impl<'a> Trail<'a> {
             self.events.iter().zip(events).take_while(|(old, new)| old == new).count();
         self.rewind(shared);
         self.charge(1 + shared as u64 / 4)?;
-        if events.is_empty() && self.is_at_goal()? {
+        if events.is_empty() && !self.chooses && self.is_at_goal()? {
             return Ok(Some(Vec::new()));
         }
         for event in &events[shared..] {

@@ -4,6 +4,7 @@ use murphy_checker::Error;
 use murphy_checker::cells::sought::Sought;
 use murphy_checker::semantics::cluster::{Applied, Cluster, InFlight};
 use murphy_checker::semantics::mph::{Model, Trigger};
+use murphy_checker::semantics::start::Starts;
 use murphy_formats::ids::PartId;
 use murphy_formats::manifest::{Answer, ModelQuestion, Subject};
 use murphy_formats::timeline::Event;
@@ -57,7 +58,11 @@ fn walk(
     seed: u64,
     visit: impl Fn(Option<&Cluster>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let Ok(mut cluster) = Cluster::initial(model)? else { return visit(None) };
+    let Starts { mut states, failing } = Starts::of(model)?;
+    if failing.is_some() {
+        return visit(None);
+    }
+    let mut cluster: Cluster = states.swap_remove(seed as usize % states.len()).state;
     visit(Some(&cluster))?;
     let (mut left, mut dice) = (depth.min(model.bounds.events.unwrap_or(depth)), Dice(seed));
     for _ in 0..TRIES {

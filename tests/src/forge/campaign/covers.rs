@@ -74,7 +74,7 @@ impl Campaign {
 }
 
 /// Each way to lie with a cover, and its name.
-fn cover_lies(dice: &mut Dice) -> [(&'static str, Lie); 7] {
+fn cover_lies(dice: &mut Dice) -> [(&'static str, Lie); 8] {
     [
         ("cover of all states", Lie::None),
         ("cover of all states", Lie::None),
@@ -83,6 +83,7 @@ fn cover_lies(dice: &mut Dice) -> [(&'static str, Lie); 7] {
         ("cover without the monitors", Lie::FreezeMonitors),
         ("cover that counts twice", Lie::CountTwice),
         ("cover without images", Lie::OmitImages),
+        ("cover of one initial state", Lie::OmitStarts),
     ]
 }
 
@@ -105,8 +106,8 @@ fn swaps(question: &ModelQuestion) -> Vec<[usize; 2]> {
 fn lie_with_cover(question: &ModelQuestion, swap: Option<[usize; 2]>, lie: Lie) -> Option<Draft> {
     let model = questions::load(&question.subject);
     let aim = Sought::new(&model, &question.goal).unwrap();
-    let start = timeline_rule::start(&model, &aim, &question.after).unwrap();
-    let evidence: Evidence = cover::liar::argue(&model, &aim, start, swap, lie)?;
+    let starts = timeline_rule::starts(&model, &aim, &question.after).unwrap();
+    let evidence: Evidence = cover::liar::argue(&model, &aim, &starts, swap, lie)?;
     let answer = if aim.is_violation() { Answer::Safe } else { Answer::Unreachable };
     Some(absence_draft(question, answer, evidence.to_bytes()))
 }

@@ -15,6 +15,7 @@ use murphy_checker::rules::cover::counters::{Counters, Tracked};
 use murphy_checker::rules::timeline;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::{Cell, EntryBlock, Head, MessageId};
 use murphy_formats::ids::{Id, PartId};
 
@@ -31,6 +32,8 @@ pub enum Lie {
     None,
     /// It stops at this many elements, and points to the last in place of any other.
     StopAt(usize),
+    /// It points to the first start in place of every other.
+    OmitStarts,
     /// It forgets that one message in this many is sent.
     ForgetMessages(u32),
     /// It leaves the monitors as they were.
@@ -74,15 +77,15 @@ struct Liar<'m> {
     pointers: Vec<Pointer>,
 }
 
-/// A cover of all that follows `start`, up to the `swap` of two nodes of a role, unless it is large.
+/// A cover of all that follows `starts`, up to the `swap` of two nodes of a role, unless it is large.
 pub fn argue(
     model: &Model,
     sought: &Sought,
-    start: Cluster,
+    starts: &[Start],
     swap: Option<[usize; 2]>,
     lie: Lie,
 ) -> Option<Evidence> {
-    let mut chart = Chart::new(model, start, &model.limits);
+    let mut chart = Chart::new(model, starts, &model.limits);
     let images = swap.map(|[one, other]| {
         let mut images: Vec<PartId> = model.nodes.ids().collect();
         images.swap(one, other);
@@ -116,11 +119,14 @@ pub fn argue(
 
 impl Liar<'_> {
     fn explore(&mut self) -> Option<()> {
-        self.point_to(Single {
-            states: vec![StateId::START; self.chart.parts.len()],
-            counters: self.tracked.of(&self.chart.start),
-            messages: self.chart.messages_at_start().collect(),
-        });
+        for position in 0..self.chart.starts.len() {
+            let start = &self.chart.starts[if self.lie == Lie::OmitStarts { 0 } else { position }];
+            self.point_to(Single {
+                states: start.states.to_vec(),
+                counters: self.tracked.of(&self.chart.start),
+                messages: start.flight.iter().copied().collect(),
+            });
+        }
         for position in 0..MOST_ELEMENTS {
             if self.has_met && matches!(self.lie, Lie::Shield(_)) {
                 return None;

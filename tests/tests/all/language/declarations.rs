@@ -102,7 +102,7 @@ fn ill_formed_models_are_rejected() {
         struct S { term: int } node N { on start { let a = Peer[0].term; } } --> only a property may read
         node N { on start { f(); } fn f() { crashpoint; } } --> `on start` may not have a crashpoint
         node N { on start { assume true; } } --> may not assume
-        node N { on start { let a = choose([1]); } } --> may not choose
+        node N { on start { assume true; } } --> may not assume
         node N { action A when choose([true]) {} } --> a guard or range may not choose
         node N { stable a: int = 0; fn f() -> int { a = 1; a } action A(b in 0..f()) {} } --> may not change a field
         monitor M { on Note { emit Note; } } --> a monitor may not send

@@ -10,7 +10,8 @@ use murphy::quantum::{self, Circuit, Encoding, Estimate, StateVector};
 use murphy::walk::{self, Kinds};
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, Network};
-use murphy_formats::timeline::Event;
+use murphy_checker::semantics::start::Starts;
+use murphy_formats::timeline::{self, Event, opening};
 use murphy_tests::brute_force::{load, safety_properties};
 use murphy_tests::random_model;
 use qasm::Program;
@@ -81,7 +82,8 @@ strand Buyer[3] { step take { taken += 1; } step give { taken -= 1; } }
 fn timelines(model: &Model, length: u64) -> HashMap<Vec<Event>, bool> {
     let properties = safety_properties(model);
     let violates = |cluster: &Cluster| !cluster.violated(model, &properties).unwrap().is_empty();
-    let mut open = vec![(Vec::new(), Cluster::initial(model).unwrap().unwrap(), true)];
+    let starts = Starts::of(model).unwrap().states.into_iter();
+    let mut open = Vec::from_iter(starts.map(|start| (opening(&start.choices), start.state, true)));
     let mut all = HashMap::new();
     while let Some((events, cluster, was_safe)) = open.pop() {
         let safe = was_safe && !violates(&cluster);
@@ -90,7 +92,7 @@ fn timelines(model: &Model, length: u64) -> HashMap<Vec<Event>, bool> {
                 return Ok(());
             }
             let events: Vec<Event> = events.iter().cloned().chain([event]).collect();
-            if events.len() as u64 == length {
+            if timeline::length(&events) == length {
                 all.insert(events, safe && next.ok().is_none_or(violates));
             } else if let Ok(next) = next {
                 open.push((events, next.clone(), safe));
@@ -118,8 +120,8 @@ fn names_a_later_copy(model: &Model, cluster: &Cluster, event: &Event) -> bool {
 /// most `most_bits`. Gives the number of failing schedules of each length.
 fn compare(source: &str, most_bits: u32) -> Vec<usize> {
     let model = load(source);
-    let Ok(start) = Cluster::initial(&model).unwrap() else { return Vec::new() };
-    let mut encoding = Encoding::empty(&model, &start, Watch::default());
+    let mut encoding =
+        Encoding::empty(&model, &Starts::of(&model).unwrap().states, Watch::default());
     let mut counts = Vec::new();
     while encoding.extend().unwrap() && encoding.bits() <= most_bits {
         let (bits, length) = (encoding.bits() as usize, encoding.length());

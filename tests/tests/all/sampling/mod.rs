@@ -147,6 +147,10 @@ fn random_models_cover_the_language_and_undo_restores_every_state() {
         "events:",
         "settled",
         "reliable",
+        "on start { x = choose",
+        "(v) when",
+        "on crash",
+        "ensure",
     ] {
         assert!(sources.contains(feature), "{feature}");
     }
@@ -154,11 +158,12 @@ fn random_models_cover_the_language_and_undo_restores_every_state() {
 
 /// Hunts with so much work, and gives the timeline with the work that it took.
 fn hunt(model: &Model, target: &Goal, seed: u64, most: u64) -> (Option<Vec<Event>>, u64) {
-    let (start, mut spent) = (Cluster::initial(model).unwrap().unwrap(), 0);
-    let found = sample::hunt(model, &start, model.bounds.events, target, seed, &mut |work| {
-        spent += work;
-        if spent > most { Err(murphy::Error::Stopped("enough".into())) } else { Ok(()) }
-    });
+    let (start, mut spent) = (walk::only_start(model, target, &[]).unwrap(), 0);
+    let found =
+        sample::hunt(model, start.as_ref(), model.bounds.events, target, seed, &mut |work| {
+            spent += work;
+            if spent > most { Err(murphy::Error::Stopped("enough".into())) } else { Ok(()) }
+        });
     (found.ok(), spent)
 }
 
@@ -177,8 +182,9 @@ fn assert_hunts_agree(model: &Model, search: &mut BruteForce, goal: usize, sourc
             continue;
         };
         assert!(shortest.is_some_and(|events| events.len() <= found.len()), "{target:?}\n{source}");
+        let (choices, found) = murphy_formats::timeline::split_start(&found);
         assert!(model.bounds.events.is_none_or(|most| found.len() as u64 <= most));
-        let mut cluster = Cluster::initial(model).unwrap().unwrap();
+        let mut cluster = Cluster::chosen(model, choices).unwrap().unwrap();
         let ends: Vec<Applied> =
             found.iter().map(|event| cluster.apply(model, event).unwrap()).collect();
         let failed = matches!(ends.last(), Some(Applied::Failed(_)));

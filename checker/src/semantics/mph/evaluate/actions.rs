@@ -67,6 +67,7 @@ impl Execution<'_> {
     }
 
     /// `crashpoint`: a choice between going on and crashing. On a reliable node it is no choice.
+    /// A crash only stops the code here. The step then takes the node down.
     pub(crate) fn crashpoint(&mut self) -> Evaluated {
         const GO_ON: usize = 0;
         if self.model.role(self.activation.me).kind != GroupKind::Node {
@@ -76,7 +77,6 @@ impl Execution<'_> {
         if self.choose(outcomes)? == GO_ON {
             return Ok(());
         }
-        self.crash();
         Err(Stop::new(Cause::Crashed, ""))
     }
 

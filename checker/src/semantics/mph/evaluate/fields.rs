@@ -60,6 +60,12 @@ impl Execution<'_> {
         first.strict_add(field.position)
     }
 
+    /// A slot of a node, as a property sees it.
+    pub(crate) fn slot_of_node(&self, part: PartId, slot: usize) -> Evaluated<Value> {
+        let world = self.given.world.ok_or_else(|| Stop::invalid("this is no property"))?;
+        ask(world, Read::Slot { part, slot: slot as u32 })
+    }
+
     /// `owner.name`.
     pub(crate) fn field(&self, owner: &Value, name: &str) -> Evaluated<Value> {
         if let Value::Node(node) = owner {

@@ -42,9 +42,9 @@ impl Accesses {
     }
 
     #[inline]
-    fn note_read(&self, slot: usize) {
+    fn note_read(&self, slot: usize, is_unwritten: bool) {
         let marks = &self.marks[slot];
-        if !marks.is_written.get() && !marks.is_read.replace(true) {
+        if (is_unwritten || !marks.is_written.get()) && !marks.is_read.replace(true) {
             self.reads.borrow_mut().push(slot);
         }
     }
@@ -53,6 +53,8 @@ impl Accesses {
 /// The slots as one run has them. They are copied at its first write.
 pub(crate) struct Slots<'a> {
     values: Cow<'a, [Value]>,
+    /// Those that the run began with.
+    before: &'a [Value],
     accesses: Option<&'a Accesses>,
 }
 
@@ -62,7 +64,17 @@ impl<'a> Slots<'a> {
         for marks in accesses.map_or(&[][..], |accesses| &accesses.marks) {
             marks.is_written.set(false);
         }
-        Self { values: Cow::Borrowed(values), accesses }
+        Self { values: Cow::Borrowed(values), before: values, accesses }
+    }
+
+    /// The slots as the run began with them. Reading one is noted, whatever has been written since.
+    pub fn as_before(&self) -> Self {
+        Self { values: Cow::Borrowed(self.before), ..*self }
+    }
+
+    /// Takes `after` for what the run has made of the slots, without noting any write.
+    pub fn show(&mut self, after: &'a [Value]) {
+        self.values = Cow::Borrowed(after);
     }
 
     /// Whether the node is up. Every step asks, so this is not noted.
@@ -73,7 +85,7 @@ impl<'a> Slots<'a> {
     #[inline]
     pub fn get(&self, slot: usize) -> &Value {
         if let Some(accesses) = self.accesses {
-            accesses.note_read(slot);
+            accesses.note_read(slot, matches!(self.values, Cow::Borrowed(_)));
         }
         &self.values[slot]
     }

@@ -15,6 +15,9 @@ use crate::semantics::mph::value::{Compound, Value};
 impl Resolver<'_> {
     /// `name(arguments)`. A role's function hides a top-level one, which hides a built-in one.
     pub(super) fn call(&mut self, span: Span, name: &Name, arguments: &[Expr]) -> Resolved<Code> {
+        if self.environment.is_ensure && name.text == "old" {
+            return self.old(span, name, arguments);
+        }
         let namespace = match self.own_function(name) {
             Some(own) => own,
             None if self.is_callable(&name.text) => {

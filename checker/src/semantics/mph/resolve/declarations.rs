@@ -71,7 +71,10 @@ impl Resolver<'_> {
                 Meaning::Signal { position, signature: self.signature(name, params)? }
             }
             Member::Function(function) => self.function(function, Some(role))?,
-            Member::On { .. } | Member::Action { .. } | Member::Step { .. } => Meaning::Nothing,
+            Member::On { .. }
+            | Member::Ensure { .. }
+            | Member::Action { .. }
+            | Member::Step { .. } => Meaning::Nothing,
         })
     }
 

@@ -10,10 +10,12 @@ use murphy_formats::mph::{
     self as syntax, Expr, Form, Group, GroupKind, Item, Member, Name, NamedExpr, PropertyKind,
     Storage,
 };
+use murphy_formats::text::Span;
 
 use super::names::{Declared, Meaning, Namespace, require_distinct};
 use super::routine::{Environment, WrittenQualifier, binders, generator_in};
 use super::{Resolved, Resolver};
+use crate::semantics::mph::code::Code;
 use crate::semantics::mph::model::{
     Action, Constant, FIELDS, Field, MessageKind, Model, Node, Property, STRANDS_PART, Timer,
 };
@@ -69,9 +71,10 @@ impl Resolver<'_> {
                     Field { name: name.text.clone(), storage: *storage, declared: own.declared };
                 self.field_of_role(role, field, initial)?;
             }
-            (Member::On { patterns, body, .. }, _) => {
-                self.handler(role, environment, name, patterns, body)?;
+            (Member::On { patterns, guard, body, .. }, _) => {
+                self.handler(role, environment, name, patterns, guard.as_ref(), body)?;
             }
+            (Member::Ensure { condition, .. }, _) => self.ensure(role, name, condition)?,
             (Member::Timer { idle, params, body, .. }, Meaning::Signal { signature, .. }) => {
                 let routine = self.routine(environment, &binders(params), body)?;
                 self.model.roles[role].timers.push(Timer { signature, idle: *idle, routine });
@@ -111,7 +114,7 @@ impl Resolver<'_> {
             body = item;
         }
         let routine = self.qualified_routine(Environment::property(), &[], &qualifiers, body)?;
-        self.model.properties.push(Property { name, kind, routine });
+        self.model.properties.push(Property { name, kind, ensured_by: None, routine });
         Ok(())
     }
 
@@ -183,8 +186,10 @@ impl Resolver<'_> {
         environment: Environment,
         name: &Name,
         patterns: &[syntax::Pattern],
+        guard: Option<&Expr>,
         body: &Expr,
     ) -> Resolved {
+        let may_be_crash = !self.model.is_monitor(role) && patterns.is_empty();
         match name.text.as_str() {
             "start" => {
                 let routine = self.routine(environment.on_start(), patterns, body)?;
@@ -194,10 +199,25 @@ impl Resolver<'_> {
                 let routine = self.routine(environment, patterns, body)?;
                 self.model.roles[role].on_restart = Some(routine);
             }
+            // A message may have this name, and then this is its handler.
+            "crash" if may_be_crash && !self.declares(Namespace::Messages, "crash") => {
+                if let Some(guard) = guard {
+                    return Err(Stop::invalid("`on crash` has no guard").at(guard.at));
+                }
+                let routine = self.routine(environment.on_crash(), patterns, body)?;
+                self.model.roles[role].on_crash = Some(routine);
+            }
             _ => {
                 let (position, _) = self.signal(Namespace::Messages, name, patterns.len())?;
-                let routine = self.routine(environment.with_sender(), patterns, body)?;
-                self.model.roles[role].handlers.insert(MessageKind::at(position), routine);
+                let kind = MessageKind::at(position);
+                let condition = Vec::from_iter(guard.map(WrittenQualifier::If));
+                let mut routine =
+                    self.qualified_routine(environment.with_sender(), patterns, &condition, body)?;
+                if let (Some(guard), Some(condition)) = (guard, routine.qualifiers.pop()) {
+                    routine.body = guarded(guard.span(), condition.code, routine.body);
+                    self.model.guards.insert(guard.span());
+                }
+                self.model.roles[role].handlers.insert(kind, routine);
             }
         }
         Ok(())
@@ -224,6 +244,9 @@ impl Resolver<'_> {
                 }
             }
         }
+        for node in nodes.iter_mut() {
+            node.initial.extend(roles[node.role].ensures.iter().map(|_| Value::Bool(true)));
+        }
         for strand in strand_list.iter() {
             nodes[STRANDS_PART].initial.extend_from_slice(&strand.initial);
         }
@@ -233,6 +256,14 @@ impl Resolver<'_> {
         }
         Ok(())
     }
+}
+
+/// A handler's `body`, whose delivery is disabled while the guard at `span` is false.
+fn guarded(span: Span, guard: Code, body: Code) -> Code {
+    Code::value(
+        span,
+        move |run| if run.test(&guard)? { run.eval(&body) } else { Err(Stop::disabled()) },
+    )
 }
 
 /// `action A(a in c, …) when g` goes through its arguments as `for a in c … if g` does.

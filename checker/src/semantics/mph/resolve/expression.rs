@@ -163,6 +163,9 @@ impl Resolver<'_> {
     /// Types are not known here, so a name that some struct has is taken to be a struct's field. If
     /// its owner turns out to be a node, the execution refuses it outside a property.
     fn field(&mut self, span: Span, owner: &Expr, name: &Name) -> Resolved<Code> {
+        if self.environment.is_ensure && name.text == "up" && self.role_if_self(owner).is_some() {
+            return Ok(Code::test(span, |run| Ok(run.state.is_up())));
+        }
         let owner = self.receiver(owner)?;
         let Name { at, text } = name.clone();
         let is_position = text.parse::<usize>().is_ok();

@@ -16,6 +16,7 @@ mod call;
 mod constant;
 mod declarations;
 mod define;
+mod ensure;
 mod expression;
 mod names;
 mod pattern;

@@ -87,6 +87,7 @@ impl<'a> Declared<'a> {
             Self::Member(role, member) => match member {
                 Member::Field { field, .. } => (Namespace::Fields(role), &field.name),
                 Member::On { name, .. } => (Namespace::Handlers(role), name),
+                Member::Ensure { name, .. } => (Namespace::Properties, name),
                 Member::Timer { name, .. } => (Namespace::Timers(role), name),
                 Member::Action { name, .. } | Member::Step { name, .. } => {
                     (Namespace::Actions(role), name)
@@ -102,7 +103,9 @@ impl<'a> Declared<'a> {
             Self::Item(Item::Shared { .. }) | Self::Member(_, Member::Field { .. }) => {
                 &["up", "index"]
             }
-            Self::Item(Item::Property { .. }) => &["NoFailure"],
+            Self::Item(Item::Property { .. }) | Self::Member(_, Member::Ensure { .. }) => {
+                &["NoFailure"]
+            }
             Self::Item(Item::Message { .. }) => &["start", "restart"],
             Self::Item(
                 Item::Type { .. } | Item::Struct { .. } | Item::Enum { .. } | Item::Group(_),

@@ -23,6 +23,8 @@ pub struct Environment {
     pub(super) has_sender: bool,
     /// Whether the locals that are being bound may have the names of fields.
     pub(super) may_hide_fields: bool,
+    /// Whether it has `old(…)` and `self.up`.
+    pub(super) is_ensure: bool,
     /// The resolver's depth where it begins.
     pub(super) depth: usize,
     /// The locals that are in scope. A later one shadows an earlier one of the same name.
@@ -60,7 +62,8 @@ impl Environment {
     pub(super) fn step_of(role: RoleId, kind: GroupKind) -> Self {
         let basic = Effects::READS | Effects::WRITES | Effects::RETURNS;
         let watching = basic | Effects::ASSUMES | Effects::READS_CLOCK;
-        let acting = watching | Effects::SENDS | Effects::CHOOSES | Effects::CRASHES;
+        let acting =
+            watching | Effects::SENDS | Effects::SETS_TIMERS | Effects::CHOOSES | Effects::CRASHES;
         let (what, allowed) = match kind {
             GroupKind::Strand => ("a strand", basic),
             GroupKind::Monitor => ("a monitor", watching),
@@ -74,10 +77,21 @@ impl Environment {
         Self { has_sender: true, ..self }
     }
 
-    /// There is only one initial state, so `on start` may not branch or be disabled.
+    /// `on start` may choose among initial states, but no event is there to disable or to cut short.
     pub(super) fn on_start(self) -> Self {
-        let refused = Effects::CHOOSES | Effects::ASSUMES | Effects::CRASHES;
+        let refused = Effects::ASSUMES | Effects::CRASHES;
         Self { what: "`on start`", allowed: self.allowed.without(refused), ..self }
+    }
+
+    /// A node that crashes only tells others of it.
+    pub(super) fn on_crash(self) -> Self {
+        let allowed = Effects::READS | Effects::READS_CLOCK | Effects::SENDS | Effects::RETURNS;
+        Self { what: "`on crash`", allowed, ..self }
+    }
+
+    pub(super) fn ensure(role: RoleId) -> Self {
+        let allowed = Effects::READS | Effects::READS_CLOCK;
+        Self { what: "an `ensure`", allowed, role: Some(role), is_ensure: true, ..Self::default() }
     }
 
     /// A role's function may also read other nodes, though then only a property can call it.

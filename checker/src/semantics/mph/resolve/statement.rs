@@ -303,7 +303,7 @@ impl Resolver<'_> {
 
     /// The code that builds a timer of the current role, as a value.
     fn timer(&mut self, span: Span, name: &Name, arguments: &[Expr]) -> Resolved<Code> {
-        self.uses(Effects::SENDS)?;
+        self.uses(Effects::SENDS | Effects::SETS_TIMERS)?;
         let role = self.environment.role.expect("only a role's code may arm or cancel");
         let (position, types) = self.signal(Namespace::Timers(role), name, arguments.len())?;
         let compound = Compound::Timer(u16::try_from(position).expect("a role has few timers"));

@@ -41,7 +41,7 @@ impl<'a> Survey<'a> {
 
     /// Runs it one state at a time, so that it can stop when the work runs out.
     fn run_chart(&mut self, argument: &Argument) -> Result<Chart<'a>, Error> {
-        let mut chart = Chart::new(self.model, self.start.clone(), &self.model.limits);
+        let mut chart = Chart::new(self.model, self.starts, &self.model.limits);
         if let Rule::Cover { generators } = &argument.head.rule {
             let permutations = generators.iter().map(|images| Permutation::new(self.model, images));
             chart.number_images(&permutations.collect::<Result<Vec<Permutation>, Error>>()?)?;

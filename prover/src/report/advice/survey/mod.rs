@@ -10,7 +10,8 @@ mod states;
 use std::collections::BTreeSet;
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{Emission, GroupKind, Model};
+use murphy_checker::semantics::mph::{Emission, GroupKind, Model, Step};
+use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::Argument;
 use murphy_formats::text::Span;
 use rand::SeedableRng as _;
@@ -36,8 +37,8 @@ pub struct Survey<'a> {
     pub is_capped: bool,
     /// Whether every state was visited.
     pub is_exhaustive: bool,
-    start: &'a Cluster,
-    /// The most events after `start`.
+    starts: &'a [Start],
+    /// The most events after a start.
     depth: Option<u64>,
     /// The sites that were seen to run.
     ran: BTreeSet<SiteId>,
@@ -47,14 +48,26 @@ pub struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// Knows only what the source rules out. `depth` is the most events after `start`.
-    pub fn new(model: &'a Model, sites: &'a Sites, start: &'a Cluster, depth: Option<u64>) -> Self {
+    /// Knows only what the source rules out. `depth` is the most events after a start.
+    pub fn new(
+        model: &'a Model,
+        sites: &'a Sites,
+        starts: &'a [Start],
+        depth: Option<u64>,
+    ) -> Self {
         let dead = sites.all.iter().filter(|site| obstacle(model, &sites.usage, site).is_some());
         let mut ran: BTreeSet<SiteId> = BTreeSet::new();
         for node in model.nodes.ids() {
-            if let Ok(step) = model.start(node) {
+            let mut note = |_: &[u32], step: Step| {
                 ran.extend(watchers(model, &step.emits));
-            }
+                Ok(())
+            };
+            // The starts have been listed, so these end. An error would only leave sites undecided.
+            let _ = if starts[0].choices.is_empty() {
+                model.start(node, &[]).and_then(|step| note(&[], step))
+            } else {
+                model.each_start(node, &mut note)
+            };
         }
         Self {
             model,
@@ -63,7 +76,7 @@ impl<'a> Survey<'a> {
             false_assumes: BTreeSet::new(),
             is_capped: false,
             is_exhaustive: false,
-            start,
+            starts,
             depth,
             ran,
             random: ChaCha8Rng::seed_from_u64(0),

@@ -35,7 +35,9 @@ impl<'a> Survey<'a> {
         let longest: u64 = SHORTEST_WALK << number.trailing_zeros().min(MOST_DOUBLINGS);
         let length: u64 = self.depth.map_or(longest, |depth| depth.min(longest));
         let fault_chance: f64 = FAULT_CHANCES[number as usize % FAULT_CHANCES.len()];
-        let mut cluster: Cluster = self.start.clone();
+        let count = self.starts.len() as u32;
+        let start: u32 = if count == 1 { 0 } else { self.random.random_range(0..count) };
+        let mut cluster: Cluster = self.starts[start as usize].state.clone();
         self.ration.charge(EVENT_WORK)?;
         for _ in 0..length {
             let Some(next) = self.random_successor(&cluster, fault_chance)? else { break };
@@ -73,8 +75,10 @@ impl<'a> Survey<'a> {
 
     /// Visits every state, breadth first.
     pub(super) fn exhaust(&mut self) -> Result<(), Error> {
-        let mut seen: FxHashSet<Key> = FxHashSet::from_iter([walk::key(self.model, self.start)]);
-        let mut layer: Vec<Cluster> = vec![self.start.clone()];
+        self.ration.charge(EVENT_WORK * (self.starts.len() as u64 - 1))?;
+        let mut seen: FxHashSet<Key> = FxHashSet::default();
+        let mut layer: Vec<Cluster> = self.starts.iter().map(|start| start.state.clone()).collect();
+        layer.retain(|cluster| seen.insert(walk::key(self.model, cluster)));
         let mut depth: u64 = 0;
         while !layer.is_empty() && Some(depth) != self.depth {
             for cluster in std::mem::take(&mut layer) {

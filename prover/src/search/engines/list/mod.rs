@@ -17,9 +17,9 @@ use murphy_formats::argument::{Cell, MessageId, Rule};
 use murphy_formats::ids::Id as _;
 
 use self::path::Moment;
-use self::reached::{Arrival, Reached};
+use self::reached::{Arrival, ListedId, Reached};
 use super::{Checkpoints, Context, Prover};
-use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Relaxation, numbered};
+use crate::search::abstraction::{self, EntryKey, Hop, LazyChart, Path, Relaxation, numbered};
 use crate::search::portfolio::handle::Halt;
 use crate::search::task::{LoadedTask, STEPS_PER_UNIT};
 use crate::search::{Absence, Depth, Tally};
@@ -40,6 +40,8 @@ struct List<'a> {
     relaxation: Relaxation,
     successors: Successors,
     reached: Reached,
+    /// The state at each of the chart's starts.
+    starts: Vec<ListedId>,
     /// The depth within which the goal is not reached.
     proved: Option<Depth>,
     checkpoints: Checkpoints,
@@ -63,12 +65,14 @@ impl<'a> List<'a> {
         let mut system: System = relaxation.system(&chart);
         let cells = system.cells.items().iter().copied();
         system.cells = numbered(cells.filter(|&cell| cell != Cell::Clock));
-        let start: Vec<Setting> = settings_of(&system.initial(&chart));
+        let initials = chart.starts.iter().map(|start| settings_of(&system.initial(&chart, start)));
+        let (reached, starts) = Reached::new(initials, chart.start.now, model.bounds.time);
         Self {
             context,
             relaxation,
             successors: Successors::new(&chart, system, &context.task.sought),
-            reached: Reached::new(&start, chart.start.now, model.bounds.time),
+            reached,
+            starts,
             chart,
             proved: None,
             checkpoints: Checkpoints::default(),
@@ -207,8 +211,8 @@ impl List<'_> {
     /// Reports a path to `end`, and then the step that fails there.
     fn report_path(&mut self, end: Moment, failure: Option<LabelId>) -> Result<(), Halt> {
         let Context { task, handle, .. } = self.context;
-        let mut path: Vec<Hop> = self.path_to(end)?;
-        path.extend(failure.map(|label| Hop::failing(Origin::Step(label))));
+        let mut path: Path = self.path_to(end)?;
+        path.hops.extend(failure.map(|label| Hop::failing(Origin::Step(label))));
         abstraction::report(task, &self.chart, &path, handle).map(drop)
     }
 
@@ -222,7 +226,7 @@ impl List<'_> {
             None | Some(Err(Halt::GaveUp(_) | Halt::Invalid(_))) => return Ok(()),
             Some(Err(halt)) => return Err(halt),
         };
-        let path: Vec<Hop> = self.path_to(end)?;
+        let path: Path = self.path_to(end)?;
         if let Ok(Some(timeline)) = abstraction::realise(&task, &self.chart, &path) {
             self.context.handle.witnessed(property, timeline);
         }

@@ -10,7 +10,7 @@ use murphy_checker::rules::list::successors::Sequel;
 
 use super::List;
 use super::reached::{Arrival, ListedId};
-use crate::search::abstraction::Hop;
+use crate::search::abstraction::{Hop, Path};
 use crate::search::portfolio::handle::Halt;
 
 /// A state at one time, with the depth at which that is first reached.
@@ -23,7 +23,7 @@ pub struct Moment {
 
 impl List<'_> {
     /// A shortest path to `end`.
-    pub(super) fn path_to(&mut self, mut end: Moment) -> Result<Vec<Hop>, Halt> {
+    pub(super) fn path_to(&mut self, mut end: Moment) -> Result<Path, Halt> {
         let mut path: Vec<Hop> = Vec::new();
         while end.depth > 0 {
             let (parent, origin) = self.parent(end)?;
@@ -34,7 +34,7 @@ impl List<'_> {
             end = parent;
         }
         path.reverse();
-        Ok(path)
+        Ok(Path::from_among(&self.starts, &end.state, path))
     }
 
     /// A moment of the layer before that leads to `child`, with the move.

@@ -44,8 +44,12 @@ pub struct Reached {
 
 /// Adding.
 impl Reached {
-    /// One layer, which has `cells` at the time `now`.
-    pub fn new(cells: &[Setting], now: u32, time: u32) -> Self {
+    /// One layer, which has the `initials` at the time `now`, and the number of each of those.
+    pub fn new(
+        initials: impl Iterator<Item = Vec<Setting>>,
+        now: u32,
+        time: u32,
+    ) -> (Self, Vec<ListedId>) {
         let mut reached = Self {
             states: SliceNumbering::default(),
             arrivals: Vec::new(),
@@ -54,9 +58,13 @@ impl Reached {
             time,
             listed_bytes: 0,
         };
-        reached.add(cells, ClockSpan { first: now, last: now });
+        let mut numbers: Vec<ListedId> = Vec::new();
+        for cells in initials {
+            reached.add(&cells, ClockSpan { first: now, last: now });
+            numbers.push(reached.states.number(&cells));
+        }
         reached.end_layer();
-        reached
+        (reached, numbers)
     }
 
     /// Adds to the next layer those times of `clock` at which `cells` are new.

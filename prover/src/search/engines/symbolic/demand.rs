@@ -46,7 +46,7 @@ fn is_small_without(
     bounds.insert(budget.name().into(), "0".into());
     subject.bounds = bounds.into_iter().collect();
     let model = Model::load(&subject, &settings.limits)?;
-    LazyChart::new(&model, &task.start, &settings.limits).close(PROBE_ENTRIES, handle)
+    LazyChart::new(&model, &task.starts, &settings.limits).close(PROBE_ENTRIES, handle)
 }
 
 /// Runs each entry whose state stands in `set` beside its stimulus. Every message must be tracked.

@@ -1,4 +1,4 @@
-//! A guess at how many moves a state is from the initial one, for choosing among the states of a set.
+//! A guess at how many moves a state is from an initial one, for choosing among the states of a set.
 
 use std::collections::VecDeque;
 
@@ -44,8 +44,12 @@ impl Distances {
 
 fn breadth_first(chart: &Chart, part: PartId) -> IdVec<StateId, u32> {
     let mut distances: IdVec<StateId, u32> = chart.states(part).map(|_| UNREACHED).collect();
-    distances[StateId::START] = 0;
-    let mut queue: VecDeque<StateId> = VecDeque::from([StateId::START]);
+    let mut queue: VecDeque<StateId> = VecDeque::new();
+    for start in &chart.starts {
+        if std::mem::replace(&mut distances[start.states[part]], 0) != 0 {
+            queue.push_back(start.states[part]);
+        }
+    }
     while let Some(state) = queue.pop_front() {
         let entries = chart.stimuli(part).filter_map(|stimulus| chart.entry(part, state, stimulus));
         for transition in entries.flatten() {

@@ -91,15 +91,15 @@ impl<'a> Symbolic<'a> {
         })
     }
 
-    /// Forgets every set, and keeps the one with only the initial state of the current relaxation.
+    /// Forgets every set, and keeps the one with only the initial states of the current relaxation.
     pub fn restart(&mut self) -> Result<Vertex, Halt> {
         if !self.is_chart_closed() {
             self.chart = self.context.empty_chart();
         }
         self.images.clear(self.relaxation.system(&self.chart).queues);
         self.rebuild()?;
-        let initial: CellValues = self.initial();
-        let set: Vertex = self.images.store.singleton(&initial);
+        let initials: Vec<CellValues> = self.initials()?;
+        let set: Vertex = self.images.store.set_of(&initials);
         self.images.kept.push(set);
         Ok(set)
     }
@@ -134,13 +134,15 @@ impl<'a> Symbolic<'a> {
         Ok(true)
     }
 
-    /// The state at the start.
-    pub fn initial(&mut self) -> CellValues {
-        let mut initial: CellValues = self.with_whole_system(|system, chart| system.initial(chart));
+    /// The state at each start.
+    pub fn initials(&mut self) -> Result<Vec<CellValues>, Halt> {
+        let mut initials = self.with_whole_system(|system, chart| system.initials(chart))?;
         if let Some(spent) = &self.spent {
-            spent.mark_initial(&mut initial);
+            for (start, initial) in self.chart.starts.iter().zip(&mut initials) {
+                spent.mark_initial(start, initial);
+            }
         }
-        initial
+        Ok(initials)
     }
 
     /// Lends the queues' contents to the system for the time of a call.

@@ -9,7 +9,7 @@
 use std::collections::BTreeMap;
 
 use murphy_checker::base::id_vec::IdVec;
-use murphy_checker::cells::chart::{Chart, StateId, StimulusId, Transition};
+use murphy_checker::cells::chart::{Chart, NumberedStart, StateId, StimulusId, Transition};
 use murphy_checker::cells::moves::Origin;
 use murphy_checker::cells::relation::{Constraint, Level, Move, Named, Pair, Relation};
 use murphy_checker::cells::system::{CellValues, System};
@@ -46,9 +46,9 @@ impl Spent {
         marked
     }
 
-    /// Marks the messages that are spent from the start.
-    pub fn mark_initial(&self, state: &mut CellValues) {
-        for &level in self.0.iter().flat_map(|at_node| &at_node[StateId::START]) {
+    /// Marks the messages that are spent at `start`, whose cells are `state`.
+    pub fn mark_initial(&self, start: &NumberedStart, state: &mut CellValues) {
+        for &level in self.0.with_ids().flat_map(|(node, spent)| &spent[start.states[node]]) {
             state[level] = 1;
         }
     }

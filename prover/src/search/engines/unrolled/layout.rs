@@ -28,10 +28,11 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The layout of a `formula` for `depth` steps, over so many moves and boxes of the goal.
+    /// The layout of a `formula` for `depth` steps, over so many starts, moves and boxes of the goal.
     pub fn new(
         formula: &Unrolling,
         sizes: &[u32],
+        starts: usize,
         moves: usize,
         goal_boxes: usize,
         depth: u64,
@@ -41,6 +42,9 @@ impl Layout {
         let step_boxes: usize = last_clause.count() - goal_boxes;
         let mut layout = Self::default();
         layout.add_state(sizes);
+        if starts > 1 {
+            layout.variables += starts;
+        }
         for step in 1..=depth {
             if step == depth {
                 layout.variables += step_boxes;

@@ -18,7 +18,7 @@ use murphy_formats::argument::{Cell, Rule};
 use super::{Context, Prover};
 use crate::encode;
 use crate::sat::{self, Effort, Solved};
-use crate::search::abstraction::{self, Hop, LazyChart, Relaxation, is_enabled};
+use crate::search::abstraction::{self, Hop, LazyChart, Path, Relaxation, is_enabled};
 use crate::search::portfolio::handle::Halt;
 use crate::search::task::Boxes;
 use crate::search::{Absence, Depth};
@@ -73,7 +73,7 @@ struct Unrolled<'a> {
 /// What a satisfying assignment shows.
 enum Shown {
     /// A path to the goal.
-    Path(Vec<Hop>),
+    Path(Path),
     /// Only that a move leads from one of these states out of the values that the formula has.
     Escape(Vec<CellValues>),
 }
@@ -86,13 +86,13 @@ impl Unrolled<'_> {
         self.chart_to(depth)?;
         let queues = std::mem::take(&mut self.system.queues);
         self.system = System { queues, ..self.relaxation.system(&self.chart) };
-        let initial: CellValues = self.system.initial(&self.chart);
+        let initials: Vec<CellValues> = self.system.initials(&self.chart)?;
         let Some(Boxes { boxes, splits }) =
             task.exact_boxes(&self.chart, &self.system, MOST_SPLITS, handle)?
         else {
             return Err(Halt::GaveUp("the properties have too many cases to unroll".into()));
         };
-        let sizes: Vec<u32> = self.sizes(&initial);
+        let sizes: Vec<u32> = self.sizes(&initials);
         let formula: Unrolling = self.unroll(&boxes, &sizes, depth)?;
         match self.solve(&formula)? {
             Solved::Unsatisfiable(proof) => {
@@ -105,8 +105,15 @@ impl Unrolled<'_> {
             }
             Solved::Satisfiable(assignment) => {
                 let moves = Moves::new(&self.chart, &self.system, &task.sought);
-                let layout = Layout::new(&formula, &sizes, moves.moves.len(), boxes.len(), depth);
-                match self.read(&layout, &assignment, &moves, &boxes) {
+                let layout = Layout::new(
+                    &formula,
+                    &sizes,
+                    initials.len(),
+                    moves.moves.len(),
+                    boxes.len(),
+                    depth,
+                );
+                match self.read(&layout, &assignment, &initials, &moves, &boxes) {
                     Shown::Path(path) => self.report_or_refine(&path)?,
                     Shown::Escape(states) => self.widen_ranges(&states, &moves)?,
                 }
@@ -127,7 +134,7 @@ impl Unrolled<'_> {
     }
 
     /// How many values the formula gives each cell.
-    fn sizes(&self, initial: &CellValues) -> Vec<u32> {
+    fn sizes(&self, initials: &[CellValues]) -> Vec<u32> {
         let bounds = &self.context.task.model.bounds;
         let numbered: CellValues = self.system.largest_values(&self.chart);
         let size = |level| {
@@ -142,9 +149,9 @@ impl Unrolled<'_> {
                     numbered[level]
                 }
             };
-            largest.max(initial[level]).saturating_add(1)
+            initials.iter().map(|initial| initial[level]).fold(largest, u32::max).saturating_add(1)
         };
-        initial.ids().map(size).collect()
+        numbered.ids().map(size).collect()
     }
 
     fn unroll(&self, boxes: &[StateBox], sizes: &[u32], depth: u64) -> Result<Unrolling, Halt> {
@@ -178,6 +185,7 @@ impl Unrolled<'_> {
         &self,
         layout: &Layout,
         assignment: &[bool],
+        initials: &[CellValues],
         moves: &Moves,
         boxes: &[StateBox],
     ) -> Shown {
@@ -188,12 +196,12 @@ impl Unrolled<'_> {
         for (depth, state) in states.iter().enumerate() {
             let mut is_in = |relations: &StateBox| is_enabled(relations, state, &mut queues);
             if boxes.iter().any(&mut is_in) {
-                return Shown::Path(path);
+                return Shown::Path(Path::from_among(initials, &states[0], path));
             }
             let Some(next) = states.get(depth + 1) else { break };
             if let Some(failure) = moves.failures.iter().find(|named| is_in(&named.relations)) {
                 path.push(Hop::failing(failure.name));
-                return Shown::Path(path);
+                return Shown::Path(Path::from_among(initials, &states[0], path));
             }
             if let Some(position) = taken[depth] {
                 let origin = moves.moves[position].name;
@@ -212,10 +220,10 @@ impl Unrolled<'_> {
 
     /// A timeline that had to be mended is longer than its path, so the same depth would show that
     /// path again unless the relaxation is refined.
-    fn report_or_refine(&mut self, path: &[Hop]) -> Result<(), Halt> {
+    fn report_or_refine(&mut self, path: &Path) -> Result<(), Halt> {
         let Context { task, handle, .. } = self.context;
         let length: Option<usize> = abstraction::report(task, &self.chart, path, handle)?;
-        if length.is_none_or(|length| length > path.len()) {
+        if length.is_none_or(|length| length > path.hops.len()) {
             abstraction::refine(task, &self.chart, path, &mut self.relaxation)?;
         }
         Ok(())

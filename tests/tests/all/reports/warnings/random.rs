@@ -17,7 +17,7 @@ const MOST_STATES: usize = 500;
 
 /// The state at the end of a timeline, whose events it finds by their words.
 fn end_of(model: &Model, timeline: &Timeline) -> Cluster {
-    let mut cluster: Cluster = Cluster::initial(model).unwrap().unwrap();
+    let mut cluster: Cluster = Cluster::chosen(model, timeline.start_choices()).unwrap().unwrap();
     for wanted in timeline.events() {
         let enabled: Vec<Event> = walk::enabled_of(model, &cluster, Kinds::NO_PARTITIONS).unwrap();
         let words = |event| Phrase::of(model, &cluster, event).unwrap().display(model).to_string();
@@ -85,7 +85,7 @@ fn warnings_agree_with_a_plain_search() {
         let model: Model = brute_force::load(&source);
         quiet += usize::from(can_settle && report.warnings().is_empty());
         for warning in report.warnings() {
-            if let Warning::NeverSettles(_) = warning {
+            if let Warning::NeverSettles(_) | Warning::HeldBack(_) = warning {
                 let end: Cluster = end_of(&model, warning.timeline().unwrap());
                 assert!(!settles_without_a_fault(&model, end), "seed {seed}: {warning}");
                 doomed += 1;

@@ -1,6 +1,6 @@
 //! Witness circuits: encoding them, `import` beside CaDiCaL alone, and the recheck.
 //!
-//! `cargo bench --workspace --bench circuits -- [million] [multiplier] [adders]`
+//! `cargo bench --workspace --bench circuits -- [million] [twins] [multiplier] [adders]`
 //!
 //! CaDiCaL is the library that `murphy` holds, with no proof. It is given each obligation in memory,
 //! so it has no file to parse. It and the encoding run in this process, whatever `MURPHY_PROGRAMS`
@@ -102,9 +102,8 @@ fn adders() -> [Aig; 2] {
     builder.agreeing(&words[2..], next)
 }
 
-/// A million gates of random logic in layers, all of which the property reads. A flag that nothing
-/// raises makes it safe. So the obligations are large, and easy.
-fn million() -> [Aig; 2] {
+/// A million gates of random logic in layers, the parity of all of them, and two spare latches.
+fn random_logic() -> (Builder, Signal, [Signal; 2]) {
     const WIDTH: usize = 1000;
     const GATES: usize = 1_000_000;
     let mut random = ChaCha8Rng::seed_from_u64(1);
@@ -120,13 +119,44 @@ fn million() -> [Aig; 2] {
         layer = mixed.collect();
     }
     let parity: Signal = layer.iter().fold(Signal::FALSE, |sum, &bit| builder.xor(sum, bit));
-    let [flag, source] = words[2][..] else { unreachable!() };
-    let bad: Signal = builder.and(flag, parity);
-    for (latch, next) in builder.0.latches.iter_mut().zip(layer.into_iter().chain([source, flag])) {
+    for (latch, next) in builder.0.latches.iter_mut().zip(layer) {
+        latch.next = next;
+    }
+    (builder, parity, [words[2][0], words[2][1]])
+}
+
+/// The model whose spare latches take these values and whose property reads all the random logic,
+/// and its witness, in which the `invariants` are bad too.
+fn guarded(
+    mut builder: Builder,
+    next: [Signal; 2],
+    bad: Signal,
+    invariants: &[Signal],
+) -> [Aig; 2] {
+    let spare: &mut [Latch; 2] = builder.0.latches.last_chunk_mut().unwrap();
+    for (latch, next) in spare.iter_mut().zip(next) {
         latch.next = next;
     }
     let model = Aig { bad: vec![bad], ..builder.0.clone() };
-    [model, Aig { bad: vec![bad, flag, source], ..builder.0 }]
+    [model, Aig { bad: [&[bad], invariants].concat(), ..builder.0 }]
+}
+
+/// A flag that nothing raises makes the random logic safe. So the obligations are large, and unit
+/// propagation decides them.
+fn million() -> [Aig; 2] {
+    let (mut builder, parity, [flag, source]) = random_logic();
+    let bad: Signal = builder.and(flag, parity);
+    guarded(builder, [source, flag], bad, &[flag, source])
+}
+
+/// The same, but the flag is that two latches differ, which one input toggles. Induction then needs
+/// the solver.
+fn twins() -> [Aig; 2] {
+    let (mut builder, parity, twins) = random_logic();
+    let next = twins.map(|twin| builder.xor(twin, Signal::of(1)));
+    let flag: Signal = builder.xor(twins[0], twins[1]);
+    let bad: Signal = builder.and(flag, parity);
+    guarded(builder, next, bad, &[flag])
 }
 
 /// The result of `work`, and the CPU time of this process in it.
@@ -181,8 +211,12 @@ fn row(name: &str, circuits: &[Aig; 2]) -> Vec<String> {
 
 fn main() {
     let Some(words) = filters() else { return };
-    let cases =
-        [("million", million as fn() -> [Aig; 2]), ("multiplier", multiplier), ("adders", adders)];
+    let cases = [
+        ("million", million as fn() -> [Aig; 2]),
+        ("twins", twins),
+        ("multiplier", multiplier),
+        ("adders", adders),
+    ];
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     let wanted = cases.into_iter().filter(|(name, _)| is_wanted(name));
     let rows: Vec<Vec<String>> = wanted.map(|(name, make)| row(name, &make())).collect();

@@ -1,4 +1,4 @@
-//! Deciding an implication with CaDiCaL.
+//! Deciding an implication by unit propagation, or else with CaDiCaL.
 
 use murphy_checker::base::meter::Meter;
 use murphy_checker::rules::aig::{Clauses, Implication};
@@ -42,6 +42,10 @@ pub(super) fn decide(
     poll: impl Fn() -> Result<(), Error> + 'static,
 ) -> Result<Decision, Error> {
     let Clauses { literals, variables } = implication.clauses(graph, meter)?;
+    // The obligations of a large circuit are often as easy as this.
+    if let Some(proof) = sat::refute_by_propagation(&literals) {
+        return Ok(Decision::Holds(proof));
+    }
     let values: Vec<bool> = match sat::solve(&literals, &mut effort, move |_| poll())? {
         Solved::Unsatisfiable(proof) => return Ok(Decision::Holds(proof)),
         Solved::Satisfiable(values) => values,

@@ -1,10 +1,12 @@
 //! The embedded solver, with trimmed LRAT proofs.
 
 mod cadical;
+mod propagate;
 
 use crate::Error;
 use crate::encode::lrat::Trace;
 pub use crate::encode::split;
+pub(crate) use propagate::refute_by_propagation;
 
 /// What the solver found.
 #[derive(Clone, Debug, PartialEq, Eq)]

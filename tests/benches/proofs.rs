@@ -2,14 +2,15 @@
 //!
 //! `cargo bench --workspace --bench proofs -- [SIZE…] [lrat] [import] [random] [adder]`, where a size
 //! is in megabytes of binary LRAT. The default is 10 and 100, and everything else.
-//! `MURPHY_PROGRAMS=FOLDER` times the programs in that folder.
+//! `MURPHY_PROGRAMS=FOLDER` times the programs in that folder. `MURPHY_INPUTS=FOLDER` keeps the
+//! inputs there for later runs, and the word `prepare` only makes them.
 //!
 //! CaDiCaL refutes one formula. A large proof is made of renamed copies of its untrimmed LRAT: every
 //! clause of copy i gets a new literal s(i), so that the copy derives s(i) in place of the empty
 //! clause, and one more premise says that some s(i) is false. So every copy is needed.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -94,8 +95,8 @@ impl Original {
         self.steps.iter().map(rename).collect()
     }
 
-    /// Writes `f.cnf` and the proof as `binary.lrat`, `text.lrat` and `binary.drat`.
-    fn write(&self, megabytes: u64, folder: &Path) {
+    /// Writes `f.cnf`, and gives the number of copies in it.
+    fn write_formula(&self, megabytes: u64, folder: &Path) -> u64 {
         let size = |copies: u64| copies * binary(&self.copy(copies / 2, copies)).len() as u64;
         let guess: u64 = (megabytes * 1_000_000).div_ceil(size(1));
         let copies: u64 = (megabytes * 1_000_000 * guess).div_ceil(size(guess));
@@ -108,8 +109,13 @@ impl Original {
         clauses.extend((0..copies).map(|copy| -self.selector(copy)).chain([0]));
         let cnf: Vec<u8> = encode::dimacs(self.selector(copies - 1) as usize, &clauses);
         std::fs::write(folder.join("f.cnf"), cnf).unwrap();
-        let mut files = ["binary.lrat", "text.lrat", "binary.drat"]
-            .map(|name| BufWriter::new(File::create(folder.join(name)).unwrap()));
+        copies
+    }
+
+    /// Writes `binary.lrat` and `text.lrat`.
+    fn write_lrat(&self, copies: u64, folder: &Path) {
+        let mut files =
+            ["binary.lrat", "text.lrat"].map(|name| File::create(folder.join(name)).unwrap());
         let (mut units, mut latest): (Vec<u64>, u64) = (Vec::new(), copies * self.premises + 1);
         for copy in 0..copies {
             let mut steps: Vec<ProofLine> = self.copy(copy, copies);
@@ -127,12 +133,19 @@ impl Original {
             let lrat: Vec<u8> = binary(&steps);
             let text: Vec<u8> = export::lrat(latest, &lrat).unwrap();
             latest = unit;
-            for (file, bytes) in files.iter_mut().zip([lrat, text, self.drat(copy)]) {
+            for (file, bytes) in files.iter_mut().zip([lrat, text]) {
                 file.write_all(&bytes).unwrap();
             }
         }
-        files[2].write_all(b"a\0").unwrap();
-        files.iter_mut().for_each(|file| file.flush().unwrap());
+    }
+
+    /// Writes `binary.drat`.
+    fn write_drat(&self, copies: u64, folder: &Path) {
+        let mut file = File::create(folder.join("binary.drat")).unwrap();
+        for copy in 0..copies {
+            file.write_all(&self.drat(copy)).unwrap();
+        }
+        file.write_all(b"a\0").unwrap();
     }
 
     fn drat(&self, copy: u64) -> Vec<u8> {
@@ -167,6 +180,26 @@ fn binary(steps: &[ProofLine]) -> Vec<u8> {
             .for_each(|hint| varint::put(&mut bytes, 2 * hint.0));
     }
     bytes
+}
+
+/// The folder in `store` that has the files of a task. They are made unless they are there.
+fn inputs(store: &Path, family: &str, megabytes: u64, task: &str) -> PathBuf {
+    let folder: PathBuf = store.join(format!("{family}-{megabytes}-{task}"));
+    if folder.exists() {
+        return folder;
+    }
+    // The folder gets its name last, so that a run that is stopped leaves none that is half made.
+    std::fs::create_dir_all(store).unwrap();
+    let draft = tempfile::tempdir_in(store).unwrap();
+    let original = Original::new(family, draft.path());
+    let copies: u64 = original.write_formula(megabytes, draft.path());
+    if task == "lrat" {
+        original.write_lrat(copies, draft.path());
+    } else {
+        original.write_drat(copies, draft.path());
+    }
+    std::fs::rename(draft.keep(), &folder).unwrap();
+    folder
 }
 
 /// Runs a command, and prints its exit code, CPU seconds and peak megabytes, children included.
@@ -252,15 +285,20 @@ fn main() {
     }
     println!("| Formula | Proof | MB | Our s | Their s | Ratio | Our MB | Their MB | Ratio |");
     println!("|---|---|--:|--:|--:|--:|--:|--:|--:|");
-    let scratch = tempfile::tempdir().unwrap();
-    let folder: &Path = scratch.path();
+    let kept: Option<PathBuf> = std::env::var_os("MURPHY_INPUTS").map(PathBuf::from);
+    let only_prepares: bool = arguments.iter().any(|argument| argument == "prepare");
+    assert!(kept.is_some() || !only_prepares, "`prepare` needs a folder in MURPHY_INPUTS");
     let mut lrat_ratios: Vec<f64> = Vec::new();
     for family in chosen(["random", "adder"]) {
-        let original = Original::new(family, folder);
         for &megabytes in &sizes {
-            original.write(megabytes.max(1), folder);
             let runs: usize = if megabytes <= 100 { 3 } else { 1 };
             for task in chosen(["lrat", "import"]) {
+                let scratch = tempfile::tempdir().unwrap();
+                let store: &Path = kept.as_deref().unwrap_or(scratch.path());
+                let folder: &Path = &inputs(store, family, megabytes.max(1), task);
+                if only_prepares {
+                    continue;
+                }
                 if task == "lrat" {
                     lrat_ratios.push(compare(folder, family, "binary.lrat", runs));
                     lrat_ratios.push(compare(folder, family, "text.lrat", runs));

@@ -53,6 +53,22 @@ awk -v n=24 'BEGIN {
         }
 }' >parity.cnf
 
+# Eight sums of four variables, as clauses. Each variable is in two sums, and only one sum is odd.
+awk -v n=8 'BEGIN {
+    print "p cnf", 2 * n, 8 * n
+    for (i = 0; i < n; i++) {
+        split((i + 1) " " ((i + 1) % n + 1) " " (n + i + 1) " " (n + (i + 3) % n + 1), sum)
+        for (signs = 0; signs < 16; signs++) {
+            clause = ""; ones = 0
+            for (j = 1; j <= 4; j++) {
+                bit = int(signs / 2 ^ (j - 1)) % 2; ones += bit
+                clause = clause (1 - 2 * bit) * sum[j] " "
+            }
+            if (ones % 2 != (i == 0)) print clause 0
+        }
+    }
+}' >sums.cnf
+
 for cnf in *.cnf; do
     exits 20 UNSATISFIABLE cryptominisat5 --verb 0 "$cnf" proof
     exits 0 "text FRAT" murphy import "$cnf" proof --out "$cnf.out"
@@ -62,6 +78,27 @@ for cnf in *.cnf; do
         exits 0 DRAT murphy import "$cnf" proof
     done
 done
+
+# With `--presimp` it looks for XORs before it searches. Debian's 5.11.4 still writes only clauses. A
+# later one may write XOR steps, which must be named.
+for cnf in parity.cnf sums.cnf; do
+    exits 20 UNSATISFIABLE cryptominisat5 --verb 0 --presimp 1 "$cnf" proof
+    if grep -qE '^(i|[oadf] x) ' proof; then
+        exits 2 FRAT-XOR murphy import "$cnf" proof
+    else
+        exits 0 "text FRAT" murphy import "$cnf" proof
+    fi
+    exits 20 UNSATISFIABLE cryptominisat5 --verb 0 --presimp 1 --xor 0 "$cnf" proof
+    exits 0 "text FRAT" murphy import "$cnf" proof
+done
+# Its proof about `x` lines rests on clauses that neither file states.
+printf 'p cnf 4 4\nx1 2 3 0\nx2 3 4 0\n1 4 0\n-1 -4 0\n' >sums.xnf
+exits 20 UNSATISFIABLE cryptominisat5 --verb 0 sums.xnf proof
+exits 2 "XOR constraints" murphy import sums.xnf proof
+exits 2 "XOR constraints" murphy-check --cnf sums.xnf --lrat proof
+
+cadical random.cnf - >log || [ $? -eq 20 ]
+exits 2 "with a binary proof in it" murphy import random.cnf log
 
 exits 20 UNSATISFIABLE cryptominisat5 --verb 0 random.cnf proof
 exits 2 "is FRAT" murphy-check --cnf random.cnf --lrat proof

@@ -57,28 +57,41 @@ pub fn hash(cnf: impl Read) -> Result<Digest> {
 /// and the proof only as far as its empty clause. A rejection means that the proof refutes nothing,
 /// and never that a file is in another format.
 pub fn check_files(mut cnf: impl Read, mut proof: impl Read, limits: &Limits) -> Result {
-    let start: Vec<u8> = sample(&mut cnf)?;
+    let start: Vec<u8> = sample(&mut cnf, "formula")?;
     let formula = Scanner::new(start.chain(cnf), false)?;
-    let checker = ProofChecker::for_formula(formula, None, limits);
-    let mut checker = checker.map_err(|error| match (error, Form::of_wrapping(&start)) {
-        (Error::Rejected(_), Some(form)) => Error::Unreadable(format!("the formula {form}")),
-        (other, _) => other,
-    })?;
+    let mut checker = match ProofChecker::for_formula(formula, None, limits) {
+        Ok(checker) => checker,
+        Err(Error::Rejected(reason)) => return Err(bad_formula(reason, &start, proof)),
+        Err(other) => return Err(other),
+    };
 
-    let start: Vec<u8> = sample(&mut proof)?;
+    let start: Vec<u8> = sample(&mut proof, "proof")?;
     let checked = checker.check_all_lines(&mut murphy_formats::lrat::open(start.chain(proof))?);
     let result = checked.and_then(|()| checker.require_empty_clause());
+    let as_lsr: Option<Form> = checker.failed_at_substitution().then_some(Form::Lsr);
     if matches!(result, Err(Error::Rejected(_)))
-        && let Some(form) = Form::of_proof(&start, checker.premises())
+        && let Some(form) = Form::of_proof(&start, checker.premises()).or(as_lsr)
     {
         return Err(Error::Unreadable(format!("the proof {form}")));
     }
     result
 }
 
+/// Why the file that begins with `start` is no formula, if there is a better cause than `reason`.
+fn bad_formula(reason: String, start: &[u8], proof: impl Read) -> Error {
+    if let Some(form) = Form::of_wrapping(start) {
+        return Error::Unreadable(format!("the formula {form}"));
+    }
+    if sample(proof, "proof").is_ok_and(|it| Form::of_proof(&it, 0) == Some(Form::Formula)) {
+        return Error::Unreadable("the formula is given as the proof; swap the two files".into());
+    }
+    Error::Rejected(reason)
+}
+
 /// Takes the first bytes of a file, from which its form can be told.
-fn sample(file: impl Read) -> Result<Vec<u8>> {
+fn sample(file: impl Read, role: &str) -> Result<Vec<u8>> {
     let mut start: Vec<u8> = Vec::new();
-    file.take(foreign::SAMPLE_BYTES as u64).read_to_end(&mut start)?;
+    let read = file.take(foreign::SAMPLE_BYTES as u64).read_to_end(&mut start);
+    read.map_err(|why| Error::Unreadable(format!("the {role} cannot be read: {why}")))?;
     Ok(start)
 }

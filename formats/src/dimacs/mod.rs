@@ -13,7 +13,18 @@ use std::io::Read;
 pub use literal::{Literal, Variable};
 pub use scanner::{Number, Scanner};
 
+use crate::foreign::Form;
 use crate::{Error, Result, require, varint};
+
+/// How files in other formats begin, after any `p`.
+const OTHER_HEADERS: [(&str, Form); 6] = [
+    ("knf", Form::Extended("KNF")),
+    ("wcnf", Form::Extended("WCNF")),
+    ("inccnf", Form::Extended("incremental CNF")),
+    ("* #variable=", Form::Extended("OPB")),
+    ("aag", Form::Circuit),
+    ("aig", Form::Circuit),
+];
 
 /// What a formula declares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,12 +94,26 @@ impl<'a> CnfReader<'a> {
             self.require_end()?;
             return Ok(false);
         }
+        if let Some(letter @ (b'x' | b'a' | b'e')) = next.filter(|_| !self.scanner.binary) {
+            self.refuse_extension(letter)?;
+        }
         self.scanner.clause(&mut self.clause)?;
         let greatest = greatest_variable(&self.clause);
         let allowed = self.header.variables;
         require!(greatest <= allowed, "variable {greatest} exceeds the header's {allowed}");
         self.clauses_read = self.clauses_read.strict_add(1);
         Ok(true)
+    }
+
+    /// Names the formats in which a line may begin with a letter.
+    #[cold]
+    fn refuse_extension(&self, letter: u8) -> Result {
+        let form = match letter {
+            b'x' => Form::Extended("DIMACS with XOR constraints"),
+            _ if self.clauses_read == 0 => Form::Extended("QDIMACS"),
+            _ => return Ok(()),
+        };
+        Err(Error::Unreadable(format!("the formula{}, {form}", self.scanner.place())))
     }
 
     fn require_end(&mut self) -> Result {
@@ -117,6 +142,11 @@ fn read_header(scanner: &mut Scanner) -> Result<Header> {
             "expected the header `p cnf`; if the file is in UTF-16, save it as UTF-8"
         );
         let is_opened = scanner.eat(b"p")? && scanner.eat_on_this_line(b"cnf")?;
+        for (word, form) in OTHER_HEADERS {
+            if !is_opened && scanner.eat(word.as_bytes())? {
+                return Err(Error::Unreadable(format!("the formula {form}")));
+            }
+        }
         require!(is_opened, "expected the header `p cnf`");
     }
     let variables = scanner.natural("the header's number of variables")?;

@@ -3,8 +3,10 @@
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use murphy_formats::foreign::Compression;
+
 use crate::Error;
-use crate::base::files::{self, Compression};
+use crate::base::files;
 use crate::base::watch::Watch;
 
 /// How many bytes are read between two looks at the watch.
@@ -99,6 +101,8 @@ fn decoder(magic: &[u8], file: impl Read + 'static) -> io::Result<Box<dyn Read>>
             decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
             Box::new(decoder)
         }
-        None => Box::new(file),
+        // The reader of the content names these.
+        Some(Compression::Lz4 | Compression::Lzma | Compression::SevenZip | Compression::Zip)
+        | None => Box::new(file),
     })
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use murphy_formats::aiger::{Aig, File, Renumbering};
 use murphy_formats::container::SectionKind;
+use murphy_formats::foreign::{Compression, Form};
 use murphy_formats::manifest::{Answer, CircuitQuestion, Digest, Question};
 use murphy_formats::text::escape;
 use rustc_hash::FxHashMap;
@@ -139,6 +140,10 @@ pub(super) fn read_whole(path: &Path, watch: Watch) -> Result<Vec<u8>, Error> {
     input.finish()?;
     if read.map_err(|error| Error::io(path, &error))? as u64 > MOST_BYTES {
         let why = format!("a circuit or a witness may have at most {} GiB", MOST_BYTES >> 30);
+        return Err(in_file(&shown(path), Error::Invalid(why)));
+    }
+    if let Some(compression) = Compression::of(&bytes) {
+        let why = format!("it {}", Form::Compressed(compression));
         return Err(in_file(&shown(path), Error::Invalid(why)));
     }
     Ok(bytes)

@@ -1,6 +1,7 @@
 //! Importing DPR, which is DRAT in which a lemma's repeated first literal begins its witness.
 
 use murphy_checker::base::intern::Map;
+use murphy_formats::foreign::Form;
 use murphy_formats::lrat::Dialect;
 
 use super::diagnose::distinct;
@@ -14,8 +15,14 @@ use crate::sat;
 /// Gives a DPR proof with all its hints, which the kernel has not seen yet.
 pub fn import(formula: &Formula, proof: &Normalised, watch: Watch) -> Result<Refutation, Failure> {
     let outline: Outline = read(proof, watch)?;
-    Task { formula, outline: &outline, renaming: &proof.renaming, dialect: Dialect::Lpr, watch }
-        .elaborate()
+    let renaming = &proof.renaming;
+    let task = Task { formula, outline: &outline, renaming, dialect: Dialect::Lpr, watch };
+    match task.elaborate() {
+        Err(Failure::BadProof(_)) if proof.has_substitution => {
+            Err(Failure::Unread(Form::Dsr.to_string()))
+        }
+        result => result,
+    }
 }
 
 fn read(proof: &Normalised, watch: Watch) -> Result<Outline, Failure> {

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::{self, Scanner};
+use murphy_formats::foreign::has_substitution;
 use murphy_formats::lrat::Dialect;
 
 use super::diagnose;
@@ -45,6 +46,8 @@ pub struct Normalised {
     pub empty_step: Option<u64>,
     /// Whether some lemma would mean something else in DPR.
     pub has_witness: bool,
+    /// Whether some lemma would mean something else again in DSR.
+    pub has_substitution: bool,
 }
 
 impl Normalised {
@@ -53,7 +56,14 @@ impl Normalised {
         let mut renaming = Renaming::new(&formula.clauses);
         let clauses = formula.clauses.iter().map(|&literal| renaming.dense(literal)).collect();
         let workspace = Workspace::new()?;
-        let mut proof = Self { workspace, renaming, clauses, empty_step: None, has_witness: false };
+        let mut proof = Self {
+            workspace,
+            renaming,
+            clauses,
+            empty_step: None,
+            has_witness: false,
+            has_substitution: false,
+        };
         proof.copy_steps(Scanner::new(input, binary)?)?;
         Ok(proof)
     }
@@ -81,6 +91,8 @@ impl Normalised {
             }
             let (_, witness) = Dialect::Lpr.split(&literals);
             self.has_witness |= !is_deletion && witness.iter().any(|&other| other != witness[0]);
+            self.has_substitution |=
+                !is_deletion && !witness.is_empty() && has_substitution(&literals);
             bytes.clear();
             bytes.push(if is_deletion { b'd' } else { b'a' });
             dimacs::put_clause(&mut bytes, &literals);

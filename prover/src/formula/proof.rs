@@ -5,6 +5,7 @@ use std::path::Path;
 
 use murphy_checker::Limits;
 use murphy_checker::rules::lrat::{self, ProofChecker};
+use murphy_formats::Error::Rejected;
 use murphy_formats::dimacs::Scanner;
 use murphy_formats::foreign::{Form, SAMPLE_BYTES};
 use murphy_formats::lrat::Dialect;
@@ -65,7 +66,11 @@ impl Proof {
         let mut input = Input::open(path, setting.watch)?;
         let start: &[u8] = input.look_ahead(SAMPLE_BYTES)?;
         let premises: u64 = setting.formula.count;
-        let form: Option<Form> = Form::of_proof(start, premises);
+        // What looks like a substitution may be literals that the solver merely repeats.
+        let form: Option<Form> = match Form::of_proof(start, premises) {
+            Some(Form::Dsr) => Some(Form::Drat),
+            other => other,
+        };
         let is_binary: bool = detect::is_binary(start, form);
         let detected: Result<Format, Form> = detect::format(start, form, premises);
         let doubt = format.filter(|given| !given.suits(form)).map(|_| match detected {
@@ -82,7 +87,9 @@ impl Proof {
     /// The certificate that holds the proof, and what the proof was read as.
     pub fn into_draft(mut self, setting: Setting) -> (Result<Draft, Failure>, ProofKind) {
         let draft = match (self.read(setting), self.doubt) {
-            (Err(Failure::BadProof(_)), Some(doubt)) => Err(Failure::Unread(doubt)),
+            (Err(Failure::BadProof(_) | Failure::Unread(_)), Some(doubt)) => {
+                Err(Failure::Unread(doubt))
+            }
             (draft, _) => draft,
         };
         // A failure to read is the cause of any fault in what was read.
@@ -136,6 +143,9 @@ impl Proof {
         let dialect: Dialect = checker.dialect();
         if dialect == Dialect::Lpr {
             self.kind.format = Format::Lpr;
+        }
+        if checker.failed_at_substitution() && matches!(checked, Err(Rejected(_))) {
+            return Err(Failure::Unread(Form::Lsr.to_string()));
         }
         checked?;
         match formula.trivial_refutation() {

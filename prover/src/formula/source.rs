@@ -4,13 +4,13 @@ use std::path::Path;
 
 use murphy_formats::container::SectionKind;
 use murphy_formats::dimacs::{self, Cnf};
-use murphy_formats::foreign::Form;
+use murphy_formats::foreign::{Compression, Form};
 use murphy_formats::lrat::Dialect;
 use murphy_formats::manifest::{Answer, Digest, Question};
 
 use super::input::Input;
 use crate::Error;
-use crate::base::files::{self, Compression};
+use crate::base::files;
 use crate::base::watch::Watch;
 use crate::certify::Draft;
 use crate::encode::lrat::Trace;

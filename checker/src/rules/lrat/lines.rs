@@ -6,6 +6,7 @@
 //! has checked every line by itself, and so is a refutation.
 
 use murphy_formats::dimacs::{CnfReader, Scanner};
+use murphy_formats::foreign::has_substitution;
 use murphy_formats::lrat::{self, ClauseId, Dialect, ProofLine};
 use murphy_formats::{Error, Result};
 
@@ -30,6 +31,7 @@ pub struct ProofChecker {
     other: OtherReading,
     premises: u64,
     has_empty_premise: bool,
+    failed_at_substitution: bool,
     /// The line that was read last, and how many have been.
     line: ProofLine,
     lines_read: u64,
@@ -42,6 +44,7 @@ impl ProofChecker {
             other: if dialect.is_some() { OtherReading::Excluded } else { OtherReading::Same },
             premises: 0,
             has_empty_premise: false,
+            failed_at_substitution: false,
             line: ProofLine::default(),
             lines_read: 0,
         }
@@ -71,6 +74,11 @@ impl ProofChecker {
     /// The dialect that has come furthest. It is LRAT if neither has a wrong line.
     pub fn dialect(&self) -> Dialect {
         self.live.dialect
+    }
+
+    /// Whether a reading ended at a line that LSR would read differently, so that it may be right.
+    pub fn failed_at_substitution(&self) -> bool {
+        self.failed_at_substitution
     }
 
     /// Checks the lines up to the first empty clause, or else to the end.
@@ -116,6 +124,7 @@ impl ProofChecker {
 
     #[cold]
     fn end_other(&mut self, dialect: Dialect, reason: &str, proof: &Scanner) {
+        self.failed_at_substitution |= has_substitution(&self.line.literals);
         self.other = OtherReading::Ended { dialect, fault: self.located(reason, proof) };
     }
 
@@ -138,6 +147,7 @@ impl ProofChecker {
             Error::Rejected(reason) => self.rejection(self.located(&reason, proof)),
             other => other,
         };
+        self.failed_at_substitution |= has_substitution(&self.line.literals);
         self.line = ProofLine::default();
         error
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use murphy_formats::aiger;
 use murphy_formats::container::MAGIC;
+use murphy_formats::foreign::Compression;
 
 use super::reading::{MAX_SOURCE_BYTES, peek};
 
@@ -37,7 +38,7 @@ impl Content {
             "md" | "markdown" => Some(Self::Theory),
             "cnf" | "dimacs" | "gz" | "xz" | "bz2" | "zst" => Some(Self::Formula),
             "aig" | "aag" => Some(Self::Circuit),
-            "drat" | "lrat" | "frat" | "dpr" | "lpr" => Some(Self::Proof),
+            "drat" | "lrat" | "frat" | "dpr" | "lpr" | "dsr" | "lsr" => Some(Self::Proof),
             "wcert" | "wpk" => Some(Self::Certificates),
             _ => None,
         }
@@ -45,10 +46,13 @@ impl Content {
 
     /// What the bytes say. A pipe can still be read from its start afterwards.
     pub fn of_file(path: &Path) -> Option<Self> {
-        // A theory's first block may come after any amount of prose.
-        [START_BYTES, MAX_SOURCE_BYTES]
-            .into_iter()
-            .find_map(|bytes| Self::of_start(&peek(path, bytes).ok()?))
+        let start: Vec<u8> = peek(path, START_BYTES).ok()?;
+        let is_whole: bool = (start.len() as u64) < START_BYTES;
+        match Self::of_start(&start) {
+            // A theory's first block may come after any amount of prose.
+            None if !is_whole => Self::of_start(&peek(path, MAX_SOURCE_BYTES).ok()?),
+            content => content,
+        }
     }
 
     fn of_start(start: &[u8]) -> Option<Self> {
@@ -101,35 +105,6 @@ impl fmt::Display for Content {
             Self::Proof => "a proof",
             Self::Certificates => "a certificate or package",
         })
-    }
-}
-
-/// The ways in which a formula or a proof may be compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Compression {
-    /// `.gz`
-    Gzip,
-    /// `.xz`
-    Xz,
-    /// `.bz2`
-    Bzip2,
-    /// `.zst`
-    Zstd,
-}
-
-impl Compression {
-    /// The bytes in the longest magic number.
-    pub const MAGIC_BYTES: u64 = 6;
-
-    /// The one whose magic number begins `start`.
-    pub fn of(start: &[u8]) -> Option<Self> {
-        match start {
-            [0x1f, 0x8b, ..] => Some(Self::Gzip),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            [b'B', b'Z', b'h', ..] => Some(Self::Bzip2),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
-            _ => None,
-        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use murphy_checker::cli::place;
 use murphy_formats::text::escape;
 
-pub use content::{Compression, Content};
+pub use content::Content;
 pub use reading::{InPieces, open, peek, read_model, read_source, read_source_or_json, read_used};
 pub use writing::{
     flush_folder, free_name, lock, require_writable, scratch, stage, write, write_and_keep,

@@ -81,17 +81,21 @@ impl Frat {
     }
 }
 
-/// What the library makes of a proof, and whether its certificate has a witness.
-fn elaborate(clauses: &[i32], proof: &[u8], format: Option<Format>) -> (Status, bool) {
+/// What the library makes of a proof, and whether its certificate has a witness. There is nothing
+/// for one that it takes for DSR.
+fn elaborate(clauses: &[i32], proof: &[u8], format: Option<Format>) -> Option<(Status, bool)> {
     let cnf = String::from_utf8(encode::dimacs(random::VARIABLES as usize, clauses)).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, proof).unwrap();
     let mut options = Options::default();
     options.format = format;
     let report = formula::import(&Formula::parse(&cnf).unwrap(), &file, &options);
+    if report.as_ref().is_err_and(|error| error.to_string().contains("is DSR")) {
+        return None;
+    }
     let report = report.unwrap_or_else(|error| panic!("{error}\n{cnf}\n{}", proof.escape_ascii()));
     let is_lpr = |bytes| Container::parse(bytes).unwrap().sections[1].0 == SectionKind::Lpr;
-    (report.status(), report.certificates().any(|(_, bytes)| is_lpr(bytes)))
+    Some((report.status(), report.certificates().any(|(_, bytes)| is_lpr(bytes))))
 }
 
 #[test]
@@ -124,7 +128,11 @@ fn every_valid_proof_is_elaborated_and_no_satisfiable_formula_is_refuted() {
             let dpr = export::without_hints(dialect, &clauses, &random::binary(&steps)).unwrap();
             results.push(elaborate(&clauses, &dpr, Some(Format::Dpr)));
         }
-        for (status, has_witness) in results {
+        for result in results {
+            let Some((status, has_witness)) = result else {
+                assert!(!is_valid && random::seems_to_substitute(&steps), "{}", frat.text);
+                continue;
+            };
             if is_valid {
                 assert_eq!(status, Status::Unsatisfiable, "{}", frat.text);
                 *if has_witness { &mut with_witness } else { &mut without } += 1;

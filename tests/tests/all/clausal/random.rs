@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use murphy_formats::foreign::has_substitution;
 use murphy_formats::lrat::Dialect;
 use murphy_formats::{dimacs, varint};
 use rand::Rng;
@@ -233,4 +234,9 @@ pub fn binary(steps: &[Step]) -> Vec<u8> {
         bytes.push(0);
     }
     bytes
+}
+
+/// Whether some lemma repeats its literals in the way that DSR and LSR write a substitution.
+pub fn seems_to_substitute(steps: &[Step]) -> bool {
+    steps.iter().any(|step| matches!(step, Step::Add(_, literals, _) if has_substitution(literals)))
 }

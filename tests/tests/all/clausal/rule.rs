@@ -74,6 +74,10 @@ fn compare_with_plain_checker(dialect: Dialect, other: Dialect, formulas: usize)
             // A file names no dialect, so it is a refutation if it is one in either.
             let text = export::lrat(formula.len() as u64, &binary).unwrap();
             for result in [check(&cnf, &binary), check(&cnf, text)] {
+                if matches!(&result, Err(Error::Unreadable(why)) if why.contains("is LSR")) {
+                    assert!(here.is_err() && there.is_err() && random::seems_to_substitute(&steps));
+                    continue;
+                }
                 agrees(result.clone(), &there.clone().or(here.clone()));
                 agrees(result, &here.clone().or(there.clone()));
             }
@@ -154,7 +158,7 @@ fn a_formula_that_disagrees_with_its_header_is_refused_by_name() {
     for (cnf, reason) in [
         ("", "expected the header"),
         ("1 0\n", "expected the header"),
-        ("p wcnf 1 1\n1 0\n", "expected the header"),
+        ("p dnf 1 1\n1 0\n", "expected the header"),
         ("p cnf 1 2\n1 0\n", "the header says 2 clauses, but there are 1"),
         ("p cnf 1 1\n1 0\n0\n", "the header says 1 clauses, but there are 2"),
         ("p cnf 1 1\n\n-2 0\n", "line 3: variable 2 exceeds the header's 1"),

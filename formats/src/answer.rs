@@ -34,6 +34,10 @@ pub enum Answer {
     NoEarlierFrame(u64),
     /// A timeline of this length ends in a settled state.
     Settles(u64),
+    /// The progress property holds.
+    Progresses,
+    /// It is violated, by what follows a timeline of this length.
+    Stalls(u64),
 }
 
 impl Answer {
@@ -53,6 +57,8 @@ impl Answer {
             Self::Countermodel(_) => AnswerKind::Countermodel,
             Self::NoEarlierFrame(_) => AnswerKind::NoEarlierFrame,
             Self::Settles(_) => AnswerKind::Settles,
+            Self::Progresses => AnswerKind::Progresses,
+            Self::Stalls(_) => AnswerKind::Stalls,
         }
     }
 
@@ -66,7 +72,8 @@ impl Answer {
         let (Self::Counterexample(length)
         | Self::NoneShorter(length)
         | Self::Reachable(length)
-        | Self::Settles(length)) = self
+        | Self::Settles(length)
+        | Self::Stalls(length)) = self
         else {
             return None;
         };
@@ -100,6 +107,8 @@ impl Answer {
             Self::Countermodel(frame) => format!("the property fails on frame {frame}"),
             Self::NoEarlierFrame(frame) => format!("only frames below {frame} are clear"),
             Self::Settles(length) => format!("a settled state at length {length}"),
+            Self::Progresses => "the progress property holds within the stated bounds".into(),
+            Self::Stalls(length) => format!("a violation of progress from length {length} on"),
         }
     }
 }
@@ -142,6 +151,10 @@ pub enum AnswerKind {
     NoEarlierFrame,
     /// A timeline ends in a settled state, so the `settled` properties are tested.
     Settles,
+    /// An `eventually`, `stabilizes` or `possible` property holds.
+    Progresses,
+    /// Such a property is violated.
+    Stalls,
 }
 
 impl AnswerKind {
@@ -160,6 +173,8 @@ impl AnswerKind {
         Self::Countermodel,
         Self::NoEarlierFrame,
         Self::Settles,
+        Self::Progresses,
+        Self::Stalls,
     ];
 
     /// The word in reports, in file names and after `--expect`.
@@ -178,6 +193,8 @@ impl AnswerKind {
             Self::Countermodel => "countermodel",
             Self::NoEarlierFrame => "no-earlier-frame",
             Self::Settles => "settles",
+            Self::Progresses => "progresses",
+            Self::Stalls => "stalls",
         }
     }
 }

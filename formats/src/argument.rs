@@ -122,16 +122,22 @@ impl<'a> Argument<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader(bytes);
         let head = codec::decode(reader.block()?, "argument")?;
-        let mut blocks = Reader(reader.block()?);
-        let mut chart = Vec::new();
-        while !blocks.0.is_empty() {
-            let part = PartId(blocks.u32()?);
-            let states = read_range(&mut blocks)?;
-            let stimuli = read_range(&mut blocks)?;
-            chart.push(EntryBlock { part, states, stimuli });
-        }
+        let chart = read_chart(&mut reader)?;
         Ok(Self { head, chart, bulk: reader.0 })
     }
+}
+
+/// Reads the block that holds a chart's entries.
+pub fn read_chart(reader: &mut Reader) -> Result<Vec<EntryBlock>> {
+    let mut blocks = Reader(reader.block()?);
+    let mut chart = Vec::new();
+    while !blocks.0.is_empty() {
+        let part = PartId(blocks.u32()?);
+        let states = read_range(&mut blocks)?;
+        let stimuli = read_range(&mut blocks)?;
+        chart.push(EntryBlock { part, states, stimuli });
+    }
+    Ok(chart)
 }
 
 /// A first number, and how many follow it.

@@ -47,11 +47,15 @@ pub enum SectionKind {
     Trace = 12,
     /// An LPR refutation.
     Lpr = 13,
+    /// How a timeline goes on to violate a progress property.
+    Stall = 14,
+    /// A closed set of exact states, perhaps with ranks.
+    Listing = 15,
 }
 
 impl SectionKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 15] = [
         Self::Timeline,
         Self::Argument,
         Self::Cnf,
@@ -65,6 +69,8 @@ impl SectionKind {
         Self::Mapping,
         Self::Trace,
         Self::Lpr,
+        Self::Stall,
+        Self::Listing,
     ];
 
     fn numbered(number: u64) -> Result<Self> {

@@ -157,6 +157,8 @@ pub enum Goal {
     Reach(String),
     /// A settled state.
     Settled,
+    /// A violation of some instance of this progress property.
+    Progress(String),
 }
 
 /// A question about a theory.

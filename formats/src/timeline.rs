@@ -80,3 +80,23 @@ impl Event {
         }
     }
 }
+
+/// How the timeline of a certificate violates a progress property.
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub struct Stall {
+    /// The position of the instance that is violated, among those of the property.
+    pub instance: u32,
+    /// What follows the timeline.
+    pub sequel: Sequel,
+}
+
+/// What follows the timeline of a [`Stall`].
+#[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
+pub enum Sequel {
+    /// Nothing, since the instance's evaluation has failed.
+    Failure,
+    /// These events, again and again. With none, the cluster stays as it is.
+    Loop(Vec<Event>),
+    /// Any events without a fault, none of which leads to the goal.
+    Trap,
+}

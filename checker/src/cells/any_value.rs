@@ -10,6 +10,7 @@
 //! - `events` only sets the depth, and a closed argument covers every depth.
 //! - `messages` stands only in the relations on `Flight`.
 //! - `partitions` stands nowhere, since new partitions have no move.
+//! - `heals` matters only if it keeps the partition at the start from healing.
 //! - Any other budget stands in the relations on its own cell. Besides, if it is 0, its events are
 //!   left out of the chart and the moves. So it is unused if it is not 0 and its cell is ignored.
 //! - A drop or a duplicate changes only the cells that count messages and its own budget, which
@@ -26,10 +27,11 @@
 use murphy_formats::argument::Cell;
 use murphy_formats::mph::Network;
 
+use super::chart::Chart;
 use super::effects::budget_cell;
 use super::problem::Problem;
 use super::system::System;
-use crate::semantics::mph::{Budget, Model};
+use crate::semantics::mph::Budget;
 
 /// The names of the bounds that can be raised, once a rule has settled `problem`.
 pub fn unused_bounds(problem: &Problem) -> Vec<&'static str> {
@@ -41,8 +43,8 @@ pub fn unused_bounds(problem: &Problem) -> Vec<&'static str> {
     if problem.depth.is_none() {
         unused.push("events");
     }
-    for budget in Budget::ALL {
-        if is_unused(model, system, budget) {
+    for budget in model.bounds.listed_budgets() {
+        if is_unused(&problem.chart, system, budget) {
             unused.push(budget.name());
         }
     }
@@ -52,12 +54,14 @@ pub fn unused_bounds(problem: &Problem) -> Vec<&'static str> {
     unused
 }
 
-fn is_unused(model: &Model, system: &System, budget: Budget) -> bool {
+fn is_unused(chart: &Chart, system: &System, budget: Budget) -> bool {
+    let model = chart.model;
     let is_uncounted = model.bounds.allows(budget) && !system.tracks(budget_cell(budget));
     let has_faults = model.network != Network::Persistent;
     let sees_faults = system.cells.items().iter().any(|&cell| System::counts_messages(cell));
     match budget {
         Budget::Partitions => true,
+        Budget::Heals => !chart.is_cut_for_ever(),
         Budget::Crashes | Budget::Restarts | Budget::Timers => is_uncounted,
         Budget::Duplicates => has_faults && (is_uncounted || !sees_faults),
         Budget::Drops => has_faults && (is_uncounted || !sees_faults || system.lossless),

@@ -8,6 +8,7 @@ use super::chart::{Chart, Emitted, Label};
 use super::split::Region;
 use crate::Limits;
 use crate::base::meter::{ITEM_BYTES, total};
+use crate::semantics::fairness::Obligation;
 use crate::semantics::mph::{Message, TIMERS, Value};
 
 fn items(count: usize) -> usize {
@@ -100,9 +101,25 @@ pub fn emitted_bytes(emitted: &Emitted) -> usize {
     numbered(total(emitted.list.iter().map(|emission| value_work(&emission.payload))))
 }
 
+/// Hashing an obligation.
+pub fn obligation_work(obligation: &Obligation) -> usize {
+    match obligation {
+        Obligation::Delivery(message) => value_work(&message.payload),
+        Obligation::Timer { timer, .. } => value_work(timer),
+        Obligation::Action { arguments, .. } => total(arguments.iter().map(value_work)),
+        Obligation::Heal | Obligation::Advance | Obligation::Restart(_) | Obligation::Strand(_) => {
+            1
+        }
+    }
+}
+
+pub fn obligation_bytes(obligation: &Obligation) -> usize {
+    numbered(obligation_work(obligation))
+}
+
 /// A label pays for its move too, which has up to three relations for each message that is sent.
 pub fn label_bytes(label: &Label) -> usize {
-    numbered(label.sends.len().saturating_mul(4).saturating_add(8))
+    numbered(total([label.sends.len().saturating_mul(4), label.resets.len(), 8]))
 }
 
 /// The contents of a queue, which a `Numbering` holds twice.

@@ -44,7 +44,7 @@ impl Fault {
         of_messages.chain((1..=ticks).map(Self::Advance)).chain([Self::Heal])
     }
 
-    /// What the fault requires and does, unless its budget is 0.
+    /// What the fault requires and does, unless its budget rules it out from the start.
     pub fn effects(self, chart: &Chart) -> Option<Vec<Effect>> {
         match self {
             Self::Drop(message) => replace(chart, message, 0, Budget::Drops),
@@ -55,6 +55,7 @@ impl Fault {
                 let relation = Relation::Add { least: 0, most, amount };
                 Some(vec![Effect { cell: Cell::Clock, relation }])
             }
+            Self::Heal if chart.is_cut_for_ever() => None,
             Self::Heal => {
                 let relation = Relation::Add { least: 1, most: 1, amount: -1 };
                 Some(vec![Effect { cell: Cell::Cut, relation }])
@@ -102,7 +103,7 @@ pub fn effects(chart: &Chart, label: &Label) -> Vec<Effect> {
 /// What a step with `label` requires before it runs: its effects as if it sent nothing. That leaves
 /// out the `messages` cap, which does not disable a step that fails.
 pub fn guards(chart: &Chart, label: &Label) -> Vec<Effect> {
-    effects(chart, &Label { sends: Vec::new(), ..*label })
+    effects(chart, &Label { sends: Vec::new(), resets: Vec::new(), ..*label })
 }
 
 /// The cells that may track `message`.

@@ -14,12 +14,15 @@
 //! | [`problem`] | States what is left to show: that the moves lead into no box |
 //!
 //! [`any_value`] then says under which larger bounds the same proof holds.
+//!
+//! Progress allows no added behaviour, so its rules read the chart through [`exact`] instead.
 
 pub mod any_value;
 pub mod chart;
 pub(crate) mod costs;
 pub mod describe;
 pub mod effects;
+pub mod exact;
 pub mod moves;
 pub mod problem;
 pub mod relation;

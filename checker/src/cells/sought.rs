@@ -33,6 +33,7 @@ impl Sought {
             Goal::Safety(names) => (Finding::Violation, names.as_slice()),
             Goal::Reach(name) => (Finding::Witness, std::slice::from_ref(name)),
             Goal::Settled => return Ok(Self::settled()),
+            Goal::Progress(name) => reject!("no single state decides the property {name}"),
         };
         let mut later = model.properties.iter().enumerate();
         let mut properties = Vec::new();

@@ -180,7 +180,8 @@ fn may_track(chart: &Chart, head: &Head, cell: Cell) -> bool {
         }
         Cell::Budget(position) => {
             let budget = Budget::ALL.get(usize::from(position));
-            budget.is_some_and(|&budget| model.bounds.budgets[budget].is_some())
+            // At most one healing matters, which `Cut` counts.
+            budget.is_some_and(|&it| it != Budget::Heals && model.bounds.budgets[it].is_some())
         }
         Cell::Flight => consumes && !head.lossless,
         Cell::Events => !head.closed,

@@ -15,6 +15,8 @@ pub enum Obligation {
     Reached(String),
     /// Some state is settled. Otherwise a `settled` property passes whatever it says.
     Settles,
+    /// This progress property holds.
+    Progresses(String),
     /// This property of a theory holds, and so the axioms have a model.
     Holds(String),
     /// The axioms of a theory without properties have a model.
@@ -37,6 +39,7 @@ impl fmt::Display for Obligation {
             Self::Settles => {
                 f.write_str("some state is settled, without which a `settled` is never tested")
             }
+            Self::Progresses(name) => write!(f, "the progress property {name} holds"),
             Self::Holds(label) => write!(f, "the property {label} holds"),
             Self::Consistent => f.write_str("the axioms have a model"),
             Self::Unsatisfiable => f.write_str("the formula is unsatisfiable"),

@@ -92,6 +92,18 @@ pub enum Topic {
     /// The source's properties that need certificates of their own: a model's other `reachable`s,
     /// or a theory's other properties.
     OtherProperties,
+    /// A model's progress properties that the claim is not about. Each is a claim of its own.
+    OtherProgress,
+    /// What a progress property assumes of a timeline.
+    Fairness,
+    /// How many instances it has.
+    Instances,
+    /// The positions of those whose trigger is never true, so that they hold for nothing.
+    NeverTriggered,
+    /// The position of the instance that is violated.
+    Instance,
+    /// The number of events in the loop that violates it.
+    Loop,
     /// A theory's name.
     Theory,
     /// The property of a theory that is asked about, if any is.
@@ -136,6 +148,12 @@ impl Topic {
             Self::AnyValue => "any_value",
             Self::StillBinding => "still_binding",
             Self::OtherProperties => "other_properties",
+            Self::OtherProgress => "other_progress",
+            Self::Fairness => "fairness",
+            Self::Instances => "instances",
+            Self::NeverTriggered => "never_triggered",
+            Self::Instance => "instance",
+            Self::Loop => "loop",
             Self::Theory => "theory",
             Self::Property => "property",
             Self::Dropped => "dropped",

@@ -40,20 +40,24 @@ impl Expectation {
     pub(super) fn tolerates(self, other: AnswerKind) -> bool {
         use AnswerKind::{
             Consistent, Counterexample, Countermodel, Holds, NoEarlierFrame, NoneShorter,
-            Reachable, Safe, Settles, Unreachable,
+            Progresses, Reachable, Safe, Settles, Stalls, Unreachable,
         };
         match self {
             // Beside a pass there may be other passes and witnesses. There may be no failure, and no
             // partial proof, which is what an inconclusive run leaves behind.
-            Self::Answer(Safe | NoneShorter | Reachable | Settles | Unreachable) => {
-                matches!(other, Safe | Reachable | Settles)
+            Self::Answer(Safe | NoneShorter | Reachable | Settles | Unreachable | Progresses) => {
+                matches!(other, Safe | Reachable | Settles | Progresses)
+            }
+            // Progress is decided only for a model that is safe.
+            Self::Answer(Stalls) => {
+                matches!(other, Safe | Reachable | Settles | Unreachable | Progresses)
             }
             Self::Answer(Holds | Consistent | NoEarlierFrame) => {
                 matches!(other, Holds | Consistent)
             }
             // That one property fails says nothing about those with certificates of their own.
             Self::Answer(Counterexample | Countermodel) | Self::Minimal => {
-                matches!(other, Reachable | Settles | Unreachable | Holds | Consistent)
+                matches!(other, Reachable | Settles | Unreachable | Progresses | Holds | Consistent)
             }
             // The answers about formulas stand alone, and so does `inconsistent`. So does any new
             // answer, until it is given a line here.

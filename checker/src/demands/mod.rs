@@ -33,6 +33,7 @@
 //! - **A source, and `reachable`.** Some verdict is a witness, and its scope lists every other
 //!   `reachable` of the source. Each of those has a witness too, which is about the same source and
 //!   configuration, because every verdict is. So each `reachable` is reached.
+//! - **A source, and `progresses`.** In the same way, each progress property holds.
 //! - **A source, and `holds`.** Some verdict is `holds`, and its scope lists every other property.
 //!   Each has a `holds` or a countermodel, and a countermodel does not agree with `holds`. None is
 //!   about a search, unless the user gave its claim id. So every property holds, on the declared frame
@@ -47,7 +48,7 @@
 //!
 //! - Without `complete` or an expectation, a counterexample passes as well as a proof.
 //! - Without a source or a claim id, the verdicts can be about anything.
-//! - `safe` says nothing about a model's `reachable` properties, nor that any state is settled.
+//! - `safe` says nothing about a model's `reachable` or progress properties, nor that any state is settled.
 //! - A circuit whose resets and constraints allow no run is `safe`, even to `complete`.
 
 mod complete;
@@ -137,6 +138,7 @@ impl Demands {
     ///
     /// If one property of a theory holds, every other must be decided too. If
     /// [`Reachable`](crate::AnswerKind::Reachable) is expected, each `reachable` of a model must have a witness.
+    /// If [`Progresses`](crate::AnswerKind::Progresses) is, each progress property must hold.
     /// No verdict is about two sources, so none meets demands for two that differ.
     pub fn source(mut self, text: &str) -> Self {
         self.source = text::normalise(text);
@@ -198,8 +200,8 @@ impl Demands {
 
     /// Demands that all that the [source](Self::source) states is established. It is `--complete`.
     ///
-    /// For a model that is safety, a witness of each `reachable` and, if it has a `settled`, a witness
-    /// that some state is settled. For a theory it is each property, or with none that the axioms
+    /// For a model that is safety, each progress property, a witness of each `reachable` and, if it
+    /// has a `settled`, a witness that some state is settled. For a theory it is each property, or with none that the axioms
     /// have a model, and Markdown must show just the blocks that were read. A formula must be
     /// unsatisfiable, and a circuit safe. A kind of property that a later release adds is demanded too.
     pub fn complete(mut self) -> Self {
@@ -238,7 +240,7 @@ impl Demands {
     /// Demands a verdict with this [claim id](Verdict::claim). It is `--claim`.
     ///
     /// Call it once for each claim. A verdict on any other is refused, unless it is a mere witness:
-    /// `reachable`, `settles` or `consistent`. If anything is [expected](Self::expect), each claim
+    /// `reachable`, `settles` or `consistent`, or is `progresses`. If anything is [expected](Self::expect), each claim
     /// must have a verdict that is.
     pub fn claim(mut self, id: &str) -> Self {
         self.claims.push(id.to_lowercase());

@@ -14,7 +14,7 @@ use crate::verdict::Verdict;
 pub struct Review<'a> {
     demands: &'a Demands,
     verdicts: &'a [Verdict],
-    /// The properties that have a `holds`, a countermodel or a witness.
+    /// The properties that have a `holds`, a countermodel, a witness or a `progresses`.
     decided: BTreeSet<&'a String>,
     /// Each expectation with each claim id on which a verdict meets it.
     met: BTreeSet<(Expectation, &'a str)>,
@@ -30,6 +30,9 @@ impl<'a> Review<'a> {
             decided.extend(verdict.scope().items(Topic::Reached));
             if matches!(verdict.answer(), AnswerKind::Holds | AnswerKind::Countermodel) {
                 decided.extend(verdict.scope().items(Topic::Property));
+            }
+            if verdict.answer() == AnswerKind::Progresses {
+                decided.extend(verdict.scope().items(Topic::Properties));
             }
             for &expectation in &demands.expectations {
                 if expectation.is_met_by(verdict) {
@@ -108,17 +111,23 @@ impl<'a> Review<'a> {
 
     /// Each property of a theory and each `reachable` has its own certificate, which the prover could
     /// withhold. So a theory's pass needs the others too, and a model's does if witnesses are expected.
+    /// The same goes for progress properties.
     fn require_other_properties(&self, verdict: &Verdict) -> Result<(), Reason> {
         let is_theory_pass = verdict.answer() == AnswerKind::Holds;
         let is_model_pass = matches!(verdict.answer(), AnswerKind::Safe | AnswerKind::Reachable);
         let expects_witnesses = self.demands.expectations.contains(&AnswerKind::Reachable.into());
+        let expects_progress = self.demands.expectations.contains(&AnswerKind::Progresses.into());
+        let mut others: Vec<&String> = Vec::new();
         if is_theory_pass || (is_model_pass && expects_witnesses) {
-            let others = verdict.scope().items(Topic::OtherProperties);
-            if let Some(property) = others.iter().find(|name| !self.decided.contains(name)) {
-                return Err(Reason::Undecided { property: property.clone() });
-            }
+            others.extend(verdict.scope().items(Topic::OtherProperties));
         }
-        Ok(())
+        if expects_progress && verdict.answer() == AnswerKind::Progresses {
+            others.extend(verdict.scope().items(Topic::OtherProgress));
+        }
+        match others.into_iter().find(|name| !self.decided.contains(name)) {
+            Some(property) => Err(Reason::Undecided { property: property.clone() }),
+            None => Ok(()),
+        }
     }
 
     /// The prover chooses the sizes of a search, and a source does not fix them. That matters to the
@@ -133,11 +142,14 @@ impl<'a> Review<'a> {
         Ok(())
     }
 
-    /// A run leaves witnesses beside its proof. They take nothing from it, so they may stay.
+    /// A run leaves witnesses, and proofs of progress, beside its proof. They take nothing from it, so they may stay.
     fn require_demanded_claim(&self, verdict: &Verdict) -> Result<(), Reason> {
         let is_witness = matches!(
             verdict.answer(),
-            AnswerKind::Reachable | AnswerKind::Settles | AnswerKind::Consistent
+            AnswerKind::Reachable
+                | AnswerKind::Settles
+                | AnswerKind::Consistent
+                | AnswerKind::Progresses
         );
         if !is_witness && !self.admits_claim_of(verdict) {
             return Err(Reason::OtherClaim { found: verdict.claim().into() });

@@ -12,6 +12,8 @@ pub mod frames;
 pub mod list;
 pub mod lrat;
 #[cfg(feature = "models")]
+pub mod progress;
+#[cfg(feature = "models")]
 pub mod sets;
 #[cfg(feature = "models")]
 pub mod timeline;

@@ -415,8 +415,8 @@ impl Cluster {
             Event::Duplicate { .. } => Some(Budget::Duplicates),
             Event::Partition { .. } => Some(Budget::Partitions),
             Event::FireTimer { .. } => Some(Budget::Timers),
+            Event::Heal => Some(Budget::Heals),
             Event::Deliver { .. }
-            | Event::Heal
             | Event::AdvanceTime { .. }
             | Event::Act { .. }
             | Event::Step { .. }

@@ -5,6 +5,8 @@ pub mod aig;
 #[cfg(feature = "models")]
 pub mod cluster;
 #[cfg(feature = "models")]
+pub mod fairness;
+#[cfg(feature = "models")]
 pub mod mph;
 #[cfg(feature = "models")]
 pub mod start;

@@ -2,18 +2,32 @@
 
 use super::parser::Parser;
 use super::tree::{
-    Bound, File, Function, Group, GroupKind, Item, Member, NamedExpr, Param, PropertyKind, Storage,
-    Variant, Visibility,
+    Bound, Fairness, File, Function, Group, GroupKind, Item, Member, NamedExpr, Param, Progress,
+    ProgressKind, PropertyKind, Storage, Variant, Visibility,
 };
 use crate::cursor::Parsed;
 use crate::manifest::Network;
+use crate::text::SourceError;
 
 /// The keywords that begin a file.
 pub const HEADERS: &[&str] = &["protocol", "strands", "library"];
 
 /// The keywords that begin a declaration at top level.
-const IN_ANY_FILE: &[&str] =
-    &["const", "type", "struct", "enum", "fn", "invariant", "settled", "reachable", "use"];
+const IN_ANY_FILE: &[&str] = &[
+    "const",
+    "type",
+    "struct",
+    "enum",
+    "fn",
+    "invariant",
+    "settled",
+    "reachable",
+    "eventually",
+    "stabilizes",
+    "possible",
+    "timely",
+    "use",
+];
 const IN_A_PROTOCOL: &[&str] = &["message", "node", "reliable", "monitor", "network", "bounds"];
 const IN_A_LIBRARY: &[&str] = &["message", "monitor"];
 const IN_A_STRANDS_FILE: &[&str] = &["shared", "strand"];
@@ -23,9 +37,10 @@ fn in_group(kind: GroupKind) -> &'static [&'static str] {
     match kind {
         GroupKind::Strand => &["local", "step", "}"],
         GroupKind::Monitor => &["ghost", "on", "fn", "}"],
-        GroupKind::Node | GroupKind::ReliableNode => {
-            &["stable", "volatile", "ghost", "on", "timer", "idle", "action", "ensure", "fn", "}"]
-        }
+        GroupKind::Node | GroupKind::ReliableNode => &[
+            "stable", "volatile", "ghost", "on", "timer", "idle", "action", "fair", "strong",
+            "ensure", "fn", "}",
+        ],
     }
 }
 
@@ -65,6 +80,13 @@ impl Parser<'_> {
             "invariant" => self.property(PropertyKind::Invariant),
             "settled" => self.property(PropertyKind::Settled),
             "reachable" => self.property(PropertyKind::Reachable),
+            "eventually" => self.progress(ProgressKind::Eventually, false),
+            "stabilizes" => self.progress(ProgressKind::Stabilizes, false),
+            "possible" => self.progress(ProgressKind::Possible, false),
+            "timely" => match self.one_of(&["eventually", "stabilizes"])? {
+                "eventually" => self.progress(ProgressKind::Eventually, true),
+                _ => self.progress(ProgressKind::Stabilizes, true),
+            },
             "message" => self.message(),
             "node" => self.group(GroupKind::Node),
             "reliable" => self.following("node", |this| this.group(GroupKind::ReliableNode)),
@@ -104,6 +126,21 @@ impl Parser<'_> {
         let condition = self.following(":", Self::expression)?;
         self.expect(";")?;
         Ok(Item::Property { kind, name, condition })
+    }
+
+    fn progress(&mut self, kind: ProgressKind, timely: bool) -> Parsed<Item> {
+        let name = self.name()?;
+        let ranges = self.arguments(Self::named_range)?;
+        let first = self.following(":", Self::expression)?;
+        if kind == ProgressKind::Stabilizes && self.peek(0) == "~>" {
+            return Err(SourceError::new(self.next.at, "a `stabilizes` has no trigger"));
+        }
+        let (trigger, goal) = match self.maybe("~>", Self::expression)? {
+            Some(goal) => (Some(first), goal),
+            None => (None, first),
+        };
+        self.expect(";")?;
+        Ok(Item::Progress(Progress { timely, kind, name, ranges, trigger, goal }))
     }
 
     fn message(&mut self) -> Parsed<Item> {
@@ -174,7 +211,7 @@ impl Parser<'_> {
         Ok(Bound { name, limit })
     }
 
-    fn range_of_action(&mut self) -> Parsed<NamedExpr> {
+    fn named_range(&mut self) -> Parsed<NamedExpr> {
         Ok(NamedExpr { name: self.name()?, value: self.following("in", Self::expression)? })
     }
 }
@@ -190,7 +227,9 @@ impl Parser<'_> {
             "on" => self.handler(kind),
             "timer" => self.timer(false),
             "idle" => self.following("timer", |this| this.timer(true)),
-            "action" => self.action(),
+            "action" => self.action(None),
+            "fair" => self.following("action", |this| this.action(Some(Fairness::Weak))),
+            "strong" => self.following("action", |this| this.action(Some(Fairness::Strong))),
             "ensure" => self.ensure(),
             "fn" => self.function().map(Member::Function),
             "step" => Ok(Member::Step { name: self.name()?, body: self.block()? }),
@@ -232,10 +271,10 @@ impl Parser<'_> {
         Ok(Member::Timer { idle, name, params, body: self.block()? })
     }
 
-    fn action(&mut self) -> Parsed<Member> {
+    fn action(&mut self, fairness: Option<Fairness>) -> Parsed<Member> {
         let name = self.name()?;
-        let ranges = self.arguments(Self::range_of_action)?;
+        let ranges = self.arguments(Self::named_range)?;
         let guard = self.maybe("when", Self::expression)?;
-        Ok(Member::Action { name, ranges, guard, body: self.block()? })
+        Ok(Member::Action { fairness, name, ranges, guard, body: self.block()? })
     }
 }

@@ -26,8 +26,9 @@ use self::parser::Parser;
 pub use self::source::{Place, SourceFile, files, heading, placed};
 pub use self::token::tokens;
 pub use self::tree::{
-    Arm, Bound, Expr, File, Form, Function, Group, GroupKind, Item, Loop, Member, Name, NamedExpr,
-    Operator, Param, Pattern, PropertyKind, Storage, Type, Variant, Visibility,
+    Arm, Bound, Expr, Fairness, File, Form, Function, Group, GroupKind, Item, Loop, Member, Name,
+    NamedExpr, Operator, Param, Pattern, Progress, ProgressKind, PropertyKind, Storage, Type,
+    Variant, Visibility,
 };
 pub use crate::cursor::Token;
 pub use crate::manifest::Network;

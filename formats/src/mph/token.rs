@@ -22,7 +22,7 @@ fn blank(input: &str) -> IResult<&str, &str> {
 fn token(input: &str) -> IResult<&str, &str> {
     let word_or_number = take_while1(|c: char| c.is_ascii_alphanumeric() || c == '_');
     let string = recognize((tag("\""), take_till(|c| c == '"' || c == '\n'), tag("\"")));
-    let arrow = alt((tag("==>"), tag("=>"), tag("->")));
+    let arrow = alt((tag("==>"), tag("=>"), tag("->"), tag("~>")));
     let dots = alt((tag("..="), tag(".."), tag("::")));
     let logical = alt((tag("&&"), tag("||")));
     let with_equals = recognize((one_of("=!<>+-"), tag("=")));

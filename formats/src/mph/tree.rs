@@ -71,6 +71,8 @@ pub enum Item {
     Function(Function),
     /// `kind name: condition;`
     Property { kind: PropertyKind, name: Name, condition: Expr },
+    /// An `eventually`, a `stabilizes` or a `possible`.
+    Progress(Progress),
     /// `message name(params);`
     Message { name: Name, params: Vec<Param> },
     /// A role, a monitor or a group of strands.
@@ -94,6 +96,48 @@ pub enum PropertyKind {
     Reachable,
 }
 
+/// `timely kind name(ranges): trigger ~> goal;`
+#[derive(Clone, Debug)]
+pub struct Progress {
+    pub timely: bool,
+    pub kind: ProgressKind,
+    pub name: Name,
+    pub ranges: Vec<NamedExpr>,
+    pub trigger: Option<Expr>,
+    pub goal: Expr,
+}
+
+/// The keyword that declares a progress property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProgressKind {
+    /// On each fair timeline, the goal is true at or after each state in which the trigger is.
+    Eventually,
+    /// On each fair timeline, the goal is true from some point on.
+    Stabilizes,
+    /// From each state in which the trigger is true, the goal can be reached with no fault.
+    Possible,
+}
+
+impl ProgressKind {
+    /// The keyword.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Eventually => "eventually",
+            Self::Stabilizes => "stabilizes",
+            Self::Possible => "possible",
+        }
+    }
+}
+
+/// What the word before `action` promises of a fair timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fairness {
+    /// `fair`: if the action is enabled from some point on, it happens again and again.
+    Weak,
+    /// `strong`: the same, if it is only enabled again and again.
+    Strong,
+}
+
 /// `name: declared`, as a parameter or a field.
 #[derive(Clone, Debug)]
 pub struct Param {
@@ -115,7 +159,7 @@ pub struct Bound {
     pub limit: Option<Expr>,
 }
 
-/// `name: value` in a struct that is built, or `name in value` in an action.
+/// `name: value` in a struct that is built, or `name in value` in an action or a property.
 #[derive(Clone, Debug)]
 pub struct NamedExpr {
     pub name: Name,
@@ -168,8 +212,14 @@ pub enum Member {
     Ensure { name: Name, condition: Expr },
     /// `idle timer name(params) body`
     Timer { idle: bool, name: Name, params: Vec<Param>, body: Expr },
-    /// `action name(ranges) when guard body`
-    Action { name: Name, ranges: Vec<NamedExpr>, guard: Option<Expr>, body: Expr },
+    /// `fairness action name(ranges) when guard body`
+    Action {
+        fairness: Option<Fairness>,
+        name: Name,
+        ranges: Vec<NamedExpr>,
+        guard: Option<Expr>,
+        body: Expr,
+    },
     /// A function of the group.
     Function(Function),
     /// `step name body`

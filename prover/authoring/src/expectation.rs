@@ -3,7 +3,8 @@
 //! ```text
 //! expectation = "expect" ["with" setting,+] ":" outcome
 //! setting     = NAME "=" expr | "bound" NAME "=" expr | "network" KIND | "property" NAME
-//! outcome     = "safe" | "unreachable" NAME,* | N "states" | N "schedules"
+//! outcome     = "safe" | "holds" | "unreachable" NAME,* | "violated" NAME,*
+//!             | N "states" | N "schedules"
 //!             | "a counterexample" ["of" N "events"] ["violating" NAME,+]
 //! ```
 //!
@@ -45,7 +46,10 @@ pub enum Outcome {
     Safe,
     /// Safety holds, and some `reachable` is not reached: these at least.
     Unreachable(Vec<String>),
-    /// A shortest counterexample, of this length if one is given, that violates at least these.
+    /// Safety holds, and some progress property is violated: these at least.
+    Violated(Vec<String>),
+    /// A shortest counterexample, of this length if one is given, that violates at least these. With
+    /// neither a length nor a name, a violation of progress will do too.
     Counterexample(Option<u64>, Vec<String>),
     /// A protocol has this many reachable states.
     States(BigUint),
@@ -53,15 +57,30 @@ pub enum Outcome {
     Schedules(BigUint),
 }
 
+/// The way in which a property can go wrong.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Class {
+    Safety,
+    Reachable,
+    Progress,
+}
+
 /// The expectations in the normalised `source` of the model at `path`, or an error for each bad one.
 /// Those of the files that it uses are about other models, and are not read.
 pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> {
     let refuse = |error: SourceError| super::refusal(path, source, error);
     let file: mph::File = mph::parse(source).map_err(refuse)?;
-    let declared = file.items.iter().flat_map(crate::traverse::properties);
-    let declared = declared.map(|(name, kind, _)| (&*name.text, kind));
-    let properties: BTreeMap<&str, PropertyKind> =
-        declared.chain([(NO_FAILURE, PropertyKind::Invariant)]).collect();
+    let of_states = file.items.iter().flat_map(crate::traverse::properties);
+    let of_states = of_states.map(|(name, kind, _)| match kind {
+        PropertyKind::Reachable => (&*name.text, Class::Reachable),
+        _ => (&*name.text, Class::Safety),
+    });
+    let of_progress = file.items.iter().filter_map(|item| match item {
+        mph::Item::Progress(progress) => Some((&*progress.name.text, Class::Progress)),
+        _ => None,
+    });
+    let properties: BTreeMap<&str, Class> =
+        of_states.chain(of_progress).chain([(NO_FAILURE, Class::Safety)]).collect();
     let mut expectations: Vec<Expectation> = Vec::new();
     let mut errors: Vec<Problem> = Vec::new();
     let mut comments = comments(mph::files(source)[0].text).map_err(refuse)?.into_iter().peekable();
@@ -126,7 +145,7 @@ struct Reader<'a> {
     /// The tokens not yet taken. The empty one at the end always stays.
     rest: &'a [Token<'a>],
     strands: bool,
-    properties: &'a BTreeMap<&'a str, PropertyKind>,
+    properties: &'a BTreeMap<&'a str, Class>,
 }
 
 impl<'a> Reader<'a> {
@@ -227,22 +246,25 @@ impl<'a> Reader<'a> {
     }
 
     /// The properties that an outcome names. Each must be one that could have that outcome.
-    fn culprits(
-        &mut self,
-        selected: &[String],
-        unreached: bool,
-    ) -> Result<Vec<String>, SourceError> {
+    fn culprits(&mut self, selected: &[String], wanted: Class) -> Result<Vec<String>, SourceError> {
         let mut names: Vec<String> = Vec::new();
         while names.is_empty() || self.eat(",") || self.eat("and") {
             let name: &str = self.rest[0].text;
             let is_selected: bool =
                 selected.is_empty() || name == NO_FAILURE || selected.iter().any(|one| one == name);
-            match self.properties.get(name).map(|kind| *kind == PropertyKind::Reachable) {
-                Some(true) if !unreached => {
-                    return self.refuse(&format!("`{name}` cannot be violated"));
-                }
-                Some(false) if unreached => {
-                    return self.refuse(&format!("`{name}` is no `reachable`"));
+            match self.properties.get(name) {
+                Some(&class) if class != wanted => {
+                    let why: &str = match (wanted, class) {
+                        (Class::Reachable, _) => "is no `reachable`",
+                        (_, Class::Reachable) => "cannot be violated",
+                        (_, Class::Safety) => {
+                            "is no progress property; write `a counterexample violating` before it"
+                        }
+                        (_, Class::Progress) => {
+                            "is a progress property; write `violated` before it, with no length"
+                        }
+                    };
+                    return self.refuse(&format!("`{name}` {why}"));
                 }
                 Some(_) if !is_selected => {
                     return self.refuse(&format!("`{name}` is not selected"));
@@ -251,6 +273,16 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(names)
+    }
+
+    /// The same, where the names may be left out.
+    fn any_culprits(
+        &mut self,
+        selected: &[String],
+        wanted: Class,
+    ) -> Result<Vec<String>, SourceError> {
+        let is_bare: bool = matches!(self.rest[0].text, "" | ".");
+        if is_bare { Ok(Vec::new()) } else { self.culprits(selected, wanted) }
     }
 
     fn number<T: std::str::FromStr>(&mut self, what: &str) -> Result<T, SourceError> {
@@ -262,15 +294,12 @@ impl<'a> Reader<'a> {
     }
 
     fn outcome(&mut self, selected: &[String]) -> Result<Outcome, SourceError> {
-        if self.eat("safe") {
+        if self.eat("safe") || self.eat("holds") {
             return Ok(Outcome::Safe);
         } else if self.eat("unreachable") {
-            let is_bare: bool = matches!(self.rest[0].text, "" | ".");
-            return Ok(Outcome::Unreachable(if is_bare {
-                Vec::new()
-            } else {
-                self.culprits(selected, true)?
-            }));
+            return self.any_culprits(selected, Class::Reachable).map(Outcome::Unreachable);
+        } else if self.eat("violated") {
+            return self.any_culprits(selected, Class::Progress).map(Outcome::Violated);
         } else if self.eat("a") || self.rest[0].text == "counterexample" {
             self.expect("counterexample", "`counterexample`")?;
             let length: Option<u64> =
@@ -278,13 +307,19 @@ impl<'a> Reader<'a> {
             if length.is_some() && !["event", "steps", "step"].iter().any(|unit| self.eat(unit)) {
                 self.expect("events", "`events`")?;
             }
-            let violated =
-                if self.eat("violating") { self.culprits(selected, false)? } else { Vec::new() };
-            return Ok(Outcome::Counterexample(length, violated));
+            if !self.eat("violating") {
+                return Ok(Outcome::Counterexample(length, Vec::new()));
+            }
+            if length.is_none() && self.properties.get(self.rest[0].text) == Some(&Class::Progress)
+            {
+                return self.culprits(selected, Class::Progress).map(Outcome::Violated);
+            }
+            return Ok(Outcome::Counterexample(length, self.culprits(selected, Class::Safety)?));
         }
         let unit: &str = if self.strands { "schedules" } else { "states" };
-        let count: BigUint =
-            self.number(&format!("`safe`, `unreachable`, `a counterexample` or `N {unit}`"))?;
+        let count: BigUint = self.number(&format!(
+            "`safe`, `unreachable`, `violated`, `a counterexample` or `N {unit}`"
+        ))?;
         if !selected.is_empty() {
             return self.refuse("a count cannot have a `property`");
         } else if !self.eat(unit.trim_end_matches('s')) {

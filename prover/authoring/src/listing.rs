@@ -1,6 +1,6 @@
 //! What `murphy list` shows of a model.
 
-use murphy_checker::semantics::mph::{Budget, Constant, GroupKind, Model};
+use murphy_checker::semantics::mph::{Constant, Fairness, GroupKind, Model};
 use murphy_formats::mph::{self, File, Item};
 
 use crate::show;
@@ -35,7 +35,8 @@ pub fn listing(model: &Model) -> String {
         let note: &str = if model.subject.network.is_some() { "  (overridden)" } else { "" };
         section("Network", vec![format!("{:?}{note}", model.network).to_lowercase()]);
         let bounds = &model.bounds;
-        let budgets = Budget::ALL.map(|it| (it.name(), bounds.budgets[it].map(u64::from)));
+        let budgets =
+            bounds.listed_budgets().map(|it| (it.name(), bounds.budgets[it].map(u64::from)));
         let rest =
             [("messages", bounds.messages.map(u64::from)), ("time", Some(bounds.time.into()))];
         let all = [("events", bounds.events)].into_iter().chain(budgets).chain(rest);
@@ -45,11 +46,22 @@ pub fn listing(model: &Model) -> String {
         });
         section("Bounds", lines.collect());
     }
+    section("Fair actions", fair_actions(model));
     let properties = (model.properties.iter()).map(|property| match property.ensured_by {
         Some(role) => format!("ensure {}  (in {})", property.name, model.roles[role].name),
         None => format!("{} {}", format!("{:?}", property.kind).to_lowercase(), property.name),
     });
-    section("Properties", properties.chain(["invariant NoFailure  (built in)".into()]).collect());
+    let progress = model.progress.iter().map(|property| {
+        let timely: &str = if property.timely { "timely " } else { "" };
+        let note: String = match property.instances.as_slice() {
+            [only] if only.is_empty() => String::new(),
+            [_] => "  (1 instance)".into(),
+            all => format!("  ({} instances)", all.len()),
+        };
+        format!("{timely}{} {}{note}", property.kind.name(), property.name)
+    });
+    let built_in = ["invariant NoFailure  (built in)".into()];
+    section("Properties", properties.chain(progress).chain(built_in).collect());
     text
 }
 
@@ -65,6 +77,7 @@ pub fn library_listing(source: &str, file: &File) -> String {
             Item::Message { name, .. } => ("message".into(), name),
             Item::Group(group) => ("monitor".into(), &group.name),
             Item::Property { kind, name, .. } => (format!("{kind:?}").to_lowercase(), name),
+            Item::Progress(progress) => (progress.kind.name().into(), &progress.name),
             _ => return None,
         };
         Some(format!("{keyword} {}", name.text))
@@ -87,4 +100,20 @@ fn section(heading: &str, lines: &[String]) -> String {
     } else {
         format!("\n{heading}\n  {}\n", lines.join("\n  "))
     }
+}
+
+/// Such as `strong Memory.Take`.
+fn fair_actions(model: &Model) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for role in model.roles.iter().filter(|role| role.kind != GroupKind::Strand) {
+        for action in &role.actions {
+            let keyword: &str = match action.fairness {
+                None => continue,
+                Some(Fairness::Weak) => "fair",
+                Some(Fairness::Strong) => "strong",
+            };
+            lines.push(format!("{keyword} {}.{}", role.name, action.name));
+        }
+    }
+    lines
 }

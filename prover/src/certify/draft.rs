@@ -3,7 +3,7 @@
 use murphy_formats::codec;
 use murphy_formats::container::{Container, Section, SectionKind};
 use murphy_formats::manifest::{Answer, Claim, Manifest, Question, SEMANTICS};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, Stall};
 
 use crate::Error;
 use crate::encode::seal;
@@ -38,12 +38,18 @@ impl Draft {
 
     /// The whole timeline, prefix included, if this is about a model and holds one.
     pub fn timeline(&self) -> Result<Option<Vec<Event>>, Error> {
-        let (Question::Model(question), [(SectionKind::Timeline, bytes)]) =
+        let (Question::Model(question), [(SectionKind::Timeline, bytes), ..]) =
             (&self.question, &self.sections[..])
         else {
             return Ok(None);
         };
         let events: Vec<Event> = codec::decode(bytes, "timeline")?;
         Ok(Some([&question.after[..], &events].concat()))
+    }
+
+    /// How that timeline goes on to violate a progress property, if it does.
+    pub fn stall(&self) -> Result<Option<Stall>, Error> {
+        let section = self.sections.iter().find(|(kind, _)| *kind == SectionKind::Stall);
+        Ok(section.map(|(_, bytes)| codec::decode(bytes, "stall")).transpose()?)
     }
 }

@@ -7,7 +7,8 @@ use super::{Accepted, Bundle, Certifier, Draft, Facts};
 use crate::Error;
 
 /// The facts that the library's results are made from.
-const TOPICS: [Topic; 2] = [Topic::Violated, Topic::AnyValue];
+const TOPICS: [Topic; 4] =
+    [Topic::Violated, Topic::AnyValue, Topic::Fairness, Topic::NeverTriggered];
 
 /// Who judges drafts.
 #[derive(Clone, Debug)]

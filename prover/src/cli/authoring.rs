@@ -27,6 +27,8 @@ pub(super) struct New {
 enum Starter {
     /// Nodes that send messages, crash and restart
     Protocol,
+    /// A protocol that must make progress, with fair actions
+    Progress,
     /// Threads whose steps interleave over shared fields
     Strands,
     /// Axioms and properties in three-valued modal logic
@@ -47,6 +49,7 @@ pub(super) struct Fmt {
 pub(super) fn new(arguments: &New) -> Result<Outcome, Error> {
     let (name, text): (&str, &str) = match arguments.kind {
         Starter::Protocol => ("protocol.mph", authoring::starters::PROTOCOL),
+        Starter::Progress => ("progress.mph", authoring::starters::PROGRESS),
         Starter::Strands => ("strands.mph", authoring::starters::STRANDS),
         Starter::Theory => ("theory.md", authoring::starters::THEORY),
     };

@@ -7,7 +7,7 @@ use murphy_formats::manifest::Goal;
 use super::options::Job;
 use crate::Error;
 use crate::base::progress::Progress;
-use crate::model::{Count, Investigation, Session, Status, Warning};
+use crate::model::{Count, Decided, Investigation, Session, Status, Warning};
 use crate::report::outcome::Outcome;
 
 /// What became of an expectation.
@@ -50,14 +50,29 @@ pub(super) fn judge(
     }
     let investigation: Investigation = session.check(None, &job.verifier(), None, progress)?;
     let is_safe: bool = investigation.safety.status() == Status::Safe;
+    let expects_unreachable: bool = matches!(expected, Expected::Unreachable(_));
     let judgement: Judgement = match investigation.status() {
         Status::Counterexample => judge_counterexample(expected, &investigation),
+        Status::Violated
+            if expects_unreachable && has(Status::Unreachable, &investigation.reachable) =>
+        {
+            judge_unreachable(expected, &investigation)
+        }
+        Status::Violated => judge_violated(expected, &investigation),
+        Status::Unreachable | Status::Inconclusive
+            if may_be_stall(expected) && has(Status::Inconclusive, &investigation.progress) =>
+        {
+            Judgement::inconclusive(why_stopped(&investigation).into())
+        }
         Status::Safe => Judgement::met_if(*expected == Expected::Safe, "safe".into()),
         Status::Unreachable => judge_unreachable(expected, &investigation),
-        Status::Inconclusive if is_safe && matches!(expected, Expected::Counterexample(..)) => {
+        Status::Inconclusive
+            if is_safe
+                && matches!(expected, Expected::Counterexample(..) | Expected::Violated(_)) =>
+        {
             Judgement::met_if(false, "no counterexample".into())
         }
-        Status::Inconclusive | Status::Reachable => {
+        Status::Inconclusive | Status::Reachable | Status::Holds => {
             Judgement::inconclusive(why_stopped(&investigation).into())
         }
     };
@@ -91,24 +106,55 @@ fn judge_counterexample(expected: &Expected, investigation: &Investigation) -> J
 }
 
 fn judge_unreachable(expected: &Expected, investigation: &Investigation) -> Judgement {
-    let unreached: Vec<&str> = reachables_that_are(Status::Unreachable, investigation);
-    let reached: Vec<&str> = reachables_that_are(Status::Reachable, investigation);
-    let found = format!("unreachable {}", unreached.join(", "));
+    let claims: &[Decided] = &investigation.reachable;
+    let found = format!("unreachable {}", names_of(Status::Unreachable, claims).join(", "));
     let Expected::Unreachable(names) = expected else { return Judgement::met_if(false, found) };
-    if names.iter().all(|name| unreached.contains(&name.as_str())) {
-        Judgement::met_if(true, found)
-    } else if names.iter().any(|name| reached.contains(&name.as_str())) {
-        Judgement::met_if(false, found)
-    } else {
-        Judgement::inconclusive(why_stopped(investigation).into())
-    }
+    judge_named(names, claims, found, investigation)
 }
 
-fn reachables_that_are(status: Status, investigation: &Investigation) -> Vec<&str> {
-    let claims = investigation.reachable.iter().filter(|claim| claim.status() == status);
-    let names = claims.filter_map(|claim| match &claim.question.goal {
-        Goal::Reach(name) => Some(name.as_str()),
+fn judge_violated(expected: &Expected, investigation: &Investigation) -> Judgement {
+    let claims: &[Decided] = &investigation.progress;
+    let found = format!("violated {}", names_of(Status::Violated, claims).join(", "));
+    let Expected::Violated(names) = expected else {
+        return Judgement::met_if(may_be_stall(expected), found);
+    };
+    judge_named(names, claims, found, investigation)
+}
+
+/// Whether a violation of progress can be what is `expected`.
+pub(super) fn may_be_stall(expected: &Expected) -> bool {
+    matches!(expected, Expected::Violated(_))
+        || *expected == Expected::Counterexample(None, Vec::new())
+}
+
+/// Whether the properties with these `names` are among the `claims` that went wrong.
+fn judge_named(
+    names: &[String],
+    claims: &[Decided],
+    found: String,
+    investigation: &Investigation,
+) -> Judgement {
+    let named = claims
+        .iter()
+        .filter(|claim| names.iter().any(|name| Some(name.as_str()) == name_of(claim)));
+    let outcomes: Vec<Outcome> = named.map(|claim| claim.status().into()).collect();
+    if outcomes.contains(&Outcome::Inconclusive) && !outcomes.contains(&Outcome::Success) {
+        return Judgement::inconclusive(why_stopped(investigation).into());
+    }
+    Judgement::met_if(!outcomes.contains(&Outcome::Success), found)
+}
+
+fn has(status: Status, claims: &[Decided]) -> bool {
+    claims.iter().any(|claim| claim.status() == status)
+}
+
+fn names_of(status: Status, claims: &[Decided]) -> Vec<&str> {
+    claims.iter().filter(|claim| claim.status() == status).filter_map(name_of).collect()
+}
+
+fn name_of(claim: &Decided) -> Option<&str> {
+    match &claim.question.goal {
+        Goal::Reach(name) | Goal::Progress(name) => Some(name),
         Goal::Safety(_) | Goal::Settled => None,
-    });
-    names.collect()
+    }
 }

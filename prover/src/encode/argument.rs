@@ -27,7 +27,7 @@ pub fn whole_refutation(proof: &[u8]) -> Vec<u8> {
     bytes
 }
 
-fn chart(blocks: &[EntryBlock]) -> Vec<u8> {
+pub(super) fn chart(blocks: &[EntryBlock]) -> Vec<u8> {
     let mut bytes: Vec<u8> = Vec::new();
     for block in blocks {
         varint::put(&mut bytes, block.part.0.into());

@@ -7,6 +7,7 @@ mod container;
 pub mod cover;
 mod diagram;
 pub mod list;
+pub mod listing;
 pub mod lrat;
 pub mod theory;
 

@@ -72,6 +72,7 @@ pub fn timeline_draft(question: &ModelQuestion, events: &[Event]) -> Draft {
         manifest::Goal::Safety(_) => Answer::Counterexample(length),
         manifest::Goal::Reach(_) => Answer::Reachable(length),
         manifest::Goal::Settled => Answer::Settles(length),
+        manifest::Goal::Progress(_) => Answer::Stalls(length),
     };
     draft(question, answer, vec![(SectionKind::Timeline, encode::timeline(events))])
 }
@@ -90,7 +91,9 @@ pub(super) fn absence_draft(
             Answer::NoneShorter(length(&question.after) + absence.depth.next())
         }
         manifest::Goal::Reach(_) if is_whole => Answer::Unreachable,
-        manifest::Goal::Reach(_) | manifest::Goal::Settled => return None,
+        manifest::Goal::Reach(_) | manifest::Goal::Settled | manifest::Goal::Progress(_) => {
+            return None;
+        }
     };
     Some(draft(question, answer, vec![(SectionKind::Argument, absence.bytes.clone())]))
 }

@@ -39,7 +39,7 @@ pub fn count_with(model: &Model, settings: &Settings) -> Result<Count, Error> {
     Ok(Count::States((0..).zip(counts).map(with_partitions).sum()))
 }
 
-/// How many states differ from one without any partition only in the partition and its budget, if
+/// How many states differ from one without any partition only in the partition and its budgets, if
 /// `spare` more events are allowed. Partitions can all come last, since they only hold messages up:
 /// the n-th is in force after 2n − 1 events, and healed after 2n.
 fn partition_states(model: &Model, spare: Option<u64>) -> BigUint {
@@ -47,8 +47,11 @@ fn partition_states(model: &Model, spare: Option<u64>) -> BigUint {
     // Each node is on one side or neither; neither side is empty; the sides have no order.
     let partitions = (BigUint::from(3u8).pow(nodes) + 1u8 - (BigUint::from(2u8) << nodes)) / 2u8;
     let spare = if partitions == BigUint::ZERO { 0 } else { spare.unwrap_or(u64::MAX) };
-    match model.bounds.budgets[Budget::Partitions].map(u64::from) {
-        None => partitions * spare.min(1) + 1u8,
-        Some(budget) => partitions * budget.min(spare.div_ceil(2)) + budget.min(spare / 2) + 1u8,
+    let [begun, healed] = [Budget::Partitions, Budget::Heals].map(|it| model.bounds.budgets[it]);
+    if begun.is_none() && healed.is_none() {
+        return partitions * spare.min(1) + 1u8;
     }
+    let [begun, healed] = [begun, healed].map(|budget| budget.map_or(u64::MAX, u64::from));
+    let in_force: u64 = begun.min(healed.saturating_add(1)).min(spare.div_ceil(2));
+    partitions * in_force + begun.min(healed).min(spare / 2) + 1u8
 }

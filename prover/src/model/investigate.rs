@@ -83,8 +83,15 @@ impl<'a> Inquiry<'a> {
         let is_untested: bool = settled.as_ref().is_some_and(|claim| claim.accepted.is_empty());
         let warnings = Vec::from_iter(is_untested.then_some(Warning::NothingSettles));
         let resumed = recorders.iter().find_map(Recorder::resumed);
-        let investigation =
-            Investigation { safety, reachable, settled, warnings, resumed, clock, argument };
+        let investigation = Investigation {
+            reachable,
+            settled,
+            warnings,
+            resumed,
+            clock,
+            argument,
+            ..Investigation::of(safety)
+        };
         if investigation.stopped().is_none() {
             recorders.into_iter().for_each(Recorder::finish);
         }

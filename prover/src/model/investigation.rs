@@ -3,7 +3,7 @@
 use std::fmt;
 
 use murphy_formats::manifest::{Answer, ModelQuestion, Question};
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, Stall};
 
 use super::warning::Warning;
 use crate::Error;
@@ -15,7 +15,7 @@ use crate::search::{Author, Efforts};
 #[non_exhaustive]
 pub enum Status {
     /// No timeline within the bounds violates a selected property. For a whole model, each selected
-    /// `reachable` is reached as well.
+    /// `reachable` is reached as well, and each selected progress property holds.
     Safe,
     /// A timeline violates one.
     Counterexample,
@@ -27,6 +27,11 @@ pub enum Status {
     Unreachable,
     /// A limit ended the search or the checking first.
     Inconclusive,
+    /// The progress property holds. Only a single claim has this status.
+    Holds,
+    /// The progress property is violated. For a whole model, it is safe and that is so of some
+    /// progress property.
+    Violated,
 }
 
 impl Status {
@@ -37,6 +42,8 @@ impl Status {
             Self::Reachable => "reachable",
             Self::Unreachable => "unreachable",
             Self::Inconclusive => "inconclusive",
+            Self::Holds => "holds",
+            Self::Violated => "violated",
         }
     }
 
@@ -47,6 +54,8 @@ impl Status {
             Answer::Counterexample(_) => Some(Self::Counterexample),
             Answer::Reachable(_) | Answer::Settles(_) => Some(Self::Reachable),
             Answer::Unreachable => Some(Self::Unreachable),
+            Answer::Progresses => Some(Self::Holds),
+            Answer::Stalls(_) => Some(Self::Violated),
             Answer::NoneShorter(_) => None,
             Answer::Satisfiable | Answer::Unsatisfiable => None,
             Answer::Holds | Answer::Inconsistent | Answer::Consistent => None,
@@ -98,6 +107,8 @@ pub struct Decided {
     pub question: ModelQuestion,
     /// A whole timeline, prefix included, that ends in what was looked for.
     pub timeline: Option<Vec<Event>>,
+    /// For a progress property, how that timeline goes on to violate it.
+    pub stall: Option<Stall>,
     /// Why the search ended early, if it did.
     pub stopped: Option<String>,
     /// What the checker accepted, the timeline's certificate first.
@@ -114,6 +125,7 @@ impl Decided {
         Self {
             question,
             timeline: None,
+            stall: None,
             stopped: None,
             accepted: Vec::new(),
             refusals: Vec::new(),
@@ -166,6 +178,8 @@ pub struct Investigation {
     pub reachable: Vec<Decided>,
     /// The claim that some state is settled, if safety holds for a `settled` property.
     pub settled: Option<Decided>,
+    /// Each selected progress property. They stay open unless safety holds.
+    pub progress: Vec<Decided>,
     /// Why the result may be worth less than it seems.
     pub warnings: Vec<Warning>,
     /// The job that was resumed, if one was.
@@ -183,6 +197,7 @@ impl Investigation {
             safety,
             reachable: Vec::new(),
             settled: None,
+            progress: Vec::new(),
             warnings: Vec::new(),
             resumed: None,
             clock: 0,
@@ -192,12 +207,13 @@ impl Investigation {
 
     /// Every claim on which the result depends, the safety claim first.
     pub fn claims(&self) -> impl Iterator<Item = &Decided> {
-        std::iter::once(&self.safety).chain(&self.reachable)
+        std::iter::once(&self.safety).chain(&self.reachable).chain(&self.progress)
     }
 
     /// The result on the whole model. Anything that fails outranks anything that is undecided.
     pub fn status(&self) -> Status {
-        let gravest_first = [Status::Counterexample, Status::Unreachable, Status::Inconclusive];
+        let gravest_first =
+            [Status::Counterexample, Status::Violated, Status::Unreachable, Status::Inconclusive];
         let occurs = |status: &Status| self.claims().any(|claim| claim.status() == *status);
         gravest_first.into_iter().find(occurs).unwrap_or(Status::Safe)
     }

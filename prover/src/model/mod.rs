@@ -41,6 +41,7 @@ mod investigate;
 mod investigation;
 mod options;
 mod persevere;
+mod progress;
 mod recorder;
 mod result;
 mod review;
@@ -48,6 +49,7 @@ mod session;
 mod settled;
 pub(crate) mod sites;
 mod source;
+mod stall;
 #[doc(hidden)]
 pub mod timeline;
 mod warning;
@@ -57,6 +59,7 @@ pub use investigation::Status;
 pub use options::Options;
 pub use result::{ClaimResult, Report};
 pub use source::{Model, Network};
+pub use stall::{Ending, Stall};
 #[doc(inline)]
 pub use timeline::{Change, Event, Timeline};
 pub use warning::{Warning, WarningDetail};
@@ -73,6 +76,8 @@ pub use count::count_with;
 #[doc(hidden)]
 pub use investigation::{Decided, Investigation, Resumed};
 #[doc(hidden)]
+pub use progress::select as select_progress;
+#[doc(hidden)]
 pub use session::Session;
 
 pub(crate) use review::Review;
@@ -83,7 +88,7 @@ use crate::base::threads::on_big_stack;
 use crate::certify::Verifier;
 
 /// Decides whether any timeline within the bounds violates a selected property. If none does, it
-/// then decides each selected `reachable`.
+/// then decides each selected `reachable`, and each selected progress property.
 ///
 /// # Errors
 ///

@@ -198,6 +198,7 @@ impl<'a> Recorder<'a> {
             Goal::Safety(_) => "searching".into(),
             Goal::Reach(name) => format!("looking for {name}"),
             Goal::Settled => "looking for a settled state".into(),
+            Goal::Progress(name) => format!("deciding {name}"),
         };
         if let Some(length) = self.whole_length(depth) {
             line += &format!(": nothing seen within {length} events");

@@ -5,6 +5,7 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::manifest::Goal;
 
 use super::investigation::{Decided, Investigation, Status};
+use super::stall::Stall;
 use super::timeline::Timeline;
 use super::warning::Warning;
 use crate::Error;
@@ -18,6 +19,7 @@ pub struct Report {
     safety: ClaimResult,
     reachable: Vec<ClaimResult>,
     settled: Option<ClaimResult>,
+    progress: Vec<ClaimResult>,
     warnings: Vec<Warning>,
 }
 
@@ -25,12 +27,14 @@ impl Report {
     pub(super) fn new(model: &Model, investigation: Investigation) -> Result<Self, Error> {
         let status: Status = investigation.status();
         let reason: Option<String> = investigation.stopped().map(String::from);
-        let Investigation { safety, reachable, settled, warnings, .. } = investigation;
-        let reachable = reachable.into_iter().map(|decided| ClaimResult::new(model, decided));
-        let reachable: Vec<ClaimResult> = reachable.collect::<Result<_, _>>()?;
+        let Investigation { safety, reachable, settled, progress, warnings, .. } = investigation;
+        let results = |claims: Vec<Decided>| -> Result<Vec<ClaimResult>, Error> {
+            claims.into_iter().map(|decided| ClaimResult::new(model, decided)).collect()
+        };
+        let (reachable, progress) = (results(reachable)?, results(progress)?);
         let settled = settled.map(|decided| ClaimResult::new(model, decided)).transpose()?;
         let safety = ClaimResult::new(model, safety)?;
-        Ok(Self { status, reason, safety, reachable, settled, warnings })
+        Ok(Self { status, reason, safety, reachable, settled, progress, warnings })
     }
 
     /// The result on the whole model.
@@ -44,7 +48,8 @@ impl Report {
         self.reason.as_deref()
     }
 
-    /// The timeline that violates a property, if one was found.
+    /// The timeline that violates safety, if one was found. For a violation of progress, see
+    /// [`progress`](Self::progress).
     pub fn counterexample(&self) -> Option<&Timeline> {
         self.safety.timeline()
     }
@@ -67,6 +72,37 @@ impl Report {
         self.settled.as_ref()
     }
 
+    /// A claim for each selected `eventually`, `stabilizes` and `possible`, in declared order. Each is
+    /// [`Status::Holds`], [`Status::Violated`] or [`Status::Inconclusive`]. They are decided only once
+    /// the model is found safe.
+    ///
+    /// ```
+    /// use murphy::model::{self, Ending, Model, Options, Status};
+    ///
+    /// let model = Model::new(
+    ///     r#"protocol "Dither";
+    ///        reliable node Judge {
+    ///            stable leaning: bool = false;
+    ///            stable decided: bool = false;
+    ///            fair action Waver when !decided { leaning = !leaning; }
+    ///            fair action Decide when leaning { decided = true; }
+    ///        }
+    ///        eventually Decided: Judge.decided;
+    ///        possible Decidable: Judge.decided;"#,
+    /// );
+    /// let report = model::check(&model, &Options::default())?;
+    /// let [decided, decidable] = report.progress() else { unreachable!() };
+    /// assert_eq!((decided.status(), decidable.status()), (Status::Violated, Status::Holds));
+    ///
+    /// // `Decide` is only weakly fair, and wavering disables it again and again.
+    /// let stall = decided.stall().unwrap();
+    /// assert_eq!((stall.ending(), stall.repeated().len()), (Ending::Loop, 2));
+    /// # Ok::<(), murphy::Error>(())
+    /// ```
+    pub fn progress(&self) -> &[ClaimResult] {
+        &self.progress
+    }
+
     /// Why the result may be worth less than it seems.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
@@ -75,7 +111,7 @@ impl Report {
     /// The file name and the bytes of each certificate, those of the safety claim first.
     pub fn certificates(&self) -> impl Iterator<Item = (&str, &[u8])> {
         let claims = std::iter::once(&self.safety).chain(&self.reachable).chain(&self.settled);
-        claims.flat_map(ClaimResult::certificates)
+        claims.chain(&self.progress).flat_map(ClaimResult::certificates)
     }
 }
 
@@ -85,6 +121,7 @@ pub struct ClaimResult {
     claim: String,
     properties: Vec<String>,
     timeline: Option<Timeline>,
+    stall: Option<Stall>,
     decided: Decided,
 }
 
@@ -92,11 +129,12 @@ impl ClaimResult {
     fn new(model: &Model, decided: Decided) -> Result<Self, Error> {
         let properties: Vec<String> = match &decided.question.goal {
             Goal::Safety(names) => names.clone(),
-            Goal::Reach(name) => vec![name.clone()],
+            Goal::Reach(name) | Goal::Progress(name) => vec![name.clone()],
             Goal::Settled => Vec::new(),
         };
         let timeline = decided.timeline.as_ref().map(|events| Timeline::of(model, events));
-        Ok(Self { claim: decided.claim(), properties, timeline: timeline.transpose()?, decided })
+        let (timeline, stall) = (timeline.transpose()?, Stall::of(model, &decided)?);
+        Ok(Self { claim: decided.claim(), properties, timeline, stall, decided })
     }
 
     /// The result.
@@ -114,9 +152,20 @@ impl ClaimResult {
         &self.properties
     }
 
-    /// The counterexample, or the witness.
+    /// The counterexample, or the witness. For a progress property it is the way in to the
+    /// [`stall`](Self::stall).
     pub fn timeline(&self) -> Option<&Timeline> {
         self.timeline.as_ref()
+    }
+
+    /// How a progress property is violated, if it is.
+    pub fn stall(&self) -> Option<&Stall> {
+        self.stall.as_ref()
+    }
+
+    /// All that the verdict on a progress property assumes of a timeline, as the checker lists it.
+    pub fn fairness(&self) -> &[String] {
+        self.decided.accepted.first().map_or(&[], |accepted| accepted.facts.on(Topic::Fairness))
     }
 
     /// The properties that the counterexample violates. A step that fails violates `NoFailure`.

@@ -12,6 +12,7 @@ use super::count::{Count, count_with};
 use super::investigate::Inquiry;
 use super::investigation::{Decided, Investigation};
 use super::options::Options;
+use super::progress::select as select_progress;
 use super::review::Review;
 use super::source::Model;
 use super::timeline::readable;
@@ -70,13 +71,21 @@ impl Session {
         Ok((goals.remove(0), goals))
     }
 
-    /// The goal of a method that looks only for violations. Naming a `reachable` is an error, whose
-    /// message ends in `why`.
+    /// The goal of a method that looks only for violations. Naming a `reachable` or a progress
+    /// property is an error, whose message ends in `why`.
     pub fn violation_only(&self, why: &str) -> Result<Goal, Error> {
         let (violation, witnesses) = self.goals()?;
         if let (Some(_), Some(&Goal::Witness(named))) = (&self.properties, witnesses.first()) {
             let name: &str = &self.model.properties[named].name;
             return Err(Error::Invalid(format!("{name} is a `reachable`, and {why}")));
+        }
+        let is_named = |name: &String| self.properties.iter().flatten().any(|it| it == name);
+        if let Some(mph::Progress { name, .. }) =
+            self.model.progress.iter().find(|it| is_named(&it.name))
+        {
+            return Err(Error::Invalid(format!(
+                "{name} is a progress property; only `murphy check` decides those"
+            )));
         }
         Ok(violation)
     }
@@ -87,8 +96,8 @@ impl Session {
         Ok(question_of(&self.model, &violation, &[]))
     }
 
-    /// Decides the safety claim and, if it holds, each `reachable`. With `after`, the claims are
-    /// only about the timelines that begin with those events.
+    /// Decides the safety claim and, if it holds, each `reachable` and progress property. With
+    /// `after`, the claims are only about the timelines that begin with those events.
     pub fn check(
         &self,
         after: Option<&[Event]>,
@@ -97,6 +106,7 @@ impl Session {
         progress: &dyn Progress,
     ) -> Result<Investigation, Error> {
         let (violation, mut witnesses) = self.goals()?;
+        let progress_properties = select_progress(&self.model, self.properties.as_deref())?;
         // A prefix may well rule out what the model as a whole can reach.
         if after.is_some() && self.properties.is_none() {
             witnesses.clear();
@@ -111,6 +121,7 @@ impl Session {
             until_settled: self.until_settled,
         };
         let mut investigation: Investigation = inquiry.persevere(&violation, &witnesses)?;
+        inquiry.add_progress(&progress_properties, &mut investigation)?;
 
         progress.set("looking for warnings");
         let proof_bytes: usize = investigation.argument.as_ref().map_or(0, Vec::len);

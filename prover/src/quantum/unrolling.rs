@@ -90,8 +90,9 @@ impl<'m> Unrolling<'m> {
         let chart = Chart::new(model, starts, &model.limits);
         let mut system = System::default();
         system.queues.number(Vec::new());
-        let is_limited =
-            |&budget: &Budget| model.bounds.budgets[budget].is_some_and(|bound| bound > 0);
+        let is_limited = |&budget: &Budget| {
+            budget != Budget::Heals && model.bounds.budgets[budget].is_some_and(|bound| bound > 0)
+        };
         let parts = chart.parts.ids().map(Cell::Part);
         let budgets = Budget::ALL.into_iter().filter(is_limited).map(budget_cell);
         let flight = model.bounds.messages.map(|_| Cell::Flight);

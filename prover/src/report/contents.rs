@@ -79,7 +79,7 @@ fn details(draft: &Draft) -> Details {
 fn model_details(ModelQuestion { subject, after, goal }: &ModelQuestion) -> Details {
     let properties: Vec<String> = match goal {
         Goal::Safety(names) => names.iter().cloned().chain(["NoFailure".into()]).collect(),
-        Goal::Reach(name) => vec![name.clone()],
+        Goal::Reach(name) | Goal::Progress(name) => vec![name.clone()],
         Goal::Settled => Vec::new(),
     };
     let network = subject.network.map(|network| format!("{network:?}").to_lowercase());

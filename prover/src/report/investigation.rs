@@ -15,6 +15,8 @@ pub struct InvestigationReport<'a> {
     pub safety: ModelClaim<'a>,
     pub reachable: Vec<ModelClaim<'a>>,
     pub settled: Option<ModelClaim<'a>>,
+    /// Each progress property, with its violation replayed.
+    pub progress: Vec<ModelClaim<'a>>,
     /// The model's source and file.
     pub places: Places<'a>,
     /// The package that was written.
@@ -32,6 +34,7 @@ impl<'a> InvestigationReport<'a> {
     ) -> Result<Self, Error> {
         let model = &session.model;
         let reachable = investigation.reachable.iter().map(|claim| ModelClaim::brief(model, claim));
+        let progress = investigation.progress.iter().map(|claim| ModelClaim::new(model, claim));
         let safety = ModelClaim {
             diagnostics: session.warnings.clone(),
             warnings: investigation.warnings.clone(),
@@ -42,18 +45,22 @@ impl<'a> InvestigationReport<'a> {
             safety,
             reachable: reachable.collect(),
             settled: investigation.settled.as_ref().map(|claim| ModelClaim::brief(model, claim)),
+            progress: progress.collect::<Result<_, _>>()?,
             places: Places { source: &model.subject.source, file: Some(file) },
             package: None,
             advice: Vec::new(),
         })
     }
 
-    /// The headline of the whole. It is the safety claim's, unless a `reachable` spoils a pass.
+    /// The headline of the whole. It is the safety claim's, unless another claim spoils a pass.
     pub fn headline(&self) -> &str {
         match self.investigation.status() {
             Status::Unreachable => "UNREACHABLE",
             Status::Inconclusive => "INCONCLUSIVE",
-            Status::Safe | Status::Counterexample | Status::Reachable => &self.safety.headline,
+            Status::Violated => "VERIFIED VIOLATION OF PROGRESS",
+            Status::Safe | Status::Counterexample | Status::Reachable | Status::Holds => {
+                &self.safety.headline
+            }
         }
     }
 
@@ -67,10 +74,11 @@ impl<'a> InvestigationReport<'a> {
         notes
     }
 
-    /// Every claim, with the witnesses replayed too, which only a page or a trace shows.
+    /// Every claim, with the witnesses replayed too, which only a page or a trace shows. A trace is
+    /// of the first that has a timeline, so violations come before witnesses.
     pub fn into_claims(self) -> Result<Vec<ModelClaim<'a>>, Error> {
         let model = self.safety.model;
         let witnesses = self.investigation.reachable.iter().map(|it| ModelClaim::new(model, it));
-        std::iter::once(Ok(self.safety)).chain(witnesses).collect()
+        std::iter::once(self.safety).chain(self.progress).map(Ok).chain(witnesses).collect()
     }
 }

@@ -10,15 +10,16 @@ use serde_json::{Value, json};
 use super::input::ReportInput;
 use super::investigation::InvestigationReport;
 use super::logic_claim::LogicClaim;
-use super::model_claim::ModelClaim;
+use super::model_claim::{ModelClaim, StallClaim};
 use super::places::Places;
+use super::progress::AWAITS_SAFETY;
 use super::warnings::Notice;
 use crate::certify::Accepted;
-use crate::model::Decided;
 use crate::model::timeline::phrase::{lane_name, start_line, verb};
 use crate::model::timeline::{
     Change, Evaluation, Explanation, Frame, Observation, Observations, ReplayedEvent, Variable,
 };
+use crate::model::{Decided, Ending};
 use crate::walk::{EventKind, show};
 
 /// The `schema` of reports on models and formulas.
@@ -38,6 +39,9 @@ pub fn investigation(report: &InvestigationReport) -> Value {
     json["package"] = json!(report.package.as_deref().map(path));
     json["reachable"] = reachable.map(|(claim, decided)| reachable_claim(claim, decided)).collect();
     json["settled"] = json!(investigation.settled.as_ref().map(settled_claim));
+    let progress = report.progress.iter().zip(&investigation.progress);
+    json["progress"] =
+        progress.map(|(claim, it)| progress_claim(claim, it, report.places)).collect();
     json["proved_depth"] = json!(investigation.safety.proved_depth());
     json["reason"] = json!(investigation.stopped());
     json["effort"] = super::efforts::json(investigation);
@@ -89,6 +93,20 @@ fn reachable_claim(claim: &ModelClaim, decided: &Decided) -> Value {
     })
 }
 
+fn progress_claim(claim: &ModelClaim, decided: &Decided, places: Places) -> Value {
+    let awaits_safety = decided.accepted.is_empty().then_some(AWAITS_SAFETY);
+    let mut json = json!({
+        "property": claim.facts.on(Topic::Properties).first(),
+        "verdict": claim.word(),
+        "claim": claim.id,
+        "certificates": paths(&decided.accepted),
+        "reason": decided.stopped.as_deref().or(awaits_safety),
+        "fairness": claim.facts.on(Topic::Fairness),
+    });
+    add_evidence(&mut json, claim, places);
+    json
+}
+
 fn settled_claim(decided: &Decided) -> Value {
     json!({
         "found": decided.timeline.is_some(),
@@ -118,10 +136,28 @@ fn model_claim(claim: &ModelClaim, places: Places) -> Value {
         json["minimal"] = minimal.into();
         json["violated"] = facts.on(Topic::Violated).into();
     }
-    if let Some(explanation) = &claim.explanation {
-        add_timeline(&mut json, explanation, places);
+    if !facts.on(Topic::Fairness).is_empty() {
+        json["fairness"] = facts.on(Topic::Fairness).into();
     }
+    add_evidence(&mut json, claim, places);
     json
+}
+
+/// Adds the timeline of a claim, and how it violates progress, if it has those.
+fn add_evidence(json: &mut Value, claim: &ModelClaim, places: Places) {
+    let Some(explanation) = &claim.explanation else { return };
+    add_timeline(json, explanation, places);
+    if let Some(StallClaim { instance, ending, repeated }) = &claim.stall {
+        json["instance"] = instance.as_str().into();
+        json["ending"] = json!(match ending {
+            Ending::Loop => "loop",
+            Ending::Stop => "stop",
+            Ending::Trap => "trap",
+            Ending::Failure => "failure",
+        });
+        let repeats: bool = matches!(ending, Ending::Loop | Ending::Stop);
+        json["loop"] = json!(repeats.then(|| explanation.replay.events.len() - repeated));
+    }
 }
 
 /// The checker's `name=limit` as an object. A limit is a number or `unlimited`.

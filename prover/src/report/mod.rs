@@ -20,6 +20,7 @@ pub(crate) mod notation;
 pub(crate) mod outcome;
 mod particulars;
 pub(crate) mod places;
+mod progress;
 pub(crate) mod text;
 mod theory;
 pub(crate) mod verified;

@@ -4,19 +4,20 @@ use murphy_authoring::Diagnostics;
 use murphy_checker::claims::model::prefix_in_words;
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline::NO_FAILURE;
-use murphy_checker::semantics::mph::{Budget, Model, PropertyKind};
+use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::text::escape;
 use murphy_formats::timeline::length;
 
 use super::outcome::Outcome;
 use super::places::Places;
+use super::progress;
 use super::warnings::Notice;
 use crate::Error;
 use crate::base::words::counted;
 use crate::certify::Facts;
 use crate::model::timeline::{Explanation, Replay};
-use crate::model::{Decided, Status, Warning};
+use crate::model::{Decided, Ending, Status, Warning};
 use crate::walk::event_word;
 
 /// A claim, its result and its timeline. What the checker has said is taken from the checker.
@@ -34,12 +35,23 @@ pub struct ModelClaim<'m> {
     pub headline: String,
     /// What the result does and does not mean, sentence by sentence.
     pub meaning: Vec<String>,
-    /// The timeline, if there is one.
+    /// The timeline, if there is one. For a violation of progress it is the way in and then any loop.
     pub explanation: Option<Explanation<'m>>,
+    /// How that timeline violates a progress property, if it does.
+    pub stall: Option<StallClaim>,
     /// The static checker's warnings. The text leaves them out, since they are printed first.
     pub diagnostics: Diagnostics,
     /// Why the result may be worth less than it seems.
     pub warnings: Vec<Warning>,
+}
+
+/// The violation of a progress property.
+pub struct StallClaim {
+    /// The instance, in words.
+    pub instance: String,
+    pub ending: Ending,
+    /// How many of the timeline's last events repeat.
+    pub repeated: usize,
 }
 
 impl<'m> ModelClaim<'m> {
@@ -48,7 +60,8 @@ impl<'m> ModelClaim<'m> {
         let mut claim = Self::brief(model, decided);
         if let Some(events) = &decided.timeline {
             let met = [claim.facts.on(Topic::Violated), claim.facts.on(Topic::Reached)].concat();
-            claim.explanation = Some(Explanation::new(Replay::of(model, events)?, &met)?);
+            let replay = Replay::of(model, &[events, decided.repeated()].concat())?;
+            claim.explanation = Some(Explanation::new(replay, &met)?);
         }
         Ok(claim)
     }
@@ -69,6 +82,9 @@ impl<'m> ModelClaim<'m> {
             meaning: meaning(model, decided, &facts),
             facts,
             explanation: None,
+            stall: decided.instance(model).zip(decided.ending()).map(|(instance, ending)| {
+                StallClaim { instance, ending, repeated: decided.repeated().len() }
+            }),
             diagnostics: Diagnostics::default(),
             warnings: Vec::new(),
         }
@@ -99,6 +115,7 @@ impl<'m> ModelClaim<'m> {
             headline: "NO VIOLATION IN THIS ONE TIMELINE".into(),
             meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
             explanation: Some(Explanation::new(replay, reached)?),
+            stall: None,
             diagnostics: Diagnostics::default(),
             warnings: Vec::new(),
         })
@@ -165,8 +182,8 @@ fn roles(model: &Model) -> Vec<String> {
 /// What the checker lists on a topic, if the result is a whole proof.
 fn of_proof(status: Status, facts: &Facts, topic: Topic) -> &[String] {
     match status {
-        Status::Safe | Status::Unreachable => facts.on(topic),
-        Status::Counterexample | Status::Reachable | Status::Inconclusive => &[],
+        Status::Safe | Status::Unreachable | Status::Holds => facts.on(topic),
+        Status::Counterexample | Status::Reachable | Status::Violated | Status::Inconclusive => &[],
     }
 }
 
@@ -181,11 +198,31 @@ fn headline(model: &Model, decided: &Decided) -> &'static str {
         }
         Status::Reachable => "VERIFIED REACHABLE",
         Status::Unreachable => "VERIFIED UNREACHABLE",
+        Status::Holds if model.strands => "VERIFIED PROGRESS",
+        Status::Holds => "VERIFIED PROGRESS WITHIN THE BOUNDS",
+        Status::Violated => "VERIFIED VIOLATION OF PROGRESS",
         Status::Inconclusive => "INCONCLUSIVE",
     }
 }
 
 fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
+    let mut meaning: Vec<String> = match progress::property(model, decided) {
+        Some(property) => progress::meaning(model, property, decided, facts),
+        None => meaning_of_search(model, decided, facts),
+    };
+    let lifted: &[String] = of_proof(decided.status(), facts, Topic::AnyValue);
+    if !lifted.is_empty() {
+        meaning.push(format!("The proof holds at any value of: {}.", lifted.join(", ")));
+    }
+    let binding: &[String] = of_proof(decided.status(), facts, Topic::StillBinding);
+    if !binding.is_empty() {
+        meaning.push(format!("These bounds still bind: {}.", binding.join(", ")));
+    }
+    meaning
+}
+
+/// For a claim on whether some timeline ends in what is sought.
+fn meaning_of_search(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
     let within: &str = if model.strands { "" } else { " within the bounds" };
     let events = |count: u64| counted(count, event_word(model));
     let timeline: String = match length(&decided.question.after) {
@@ -201,10 +238,15 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         None => "No depth has been proved.".into(),
     };
     let name: String = match decided.question.goal {
-        Goal::Safety(_) | Goal::Reach(_) => facts.on(Topic::Properties).join(", "),
+        Goal::Safety(_) | Goal::Reach(_) | Goal::Progress(_) => {
+            facts.on(Topic::Properties).join(", ")
+        }
         Goal::Settled => "A settled state".into(),
     };
-    let mut meaning: Vec<String> = match decided.status() {
+    match decided.status() {
+        Status::Holds | Status::Violated => {
+            unreachable!("only a progress property has this status")
+        }
         Status::Counterexample if decided.is_minimal() => {
             vec![format!("No shorter {timeline} violates any of the properties{within}.")]
         }
@@ -222,22 +264,13 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         Status::Inconclusive => match decided.question.goal {
             Goal::Safety(_) => vec![proved, "A longer timeline may still violate one.".into()],
             Goal::Settled => vec![no_settled_state(decided)],
-            Goal::Reach(_) => {
+            Goal::Reach(_) | Goal::Progress(_) => {
                 vec![format!(
                     "{name} is undecided: it was neither reached nor proved out of reach."
                 )]
             }
         },
-    };
-    let lifted: &[String] = of_proof(decided.status(), facts, Topic::AnyValue);
-    if !lifted.is_empty() {
-        meaning.push(format!("The proof holds at any value of: {}.", lifted.join(", ")));
     }
-    let binding: &[String] = of_proof(decided.status(), facts, Topic::StillBinding);
-    if !binding.is_empty() {
-        meaning.push(format!("These bounds still bind: {}.", binding.join(", ")));
-    }
-    meaning
 }
 
 fn no_settled_state(decided: &Decided) -> String {
@@ -254,7 +287,9 @@ fn asked(model: &Model, question: &ModelQuestion) -> Facts {
     let mut facts = Facts::default();
     facts.add(Topic::Overrides.label(), overrides(question, &network));
     match &question.goal {
-        Goal::Reach(name) => facts.add(Topic::Properties.label(), vec![name.clone()]),
+        Goal::Reach(name) | Goal::Progress(name) => {
+            facts.add(Topic::Properties.label(), vec![name.clone()])
+        }
         Goal::Settled => {}
         Goal::Safety(names) => {
             let safety = model.properties.iter().filter(|it| it.kind != PropertyKind::Reachable);
@@ -287,7 +322,7 @@ fn bounds(Model { bounds, .. }: &Model) -> Vec<String> {
         None => format!("{name}=unlimited"),
     };
     let mut all: Vec<String> = vec![shown("events", bounds.events)];
-    for budget in Budget::ALL {
+    for budget in bounds.listed_budgets() {
         all.push(shown(budget.name(), bounds.budgets[budget].map(u64::from)));
     }
     all.push(shown("messages", bounds.messages.map(u64::from)));

@@ -40,6 +40,8 @@ impl From<Answer> for Outcome {
             Answer::Counterexample(_) | Answer::Unreachable => Self::Violated,
             Answer::Satisfiable | Answer::Countermodel(_) => Self::Violated,
             Answer::Inconsistent => Self::Invalid,
+            Answer::Progresses => Self::Success,
+            Answer::Stalls(_) => Self::Violated,
         }
     }
 }
@@ -50,6 +52,8 @@ impl From<model::Status> for Outcome {
             model::Status::Safe | model::Status::Reachable => Self::Success,
             model::Status::Counterexample | model::Status::Unreachable => Self::Violated,
             model::Status::Inconclusive => Self::Inconclusive,
+            model::Status::Holds => Self::Success,
+            model::Status::Violated => Self::Violated,
         }
     }
 }

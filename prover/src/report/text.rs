@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use murphy_checker::claims::scope::Topic;
 use murphy_formats::text::escape;
 
 use super::input::ReportInput;
@@ -13,9 +14,9 @@ use super::particulars::{self, Content, Row, Table};
 use super::places::Places;
 use super::warnings::Notice;
 use crate::base::words::counted;
-use crate::model::Resumed;
 use crate::model::timeline::Explanation;
 use crate::model::timeline::phrase::start_line;
+use crate::model::{Resumed, Status};
 use crate::walk::event_word;
 
 /// An expression longer than this does not widen the column of values.
@@ -65,10 +66,11 @@ fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
 }
 
 fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>) -> String {
-    let InvestigationReport { investigation, safety, reachable, settled, .. } = report;
+    let InvestigationReport { investigation, safety, reachable, settled, progress, .. } = report;
     let mut meaning: Vec<String> = safety.meaning.clone();
     meaning
         .extend(reachable.iter().chain(settled).filter_map(|claim| claim.meaning.first().cloned()));
+    meaning.extend(progress.iter().filter_map(|claim| claim.meaning.first().cloned()));
     if let Some(reason) = stopped {
         meaning.push(format!("Stopped: {}.", escape(reason)));
     }
@@ -76,8 +78,11 @@ fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>)
     text += &heading(&safety.heading());
     text += &result(report.headline(), &meaning);
     text += &warnings(safety, places);
-    if let Some(explanation) = &safety.explanation {
-        text += &timeline(explanation, places);
+    text += &timeline(safety, places);
+    for claim in progress.iter().filter(|claim| claim.status != Some(Status::Inconclusive)) {
+        let name: String = claim.facts.on(Topic::Properties).join(", ");
+        text += &format!("\nPROGRESS: {}\n{}", escape(&name), sentences(&claim.meaning));
+        text += &timeline(claim, places);
     }
     text
 }
@@ -85,10 +90,7 @@ fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>)
 fn model_claim(claim: &ModelClaim, places: Places) -> String {
     let mut text: String = heading(&claim.heading()) + &result(&claim.headline, &claim.meaning);
     text += &warnings(claim, places);
-    if let Some(explanation) = &claim.explanation {
-        text += &timeline(explanation, places);
-    }
-    text
+    text + &timeline(claim, places)
 }
 
 fn warnings(claim: &ModelClaim, places: Places) -> String {
@@ -111,13 +113,18 @@ fn heading(lines: &[(impl AsRef<str>, String)]) -> String {
 }
 
 fn result(headline: &str, meaning: &[String]) -> String {
-    let sentences: String = meaning.iter().map(|sentence| format!("  {sentence}\n")).collect();
-    format!("\nRESULT: {headline}\n{sentences}")
+    format!("\nRESULT: {headline}\n{}", sentences(meaning))
+}
+
+fn sentences(meaning: &[String]) -> String {
+    meaning.iter().map(|sentence| format!("  {sentence}\n")).collect()
 }
 
 /// The numbered events, why the last state matters, and the faults or the schedule.
-fn timeline(explanation: &Explanation, places: Places) -> String {
-    let mut text: String = events(explanation, places);
+fn timeline(claim: &ModelClaim, places: Places) -> String {
+    let Some(explanation) = &claim.explanation else { return String::new() };
+    let repeated: usize = claim.stall.as_ref().map_or(0, |stall| stall.repeated);
+    let mut text: String = events(explanation, repeated, places);
     for evaluation in &explanation.evaluations {
         text += &format!("\n{}\n", narration::headline(evaluation, places));
         text += &format!("  {}\n", escape(&evaluation.source));
@@ -132,7 +139,8 @@ fn timeline(explanation: &Explanation, places: Places) -> String {
     text
 }
 
-fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
+/// The last so many are `repeated` for ever.
+fn events(Explanation { replay, .. }: &Explanation, repeated: usize, places: Places) -> String {
     let unit: &str = event_word(replay.model);
     let mut text = format!("\nTimeline: {}\n\n", counted(replay.events.len() as u64, unit));
     let width: usize = replay.events.len().to_string().len() + 2;
@@ -140,6 +148,9 @@ fn events(Explanation { replay, .. }: &Explanation, places: Places) -> String {
     text.extend(start_line(&replay.choices).map(|line| format!("{:width$}  {line}\n", "")));
     text.extend(narration::opening(replay).iter().map(detail));
     for (position, event) in replay.events.iter().enumerate() {
+        if position + repeated == replay.events.len() {
+            text += "  -- from here on, the events repeat for ever --\n";
+        }
         text += &format!("{:width$}. {}\n", position + 1, event.phrase.display(replay.model));
         text.extend(narration::effects(replay, position, places).iter().map(detail));
     }

@@ -50,8 +50,10 @@ impl AboutModel {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Counterexample { length: u64 },
+    Stall { length: u64 },
     OtherFailure,
     Proof,
+    ProofOfProgress,
     PartialProof { depth: Reverse<u64> },
     Witness { length: u64 },
     SettledState { length: u64 },
@@ -71,6 +73,8 @@ impl Rank {
             Answer::Reachable(length) => Self::Witness { length },
             Answer::Settles(length) => Self::SettledState { length },
             Answer::Consistent => Self::Witness { length: 0 },
+            Answer::Progresses => Self::ProofOfProgress,
+            Answer::Stalls(length) => Self::Stall { length },
         }
     }
 }
@@ -130,6 +134,7 @@ impl Verified {
         }
         let decided = Decided {
             timeline: draft.timeline()?,
+            stall: draft.stall()?,
             accepted: vec![accepted],
             ..Decided::open(question.clone())
         };

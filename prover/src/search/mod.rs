@@ -10,6 +10,7 @@
 //! | `abstraction` | Counterexample-guided abstraction refinement of the cell system |
 //! | `diagrams` | Sets of states as multi-valued decision diagrams (MDDs) |
 //! | `explicit` | States one at a time |
+//! | `progress` | The search for fair loops and for ranks, which runs by itself after the race |
 
 mod abstraction;
 mod covering;
@@ -20,6 +21,7 @@ mod explicit;
 mod findings;
 mod obligations;
 mod portfolio;
+pub mod progress;
 mod task;
 
 use std::sync::Arc;

@@ -23,9 +23,11 @@ pub enum Goal {
 impl Goal {
     /// The goals that ask about the properties with these names, or with no names about all. The
     /// first is the one [`Violation`](Self::Violation), and a witness of each `reachable` follows.
+    /// A progress property may be named too, but no single state decides it, so it has no goal.
     pub fn select(model: &Model, names: &[String]) -> Result<Vec<Self>, Error> {
         let declared = model.properties.iter().map(|property| property.name.as_str());
-        let known: Vec<&str> = declared.chain([NO_FAILURE]).collect();
+        let progress = model.progress.iter().map(|property| property.name.as_str());
+        let known: Vec<&str> = declared.chain(progress).chain([NO_FAILURE]).collect();
         if let Some(unknown) = names.iter().find(|name| !known.contains(&name.as_str())) {
             return Err(Error::Invalid(format!(
                 "there is no property named {}; the properties are {}",
@@ -49,6 +51,7 @@ impl Goal {
             manifest::Goal::Safety(_) => Self::Violation(properties),
             manifest::Goal::Reach(_) => Self::Witness(properties[0]),
             manifest::Goal::Settled => Self::Settled,
+            manifest::Goal::Progress(_) => unreachable!("nothing is sought for such a goal"),
         })
     }
 

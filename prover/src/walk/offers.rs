@@ -194,16 +194,8 @@ pub fn is_due(trigger: &Trigger, now: u32) -> bool {
 }
 
 /// The event by which a node responds to one of its own triggers, with no choices yet.
-pub fn own_event(PartId(node): PartId, trigger: &Trigger) -> Event {
-    let choices = Choices::new();
-    match *trigger {
-        Trigger::Crash => Event::Crash { node },
-        Trigger::Restart => Event::Restart { node, choices },
-        Trigger::Timer { position, .. } => Event::FireTimer { node, timer: position, choices },
-        Trigger::Act { offer, .. } => Event::Act { node, offer, choices },
-        Trigger::Strand(strand) => Event::Step { strand },
-        Trigger::Deliver(_) => unreachable!("a delivery is no node's own trigger"),
-    }
+pub fn own_event(node: PartId, trigger: &Trigger) -> Event {
+    trigger.own_event(node, Choices::new())
 }
 
 /// The event with these choices, if it is of a kind that has any.

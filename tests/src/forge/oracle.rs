@@ -65,6 +65,7 @@ impl Loaded {
             Goal::Safety(names) => (names.as_slice(), true),
             Goal::Reach(name) => (std::slice::from_ref(name), false),
             Goal::Settled => (&[][..], false),
+            Goal::Progress(_) => return None,
         };
         let position = |name: &String| {
             model.properties.iter().position(|property| {

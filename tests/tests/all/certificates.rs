@@ -68,7 +68,7 @@ fn they_cover_every_answer_rule_and_cell() {
             }
         }
     }
-    assert_eq!(answers.len(), 13, "{answers:?}");
+    assert_eq!(answers.len(), 15, "{answers:?}");
     assert_eq!(
         rules.len(),
         6,

@@ -81,7 +81,7 @@ pub fn judge(
         (Goal::Safety(_), _) => answers == [Answer::Safe],
         (Goal::Reach(_), Fact::Shortest(_)) => matches!(answers[..], [Answer::Reachable(_)]),
         (Goal::Reach(_), _) => answers == [Answer::Unreachable],
-        (Goal::Settled, _) => unreachable!("no random question has this goal"),
+        (Goal::Settled | Goal::Progress(_), _) => unreachable!("no random question has this goal"),
     };
     match stopped {
         None if settled => Ok(true),
@@ -145,7 +145,9 @@ fn the_library_agrees_with_brute_force() {
             options.properties = Some(match &question.goal {
                 Goal::Safety(names) => names.clone(),
                 Goal::Reach(name) => vec![name.clone()],
-                Goal::Settled => unreachable!("no random question has this goal"),
+                Goal::Settled | Goal::Progress(_) => {
+                    unreachable!("no random question has this goal")
+                }
             });
             let report = model::check(&model, &options).unwrap();
             let result = match (&question.goal, report.reachable()) {

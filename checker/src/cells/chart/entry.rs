@@ -18,10 +18,13 @@ use murphy_formats::ids::{Id, PartId};
 
 use super::memo::Occasion;
 use super::script::{Line, Script};
-use super::{Chart, ClockSpan, EmissionId, Emitted, Label, SlotValueId, StateId, StimulusId};
+use super::{
+    Chart, ClockSpan, EmissionId, Emitted, Label, ObligationId, SlotValueId, StateId, StimulusId,
+};
 use crate::base::intern::Numbering;
 use crate::base::meter::Meter;
 use crate::cells::costs;
+use crate::semantics::fairness::Obligation;
 use crate::semantics::mph::{
     Accesses, Budget, End, Given, Message, Step, Timed, Trigger, UP, Value,
 };
@@ -170,6 +173,7 @@ impl Chart<'_> {
         let given = Given {
             now: occasion.span.first,
             never_crashes: !model.bounds.allows(Budget::Crashes),
+            notes_timers: self.names_obligations(),
             accesses: Some(&accesses),
             ..Given::default()
         };
@@ -181,7 +185,13 @@ impl Chart<'_> {
             self.write_step(&mut draft, Label { part: entry.part, ..Label::default() }, step)?;
         } else {
             for trigger in self.triggers(entry, occasion, given)?.value {
-                let Some(label) = self.label_of(entry, &trigger, occasion.span) else { continue };
+                let Some(mut label) = self.label_of(entry, &trigger, occasion.span) else {
+                    continue;
+                };
+                if self.names_obligations() {
+                    let served = Obligation::of(model, entry.part, slots, &trigger);
+                    label.serves = served.map(|it| self.number_obligation(it)).transpose()?;
+                }
                 model.each_step_given(entry.part, slots, &trigger, given, &mut |_, step| {
                     self.write_step(&mut draft, label.clone(), step)
                 })?;
@@ -238,6 +248,12 @@ impl Chart<'_> {
             End::Done | End::Crashed { .. } => {
                 self.write_slots(draft, step.state.unwrap_or_default())?;
                 label.sends.extend(step.sends.into_iter().map(|sent| self.number_message(sent)));
+                for timer in step.timers {
+                    let reset = Obligation::Timer { node: label.part, timer };
+                    label.resets.push(self.number_obligation(reset)?);
+                }
+                label.resets.sort_unstable();
+                label.resets.dedup();
                 if !step.emits.is_empty() {
                     let emitted = Emitted { node: label.part, now: draft.now, list: step.emits };
                     let id =
@@ -267,6 +283,11 @@ impl Chart<'_> {
             draft.lines.push(Line::Write { slot: u32::at(slot), value });
         }
         Ok(())
+    }
+
+    fn number_obligation(&mut self, obligation: Obligation) -> Result<ObligationId> {
+        self.meter.spend(costs::obligation_work(&obligation))?;
+        Ok(number(&mut self.obligations, obligation, &self.meter, costs::obligation_bytes))
     }
 
     /// Numbers a message. A new one is a new stimulus of its recipient.

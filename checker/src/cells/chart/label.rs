@@ -16,6 +16,18 @@ define_id! {
     pub struct EmissionId;
 }
 
+define_id! {
+    /// The number of an [`Obligation`](crate::semantics::fairness::Obligation).
+    pub struct ObligationId;
+}
+
+impl ObligationId {
+    /// Healing, which a chart that names obligations numbers first.
+    pub const HEAL: Self = Self(0);
+    /// Advancing the clock, which it numbers second.
+    pub const ADVANCE: Self = Self(1);
+}
+
 /// All that a step needs and does outside its own part. Steps with equal labels form one move.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Label {
@@ -35,6 +47,10 @@ pub struct Label {
     pub emits: Option<EmissionId>,
     /// Whether it fails, and so leads to no state.
     pub fails: bool,
+    /// The obligation whose event it is, in a chart that names obligations.
+    pub serves: Option<ObligationId>,
+    /// In such a chart, the timers that it fires, arms or cancels, ascending.
+    pub resets: Vec<ObligationId>,
 }
 
 /// Some consecutive values of the clock.

@@ -19,17 +19,19 @@ mod label;
 mod memo;
 mod permutation;
 mod script;
+mod view;
 
 use murphy_formats::argument::{EntryBlock, MessageId};
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::{Result, define_id, require};
 
 use self::entry::ChartEntry;
-pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId};
+pub use self::label::{ClockSpan, EmissionId, Emitted, Label, LabelId, ObligationId};
 use self::memo::Memo;
 pub use self::permutation::Permutation;
 pub use self::script::FanId;
 use self::script::{Fans, Script, Unnumbered};
+pub use self::view::View;
 use super::costs;
 use crate::Limits;
 use crate::base::id_vec::IdVec;
@@ -37,7 +39,8 @@ use crate::base::intern::{Map, Numbering};
 use crate::base::meter::{Meter, total};
 use crate::base::slices::SliceNumbering;
 use crate::semantics::cluster::Cluster;
-use crate::semantics::mph::{Message, Model, Value};
+use crate::semantics::fairness::Obligation;
+use crate::semantics::mph::{Budget, Message, Model, Value};
 use crate::semantics::start::Start;
 
 define_id! {
@@ -137,6 +140,8 @@ pub struct Chart<'m> {
     pub emissions: Numbering<EmissionId, Emitted>,
     /// The labels.
     pub labels: Numbering<LabelId, Label>,
+    /// The obligations that labels name. It is empty unless they [name any](Self::name_obligations).
+    pub obligations: Numbering<ObligationId, Obligation>,
     /// The transitions of all entries, one entry after another.
     transitions: Vec<Transition>,
     /// Where each entry's transitions end, and so where those of the next begin.
@@ -167,6 +172,7 @@ impl<'m> Chart<'m> {
             messages: Numbering::default(),
             emissions: Numbering::default(),
             labels: Numbering::default(),
+            obligations: Numbering::default(),
             transitions: Vec::new(),
             ends: vec![0].into(),
             has_fans: false,
@@ -200,6 +206,21 @@ impl<'m> Chart<'m> {
     /// [`entry_with_fans`](Self::entry_with_fans), and count as missing everywhere else.
     pub fn allow_fans(&mut self) {
         self.has_fans = true;
+    }
+
+    /// Makes labels say which obligations their steps meet. No entry may have been run yet.
+    pub fn name_obligations(&mut self) {
+        self.obligations.number(Obligation::Heal);
+        self.obligations.number(Obligation::Advance);
+    }
+
+    fn names_obligations(&self) -> bool {
+        !self.obligations.is_empty()
+    }
+
+    /// Whether a partition is in force at the start, with no healing left.
+    pub fn is_cut_for_ever(&self) -> bool {
+        self.start.partition.is_some() && !self.start.has_left(self.model, Budget::Heals)
     }
 
     /// Roughly the memory of its transitions, its states and its memos.

@@ -9,16 +9,19 @@
 //! | `no-shorter-timeline` of a greater length | a violation | an argument up to one event less |
 //! | `safe` | a violation | an argument up to `events` |
 //! | `unreachable` | a witness | an argument up to `events` |
+//! | `progresses` | a violation of progress | a listing with ranks |
+//! | `stalls` | a violation of progress | a timeline and a stall, and for a trap a listing |
 //!
 //! A new rule for arguments is a variant of [`Rule`], and an arm in `verify_argument`.
 
 pub(super) mod configuration;
 mod obligations;
+mod progress;
 mod scope;
 
 use murphy_formats::argument::{Argument, Rule};
 use murphy_formats::container::{Section, SectionKind};
-use murphy_formats::manifest::{Answer, ModelQuestion};
+use murphy_formats::manifest::{Answer, Goal, ModelQuestion};
 use murphy_formats::timeline::{Event, length as length_of};
 use murphy_formats::{Result, codec, reject, require};
 
@@ -41,10 +44,27 @@ pub fn verify(
     limits: &Limits,
 ) -> Result<Scope> {
     let model = Model::load(&question.subject, limits)?;
-    let sought = Sought::new(&model, &question.goal)?;
-    let timelines = Timelines { model: &model, sought: &sought, prefix: &question.after };
+    let mut scope = if let Goal::Progress(name) = &question.goal {
+        progress::verify(&model, question, name, answer, sections)?
+    } else {
+        verify_sought(&model, question, answer, sections)?
+    };
+    scope.stated = obligations::stated(&model);
+    scope.established = obligations::established(&question.goal, answer);
+    Ok(scope)
+}
+
+/// Verifies an answer on whether some timeline ends in what is sought.
+fn verify_sought(
+    model: &Model,
+    question: &ModelQuestion,
+    answer: Answer,
+    sections: &[Section],
+) -> Result<Scope> {
+    let sought = Sought::new(model, &question.goal)?;
+    let timelines = Timelines { model, sought: &sought, prefix: &question.after };
     let prefix_length = length_of(&question.after);
-    let mut scope = scope::of(question, &model, &sought);
+    let mut scope = scope::of(question, model, &sought);
     match (answer, sought.finding, sections) {
         (Answer::Counterexample(length), Finding::Violation, [(SectionKind::Timeline, bytes)]) => {
             scope.add(Topic::Violated, timelines.verify_timeline(bytes, length)?);
@@ -57,23 +77,21 @@ pub fn verify(
         }
         // No timeline that begins with the prefix is shorter than it, so it only has to be legal.
         (Answer::NoneShorter(length @ 1..), Finding::Violation, []) if length == prefix_length => {
-            timeline::starts(&model, &sought, &question.after)?;
+            timeline::starts(model, &sought, &question.after)?;
         }
         (Answer::NoneShorter(length), Finding::Violation, [(SectionKind::Argument, bytes)])
             if length > prefix_length =>
         {
             let unused = timelines.verify_argument(bytes, Some(length.strict_sub(1)))?;
-            scope::add_reach(&mut scope, &model, &unused);
+            scope::add_reach(&mut scope, model, &unused);
         }
         (Answer::Safe, Finding::Violation, [(SectionKind::Argument, bytes)])
         | (Answer::Unreachable, Finding::Witness, [(SectionKind::Argument, bytes)]) => {
             let unused = timelines.verify_argument(bytes, model.bounds.events)?;
-            scope::add_reach(&mut scope, &model, &unused);
+            scope::add_reach(&mut scope, model, &unused);
         }
         _ => reject!("the answer, the question and the kinds of evidence do not fit together"),
     }
-    scope.stated = obligations::stated(&model);
-    scope.established = obligations::established(&question.goal, answer);
     Ok(scope)
 }
 

@@ -20,6 +20,7 @@ pub fn stated(model: &Model) -> Vec<Obligation> {
             PropertyKind::Reachable => stated.push(Obligation::Reached(name)),
         }
     }
+    stated.extend(model.progress.iter().map(|it| Obligation::Progresses(it.name.clone())));
     stated.push(Obligation::Safe(safety));
     stated
 }
@@ -32,5 +33,8 @@ pub fn established(goal: &Goal, answer: Answer) -> Option<Obligation> {
             matches!(answer, Answer::Reachable(_)).then(|| Obligation::Reached(name.clone()))
         }
         Goal::Settled => matches!(answer, Answer::Settles(_)).then_some(Obligation::Settles),
+        Goal::Progress(name) => {
+            (answer == Answer::Progresses).then(|| Obligation::Progresses(name.clone()))
+        }
     }
 }

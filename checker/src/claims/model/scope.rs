@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use murphy_formats::manifest::ModelQuestion;
+use murphy_formats::manifest::{Goal, ModelQuestion};
 use murphy_formats::mph;
 use murphy_formats::timeline::{Event, split_start};
 
@@ -14,7 +14,11 @@ use crate::semantics::mph::{Bounds, Budget, Model};
 
 /// The overrides, the bounds in force, and the properties that are covered and left out.
 pub fn of(question: &ModelQuestion, model: &Model, sought: &Sought) -> Scope {
-    let Coverage { covered, left_out, others } = Coverage::of(model, sought);
+    let Coverage { mut covered, left_out, others } = Coverage::of(model, sought);
+    let progress = model.progress.iter().map(|property| property.name.clone());
+    let (asked, other_progress): (Vec<String>, Vec<String>) =
+        progress.partition(|name| matches!(&question.goal, Goal::Progress(it) if it == name));
+    covered.extend(asked);
     let mut scope = Scope::new(!question.after.is_empty() || !left_out.is_empty());
     scope.overrides = Overrides::of(&question.subject);
     scope.add_one(Topic::Model, &model.title);
@@ -25,19 +29,22 @@ pub fn of(question: &ModelQuestion, model: &Model, sought: &Sought) -> Scope {
     scope.add(Topic::Overrides, overrides(question));
     if !model.strands {
         scope.add_one(Topic::Network, model.network.name());
-        scope.add(Topic::Bounds, bounds_in_force(model));
+        scope.add(Topic::Bounds, each_bound(model, model.bounds.listed_budgets()));
     }
     scope.add(Topic::Properties, covered);
     scope.add(Topic::LeftOut, left_out);
     if !others.is_empty() {
         scope.add(Topic::OtherProperties, others);
     }
+    if !other_progress.is_empty() {
+        scope.add(Topic::OtherProgress, other_progress);
+    }
     scope
 }
 
 /// Adds how far an argument reaches: the bounds that it never uses, and the limits that remain.
 pub fn add_reach(scope: &mut Scope, model: &Model, unused: &[&str]) {
-    let mut binding = if model.strands { Vec::new() } else { each_bound(model) };
+    let mut binding = if model.strands { Vec::new() } else { each_bound(model, Budget::ALL) };
     binding.retain(|bound| bound.limit.is_some() && !unused.contains(&bound.name));
     scope.add(Topic::AnyValue, unused);
     scope.add(Topic::StillBinding, binding);
@@ -102,7 +109,7 @@ pub fn prefix_in_words(prefix: &[Event]) -> Vec<String> {
 
 /// Every bound, as `NAME=VALUE`.
 pub fn bounds_in_force(model: &Model) -> Vec<String> {
-    each_bound(model).iter().map(Bound::to_string).collect()
+    each_bound(model, Budget::ALL).iter().map(Bound::to_string).collect()
 }
 
 /// A bound in force.
@@ -121,11 +128,12 @@ impl fmt::Display for Bound {
     }
 }
 
-fn each_bound(model: &Model) -> Vec<Bound> {
+/// The bounds, with only these of the budgets.
+fn each_bound(model: &Model, listed: impl IntoIterator<Item = Budget>) -> Vec<Bound> {
     // The gate compares these, so none may be left out.
     let Bounds { events, messages, time, budgets } = model.bounds;
     let mut all = vec![Bound { name: "events", limit: events }];
-    for budget in Budget::ALL {
+    for budget in listed {
         all.push(Bound { name: budget.name(), limit: budgets[budget].map(u64::from) });
     }
     all.push(Bound { name: "messages", limit: messages.map(u64::from) });

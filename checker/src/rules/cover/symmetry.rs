@@ -137,6 +137,7 @@ impl<'a> Comparison<'a> {
             takes: label.takes.map(|message| symmetry.messages[message]),
             sends: label.sends.iter().map(|&message| symmetry.messages[message]).collect(),
             emits: label.emits.map(|emission| emissions[emission]),
+            resets: label.resets.clone(),
             ..*label
         };
         let mut known: Numbering<MeaningId, Label> = Numbering::default();

@@ -11,7 +11,7 @@
 //! counterexample of length 4, if `duplicates` is at least 1 and the second delivery is the first
 //! event to break an invariant.
 
-mod costs;
+pub(super) mod costs;
 
 use murphy_formats::timeline::{Event, split_start};
 use murphy_formats::{Result, reject, require};

@@ -20,6 +20,7 @@ impl Default for Bounds {
     fn default() -> Self {
         let mut budgets = PerBudget([Some(0); Budget::ALL.len()]);
         budgets[Budget::Timers] = None;
+        budgets[Budget::Heals] = None;
         Self { events: None, messages: None, time: 0, budgets }
     }
 }
@@ -28,6 +29,19 @@ impl Bounds {
     /// Whether a timeline may use this budget at all.
     pub fn allows(&self, budget: Budget) -> bool {
         self.budgets[budget] != Some(0)
+    }
+
+    /// The budgets that a report lists: all but `heals`, and that too if it is limited.
+    pub fn listed_budgets(&self) -> impl Iterator<Item = Budget> {
+        let is_listed =
+            |&budget: &Budget| budget != Budget::Heals || self.budgets[budget].is_some();
+        Budget::ALL.into_iter().filter(is_listed)
+    }
+
+    /// Whether a timeline can have a partition for which no healing is left.
+    pub fn allow_lasting_partition(&self) -> bool {
+        let Some(heals) = self.budgets[Budget::Heals] else { return false };
+        self.budgets[Budget::Partitions].is_none_or(|partitions| partitions > heals)
     }
 }
 
@@ -42,21 +56,24 @@ pub enum Budget {
     Drops,
     /// Duplicated messages.
     Duplicates,
-    /// Partitions. Healing one is free.
+    /// Partitions.
     Partitions,
     /// Firings of timers.
     Timers,
+    /// Healings of partitions.
+    Heals,
 }
 
 impl Budget {
     /// Every budget, in the order in which certificates number them.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Crashes,
         Self::Restarts,
         Self::Drops,
         Self::Duplicates,
         Self::Partitions,
         Self::Timers,
+        Self::Heals,
     ];
 
     /// Its name in `bounds`.
@@ -68,6 +85,7 @@ impl Budget {
             Self::Duplicates => "duplicates",
             Self::Partitions => "partitions",
             Self::Timers => "timers",
+            Self::Heals => "heals",
         }
     }
 }

@@ -14,7 +14,7 @@
 //! | `code`, `effects`, `stop` | Code that is ready to run, what it may do, and how it stops |
 //! | `resolve` | From the syntax tree to a model. Each form's order of evaluation is written here |
 //! | `evaluate` | What that code calls as it runs: operators, collections, checks and messages |
-//! | `step`, `property` | The two questions |
+//! | `step`, `property`, `progress` | The two questions |
 //! | `ensure` | How a step notes whether it keeps each `ensure`, for a property to read |
 //! | `costs` | What each operation adds to the meter. An auditor may skip it |
 
@@ -25,6 +25,7 @@ mod effects;
 mod ensure;
 mod evaluate;
 mod model;
+mod progress;
 mod property;
 mod resolve;
 mod step;
@@ -32,7 +33,7 @@ mod stop;
 mod types;
 mod value;
 
-pub use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage};
+pub use murphy_formats::mph::{Fairness, GroupKind, Network, ProgressKind, PropertyKind, Storage};
 
 pub use self::bounds::{Bounds, Budget, PerBudget};
 pub use self::evaluate::{Accesses, Execution, Given, Read, World};
@@ -40,6 +41,7 @@ pub use self::model::{
     Action, Constant, Ensure, FIELDS, Field, Home, MessageKind, Model, Node, Property, Role,
     TIMERS, Timer, UP,
 };
+pub use self::progress::{Progress, Truth};
 pub use self::property::{Instance, PropertyValue};
 pub use self::resolve::{Environment, Resolver};
 pub use self::step::{Emission, End, Message, Source, Step, Timed, Trigger};

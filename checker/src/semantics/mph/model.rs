@@ -16,14 +16,14 @@ use std::rc::Rc;
 
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::manifest::Subject;
-use murphy_formats::mph::{GroupKind, Network, PropertyKind, Storage, placed};
-
+use murphy_formats::mph::{Fairness, GroupKind, Network, PropertyKind, Storage, placed};
 use murphy_formats::text::{SourceError, Span};
 use murphy_formats::{Error, define_id};
 
 use super::bounds::Bounds;
 use super::code::Routine;
 use super::effects::Effects;
+use super::progress::Progress;
 use super::stop::Unwound;
 use super::types::{Signature, Type};
 use super::value::{NodeId, RoleId, TypeId, Value};
@@ -76,8 +76,10 @@ pub struct Model {
     pub network: Network,
     /// The bounds in force.
     pub bounds: Bounds,
-    /// The properties, as declared.
+    /// The properties of single states, as declared.
     pub properties: Vec<Property>,
+    /// The progress properties, as declared.
+    pub progress: Vec<Progress>,
     /// The kinds of message.
     pub messages: IdVec<MessageKind, Signature>,
     /// Every type that the source mentions.
@@ -163,6 +165,8 @@ pub struct Timer {
 pub struct Action {
     /// Its name.
     pub name: String,
+    /// What a fair timeline owes it, if anything. Every strand runs to its end, so a step is weak.
+    pub fairness: Option<Fairness>,
     /// An action's ranges and guard are the routine's qualifiers.
     pub(super) routine: Routine,
 }

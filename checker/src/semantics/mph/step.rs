@@ -6,6 +6,7 @@
 use murphy_formats::ids::PartId;
 use murphy_formats::mph::GroupKind;
 use murphy_formats::text::Span;
+use murphy_formats::timeline::{Choices, Event};
 use murphy_formats::{Result, within};
 
 use super::code::Routine;
@@ -69,6 +70,20 @@ pub enum Trigger {
     Strand(u32),
 }
 
+impl Trigger {
+    /// The event by which `node` responds to this trigger, which must be one of its own.
+    pub fn own_event(&self, PartId(node): PartId, choices: Choices) -> Event {
+        match *self {
+            Self::Crash => Event::Crash { node },
+            Self::Restart => Event::Restart { node, choices },
+            Self::Timer { position, .. } => Event::FireTimer { node, timer: position, choices },
+            Self::Act { offer, .. } => Event::Act { node, offer, choices },
+            Self::Strand(strand) => Event::Step { strand },
+            Self::Deliver(_) => unreachable!("a delivery is no node's own trigger"),
+        }
+    }
+}
+
 /// Where some of a node's own triggers come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -118,6 +133,8 @@ pub struct Step {
     pub sends: Vec<Message>,
     /// What it emitted, in order.
     pub emits: Vec<Emission>,
+    /// The timers that it fired, armed or cancelled, if it was [asked to note](Given::notes_timers) them.
+    pub timers: Vec<Value>,
     /// Whether it read the clock. If not, it is the same at any time.
     pub read_clock: bool,
     /// The number of outcomes of each `choose` and `crashpoint` that it met.

@@ -1,6 +1,8 @@
 //! Declarations, types and patterns.
 
-use murphy_formats::mph::{Expr, File, Function, Group, GroupKind, Item, Member, Param, Type};
+use murphy_formats::mph::{
+    Expr, File, Function, Group, GroupKind, Item, Member, NamedExpr, Param, Progress, Type,
+};
 use pretty::DocAllocator as _;
 
 use super::printer::{Document, Gap, INDENT, Printer};
@@ -60,6 +62,7 @@ impl<'a> Printer<'a> {
                 }
                 Item::Function(function) => self.function(function),
                 Item::Property { condition, .. } => self.property(condition),
+                Item::Progress(progress) => self.progress(progress),
                 Item::Message { params, .. } => self.token() + self.params(params),
                 Item::Group(group) => self.group(group),
                 Item::Network { .. } | Item::Use { .. } => self.token(),
@@ -78,6 +81,27 @@ impl<'a> Printer<'a> {
     fn property(&mut self, condition: &Expr) -> Document<'a> {
         let name: Document = self.token() + self.token();
         name + (self.gap(Gap::Line) + self.expression(condition)).nest(INDENT).group()
+    }
+
+    fn progress(
+        &mut self,
+        Progress { timely, ranges, trigger, goal, .. }: &Progress,
+    ) -> Document<'a> {
+        let kind: Document = self.arena.nil() + timely.then(|| self.prefix());
+        let head: Document = kind + self.token() + self.ranges(ranges) + self.token();
+        let mut claim: Document = self.gap(Gap::Line);
+        if let Some(trigger) = trigger {
+            let arrow = |this: &mut Self| this.gap(Gap::Line) + this.prefix();
+            claim += (self.expression(trigger) + arrow(self) + self.expression(goal)).group();
+        } else {
+            claim += self.expression(goal);
+        }
+        head + claim.nest(INDENT).group()
+    }
+
+    /// `(name in range, …)`, if it is there.
+    fn ranges(&mut self, ranges: &[NamedExpr]) -> Document<'a> {
+        self.arguments(|this, at| this.token() + this.value(&ranges[at].value))
     }
 
     /// ` = value`
@@ -141,9 +165,9 @@ impl<'a> Printer<'a> {
                 let timer: Document = self.arena.nil() + idle.then(|| self.prefix());
                 timer + self.token() + self.params(params) + self.body(body)
             }
-            Member::Action { ranges, guard, body, .. } => {
-                let head: Document = self.token()
-                    + self.arguments(|this, at| this.token() + this.value(&ranges[at].value));
+            Member::Action { fairness, ranges, guard, body, .. } => {
+                let action: Document = self.arena.nil() + fairness.map(|_| self.prefix());
+                let head: Document = action + self.token() + self.ranges(ranges);
                 self.guarded(head, guard.as_ref(), body)
             }
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use murphy_formats::mph::{
     Bound, Expr, File, Form, Function, Group, Item, Member, Name, NamedExpr, Param, Type, Variant,
 };
-use murphy_formats::mph::{GroupKind, Pattern};
+use murphy_formats::mph::{GroupKind, Pattern, Progress};
 
 use super::effects::Site;
 use super::expression::Want;
@@ -61,7 +61,7 @@ impl<'a> Checker<'a> {
                     messages.push(name);
                     continue;
                 }
-                Item::Property { name, .. } => {
+                Item::Property { name, .. } | Item::Progress(Progress { name, .. }) => {
                     properties.push(name);
                     continue;
                 }
@@ -121,6 +121,14 @@ impl<'a> Checker<'a> {
                 self.frame.site = Site::Property;
                 self.expect(condition, &Shape::Bool);
             }
+            Item::Progress(Progress { ranges, trigger, goal, .. }) => {
+                self.frame.site = Site::Instances;
+                self.ranges(ranges);
+                self.frame.site = Site::Property;
+                for condition in trigger.iter().chain([goal]) {
+                    self.expect(condition, &Shape::Bool);
+                }
+            }
             Item::Shared { field, initial: value } => {
                 self.distinct("field", &["up", "index"], [&field.name]);
                 self.field(field, value);
@@ -160,6 +168,15 @@ impl<'a> Checker<'a> {
         for Param { name, declared: type_ } in params {
             let shape: Shape = self.type_(type_);
             self.bind(name, shape);
+        }
+    }
+
+    /// Binds the parameters of an action or of a progress property.
+    fn ranges(&mut self, ranges: &'a [NamedExpr]) {
+        self.distinct("parameter", &[], ranges.iter().map(|NamedExpr { name, .. }| name));
+        for NamedExpr { name, value: range } in ranges {
+            let item: Shape = self.item_of(range);
+            self.bind(name, item);
         }
     }
 
@@ -262,12 +279,8 @@ impl<'a> Checker<'a> {
                 self.expect(condition, &Shape::Bool);
             }
             Member::Action { ranges, guard, body, .. } => {
-                self.distinct("parameter", &[], ranges.iter().map(|NamedExpr { name, .. }| name));
                 self.frame.site = Site::Guard;
-                for NamedExpr { name, value: range } in ranges {
-                    let item: Shape = self.item_of(range);
-                    self.bind(name, item);
-                }
+                self.ranges(ranges);
                 guard.iter().for_each(|guard| _ = self.expect(guard, &Shape::Bool));
                 self.frame.site = Site::Body;
                 self.body(body);

@@ -16,6 +16,8 @@ pub enum Site {
     Constant,
     Initial,
     Property,
+    /// The range of a progress property's parameter.
+    Instances,
     /// A `when` guard or an argument's range.
     Guard,
     Start,
@@ -71,6 +73,7 @@ fn forbidder(site: Site, group: Option<&Group>, effect: Effect) -> Option<&'stat
     match (site, group.map(|group| group.kind), effect) {
         (Site::Constant, ..) => Some("a constant, size or bound"),
         (Site::Initial, ..) => Some("an initial value"),
+        (Site::Instances, ..) => Some("the range of a property's parameter"),
         (Site::Property, _, Change | Send | Choose | Assume | Crashpoint) => Some("a property"),
         (Site::Guard, _, Change | Send | Choose | Assume | Crashpoint | Observe) => {
             Some("a guard or range")

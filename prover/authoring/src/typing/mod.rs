@@ -25,13 +25,14 @@ use effects::{Effect, Mention, Site};
 use shape::Shape;
 
 /// The names that may stand in `bounds`.
-pub const BOUNDS: [&str; 9] = [
+pub const BOUNDS: [&str; 10] = [
     "events",
     "crashes",
     "restarts",
     "drops",
     "duplicates",
     "partitions",
+    "heals",
     "timers",
     "messages",
     "time",

@@ -21,6 +21,7 @@ use super::{options, output};
 use crate::base::files;
 use crate::base::watch::Watch;
 use crate::certify::{Accepted, Certifier, Draft, extract};
+use crate::model::select_progress;
 use crate::report::outcome::Outcome;
 use crate::{Error, walk};
 
@@ -164,7 +165,9 @@ fn goals(model: &Model, properties: &[String]) -> Result<Vec<Goal>, Error> {
     if goals.iter().any(|goal| goal.has_settled_property(model)) {
         goals.push(walk::Goal::Settled);
     }
-    Ok(goals.iter().map(|goal| goal.stored(model)).collect())
+    let progress = select_progress(model, Some(properties).filter(|names| !names.is_empty()))?;
+    let progress = progress.into_iter().map(|property| Goal::Progress(property.name.clone()));
+    Ok(goals.iter().map(|goal| goal.stored(model)).chain(progress).collect())
 }
 
 /// The options that have the checker confirm the source and the configuration, and that a `safe` is

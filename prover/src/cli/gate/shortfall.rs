@@ -5,6 +5,7 @@ use murphy_checker::claims::scope::Topic;
 use murphy_formats::manifest::{Answer, Goal};
 
 use crate::certify::Accepted;
+use crate::cli::expectation::may_be_stall;
 
 /// Each thing that is `expected` of `goals` and that none of the `verdicts` shows.
 pub(super) fn of(
@@ -16,11 +17,12 @@ pub(super) fn of(
         verdicts.iter().any(|(answered, it)| *answered == goal && is_wanted(it.answer))
     };
     let is_unreachable = |goal: &Goal| has(goal, |answer| answer == Answer::Unreachable);
+    let is_violated = |goal: &Goal| has(goal, |answer| matches!(answer, Answer::Stalls(_)));
+    let safety = goals.iter().filter(|goal| matches!(goal, Goal::Safety(_)));
     let mut open: Vec<String> = Vec::new();
     match expected {
         Expected::Safe => open.extend(goals.iter().filter(|goal| !has(goal, is_pass)).map(pass_of)),
         Expected::Unreachable(names) => {
-            let safety = goals.iter().filter(|goal| matches!(goal, Goal::Safety(_)));
             open.extend(safety.filter(|goal| !has(goal, is_pass)).map(pass_of));
             if names.is_empty() && !goals.iter().any(is_unreachable) {
                 open.push("some `reachable` is unreachable".into());
@@ -28,6 +30,17 @@ pub(super) fn of(
             let undecided =
                 names.iter().filter(|&name| !is_unreachable(&Goal::Reach(name.clone())));
             open.extend(undecided.map(|name| format!("{name} is unreachable")));
+        }
+        Expected::Violated(names) => {
+            open.extend(safety.filter(|goal| !has(goal, is_pass)).map(pass_of));
+            if names.is_empty() && !goals.iter().any(is_violated) {
+                open.push("some progress property is violated".into());
+            }
+            let undecided =
+                names.iter().filter(|&name| !is_violated(&Goal::Progress(name.clone())));
+            open.extend(undecided.map(|name| format!("{name} is violated")));
+        }
+        Expected::Counterexample(..) if may_be_stall(expected) && goals.iter().any(is_violated) => {
         }
         Expected::Counterexample(length, names) => {
             if !verdicts.iter().any(|(_, it)| is_counterexample(it, *length, names)) {
@@ -40,7 +53,7 @@ pub(super) fn of(
 }
 
 fn is_pass(answer: Answer) -> bool {
-    matches!(answer, Answer::Safe | Answer::Reachable(_) | Answer::Settles(_))
+    matches!(answer, Answer::Safe | Answer::Reachable(_) | Answer::Settles(_) | Answer::Progresses)
 }
 
 fn pass_of(goal: &Goal) -> String {
@@ -48,6 +61,7 @@ fn pass_of(goal: &Goal) -> String {
         Goal::Safety(_) => "the model is safe".into(),
         Goal::Reach(name) => format!("{name} is reached"),
         Goal::Settled => "some state is settled".into(),
+        Goal::Progress(name) => format!("{name} holds"),
     }
 }
 

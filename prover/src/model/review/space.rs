@@ -119,7 +119,7 @@ impl<'m> Space<'m> {
         for &local in &state.nodes {
             self.add_steps(state, local, None, &mut hops)?;
         }
-        if state.is_cut {
+        if state.is_cut && self.has_left(state, Budget::Heals) {
             hops.push(Hop::Heal);
         }
         let ticks: u32 = most_ticks.min(self.table.model.bounds.time - state.now);

@@ -36,6 +36,11 @@ impl Usage {
             match item {
                 Item::Function(function) => usage.scan("", &function.body),
                 Item::Property { condition, .. } => usage.scan("", condition),
+                Item::Progress(progress) => {
+                    for condition in progress.trigger.iter().chain([&progress.goal]) {
+                        usage.scan("", condition);
+                    }
+                }
                 Item::Group(group) => {
                     for code in group.members.iter().flat_map(code_of) {
                         usage.scan(&group.name.text, code);

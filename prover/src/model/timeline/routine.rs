@@ -82,6 +82,14 @@ impl<'f> Routine<'f> {
             Item::Property { name, condition, .. } => {
                 vec![Self::plain(FrameKind::Property, name, condition)]
             }
+            Item::Progress(progress) => {
+                let conditions = progress.trigger.iter().chain([&progress.goal]);
+                let routine = |condition| Self {
+                    params: progress.ranges.iter().map(|range| &range.name).collect(),
+                    ..Self::plain(FrameKind::Property, &progress.name, condition)
+                };
+                conditions.map(routine).collect()
+            }
             Item::Group(group) => group.members.iter().filter_map(Self::member).collect(),
             Item::Use { .. }
             | Item::Const { .. }

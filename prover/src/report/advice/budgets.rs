@@ -7,12 +7,16 @@ use crate::model::sites::Entry;
 use crate::walk::Goal;
 
 /// A line for each such bound. `holds_uncapped` says that the proof does not need `messages`.
-pub fn idle(survey: &Survey, goal: &Goal, holds_uncapped: bool) -> Vec<String> {
+/// Where `has_progress` properties are asked too, lost and delayed messages do matter.
+pub fn idle(survey: &Survey, goal: &Goal, holds_uncapped: bool, has_progress: bool) -> Vec<String> {
     let bounds = &survey.model.bounds;
     let mut lines: Vec<String> = Vec::new();
-    for budget in Budget::ALL {
+    for budget in bounds.listed_budgets() {
         let limit: Option<u32> = bounds.budgets[budget];
+        let is_for_progress: bool =
+            has_progress && matches!(budget, Budget::Drops | Budget::Partitions | Budget::Heals);
         if limit != Some(0)
+            && !is_for_progress
             && let Some(why) = why_idle(budget, survey, goal, holds_uncapped)
         {
             let limit: String = limit.map_or("unlimited".into(), |most| most.to_string());
@@ -60,7 +64,7 @@ fn why_idle(
         Budget::Drops if loss_is_like_delay(model, goal, holds_uncapped) => {
             Some("only a `settled` property can tell a lost message from a late one")
         }
-        Budget::Partitions => {
+        Budget::Partitions | Budget::Heals => {
             Some("a partition only delays messages, which the network may do anyway")
         }
         Budget::Timers if budgets[budget].is_some() && !may_fire_a_timer(survey) => {

@@ -65,7 +65,12 @@ fn try_to_advise(
         advice.extend(coverage::never_run(&survey, places, !prefix.is_empty()));
         advice.extend(coverage::false_assumes(&survey, places));
         advice.extend(coverage::cap(&survey, holds_uncapped));
-        advice.extend(budgets::idle(&survey, &goal, holds_uncapped));
+        advice.extend(budgets::idle(
+            &survey,
+            &goal,
+            holds_uncapped,
+            !investigation.progress.is_empty(),
+        ));
     }
     if is_inconclusive {
         let survey = Survey::new(model, &sites, &starts, depth);

@@ -1,6 +1,6 @@
 //! What to try after an inconclusive run. Each remedy names options that can be added as they stand.
 
-use murphy_checker::semantics::mph::{Budget, Model};
+use murphy_checker::semantics::mph::{Budget, Model, Network};
 use murphy_formats::manifest::Goal;
 
 use super::smaller;
@@ -12,12 +12,17 @@ use crate::search::Efforts;
 pub fn advise(model: &Model, investigation: &Investigation, allowance: u64) -> Vec<String> {
     let safety: &Decided = &investigation.safety;
     let mut lines: Vec<String> = Vec::new();
+    lines.extend(cap_network(model, investigation));
     lines.extend(more_room(investigation.stopped().unwrap_or_default()));
     lines.extend(stopped_claim(investigation).and_then(|claim| one_engine(&claim.efforts)));
     if safety.status() == Status::Safe {
-        lines.extend(safety_alone(safety));
+        lines.extend(safety_alone(investigation));
     }
-    if let Some(depth) = safety.proved_depth().filter(|&depth| depth > 0 && !model.strands) {
+    // Progress allows no limit on `events` or `timers`.
+    let may_end: bool = investigation.progress.is_empty();
+    if let Some(depth) =
+        safety.proved_depth().filter(|&depth| depth > 0 && !model.strands && may_end)
+    {
         lines.push(format!(
             "try `--bound events={depth}` for a verdict on the depth that was proved"
         ));
@@ -26,7 +31,11 @@ pub fn advise(model: &Model, investigation: &Investigation, allowance: u64) -> V
     if !constants.is_empty() {
         lines.push(format!("try a smaller instance, with {}", constants.join(" or ")));
     }
-    let budgets: Vec<String> = Budget::ALL.iter().filter_map(|&it| lower(model, it)).collect();
+    let budgets: Vec<String> = Budget::ALL
+        .into_iter()
+        .filter(|&it| may_end || it != Budget::Timers)
+        .filter_map(|it| lower(model, it))
+        .collect();
     if !budgets.is_empty() {
         lines.push(format!("try a smaller budget, with {}", budgets.join(" or ")));
     }
@@ -63,11 +72,24 @@ fn one_engine(efforts: &Efforts) -> Option<String> {
     Some(format!("try `--engine {engine}`, which had fewer and fewer states waiting"))
 }
 
-fn safety_alone(safety: &Decided) -> Option<String> {
-    let Goal::Safety(names) = &safety.question.goal else { return None };
+/// Progress is decided by listing every state, which needs a network that stays finite.
+fn cap_network(model: &Model, investigation: &Investigation) -> Option<String> {
+    let is_stopped: bool = investigation.progress.iter().any(|claim| claim.stopped.is_some());
+    let can_grow: bool = model.bounds.messages.is_none()
+        && model.network != Network::Persistent
+        && !model.messages.is_empty();
+    let cap: usize = 2 * model.nodes.len();
+    (is_stopped && can_grow).then(|| {
+        format!("cap the network, as with `--bound messages={cap}`, since progress needs every state listed")
+    })
+}
+
+fn safety_alone(investigation: &Investigation) -> Option<String> {
+    let Goal::Safety(names) = &investigation.safety.question.goal else { return None };
     let options: Vec<String> = names.iter().map(|name| format!("--property {name}")).collect();
     let options: String = Some(options.join(" ")).filter(|options| !options.is_empty())?;
-    Some(format!("try `{options}` to leave the `reachable` properties out"))
+    let others: &str = if investigation.progress.is_empty() { "`reachable`" } else { "other" };
+    Some(format!("try `{options}` to leave the {others} properties out"))
 }
 
 /// The option that halves a budget, if a search has more states to visit for it. No search tries
@@ -75,7 +97,7 @@ fn safety_alone(safety: &Decided) -> Option<String> {
 fn lower(model: &Model, budget: Budget) -> Option<String> {
     let can_be_used: bool = match budget {
         Budget::Timers => model.roles.iter().any(|role| !role.timers.is_empty()),
-        Budget::Partitions => false,
+        Budget::Partitions | Budget::Heals => false,
         Budget::Drops | Budget::Duplicates => !model.messages.is_empty(),
         Budget::Crashes | Budget::Restarts => true,
     };

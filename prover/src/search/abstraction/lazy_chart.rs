@@ -257,7 +257,7 @@ impl LazyChart<'_> {
 }
 
 /// Extends `last` by `next`, if one block runs their entries in the same order. Says whether it did.
-fn absorb(last: &mut EntryBlock, next: &EntryBlock) -> bool {
+pub fn absorb(last: &mut EntryBlock, next: &EntryBlock) -> bool {
     if last.part != next.part {
         return false;
     }

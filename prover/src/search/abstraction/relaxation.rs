@@ -141,7 +141,9 @@ impl Relaxation {
     /// Tracks `budget` if it is limited and its events have moves. Says whether that is new.
     pub fn track(&mut self, model: &Model, budget: Budget) -> bool {
         let is_limited: bool = model.bounds.budgets[budget].is_some_and(|bound| bound > 0);
-        is_limited && budget != Budget::Partitions && self.budgets.insert(budget)
+        is_limited
+            && !matches!(budget, Budget::Partitions | Budget::Heals)
+            && self.budgets.insert(budget)
     }
 
     /// Restores what was omitted. Says whether that changed anything.

@@ -210,6 +210,7 @@ impl Steps {
             takes: label.takes.map(rename),
             sends,
             emits: label.emits.map(|emission| self.emission_image(emission, member)),
+            resets: label.resets.clone(),
             ..*label
         }
     }

@@ -60,7 +60,10 @@ fn a_malformed_or_missing_expectation_is_an_error() {
     for (comment, message) in [
         ("// expect safe", "m.mph:9:11: in this expectation, expected `:`"),
         ("// Expected: safe", "expected `expect`"),
-        ("// expect: sfae", "expected `safe`, `unreachable`, `a counterexample` or `N states`"),
+        (
+            "// expect: sfae",
+            "expected `safe`, `unreachable`, `violated`, `a counterexample` or `N states`",
+        ),
         ("// expect: safe enough", "expected nothing more"),
         ("// expect:\n\n// safe", "found its end"),
         ("// expect: 4 schedules", "expected `states`"),

@@ -199,10 +199,10 @@ fn damaged_models_never_cause_a_panic() {
 #[test]
 fn every_starter_does_what_its_comments_say() {
     let sandbox = Sandbox::new();
-    for kind in ["protocol", "strands", "theory"] {
+    for kind in ["protocol", "progress", "strands", "theory"] {
         sandbox.run(&format!("murphy new {kind}")).exits(0);
     }
-    for file in ["protocol.mph", "strands.mph", "theory.md"] {
+    for file in ["protocol.mph", "progress.mph", "strands.mph", "theory.md"] {
         let source = sandbox.read(file);
         let commands: Vec<_> = source.lines().filter(|line| line.contains(" FILE ")).collect();
         assert_eq!(commands.len(), 3);

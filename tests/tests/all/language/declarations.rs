@@ -191,7 +191,10 @@ fn overrides_replace_constants_bounds_and_the_network() {
     };
     let overridden = with(&[("A", "2 * 2")], &[("drops", "A"), ("events", "unlimited")]);
     let model = Model::load(&overridden, &Limits::default()).unwrap();
-    assert_eq!(model.bounds.budgets.values(), [Some(5), Some(0), Some(4), Some(0), Some(0), None]);
+    assert_eq!(
+        model.bounds.budgets.values(),
+        [Some(5), Some(0), Some(4), Some(0), Some(0), None, None]
+    );
     assert_eq!(
         (model.bounds.events, model.bounds.messages, model.network),
         (None, None, Network::Fifo)

@@ -49,6 +49,11 @@ impl Execution<'_> {
     }
 
     fn replace_timer(&mut self, timer: &Value, entry: &[Value]) -> Evaluated {
+        if self.given.notes_timers {
+            // Each is later hashed or compared by itself.
+            self.weigh(timer)?;
+            self.step.timers.push(timer.clone());
+        }
         let mut timers = self.state.take(TIMERS);
         let replaced = self.replace(&mut timers, Compound::Map, timer, entry);
         self.state.set(TIMERS, timers);

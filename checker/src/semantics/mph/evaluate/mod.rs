@@ -45,6 +45,8 @@ pub struct Given<'a> {
     pub choices: &'a [u32],
     /// Whether a crashpoint has only its first outcome, which is to go on.
     pub never_crashes: bool,
+    /// Whether to note the timers that are fired, armed or cancelled.
+    pub notes_timers: bool,
     /// Where to note which slots are read and written.
     pub accesses: Option<&'a Accesses>,
 }

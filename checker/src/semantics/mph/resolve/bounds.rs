@@ -110,6 +110,11 @@ impl Resolver<'_> {
                 "a persistent network allows no `settled`, limit on `messages`, `drops` or `duplicates`",
             ));
         }
+        if model.network == Network::Persistent && model.progress.iter().any(|it| it.timely) {
+            return Err(Stop::invalid(
+                "a persistent network can always deliver, so it allows no `timely` property",
+            ));
+        }
         Ok(())
     }
 }

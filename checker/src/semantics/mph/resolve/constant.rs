@@ -32,11 +32,17 @@ impl Resolver<'_> {
         // Checking a struct does not look inside it, but a chart will hash all of it.
         run.weigh(&value).map_err(placed)?;
         run.check_if_declared(&value, declared).map_err(placed)?;
+        self.require_small_constants().map_err(placed)?;
+        Ok(value)
+    }
+
+    /// Holds all that has been evaluated so far to the limit on items.
+    pub(super) fn require_small_constants(&self) -> Resolved {
         let most = self.model.limits.items;
         if self.model.meter.work() > most {
-            return Err(placed(Stop::limit(format!("this expands to more than {most} items"))));
+            return Err(Stop::limit(format!("this expands to more than {most} items")));
         }
-        Ok(value)
+        Ok(())
     }
 
     pub(super) fn integer(&mut self, expr: &Expr) -> Resolved<BigInt> {

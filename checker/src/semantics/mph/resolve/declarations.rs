@@ -50,6 +50,7 @@ impl Resolver<'_> {
                 Meaning::Field(OwnField { position, shared: true, declared })
             }
             Item::Property { .. }
+            | Item::Progress(_)
             | Item::Network { .. }
             | Item::Bounds { .. }
             | Item::Use { .. } => Meaning::Nothing,

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 
 use murphy_formats::ids::Id;
 use murphy_formats::mph::{
-    self as syntax, Expr, Form, Group, GroupKind, Item, Member, Name, NamedExpr, PropertyKind,
-    Storage,
+    self as syntax, Expr, Fairness, Form, Group, GroupKind, Item, Member, Name, NamedExpr,
+    PropertyKind, Storage,
 };
 use murphy_formats::text::Span;
 
@@ -45,6 +45,7 @@ impl Resolver<'_> {
                 self.model.messages.push(signature);
             }
             (Item::Property { kind, condition, .. }, _) => self.property(name, *kind, condition)?,
+            (Item::Progress(progress), _) => self.progress(progress)?,
             (Item::Group(group), Meaning::Role(role)) => self.group(role, group)?,
             (Item::Shared { initial, .. }, Meaning::Field(own)) => {
                 let field = Field { name, storage: Storage::Stable, declared: own.declared };
@@ -79,15 +80,18 @@ impl Resolver<'_> {
                 let routine = self.routine(environment, &binders(params), body)?;
                 self.model.roles[role].timers.push(Timer { signature, idle: *idle, routine });
             }
-            (Member::Action { ranges, guard, body, .. }, _) => {
+            (Member::Action { fairness, ranges, guard, body, .. }, _) => {
                 require_distinct(ranges.iter().map(|range| &range.name), "arguments")?;
                 let qualifiers = qualifiers_of_action(ranges, guard.as_ref());
                 let routine = self.qualified_routine(environment, &[], &qualifiers, body)?;
-                self.model.roles[role].actions.push(Action { name: name.text.clone(), routine });
+                let action = Action { name: name.text.clone(), fairness: *fairness, routine };
+                self.model.roles[role].actions.push(action);
             }
             (Member::Step { body, .. }, _) => {
                 let routine = self.routine(environment, &[], body)?;
-                self.model.roles[role].actions.push(Action { name: name.text.clone(), routine });
+                let step =
+                    Action { name: name.text.clone(), fairness: Some(Fairness::Weak), routine };
+                self.model.roles[role].actions.push(step);
             }
             (Member::Function(_), _) => {}
             _ => unreachable!("a member has the meaning that `resolve_member` gives it"),
@@ -267,7 +271,7 @@ fn guarded(span: Span, guard: Code, body: Code) -> Code {
 }
 
 /// `action A(a in c, …) when g` goes through its arguments as `for a in c … if g` does.
-fn qualifiers_of_action<'e>(
+pub(super) fn qualifiers_of_action<'e>(
     ranges: &'e [NamedExpr],
     guard: Option<&'e Expr>,
 ) -> Vec<WrittenQualifier<'e>> {

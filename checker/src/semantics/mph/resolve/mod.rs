@@ -20,6 +20,7 @@ mod ensure;
 mod expression;
 mod names;
 mod pattern;
+mod progress;
 mod routine;
 mod statement;
 mod types;

@@ -81,6 +81,7 @@ impl<'a> Declared<'a> {
                 Item::Function(function) => (Namespace::Top, &function.name),
                 Item::Group(group) => (Namespace::Top, &group.name),
                 Item::Property { name, .. } => (Namespace::Properties, name),
+                Item::Progress(progress) => (Namespace::Properties, &progress.name),
                 Item::Message { name, .. } => (Namespace::Messages, name),
                 Item::Network { .. } | Item::Bounds { .. } | Item::Use { .. } => return None,
             },
@@ -103,9 +104,8 @@ impl<'a> Declared<'a> {
             Self::Item(Item::Shared { .. }) | Self::Member(_, Member::Field { .. }) => {
                 &["up", "index"]
             }
-            Self::Item(Item::Property { .. }) | Self::Member(_, Member::Ensure { .. }) => {
-                &["NoFailure"]
-            }
+            Self::Item(Item::Property { .. } | Item::Progress(_))
+            | Self::Member(_, Member::Ensure { .. }) => &["NoFailure"],
             Self::Item(Item::Message { .. }) => &["start", "restart"],
             Self::Item(
                 Item::Type { .. } | Item::Struct { .. } | Item::Enum { .. } | Item::Group(_),

@@ -2,6 +2,7 @@
 
 pub mod brute_force;
 pub mod circuit_search;
+pub mod fair_cycles;
 pub mod forge;
 pub mod random_model;
 

@@ -6,6 +6,7 @@
 
 pub mod alike;
 pub mod respell;
+pub mod restless;
 
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, PropertyKind, PropertyValue};

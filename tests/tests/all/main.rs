@@ -29,6 +29,7 @@ mod lists;
 mod manual;
 mod oracle;
 mod portfolio;
+mod progress;
 mod replay;
 mod reports;
 mod sampling;

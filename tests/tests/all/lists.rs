@@ -110,6 +110,26 @@ fn no_list_of_a_random_model_can_be_weakened() {
 
 /// Random models have no choice that is wide enough for a fan.
 #[test]
+fn a_wide_choice_that_is_run_again_is_kept_once() {
+    // `Pick` reads `y`, so its code is run for each of 300 values, and always has the same 300 steps.
+    let source: &str = r#"protocol "again";
+        reliable node A {
+            stable x: int = 0;
+            stable y: int = 0;
+            action Pick when y >= 0 { x = choose(0..300); y = 0; }
+            action Step when x == 0 && y < 299 { y += 1; }
+        }"#;
+    let model = load(&Subject { source: source.into(), ..Subject::default() });
+    let mut few_items = limits(1);
+    few_items.items = 20_000;
+    let start: Cluster = Cluster::initial(&model).unwrap().unwrap();
+    let mut chart = Chart::new(&model, &[start.into()], &few_items);
+    chart.allow_fans();
+    chart.run(&EntryBlock { part: PartId(0), states: 0..599, stimuli: 0..1 }).unwrap();
+    assert_eq!(chart.state_count(PartId(0)), 599);
+}
+
+#[test]
 fn wide_choices_agree_with_brute_force() {
     let bodies = [
         "x = choose(0..17);",

@@ -89,18 +89,18 @@ impl Chart<'_> {
         &mut self,
         entry: &ChartEntry,
         span: ClockSpan,
-        mut visit: impl FnMut(&mut Self, &ChartEntry, Occasion) -> Result,
+        mut visit: impl FnMut(&mut Self, &ChartEntry, &Occasion) -> Result,
     ) -> Result {
         let ChartEntry { part, stimulus, begin, .. } = *entry;
         let (model, work) = (self.model, costs::occasion_work(begin.values.len()));
         let occasion = Occasion { part, is_up: begin.is_up, stimulus, source: None, span };
         if part == self.monitors() || stimulus != StimulusId::OWN_MOVES {
             model.meter.spend(work)?;
-            return visit(self, entry, occasion);
+            return visit(self, entry, &occasion);
         }
         for source in model.sources(part) {
             model.meter.spend(work)?;
-            visit(self, entry, Occasion { source: Some(source), ..occasion })?;
+            visit(self, entry, &Occasion { source: Some(source), ..occasion })?;
         }
         Ok(())
     }
@@ -110,9 +110,9 @@ impl Chart<'_> {
     fn is_timed(&mut self, entry: &ChartEntry) -> Result<bool> {
         let mut is_timed = false;
         self.each_occasion(entry, ClockSpan { first: 0, last: 0 }, |chart, entry, occasion| {
-            is_timed |= match chart.clock_readers.find(&occasion, &entry.begin.values) {
+            is_timed |= match chart.clock_readers.find(occasion, &entry.begin.values) {
                 Some(known) => known,
-                None => chart.reads_clock(entry, occasion)?,
+                None => chart.reads_clock(entry, *occasion)?,
             };
             Ok(())
         })?;
@@ -158,15 +158,16 @@ impl Chart<'_> {
 
     /// Adds the transitions of one occasion.
     #[inline]
-    fn add_steps(&mut self, entry: &ChartEntry, occasion: Occasion) -> Result {
-        let script = match self.scripts.find(&occasion, &entry.begin.values) {
+    fn add_steps(&mut self, entry: &ChartEntry, occasion: &Occasion) -> Result {
+        let script = match self.scripts.find(occasion, &entry.begin.values) {
             Some(known) => known,
-            None => self.run_code(entry, occasion)?,
+            None => self.run_code(entry, *occasion)?,
         };
         self.play(entry, &script)
     }
 
     /// Runs the code at the start of the occasion's span, throughout which its steps are the same.
+    #[inline(never)]
     fn run_code(&mut self, entry: &ChartEntry, occasion: Occasion) -> Result<Script> {
         let (model, slots) = (self.model, entry.slots(self));
         let accesses = Accesses::new(slots.len());

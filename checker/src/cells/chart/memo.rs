@@ -7,6 +7,8 @@
 //! **Why it is sound.** A leaf is reached only by a state that agrees, in every slot that the
 //! recorded run read, with the state of that run. To forget or not to record only costs time.
 
+use std::hash::{Hash, Hasher};
+
 use murphy_formats::define_id;
 use murphy_formats::ids::{Id, PartId};
 
@@ -23,7 +25,7 @@ const TRIAL_MISSES: usize = 1000;
 const MISSES_PER_HIT: usize = 4;
 
 /// All that a run depends on besides the slots that it is noted to read.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Occasion {
     pub part: PartId,
     pub is_up: bool,
@@ -31,6 +33,19 @@ pub(super) struct Occasion {
     /// Which of a node's own moves are meant, if the stimulus is those.
     pub source: Option<Source>,
     pub span: ClockSpan,
+}
+
+/// Every entry looks an occasion up, so the fields that tell most of them apart go in as two words.
+impl Hash for Occasion {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let source = match self.source {
+            Some(Source::Strand(number) | Source::Action(number)) => number,
+            Some(Source::FaultsAndTimers) | None => u32::MAX,
+        };
+        hasher.write_u64(u64::from(self.part.0) << u32::BITS | u64::from(self.stimulus.0));
+        hasher.write_u64(u64::from(source) << u32::BITS | u64::from(self.span.first));
+    }
 }
 
 define_id! {

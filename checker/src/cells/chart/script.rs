@@ -20,7 +20,7 @@ use crate::cells::costs;
 const FEWEST_IN_FAN: usize = 16;
 
 /// A line of a script, which has the writes of a step and then its end, step after step.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Line {
     Write { slot: u32, value: SlotValueId },
     End(LabelId),
@@ -40,6 +40,10 @@ define_id! {
 /// The steps of one occasion, in all states that agree in what those steps read.
 #[derive(Clone)]
 pub(super) enum Script {
+    /// No step.
+    Empty,
+    /// One step, which writes nothing. Most scripts are one of these two, and need no list.
+    Idle(LabelId),
     Plain(Rc<[Line]>),
     Wide(WideId),
 }
@@ -61,6 +65,8 @@ pub(super) struct Fans {
     /// Those of the entry that is being run.
     pub pending: Vec<FanId>,
     scripts: IdVec<WideId, WideScript>,
+    /// The scripts by their lines. Code that is run again may give the same ones.
+    ids: Map<Rc<[Line]>, WideId>,
 }
 
 /// Transitions whose next states are still to be numbered, which is quicker for several at once.
@@ -76,7 +82,11 @@ pub(super) struct Unnumbered {
 impl Chart<'_> {
     /// The script with these lines, from runs that read `reads` among so many slots.
     pub(super) fn script(&mut self, lines: &[Line], reads: &[usize], slots: usize) -> Script {
-        let lines: Rc<[Line]> = lines.into();
+        let lines: Rc<[Line]> = match *lines {
+            [] => return Script::Empty,
+            [Line::End(label)] => return Script::Idle(label),
+            _ => lines.into(),
+        };
         let is_end = |line: &&Line| matches!(line, Line::End(_));
         if !self.has_fans || lines.iter().filter(is_end).count() < FEWEST_IN_FAN {
             return Script::Plain(lines);
@@ -86,8 +96,11 @@ impl Chart<'_> {
         if !(0..slots).any(is_forgotten) {
             return Script::Plain(lines);
         }
-        self.meter.count_bytes(costs::wide_script_bytes(size_of_val(&*lines), slots));
-        Script::Wide(self.fans.scripts.add(WideScript { lines, kept, fans: Map::default() }))
+        let id = self.fans.ids.entry(lines.clone()).or_insert_with(|| {
+            self.meter.count_bytes(costs::wide_script_bytes(size_of_val(&*lines), slots));
+            self.fans.scripts.add(WideScript { lines, kept, fans: Map::default() })
+        });
+        Script::Wide(*id)
     }
 
     /// The slots that some step neither writes nor fails before it could, ascending. A step has at
@@ -111,6 +124,8 @@ impl Chart<'_> {
     #[inline]
     pub(super) fn play(&mut self, entry: &ChartEntry, script: &Script) -> Result {
         match script {
+            Script::Empty => Ok(()),
+            Script::Idle(label) => self.add_transition(entry, *label, 0),
             Script::Plain(lines) => self.add_lines(entry, lines),
             Script::Wide(id) => self.add_fan(entry, *id),
         }
@@ -158,9 +173,7 @@ impl Chart<'_> {
                         Some(_) => transitions.push(self.transitions.len()),
                         None => {}
                     }
-                    self.transitions.push(Transition { label, next: entry.state });
-                    self.model.meter.spend(costs::transition_work(copied))?;
-                    self.meter.hold(size_of::<Transition>())?;
+                    self.add_transition(entry, label, copied)?;
                     if self.unnumbered.transitions.len() == BATCH {
                         self.number_next_states(entry.part)?;
                     }
@@ -168,6 +181,14 @@ impl Chart<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Adds a transition that keeps the state, for a step that has `copied` so many slots.
+    #[inline]
+    fn add_transition(&mut self, entry: &ChartEntry, label: LabelId, copied: usize) -> Result {
+        self.transitions.push(Transition { label, next: entry.state });
+        self.model.meter.spend(costs::transition_work(copied))?;
+        self.meter.hold(size_of::<Transition>())
     }
 
     /// Numbers the next states that are waiting, which are those of `part`, in order.

@@ -89,33 +89,16 @@ impl<'a> Snapshot<'a> {
     /// The first property for which the state is sought at some time of `clock`, if there is one.
     pub fn first_sought(&self, sought: &Sought, clock: ClockSpan) -> Result<Option<Met>> {
         for &property in &sought.properties {
-            let is_sought = |now: u32| self.is_sought(sought, property, now);
-            if let Some(now) = self.first_time(clock, is_sought)? {
-                return Ok(Some(Met { property, now }));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The first time of `clock` at which the state is settled, as far as its cells show.
-    pub fn first_settled(&self, clock: ClockSpan) -> Result<Option<u32>> {
-        self.first_time(clock, |now| self.is_settled(now))
-    }
-
-    /// The first time that passes `test`. If the test does not read the clock, all times are alike.
-    fn first_time(
-        &self,
-        clock: ClockSpan,
-        test: impl Fn(u32) -> Result<bool>,
-    ) -> Result<Option<u32>> {
-        for now in clock.first..=clock.last {
-            self.chart.model.meter.spend(costs::EVALUATION_WORK)?;
-            let earlier_reads = self.clock_reads.get();
-            if test(now)? {
-                return Ok(Some(now));
-            }
-            if self.clock_reads.get() == earlier_reads {
-                break;
+            for now in clock.first..=clock.last {
+                self.chart.model.meter.spend(costs::EVALUATION_WORK)?;
+                let earlier_reads = self.clock_reads.get();
+                if self.is_sought(sought, property, now)? {
+                    return Ok(Some(Met { property, now }));
+                }
+                // An answer that does not read the clock is the same at all times.
+                if self.clock_reads.get() == earlier_reads {
+                    break;
+                }
             }
         }
         Ok(None)
@@ -149,7 +132,8 @@ impl<'a> Snapshot<'a> {
         Ok(sought.is_met_by(&chart.model.evaluate(&Instance::whole(property), &world)?))
     }
 
-    fn is_settled(&self, now: u32) -> Result<bool> {
+    /// Whether the state is settled at the time `now`, as far as its cells show.
+    pub fn is_settled(&self, now: u32) -> Result<bool> {
         let system = &self.successors.system;
         self.chart.model.meter.spend(self.cells.len())?;
         if self.cells.iter().any(|setting| system.is_quiet_at_zero(system.cells[setting.level])) {

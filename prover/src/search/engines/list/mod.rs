@@ -89,7 +89,7 @@ impl<'a> List<'a> {
                 let last: u32 = clock.last.min(first.saturating_add(TIMES_AT_ONCE - 1));
                 let (times, began) = (ClockSpan { first, last }, task.model.meter.work());
                 let found: Option<u32> = if task.goal == Some(Goal::Settled) {
-                    snapshot.first_settled(times)?
+                    first_settled(&snapshot, times)?
                 } else {
                     snapshot.first_sought(&task.sought, times)?.map(|met| met.now)
                 };
@@ -232,6 +232,19 @@ impl List<'_> {
         }
         Ok(())
     }
+}
+
+/// The first of `times` at which a state is settled.
+fn first_settled(snapshot: &Snapshot, times: ClockSpan) -> Result<Option<u32>, Halt> {
+    for now in times.first..=times.last {
+        if snapshot.is_settled(now)? {
+            return Ok(Some(now));
+        }
+        if !snapshot.has_read_clock() {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 impl Prover for List<'_> {

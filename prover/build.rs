@@ -1,6 +1,6 @@
 //! Builds drat-trim into this crate, from the copy that `cadical-sys` ships.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Statements of drat-trim that take much of its time, each with the cheaper one that replaces it.
 /// `drat_trim.c` defines the replacements.
@@ -27,4 +27,17 @@ fn main() {
         .flag_if_supported("-w")
         .compile("murphy-drat-trim");
     println!("cargo::rerun-if-changed=src/formula/drat_trim.c");
+    prefer_static_cpp_library(&folder("OUT_DIR").join("static"));
+}
+
+/// Loading GCC's C++ library takes a twentieth of a small run. So the program has it built in, if the
+/// compiler has that form of it. The linker takes it from a `folder` that holds no other.
+fn prefer_static_cpp_library(folder: &Path) -> Option<()> {
+    const NAME: &str = "libstdc++.a";
+    let mut compiler = cc::Build::new().cpp(true).try_get_compiler().ok()?.to_command();
+    let answer = compiler.arg(format!("-print-file-name={NAME}")).output().ok()?.stdout;
+    std::fs::create_dir_all(folder).ok()?;
+    std::fs::copy(str::from_utf8(&answer).ok()?.trim(), folder.join(NAME)).ok()?;
+    println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
+    Some(())
 }

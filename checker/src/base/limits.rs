@@ -1,5 +1,6 @@
 //! How much the checker is willing to do.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use murphy_formats::{Result, within};
@@ -45,6 +46,9 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
+        // Asking reads several files, and every model that is loaded begins with these limits.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
         Self {
             file_bytes: 8 << 30,
             steps: 10_000_000,
@@ -52,7 +56,7 @@ impl Default for Limits {
             work: 20_000_000_000,
             total_work: 80_000_000_000,
             mu_contexts: 8,
-            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+            jobs: *CORES,
             timeout: None,
         }
     }

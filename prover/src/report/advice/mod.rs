@@ -19,7 +19,7 @@ use murphy_checker::rules::timeline as timeline_rule;
 use murphy_checker::semantics::mph::Model;
 use murphy_checker::semantics::start::Start;
 use murphy_formats::mph;
-use murphy_formats::timeline::length;
+use murphy_formats::timeline::{Event, length};
 
 use crate::model::sites::Sites;
 use crate::model::{Investigation, Status};
@@ -59,7 +59,10 @@ fn try_to_advise(
     let mut advice: Vec<String> = Vec::new();
     if is_pass {
         let mut survey = Survey::new(model, &sites, &starts, depth);
-        survey.settle(ALLOWANCE + investigation.clock / 10, investigation.argument.as_deref());
+        let witnesses = investigation.reachable.iter().filter_map(|it| it.timeline.as_ref());
+        let witnesses: Vec<&[Event]> = witnesses.map(|events| &events[prefix.len()..]).collect();
+        let work: u64 = ALLOWANCE + investigation.clock / 10;
+        survey.settle(work, &witnesses, investigation.argument.as_deref());
         let mut lifted = safety.accepted.iter().flat_map(|each| each.facts.on(Topic::AnyValue));
         let holds_uncapped: bool = lifted.any(|bound| bound == "messages");
         advice.extend(coverage::never_run(&survey, places, !prefix.is_empty()));

@@ -14,6 +14,7 @@ use murphy_checker::semantics::mph::{Emission, GroupKind, Model, Step};
 use murphy_checker::semantics::start::Start;
 use murphy_formats::argument::Argument;
 use murphy_formats::text::Span;
+use murphy_formats::timeline::Event;
 use rand::SeedableRng as _;
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashSet;
@@ -85,10 +86,15 @@ impl<'a> Survey<'a> {
     }
 
     /// Finds out as much as `work` pays for. A stage that runs out of work rules nothing out.
-    pub fn settle(&mut self, work: u64, argument: Option<&[u8]>) {
+    /// The `witnesses` are timelines from the start, which often run what a walk rarely gets to.
+    pub fn settle(&mut self, work: u64, witnesses: &[&[Event]], argument: Option<&[u8]>) {
         let end: u64 = self.ration.spent() + work;
 
         self.ration.grant(work / 3);
+        for witness in witnesses {
+            // One that the work does not suffice for has still shown what it ran so far.
+            let _ = self.retrace(witness);
+        }
         let least_to_exhaust: u64 = self.walk_until_decided();
 
         if !self.undecided().is_empty()

@@ -1,9 +1,9 @@
-//! The two ways in which a survey goes from state to state: at random, and breadth first.
+//! How a survey goes from state to state: along a timeline, at random, and breadth first.
 
 use murphy_checker::Error;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::Network;
-use murphy_formats::timeline::Event;
+use murphy_formats::timeline::{Event, split_start};
 use rand::Rng as _;
 use rand::seq::{IndexedRandom as _, SliceRandom as _};
 use rustc_hash::FxHashSet;
@@ -28,6 +28,18 @@ impl<'a> Survey<'a> {
         while let Ok(true) = self.walk_once(number, visit) {
             number += 1;
         }
+    }
+
+    /// Follows a legal timeline.
+    pub(super) fn retrace(&mut self, timeline: &[Event]) -> Result<(), Error> {
+        let (choices, events) = split_start(timeline);
+        let start = self.starts.iter().find(|start| start.choices == choices);
+        let Some(mut cluster) = start.map(|start| start.state.clone()) else { return Ok(()) };
+        for event in events {
+            self.successors(&cluster, event)?;
+            cluster.apply(self.model, event)?;
+        }
+        Ok(())
     }
 
     /// Takes the walk with this number. Says whether `visit` wants more.

@@ -9,14 +9,12 @@ use super::charter::{Source, Watched};
 use super::group::Member;
 use super::saturate::{self, Draft};
 use super::steps::{StateSet, Steps};
-use super::store::{Candidate, ElementId, Held, Kept, Move, Next, Signature, Store};
+use super::store::{Candidate, ElementId, Held, Move, Next, Store};
 use super::{Form, Joins, Stall};
 use crate::encode::cover::Pointer;
 
 /// Of the symmetries that give the least tuple, only this many are tried for a join.
 const MOST_IMAGES: usize = 24;
-/// With so many elements at one tuple, they are sifted by their signatures first.
-const FEWEST_TO_SIFT: usize = 3;
 
 pub enum Successor {
     /// An element covers it.
@@ -44,8 +42,6 @@ pub struct Scratch {
     transitions: Vec<Transition>,
     least: Vec<StateSet>,
     ties: Vec<Member>,
-    /// For each of the `ties`, the signature of what it makes of the messages.
-    signatures: Vec<Signature>,
     question: Vec<u32>,
 }
 
@@ -268,24 +264,11 @@ impl<'m, S: Source<'m>> Expander<'_, S> {
 
     /// An element with the least tuple that has an image of `messages`.
     fn find_cover(&mut self, messages: &[MessageId], counters: &Counters) -> Option<Pointer> {
-        let (steps, Scratch { least, ties, signatures, held_by, .. }) =
+        let (steps, Scratch { least, ties, held_by, .. }) =
             (self.source.steps(), &mut *self.scratch);
         self.found.work += 30 + messages.len();
         held_by.resize(steps.envelopes.len(), None);
-        let kept: &[Kept] = self.store.kept(self.store.tuples.find(least)?);
-        signatures.clear();
-        // Among few elements, working the signatures out would cost more than they save.
-        if kept.len() >= FEWEST_TO_SIFT {
-            self.found.work += ties.len() * (messages.len() + kept.len());
-            signatures.extend(ties.iter().map(|&member| {
-                Signature::of(messages.iter().map(|&one| steps.message_image(one, member)))
-            }));
-        }
-        for &Kept { id, signature } in kept.iter().rev() {
-            if !signatures.is_empty() && !signatures.iter().any(|one| one.may_be_within(signature))
-            {
-                continue;
-            }
+        for &id in self.store.kept(self.store.tuples.find(least)?).iter().rev() {
             let element = self.store.element(id);
             self.found.work += 10;
             if element.messages.len() < messages.len() || !element.counters.is_at_most(counters) {

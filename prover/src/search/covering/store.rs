@@ -37,34 +37,6 @@ impl Held {
     }
 }
 
-/// A set of messages folded into two words, which tell at once that most sets are not within another.
-#[derive(Clone, Copy, Debug)]
-pub struct Signature([u64; 2]);
-
-impl Signature {
-    #[inline]
-    pub fn of(messages: impl Iterator<Item = MessageId>) -> Self {
-        let mut words: [u64; 2] = [0; 2];
-        for MessageId(number) in messages {
-            words[number as usize / 64 % 2] |= 1 << (number % 64);
-        }
-        Self(words)
-    }
-
-    #[inline]
-    pub fn may_be_within(self, other: Self) -> bool {
-        self.0[0] & !other.0[0] == 0 && self.0[1] & !other.0[1] == 0
-    }
-}
-
-/// An element that is not replaced.
-#[derive(Clone, Copy)]
-pub struct Kept {
-    pub id: ElementId,
-    /// That of all its messages.
-    pub signature: Signature,
-}
-
 /// Which next states of a move a successor has.
 #[derive(Clone, Copy, Debug)]
 pub enum Next {
@@ -140,7 +112,7 @@ pub struct Store {
     /// The elements that are replaced, in order.
     pub replaced: Vec<ElementId>,
     /// By tuple, the elements that are kept, oldest first.
-    kept: Vec<SmallVec<[Kept; 1]>>,
+    kept: Vec<SmallVec<[ElementId; 4]>>,
     held_messages: usize,
 }
 
@@ -152,7 +124,7 @@ impl Store {
 
     /// The elements that are kept with the tuple that has this number.
     #[inline]
-    pub fn kept(&self, tuple: u32) -> &[Kept] {
+    pub fn kept(&self, tuple: u32) -> &[ElementId] {
         &self.kept[tuple as usize]
     }
 
@@ -190,7 +162,7 @@ impl Store {
     /// Replaces an element as an earlier run did.
     pub fn restore_heir(&mut self, id: ElementId, heir: ElementId) {
         let tuple: u32 = self.element(id).tuple;
-        self.kept[tuple as usize].retain(|kept| kept.id != id);
+        self.kept[tuple as usize].retain(|kept| *kept != id);
         self.replace(id, heir);
     }
 
@@ -213,12 +185,12 @@ impl Store {
         if is_new_tuple {
             self.kept.push(SmallVec::new());
         }
-        let kept: &[Kept] = self.kept(tuple);
+        let kept: &[ElementId] = self.kept(tuple);
         let work: usize = (kept.len() * images.len() + 1) * images[0].1.len();
 
         let mut joinable: Option<usize> = None;
         for (position, (symmetry, messages)) in images.iter().enumerate() {
-            for &Kept { id, .. } in kept.iter().rev() {
+            for &id in kept.iter().rev() {
                 let element: &Element = self.element(id);
                 let difference = Difference::between(messages, &element.messages);
                 if !difference.left_has_more && element.counters.is_at_most(&counters) {
@@ -247,7 +219,7 @@ impl Store {
     ) -> ElementId {
         let new = self.elements.len() as ElementId;
         let mut kept = std::mem::take(&mut self.kept[tuple as usize]);
-        kept.retain(|&mut Kept { id, .. }| {
+        kept.retain(|&mut id| {
             let old: &Element = self.element(id);
             let difference = Difference::between(&messages, &old.messages);
             let is_covered = !difference.right_has_more && counters.is_at_most(&old.counters);
@@ -279,8 +251,7 @@ impl Store {
 
     fn push(&mut self, tuple: u32, counters: Counters, messages: Vec<Held>, origin: Origin) {
         self.held_messages += messages.len();
-        let signature = Signature::of(messages.iter().map(|held| held.message()));
-        self.kept[tuple as usize].push(Kept { id: self.elements.len() as ElementId, signature });
+        self.kept[tuple as usize].push(self.elements.len() as ElementId);
         let messages: Box<[Held]> = messages.into();
         let element =
             Element { tuple, counters, messages, origin, replaced_by: None, pointers: 0..0 };

@@ -101,6 +101,24 @@ pub fn in_parallel<R: Send>(count: usize, jobs: usize, work: impl Fn(usize) -> R
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// The result of `work` on this thread, once `chore` is done too. With several `jobs` another thread
+/// does that meanwhile.
+pub fn beside<R>(jobs: usize, chore: impl FnOnce() + Send, work: impl FnOnce() -> R) -> R {
+    let waiting = Mutex::new(Some(chore));
+    let do_chore = || {
+        let taken = lock(&waiting).take();
+        if let Some(chore) = taken {
+            chore();
+        }
+    };
+    std::thread::scope(|scope| {
+        let helper = if jobs > 1 { start_in(scope, do_chore) } else { None };
+        let result: R = work();
+        helper.map_or_else(do_chore, join);
+        result
+    })
+}
+
 /// Runs `produce` on this thread, while `jobs` others `consume` the items that it sends. Gives its
 /// result once every item is consumed. At one job this thread consumes each item as it is sent.
 ///

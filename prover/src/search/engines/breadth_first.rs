@@ -11,6 +11,7 @@ use murphy_formats::argument::{MessageId, Rule};
 use murphy_formats::ids::Id as _;
 
 use super::{Checkpoints, Context, Prover};
+use crate::base::threads::beside;
 use crate::search::abstraction::{
     self, ChartMark, EntryKey, HeadSize, Hop, LazyChart, Path, Relaxation, numbered,
 };
@@ -20,8 +21,15 @@ use crate::search::task::LoadedTask;
 use crate::search::{Absence, Depth, Tally};
 use crate::walk::Goal;
 
-/// How many successors are looked up together.
-const BATCH: usize = 64;
+/// The work is paid after so many states or successors.
+const STRIDE: usize = 64;
+/// The successors that are looked up together are as many as this part of the stored states, within
+/// the two bounds. The race hears of new states only batch by batch.
+const BATCH_SHARE: usize = 4;
+const SMALLEST_BATCH: usize = 64;
+const LARGEST_BATCH: usize = 1 << 19;
+/// A smaller batch is not worth starting a thread for.
+const SMALLEST_SHARED_BATCH: usize = 1 << 17;
 /// The work of looking up one successor.
 const SUCCESSOR_WORK: u64 = 4;
 /// The work of finding what one move does to a network state.
@@ -53,8 +61,10 @@ struct BreadthFirst<'a> {
     head_size: HeadSize,
     /// Whether a limit has broken off an entry of the chart.
     is_chart_torn: bool,
-    /// How many states have had their successors listed.
+    /// How many states have had their successors looked up.
     expanded: u64,
+    /// The memory of the states, as of the last batch.
+    state_bytes: usize,
     /// The moves on network states, and the interpreter's steps, that have been counted as work.
     paid_moves: u64,
     paid_steps: u64,
@@ -77,6 +87,14 @@ enum Next {
     Failure { state: State, label: LabelId },
 }
 
+/// The successors of some states of the last layer.
+#[derive(Default)]
+struct Batch {
+    successors: Vec<State>,
+    /// How many states those are.
+    parents: usize,
+}
+
 /// The search.
 impl<'a> BreadthFirst<'a> {
     fn new(context: Context<'a>, relaxation: Relaxation) -> Self {
@@ -97,6 +115,7 @@ impl<'a> BreadthFirst<'a> {
             head_size: HeadSize::default(),
             is_chart_torn: false,
             expanded: 0,
+            state_bytes: 0,
             paid_moves: 0,
             paid_steps: context.task.model.meter.work(),
             checkpoints: Checkpoints::default(),
@@ -113,7 +132,7 @@ impl<'a> BreadthFirst<'a> {
         let mut seen = Seen::new(&self.layers[0]);
         loop {
             let depth = self.depth() as u64;
-            if let Some(state) = self.inspect_last_layer(&seen)? {
+            if let Some(state) = self.inspect_last_layer()? {
                 return self.report_path(state, None);
             }
             if !task.is_count() {
@@ -129,7 +148,8 @@ impl<'a> BreadthFirst<'a> {
             if layer.is_empty() {
                 return self.report_closed();
             }
-            layer.sort_unstable();
+            // Each batch's states ascend already, and this sort only merges them.
+            layer.sort();
             layer.shrink_to_fit();
             if self.passes_ignored_cap(&layer) {
                 return Ok(());
@@ -148,7 +168,7 @@ impl<'a> BreadthFirst<'a> {
     }
 
     /// A state of the last layer that meets the goal.
-    fn inspect_last_layer(&mut self, seen: &Seen) -> Result<Option<State>, Halt> {
+    fn inspect_last_layer(&mut self) -> Result<Option<State>, Halt> {
         let (task, depth) = (self.context.task, self.depth());
         let count: usize = self.layers[depth].len();
         for position in 0..count {
@@ -156,45 +176,67 @@ impl<'a> BreadthFirst<'a> {
             if self.inspector.meets_goal(task, &self.chart, &mut self.space, state)? {
                 return Ok(Some(state));
             }
-            if position % BATCH == 0 {
-                self.pay(BATCH.min(count - position) as u64, seen)?;
+            if position % STRIDE == 0 {
+                self.pay(STRIDE.min(count - position) as u64)?;
             }
         }
         Ok(None)
     }
 
+    /// Goes through the last layer in batches. While one batch is listed, the one before it is looked
+    /// up, by a second thread if there is one. Neither reads what the other writes.
     fn advance(&mut self, seen: &mut Seen) -> Result<Next, Halt> {
-        let depth: usize = self.depth();
-        let count: usize = self.layers[depth].len();
-        let mut batch: Vec<State> = Vec::new();
+        let count: usize = self.layers[self.depth()].len();
+        let (mut listed, mut coming) = (Batch::default(), Batch::default());
         let mut new: Vec<State> = Vec::new();
-        for position in 0..count {
-            let state: State = self.layers[depth][position];
-            self.space.prefetch(&self.layers[depth][position..]);
-            let visit = |_: Origin, successor: State| {
-                seen.prefetch(successor);
-                batch.push(successor);
-            };
-            if let Some(label) = self.expand(state, visit)? {
-                return Ok(Next::Failure { state, label });
+        let mut done: usize = 0;
+        while done < count || listed.parents > 0 {
+            let size: usize = (seen.count() / BATCH_SHARE).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+            let is_shared: bool = done < count && listed.successors.len() >= SMALLEST_SHARED_BATCH;
+            let jobs: usize = if is_shared { self.context.settings.limits.jobs } else { 1 };
+            let look_up = || seen.add(&listed.successors, &mut new);
+            if let Some(failure) = beside(jobs, look_up, || self.list(done, size, &mut coming))? {
+                return Ok(failure);
             }
-            self.expanded += 1;
-            if batch.len() >= BATCH || position + 1 == count {
-                seen.add(&batch, &mut new);
-                self.pay(SUCCESSOR_WORK * batch.len() as u64, seen)?;
-                batch.clear();
-            }
+            done += coming.parents;
+            self.expanded += listed.parents as u64;
+            self.state_bytes = seen.bytes() + size_of::<State>() * (seen.count() + 2 * size);
+            let stored = seen.count() as u64;
+            self.context.handle.tally(Tally { stored, waiting: stored - self.expanded });
+            std::mem::swap(&mut listed, &mut coming);
         }
         Ok(Next::Layer(new))
     }
 
+    /// Fills `batch` with about `size` successors of the last layer's states from position `first`
+    /// on, unless a step fails.
+    fn list(&mut self, first: usize, size: usize, batch: &mut Batch) -> Result<Option<Next>, Halt> {
+        let depth: usize = self.depth();
+        let Batch { successors, parents } = batch;
+        successors.clear();
+        *parents = 0;
+        let mut paid: usize = 0;
+        while successors.len() < size
+            && let coming @ &[state, ..] = &self.layers[depth][first + *parents..]
+        {
+            self.space.prefetch(coming);
+            if let Some(label) = self.expand(state, |_, successor| successors.push(successor))? {
+                return Ok(Some(Next::Failure { state, label }));
+            }
+            *parents += 1;
+            if successors.len() - paid >= STRIDE {
+                self.pay(SUCCESSOR_WORK * (successors.len() - paid) as u64)?;
+                paid = successors.len();
+            }
+        }
+        self.pay(SUCCESSOR_WORK * (successors.len() - paid) as u64)?;
+        Ok(None)
+    }
+
     /// Counts `work`, and what has been done on network states and by the interpreter.
-    fn pay(&mut self, work: u64, seen: &Seen) -> Result<(), Halt> {
+    fn pay(&mut self, work: u64) -> Result<(), Halt> {
         let Context { task, handle, .. } = self.context;
-        let layer_bytes: usize = size_of::<State>() * seen.count();
-        handle.holds(seen.bytes() + layer_bytes + self.space.bytes() + self.chart.bytes());
-        let stored = seen.count() as u64;
-        handle.tally(Tally { stored, waiting: stored.saturating_sub(self.expanded) });
+        handle.holds(self.state_bytes + self.space.bytes() + self.chart.bytes());
         let moves: u64 = self.space.network_moves() - self.paid_moves;
         let steps: u64 = task.model.work_since(self.paid_steps);
         self.paid_moves += moves;
@@ -391,8 +433,8 @@ impl Prover for BreadthFirst<'_> {
             Depth::Every => &self.layers,
         };
         let searched: System = self.system_as_of(proved);
-        let (system, bulk) =
-            export(&self.chart, &self.space, &searched, layers, depth == Depth::Every);
+        let (is_closed, jobs) = (depth == Depth::Every, self.context.settings.limits.jobs);
+        let (system, bulk) = export(&self.chart, &self.space, &searched, layers, is_closed, jobs);
         // When this runs may depend on the clock, so it must not count as the search's work.
         let steps_before: u64 = task.model.meter.work();
         let splits = self.inspector.splits(task, &self.chart, &proved.chart, &system);

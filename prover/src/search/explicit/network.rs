@@ -5,6 +5,7 @@
 
 use murphy_checker::Error;
 use murphy_checker::base::id_vec::IdVec;
+use murphy_checker::base::slices::SliceNumbering;
 use murphy_checker::cells::chart::{Chart, LabelId, NumberedStart};
 use murphy_checker::cells::effects::{Fault, effects, guards};
 use murphy_checker::cells::relation::{Constraint, Level, Move, QueueId, Relation};
@@ -16,7 +17,6 @@ use murphy_formats::ids::Id as _;
 
 use super::nodes::Cause;
 use super::prefetch::prefetch_list;
-use super::rows::Rows;
 
 /// Roughly the memory of a network state's first notes, and of one more for each move.
 const RECORD_BYTES: usize = 120;
@@ -87,7 +87,7 @@ pub struct NetworkState {
     /// The system. Cells may be appended for messages that are charted later.
     pub system: System,
     /// The settings of each, by ascending level.
-    pub rows: Rows<NetworkId, Setting>,
+    pub rows: SliceNumbering<NetworkId, Setting>,
     /// Those of the current one.
     pub prospects: Prospects,
     current: NetworkId,
@@ -111,7 +111,7 @@ impl NetworkState {
     pub fn new(system: System) -> Self {
         Self {
             system,
-            rows: Rows::default(),
+            rows: SliceNumbering::default(),
             prospects: Prospects::default(),
             current: NOWHERE,
             records: IdVec::default(),
@@ -159,7 +159,7 @@ impl NetworkState {
 
     fn switch(&mut self, chart: &Chart, id: NetworkId) -> Result<(), Error> {
         self.current = id;
-        self.records.resize(self.rows.count(), Vec::new());
+        self.records.resize(self.rows.len(), Vec::new());
         if self.records[id].is_empty() {
             let mut notes: Vec<Note> = self.describe();
             self.note_faults(chart, &mut notes)?;

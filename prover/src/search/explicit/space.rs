@@ -21,7 +21,7 @@ const TRIAL: u64 = 200_000;
 pub struct State(u64);
 
 impl State {
-    fn new(network: NetworkId, tuple: TupleId) -> Self {
+    pub(super) fn new(network: NetworkId, tuple: TupleId) -> Self {
         Self(u64::from(network.0) << 32 | u64::from(tuple.0))
     }
 

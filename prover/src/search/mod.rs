@@ -8,11 +8,13 @@
 //! | `portfolio` | The list of engines, their shares and their race |
 //! | `engines` | One file for each method of search |
 //! | `abstraction` | Counterexample-guided abstraction refinement of the cell system |
+//! | `census` | All the states of each part by itself |
 //! | `diagrams` | Sets of states as multi-valued decision diagrams (MDDs) |
 //! | `explicit` | States one at a time |
 //! | `progress` | The search for fair loops and for ranks, which runs by itself after the race |
 
 mod abstraction;
+mod census;
 mod covering;
 mod diagrams;
 mod effort;
@@ -126,8 +128,18 @@ pub fn search(
     settings: &Settings,
     observer: &mut dyn Observer,
 ) -> Result<Findings, Error> {
-    let model = Model::load(&task.subject, &settings.limits)?;
-    let mut configs = registry::configs(settings.engine, &model, task.goal.as_ref());
+    search_in(&Model::load(&task.subject, &settings.limits)?, task, known, settings, observer)
+}
+
+/// The same for a caller that has loaded the task's `model`.
+pub(crate) fn search_in(
+    model: &Model,
+    task: &Task,
+    known: Findings,
+    settings: &Settings,
+    observer: &mut dyn Observer,
+) -> Result<Findings, Error> {
+    let mut configs = registry::configs(settings.engine, model, task.goal.as_ref());
     configs.retain(|config| !settings.barred.contains(&config.name));
     configs.retain(|config| config.goes_by_depth || !settings.goes_by_depth);
     race::run(task, configs, known, settings, observer)

@@ -40,6 +40,8 @@ pub struct Task {
 pub struct LoadedTask<'m> {
     /// The model.
     pub model: &'m Model,
+    /// The task as another thread can load it.
+    pub unloaded: &'m Task,
     /// What is looked for; with nothing, the states are counted.
     pub goal: Option<Goal>,
     /// The goal as the checker's functions take it.
@@ -73,10 +75,11 @@ impl From<Error> for Unfinished {
 
 impl<'m> LoadedTask<'m> {
     /// `task`, whose model is `model`.
-    pub fn new(model: &'m Model, task: &Task) -> Result<Self, Error> {
+    pub fn new(model: &'m Model, task: &'m Task) -> Result<Self, Error> {
         let sought: Sought = task.goal.as_ref().map_or(Sought::witness(Vec::new()), Goal::sought);
         let starts: Rc<[Start]> = timeline::starts(model, &sought, &task.prefix)?.into();
-        Ok(Self { model, goal: task.goal.clone(), sought, starts, max_events: task.max_events })
+        let (goal, max_events) = (task.goal.clone(), task.max_events);
+        Ok(Self { model, unloaded: task, goal, sought, starts, max_events })
     }
 
     /// The task with the same starts and another goal.

@@ -146,6 +146,41 @@ fn the_race_gives_most_of_its_work_to_the_covering_search_that_wins() {
     assert!(race(&uncapped, Engine::Portfolio, 3) == (together, raced));
 }
 
+/// Its chart is large enough for a second thread. A message, an emission and a large number all
+/// first appear late, and `Check` fails in at most one state.
+const VOTES: &str = r#"protocol "votes";
+    const BAD = 0;
+    message Vote(number: int);
+    message Least(number: int);
+    reliable node Hub {
+        stable got: Set<int, 12> = set();
+        stable large: int = 0;
+        on start { for number in 0..11 { send Vote(number) to self; } }
+        on Vote(number) {
+            got.insert(number);
+            if got.len() == 8 { send Vote(11) to self; emit Least(min(got)); }
+            large = if got.len() > 8 { 100_000_000_000_000_000_000 } else { 0 };
+        }
+        action Check { assert BAD == 0 || got != set(0..BAD); }
+    }
+    monitor Watch { ghost last: int = 0; on Least(number) { last = number; } }
+    invariant Small: Hub.got.len() <= 12 && Watch.last <= 4;"#;
+
+#[test]
+fn a_closure_that_two_charts_share_is_whole_and_the_same_at_any_jobs() {
+    let subject = Subject { source: VOTES.into(), ..Subject::default() };
+    assert!(race(&subject, Engine::Closure, 1) == race(&subject, Engine::Closure, 2));
+    proves_safe(&question(subject.clone(), "Small"), &settings(Engine::Closure, 2, SECOND));
+
+    // The state that fails is the first of its sweep, and so falls to the second chart.
+    let subject = Subject { constants: vec![("BAD".into(), "7".into())], ..subject };
+    let goal = Some(walk::Goal::Violation(Vec::new()));
+    let task = Task { subject, prefix: Vec::new(), goal, max_events: None };
+    let closure = settings(Engine::Closure, 2, SECOND);
+    let findings: Findings = search(&task, Findings::default(), &closure, &mut ()).unwrap();
+    assert!(findings.stopped.unwrap().contains("not safe one by one"));
+}
+
 #[test]
 fn exploring_finds_a_bug_that_is_too_deep_for_walks_from_the_start() {
     // Each wrong digit starts the lock again, so a walk opens it once in 10^12 tries.

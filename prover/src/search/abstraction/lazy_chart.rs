@@ -33,9 +33,9 @@ pub struct EntryKey {
 
 /// So many of a part's states, each with so many of its stimuli.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-struct Extent {
-    states: u32,
-    stimuli: u32,
+pub struct Extent {
+    pub states: u32,
+    pub stimuli: u32,
 }
 
 /// A chart, with the order in which its entries were run, since the checker must run them in the
@@ -152,6 +152,12 @@ impl<'m> LazyChart<'m> {
     pub fn run_block(&mut self, block: EntryBlock, handle: &EngineHandle) -> Result<(), Halt> {
         let steps_before: u64 = self.chart.model.meter.work();
         self.chart.run(&block)?;
+        let entries: u64 = self.record(block);
+        handle.spend(entries + self.chart.model.work_since(steps_before) / STEPS_PER_UNIT)
+    }
+
+    /// Adds a block to those that the checker is to run, and gives the number of its entries.
+    pub fn record(&mut self, block: EntryBlock) -> u64 {
         let entries: u64 = block.states.len() as u64 * block.stimuli.len() as u64;
         self.entries += entries;
         let is_absorbed: bool =
@@ -159,7 +165,12 @@ impl<'m> LazyChart<'m> {
         if !is_absorbed {
             self.blocks.push(block);
         }
-        handle.spend(entries + self.chart.model.work_since(steps_before) / STEPS_PER_UNIT)
+        entries
+    }
+
+    /// The chart, for numbering what was found in another. The checker's numbers then differ.
+    pub fn for_numbering(&mut self) -> &mut Chart<'m> {
+        &mut self.chart
     }
 
     /// Runs every state that is numbered now with every stimulus that is, the monitors' last. Says
@@ -198,7 +209,8 @@ impl<'m> LazyChart<'m> {
         Ok(false)
     }
 
-    fn extent(&self, part: PartId) -> Extent {
+    /// What is numbered of a part.
+    pub fn extent(&self, part: PartId) -> Extent {
         Extent { states: self.chart.state_count(part), stimuli: self.chart.stimulus_count(part) }
     }
 }

@@ -14,7 +14,7 @@ mod relaxation;
 
 pub use blame::refine;
 pub use head_size::HeadSize;
-pub use lazy_chart::{ChartMark, ENTRY_WORK, EntryKey, Header, LazyChart, absorb};
+pub use lazy_chart::{ChartMark, ENTRY_WORK, EntryKey, Extent, Header, LazyChart, absorb};
 pub use path::{Hop, Path, is_enabled};
 pub use realise::{realise, report};
 pub use relaxation::{Omission, Relaxation, numbered};

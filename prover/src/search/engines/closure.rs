@@ -9,6 +9,7 @@ use murphy_formats::argument::{Cell, Rule};
 use super::{Context, Prover};
 use crate::encode;
 use crate::search::abstraction::{LazyChart, Relaxation, numbered};
+use crate::search::census::Census;
 use crate::search::diagrams::{Store, Vertex};
 use crate::search::portfolio::handle::Halt;
 use crate::search::{Absence, Depth};
@@ -21,57 +22,55 @@ const GROWTH: u64 = 4;
 const SPARE_SPLITS: u64 = 100_000;
 
 pub fn run(context: Context) -> Result<(), Halt> {
-    Closure { context, chart: context.empty_chart(), proof: None }.run(context.handle)
+    let Context { task, settings, handle } = context;
+    let census = Census::new(context.empty_chart(), task, settings, handle);
+    Closure { context, census, proof: None }.run(handle)
 }
 
 struct Closure<'a> {
     context: Context<'a>,
-    chart: LazyChart<'a>,
+    census: Census<'a>,
     proof: Option<Absence>,
 }
 
-impl Closure<'_> {
-    /// The system that tracks only the parts.
-    fn system(&self) -> System {
-        let cells = numbered(self.chart.parts.ids().map(Cell::Part));
-        System { cells, ..Relaxation::coarsest().system(&self.chart) }
-    }
+/// The system that tracks only the parts.
+fn system_of(chart: &LazyChart) -> System {
+    let cells = numbered(chart.parts.ids().map(Cell::Part));
+    System { cells, ..Relaxation::coarsest().system(chart) }
+}
 
-    /// Split trees which show that no combination of the charted states meets the goal.
-    fn require_safe(&self, system: &System) -> Result<Vec<bool>, Halt> {
-        let Context { task, handle, .. } = self.context;
-        let mut labels = self.chart.labels.items().iter();
-        let has_failure: bool = task.sought.is_violation() && labels.any(|label| label.fails);
-        match task.exact_boxes(&self.chart, system, self.chart.entries() + SPARE_SPLITS, handle)? {
-            Some(boxes) if boxes.boxes.is_empty() && !has_failure => Ok(boxes.splits),
-            _ => Err(Halt::GaveUp(
-                "the nodes are not safe one by one, whatever messages they get".into(),
-            )),
-        }
-    }
-
-    fn prove(&mut self, system: &System, splits: Vec<bool>) -> Result<(), Halt> {
-        let mut store = Store::new(0);
-        let product: Vertex = store.product(&system.largest_values(&self.chart));
-        let header = self.chart.header(Depth::Every, Rule::Sets, system, splits);
-        self.proof = Some(self.chart.absence(&header, &encode::diagram(&store, &[product])));
-        self.context.handle.proved(Depth::Every, || None)
+/// Split trees which show that no combination of the states so far meets the goal. They evaluate
+/// every node, so they do not depend on how the states are numbered.
+fn require_safe(Context { task, handle, .. }: Context, census: &Census) -> Result<Vec<bool>, Halt> {
+    let chart: &LazyChart = &census.chart;
+    let has_failure: bool = task.sought.is_violation() && census.has_failure();
+    match task.exact_boxes(chart, &system_of(chart), chart.entries() + SPARE_SPLITS, handle)? {
+        Some(boxes) if boxes.boxes.is_empty() && !has_failure => Ok(boxes.splits),
+        _ => Err(Halt::GaveUp(
+            "the nodes are not safe one by one, whatever messages they get".into(),
+        )),
     }
 }
 
 impl Prover for Closure<'_> {
     fn search(&mut self) -> Result<(), Halt> {
-        let mut most: u64 = FIRST_ENTRIES;
-        loop {
-            let is_closed: bool = self.chart.close(most, self.context.handle)?;
-            self.context.handle.tally_chart(self.chart.state_total(), is_closed);
-            let system: System = self.system();
-            let splits: Vec<bool> = self.require_safe(&system)?;
-            if is_closed {
-                return self.prove(&system, splits);
+        let context: Context = self.context;
+        let mut next_test: u64 = FIRST_ENTRIES;
+        self.census.complete(&mut |census| {
+            if census.chart.entries() > next_test {
+                next_test = GROWTH * census.chart.entries();
+                require_safe(context, census)?;
             }
-            most *= GROWTH;
-        }
+            Ok(())
+        })?;
+        let splits: Vec<bool> = require_safe(context, &self.census)?;
+
+        let chart: &mut LazyChart = &mut self.census.chart;
+        let (system, mut store) = (system_of(chart), Store::new(0));
+        let product: Vertex = store.product(&system.largest_values(chart));
+        let header = chart.header(Depth::Every, Rule::Sets, &system, splits);
+        self.proof = Some(chart.absence(&header, &encode::diagram(&store, &[product])));
+        context.handle.proved(Depth::Every, || None)
     }
 
     fn proof(&mut self) -> Option<Absence> {

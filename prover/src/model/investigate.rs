@@ -16,13 +16,16 @@ use super::settled;
 use super::timeline::readable;
 use super::warning::Warning;
 use crate::Error;
+use crate::base::meter::MILLISECOND;
 use crate::base::progress::Progress;
 use crate::certify::{Journals, Verifier};
-use crate::search::{self, Findings, SECOND, Settings, Task};
+use crate::search::{self, Engine, Findings, SECOND, Settings, Task};
 use crate::walk::{Goal, chooses_at_start};
 
 /// The work of the hunt in a model that has too many initial states to list.
 const UNLISTED_WORK: u64 = SECOND / 2;
+/// The work of the random walks that look for a witness before a race is started for it.
+const GLANCE_WORK: u64 = 2 * MILLISECOND;
 
 /// What the searches of one investigation share.
 #[derive(Clone, Copy)]
@@ -141,6 +144,12 @@ impl<'a> Inquiry<'a> {
         let mut recorder = Recorder::new(&claim, journal, self.progress, herald);
         let mut known: Findings = recorder.recover(&self.settings.limits);
         known.add(hints.timeline, None, None);
+        let is_for_witness: bool = !goal.is_violation() && !known.settle(&claim.task);
+        if is_for_witness && self.settings.engine == Engine::Portfolio {
+            // A walk that meets an error leaves it to the race, which asks more than one engine.
+            let found = glance(model, &claim.task, goal, self.settings, GLANCE_WORK);
+            known.add(found.unwrap_or_default(), None, None);
+        }
         let settings = Settings {
             journal: self.journals.is_some(),
             notes: recorder.take_notes().into(),
@@ -148,7 +157,7 @@ impl<'a> Inquiry<'a> {
             witnesses: hints.asked_next,
             ..self.settings.clone()
         };
-        claim.findings = search::search(&claim.task, known, &settings, &mut recorder)?;
+        claim.findings = search::search_in(model, &claim.task, known, &settings, &mut recorder)?;
         recorder.keep(&claim.findings)?;
         recorders.push(recorder);
         if let Some(events) = &mut claim.findings.timeline {

@@ -4,8 +4,8 @@ use crate::timing::murphy::decide;
 use crate::timing::{figure, print_table, sandbox, time_cap};
 
 /// Those that win most often come first, since a winner shortens the runs after it.
-const ENGINES: [&str; 7] =
-    ["closure", "cover", "bfs", "saturation", "products", "layers", "unrolled"];
+const ENGINES: [&str; 8] =
+    ["closure", "cover", "bfs", "saturation", "products", "list", "layers", "unrolled"];
 
 pub fn print<'a>(commands: impl Iterator<Item = &'a str>) {
     let rows: Vec<Vec<String>> = commands.map(row).collect();

@@ -94,6 +94,9 @@ trait Prover {
         if !matches!(result, Err(Halt::Quit | Halt::Invalid(_))) {
             handle.hand_over(self.proof());
         }
+        if matches!(result, Err(Halt::Conclude)) {
+            handle.send_proof();
+        }
         result
     }
 }

@@ -65,6 +65,8 @@ pub struct EngineReport {
     pub shown: Option<Depth>,
     /// Whether it had a proof that no certificate can hold.
     pub is_too_large: bool,
+    /// All the work that it has done. Work that comes in one piece may take that past its quota.
+    pub work: u64,
     /// The memory that it holds, by its own estimate.
     pub bytes: u64,
     /// How far it has got, if that has changed.
@@ -276,6 +278,16 @@ impl EngineHandle {
         }
     }
 
+    /// Sends the proof that was handed over at once, so that the race need not wait while the engine
+    /// frees its tables.
+    pub fn send_proof(&self) {
+        let absence: Option<Absence> = self.report.borrow_mut().absence.take();
+        if absence.is_some() {
+            let EngineReport { shown, bytes, .. } = *self.report.borrow();
+            self.send(EngineReport { absence, shown, bytes, ..EngineReport::default() });
+        }
+    }
+
     /// Reports a timeline that reaches the goal.
     pub fn found(&self, timeline: Vec<Event>) -> Result<(), Halt> {
         self.report.borrow_mut().timeline = Some(timeline);
@@ -308,6 +320,7 @@ impl EngineHandle {
     }
 
     fn send(&self, report: EngineReport) {
+        let report = EngineReport { work: self.work(), ..report };
         self.link.send(Signal::Report { position: self.position, report });
     }
 }

@@ -63,6 +63,14 @@ impl Outlook {
         8 * now.tally.waiting < 7 * earlier.waiting && now.tally.stored >= earlier.stored
     }
 
+    /// The frontier after an eighth of its work, or the usual one at the start if it had no reading by
+    /// then.
+    pub fn earlier_frontier(&self) -> u64 {
+        let work: u64 = self.latest().work / 8;
+        let earlier = &self.history[..self.history.partition_point(|it| it.work <= work)];
+        earlier.last().map_or(FIRST_FRONTIER, Reading::frontier)
+    }
+
     /// The first reading after at least this much work.
     fn after(&self, work: u64) -> Reading {
         let position: usize = self.history.partition_point(|reading| reading.work < work);

@@ -14,7 +14,7 @@ use murphy_checker::base::lookout;
 
 use super::handle::{Command, EngineHandle, EngineReport, Halt, SharedFlags, Signal, TOO_LARGE};
 use super::outlook::Outlook;
-use super::schedule::{self, EngineConfig, Round, Standing};
+use super::schedule::{self, EngineConfig, Round, SHORTEST_TURN, Standing};
 use crate::Error;
 use crate::base::crew::{Crew, MemberId};
 use crate::base::meter::MILLISECOND;
@@ -41,6 +41,8 @@ struct Runner {
     thread: Thread,
     /// All the work that it has been allowed so far.
     quota: u64,
+    /// All that it has done.
+    work: u64,
     /// The depth whose proof it would give if told to conclude.
     proved: Option<Depth>,
     /// The memory that it last said it holds.
@@ -63,6 +65,7 @@ impl Runner {
             config,
             thread: Thread::NotStarted,
             quota: 0,
+            work: 0,
             proved: None,
             bytes: 0,
             outlook: Outlook::default(),
@@ -85,6 +88,10 @@ impl Runner {
     fn standing(&self) -> Option<Standing<'_>> {
         let Self { config, outlook, .. } = self;
         (!self.has_left()).then_some(Standing { config, outlook })
+    }
+
+    fn has_started(&self) -> bool {
+        !matches!(self.thread, Thread::NotStarted)
     }
 
     fn has_left(&self) -> bool {
@@ -140,7 +147,7 @@ pub fn run(
         Err(Error::Stopped(reason)) => race.salvage(reason)?,
         Err(error) => return Err(error),
     }
-    let started = race.runners.iter().filter(|runner| runner.quota > 0);
+    let started = race.runners.iter().filter(|runner| runner.has_started());
     let engines: Vec<Effort> = started.map(Runner::effort).collect();
     race.findings.efforts = Efforts { engines, elapsed: race.started.elapsed() };
     Ok(race.findings)
@@ -227,20 +234,21 @@ impl Race<'_> {
         }
     }
 
-    /// Raises each engine's quota by its share of a round. Gives the positions of those that have a
-    /// share, with the largest last: starting that one first makes the threads end together.
+    /// Raises each engine's quota by its share of a round. Gives the positions of those that have
+    /// enough for a turn, with the longest last: starting that one first makes the threads end together.
     fn share_out(&mut self, round: &Round) -> Vec<usize> {
         let standings: Vec<Option<Standing>> = self.runners.iter().map(Runner::standing).collect();
         let given: Vec<u64> = schedule::shares(&standings, round);
-        let mut shares: Vec<(u64, usize)> = Vec::new();
+        let mut turns: Vec<(u64, usize)> = Vec::new();
         for (position, (runner, share)) in self.runners.iter_mut().zip(given).enumerate() {
-            if share > 0 {
-                runner.quota += share;
-                shares.push((share, position));
+            runner.quota += share;
+            let turn: u64 = runner.quota.saturating_sub(runner.work);
+            if share > 0 && turn >= SHORTEST_TURN {
+                turns.push((turn, position));
             }
         }
-        shares.sort_unstable();
-        shares.into_iter().map(|(_, position)| position).collect()
+        turns.sort_unstable();
+        turns.into_iter().map(|(_, position)| position).collect()
     }
 }
 
@@ -288,10 +296,10 @@ impl Race<'_> {
 
 /// Talking to the engines.
 impl Race<'_> {
-    /// Makes an engine give its proof and leave.
+    /// Makes an engine give its proof and leave. Unless that settles the task, its memory is free then.
     fn conclude(&mut self, position: usize) -> Result<(), Error> {
         self.command(position, Command::Conclude)?;
-        while !self.runners[position].has_left() {
+        while !self.runners[position].has_left() && !self.findings.settle(self.task) {
             if let Some((sender, report)) = self.listen()? {
                 self.take_up(sender, report)?;
             }
@@ -348,7 +356,8 @@ impl Race<'_> {
         let runner = &mut self.runners[position];
         runner.proved = report.proved;
         runner.bytes = report.bytes;
-        runner.outlook.note(runner.quota, report.tally, report.proved.max(report.shown));
+        runner.work = report.work;
+        runner.outlook.note(report.work, report.tally, report.proved.max(report.shown));
         self.findings.add(report.timeline, report.absence, Some(runner.config.name));
         self.findings.witnesses.extend(report.witnesses);
         if self.findings.counts.is_none() {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use murphy_checker::semantics::mph::{Model, Network};
 
-use super::schedule::WeightSchedule::{ByChart, ByDepth, ByFrontier, HalvesAfterMs, Hunts};
+use super::schedule::WeightSchedule::{ByChart, ByDepth, ByFrontier, ClosesChart, Hunts};
 use super::schedule::{EngineConfig, FULL};
 use super::shape;
 use crate::Error;
@@ -70,6 +70,12 @@ struct Choice {
     witness_partners: &'static [EngineConfig],
 }
 
+/// The likeliest winner has the race to itself for so long, which decides most small models. To start
+/// another engine costs as much as a millisecond of work does.
+const OPENING_MS: u64 = 4;
+/// A FIFO network is declared because order matters, and covering search ignores order.
+const FIFO_HANDICAP: u64 = 100;
+
 const CLOSURE: EngineConfig = EngineConfig::full("closure", closure::run);
 const SATURATION_BY_SENDER: EngineConfig =
     EngineConfig::full("saturation by sender", |context| saturation::run(context, Order::Sender));
@@ -111,6 +117,7 @@ const UNROLLED: EngineConfig =
     EngineConfig { goes_by_depth: true, ..EngineConfig::full("unrolled", unrolled::run) };
 /// It shows no progress, so it keeps its part of the work for as long as the race lasts.
 const SAMPLING: EngineConfig = EngineConfig {
+    joins_at_ms: OPENING_MS,
     weight: 1,
     weight_once_found: 0,
     schedule: Hunts,
@@ -123,14 +130,14 @@ const SAMPLING: EngineConfig = EngineConfig {
 const EXPLORING: EngineConfig = EngineConfig {
     name: "exploring",
     entry: sampling::explore,
-    joins_at_ms: 5,
+    joins_at_ms: 2 * OPENING_MS,
     weight: 2,
     ..SAMPLING
 };
 
-/// Covering search as it runs in the portfolio. The smallest models are decided before it joins.
-const fn racing(covering: EngineConfig) -> EngineConfig {
-    EngineConfig { joins_at_ms: 2, schedule: ByFrontier, ..covering }
+/// A search with a frontier, as it runs in the portfolio.
+const fn racing(search: EngineConfig, joins_at_ms: u64) -> EngineConfig {
+    EngineConfig { joins_at_ms, schedule: ByFrontier, ..search }
 }
 
 /// Of two engines that finish in one round, the earlier in this list wins.
@@ -146,17 +153,19 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[BREADTH_FIRST],
         }),
         can_count: false,
-        // It succeeds early or never, and cannot shorten a counterexample.
+        // It succeeds early or never, and cannot shorten a counterexample. On a small chart
+        // saturation finds the same proof first.
         loose: &[EngineConfig {
+            joins_at_ms: 3,
             weight: 2 * FULL,
             weight_once_found: 0,
-            schedule: HalvesAfterMs(500),
+            schedule: ClosesChart { halves_after_ms: 500 },
             ..CLOSURE
         }],
         tight: &[EngineConfig {
             weight: 8,
             weight_once_found: 0,
-            schedule: HalvesAfterMs(20),
+            schedule: ClosesChart { halves_after_ms: 20 },
             ..CLOSURE
         }],
     },
@@ -183,7 +192,7 @@ static REGISTRY: &[Registration] = &[
         can_count: true,
         // It is the likeliest winner, and the order by recipient is the second choice.
         loose: &[
-            EngineConfig { joins_at_ms: 1, schedule: ByChart, ..SATURATION_BY_SENDER },
+            EngineConfig { schedule: ByChart, ..SATURATION_BY_SENDER },
             EngineConfig {
                 joins_at_ms: 20,
                 weight: 6,
@@ -218,8 +227,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[],
         }),
         can_count: true,
-        loose: &[EngineConfig { joins_at_ms: 1, schedule: ByFrontier, ..BREADTH_FIRST }],
-        tight: &[EngineConfig { schedule: ByFrontier, ..BREADTH_FIRST }],
+        loose: &[racing(BREADTH_FIRST, 2 * OPENING_MS)],
+        tight: &[racing(BREADTH_FIRST, 0)],
     },
     Registration {
         choice: Some(Choice {
@@ -256,8 +265,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[BREADTH_FIRST],
         }),
         can_count: false,
-        loose: &[racing(COVER)],
-        tight: &[racing(COVER)],
+        loose: &[racing(COVER, 2 * OPENING_MS)],
+        tight: &[racing(COVER, 1)],
     },
     Registration {
         choice: Some(Choice {
@@ -269,8 +278,8 @@ static REGISTRY: &[Registration] = &[
             witness_partners: &[BREADTH_FIRST],
         }),
         can_count: false,
-        loose: &[racing(PRODUCTS)],
-        tight: &[racing(PRODUCTS)],
+        loose: &[racing(PRODUCTS, OPENING_MS)],
+        tight: &[racing(PRODUCTS, 2 * OPENING_MS)],
     },
     Registration {
         choice: Some(Choice {
@@ -365,6 +374,11 @@ pub fn configs(engine: Engine, model: &Model, goal: Option<&Goal>) -> Vec<Engine
     }
     if engine == Engine::Portfolio {
         shape::add_list(&mut configs, LIST, BREADTH_FIRST.name, model);
+    }
+    if model.network == Network::Fifo {
+        for config in configs.iter_mut().filter(|config| config.unit == Unit::Set) {
+            config.handicap = FIFO_HANDICAP;
+        }
     }
     configs
 }

@@ -12,6 +12,20 @@ use crate::search::{Depth, Unit};
 
 /// An engine of this weight does one unit of work for each of the race's clock.
 pub const FULL: u64 = 32;
+/// An engine waits until it has saved up this much work, which pays for waking or starting it.
+pub const SHORTEST_TURN: u64 = MILLISECOND / 4;
+/// A search that may end the race at once gets this much as soon as it joins.
+const FIRST_TURN: u64 = MILLISECOND / 2;
+/// The leading search is the *favourite* if its frontier is below the first, and has fallen by the
+/// second since an eighth of its work. A search that is thin but endless soon stops falling.
+const FAVOURITE_FRONTIER: u64 = 450;
+const FAVOURITE_FALL: u64 = 30;
+/// It counts as leading while it is less than this behind the best.
+const LEVEL: u64 = 20;
+/// Beside a favourite, the shares of the other provers are divided by this.
+const OUTSIDER_DIVISOR: u64 = 8;
+/// Saturation shows no progress once its chart is closed, so then its share is divided only by this.
+const SATURATION_DIVISOR: u64 = 2;
 /// A search's weight falls to the least as its frontier gets this many thousandths behind the best.
 const FAR_BEHIND: u64 = 70;
 const LEAST_WEIGHT: u64 = 3;
@@ -32,11 +46,14 @@ const WORK_PER_NODE_STATE: u64 = 4_000;
 const TRIAL_WORK: u64 = 20 * MILLISECOND;
 /// The hunts get at least one unit of work for so many of the other engines.
 const PROVING_PER_HUNTING: u64 = 6;
-/// The same while a search of single states is in the lead and closing. That is a hunt itself.
-const PROVING_PER_HUNTING_AT_THE_END: u64 = 20;
+/// The same early in a race. Any search finds a shallow bug, and a deep one takes longer than this.
+const PROVING_PER_HUNTING_AT_FIRST: u64 = 16;
+/// The same while a search of single states is the favourite. That is a hunt itself, and a unit of
+/// its work takes a third as long as one of theirs.
+const PROVING_PER_HUNTING_AT_THE_END: u64 = 40;
 /// They get what a second core has to spare from the first time on, which small models never reach.
 /// After the second it fades.
-const SPARE_FROM_MS: u64 = 40;
+const SPARE_FROM_MS: u64 = 120;
 const SPARE_UNTIL_MS: u64 = 1_500;
 /// They get none of that once a frontier is this small.
 const CLOSING_FRONTIER: u64 = 250;
@@ -64,6 +81,8 @@ pub struct EngineConfig {
     pub weight_once_found: u64,
     /// How its weight changes.
     pub schedule: WeightSchedule,
+    /// The thousandths that are added to its frontier, where that promises more than it holds.
+    pub handicap: u64,
     /// Whether the race ends without waiting for it. Left alone, a long shot could run for ever.
     pub is_long_shot: bool,
 }
@@ -76,6 +95,9 @@ pub enum WeightSchedule {
     /// For an engine that wins early or not at all. The weight falls to a half after this many
     /// milliseconds, to a third after twice as many, and so on down to one part in [`FULL`].
     HalvesAfterMs(u64),
+    /// The same for an engine that only closes the chart. It has a token weight once saturation has
+    /// done that, and may be the favourite once the chart has turned out to be large.
+    ClosesChart { halves_after_ms: u64 },
     /// For a search with a frontier. These share one pool, most of which goes to the one whose
     /// frontier is smallest.
     ByFrontier,
@@ -100,6 +122,7 @@ impl EngineConfig {
             weight: FULL,
             weight_once_found: FULL,
             schedule: WeightSchedule::Steady,
+            handicap: 0,
             is_long_shot: false,
         }
     }
@@ -121,6 +144,33 @@ pub struct Standing<'a> {
     pub outlook: &'a Outlook,
 }
 
+impl Standing<'_> {
+    fn is(&self, other: Standing) -> bool {
+        std::ptr::eq(self.outlook, other.outlook)
+    }
+
+    fn frontier(&self) -> u64 {
+        self.outlook.latest().frontier() + self.config.handicap
+    }
+
+    /// Whether its frontier is small, and still falling.
+    fn is_closing_in(&self) -> bool {
+        self.frontier() < FAVOURITE_FRONTIER
+            && self.outlook.latest().frontier() + FAVOURITE_FALL <= self.outlook.earlier_frontier()
+    }
+
+    fn has_closed_chart(&self) -> bool {
+        let Reading { tally, .. } = self.outlook.latest();
+        self.config.schedule == WeightSchedule::ByChart && tally.stored > 0 && tally.waiting == 0
+    }
+
+    /// Whether it is closing the chart, and has found that to be large.
+    fn has_large_chart(&self) -> bool {
+        matches!(self.config.schedule, WeightSchedule::ClosesChart { .. })
+            && self.outlook.latest().work > TRIAL_WORK
+    }
+}
+
 /// A round that is about to begin.
 pub struct Round {
     /// The span of the race's clock that it takes.
@@ -135,11 +185,13 @@ pub struct Round {
 /// The work that each engine may do in `round`. One that has left has no standing.
 pub fn shares(standings: &[Option<Standing>], round: &Round) -> Vec<u64> {
     let is_running = |standing: &Standing| {
-        round.clock.start / MILLISECOND >= standing.config.joins_at_ms
-            && standing.config.base_weight(round.is_timeline_known) > 0
+        let is_due: bool = round.clock.start / MILLISECOND >= standing.config.joins_at_ms
+            || (round.is_for_witness && standing.config.schedule == WeightSchedule::Hunts);
+        is_due && standing.config.base_weight(round.is_timeline_known) > 0
     };
-    let field =
-        Field { running: standings.iter().flatten().copied().filter(is_running).collect(), round };
+    let running = standings.iter().flatten().copied().filter(is_running).collect();
+    let mut field = Field { running, round, favourite: None };
+    field.favourite = field.find_favourite();
     let share =
         |standing: &Option<Standing>| standing.filter(is_running).map_or(0, |it| field.share(it));
     standings.iter().map(share).collect()
@@ -149,9 +201,11 @@ pub fn shares(standings: &[Option<Standing>], round: &Round) -> Vec<u64> {
 struct Field<'a> {
     running: Vec<Standing<'a>>,
     round: &'a Round,
+    /// The search that is expected to end soon.
+    favourite: Option<Standing<'a>>,
 }
 
-impl Field<'_> {
+impl<'a> Field<'a> {
     fn share(&self, engine: Standing) -> u64 {
         let Round { clock, is_timeline_known, .. } = self.round;
         let weight: u64 = engine.config.base_weight(*is_timeline_known);
@@ -159,9 +213,30 @@ impl Field<'_> {
         if *is_timeline_known {
             return if self.is_outdistanced(engine) { whole / 4 } else { whole };
         }
+        let usual: u64 = self.usual_share(engine, whole);
+        let is_new: bool = engine.outlook.latest().work == 0;
+        match (engine.config.schedule, self.favourite) {
+            (WeightSchedule::Hunts, _) => usual,
+            (WeightSchedule::ClosesChart { .. }, _) if self.is_chart_closed() => usual / FULL,
+            (WeightSchedule::ByFrontier, Some(it)) if it.is(engine) => whole * POOL / FULL,
+            (_, Some(favourite)) if favourite.is(engine) => usual,
+            (WeightSchedule::ByFrontier | WeightSchedule::ClosesChart { .. }, _) if is_new => {
+                usual.max(FIRST_TURN)
+            }
+            (_, Some(_)) if engine.has_closed_chart() => usual / SATURATION_DIVISOR,
+            (_, Some(_)) => usual / OUTSIDER_DIVISOR,
+            (_, None) => usual,
+        }
+    }
+
+    /// What an engine's schedule leaves it of the `whole` share that its weight stands for.
+    fn usual_share(&self, engine: Standing, whole: u64) -> u64 {
         match engine.config.schedule {
             WeightSchedule::Steady => whole,
-            WeightSchedule::HalvesAfterMs(period) => whole / (1 + self.now_ms() / period).min(FULL),
+            WeightSchedule::HalvesAfterMs(period)
+            | WeightSchedule::ClosesChart { halves_after_ms: period } => {
+                whole / (1 + self.now_ms() / period).min(FULL)
+            }
             WeightSchedule::ByFrontier => {
                 let all: u64 = self.with(WeightSchedule::ByFrontier).map(|it| self.merit(it)).sum();
                 whole * self.pool() / FULL * self.merit(engine) / all
@@ -173,9 +248,19 @@ impl Field<'_> {
             WeightSchedule::ByDepth => whole / 4,
             WeightSchedule::Hunts => {
                 let weights = self.with(WeightSchedule::Hunts).map(|hunt| hunt.config.weight);
-                self.for_hunts() * weight / weights.sum::<u64>()
+                self.for_hunts() * engine.config.weight / weights.sum::<u64>()
             }
         }
+    }
+
+    fn find_favourite(&self) -> Option<Standing<'a>> {
+        let leading = self.with(WeightSchedule::ByFrontier).filter(|&it| self.lag(it) < LEVEL);
+        let closing = self.running.iter().copied().filter(Standing::has_large_chart);
+        leading.chain(closing).filter(Standing::is_closing_in).min_by_key(Standing::frontier)
+    }
+
+    fn is_chart_closed(&self) -> bool {
+        self.running.iter().any(Standing::has_closed_chart)
     }
 
     /// The work for all the hunts together.
@@ -187,14 +272,18 @@ impl Field<'_> {
         if self.round.is_for_witness {
             return least + all * WITNESS_HEAD_START / (WITNESS_FADES_AFTER_MS + self.now_ms());
         }
-        if self.now_ms() < SPARE_FROM_MS {
-            return least;
+        if self.favourite.is_some_and(|it| it.config.unit == Unit::State) {
+            return all / PROVING_PER_HUNTING_AT_THE_END;
         }
-        if let Some(leader) = self.leader().filter(|it| it.config.unit == Unit::State)
-            && !self.with(WeightSchedule::ByChart).any(|it| self.is_promising(it))
+        if self.now_ms() < SPARE_FROM_MS {
+            return all / PROVING_PER_HUNTING_AT_FIRST;
+        }
+        // A census keeps two cores busy, and a search of single states is a hunt itself.
+        if self.favourite.is_some_and(|it| it.has_large_chart())
+            || (self.leader().is_some_and(|it| it.config.unit == Unit::State)
+                && !self.with(WeightSchedule::ByChart).any(|it| self.is_promising(it)))
         {
-            let is_closing: bool = leader.outlook.latest().frontier() < NEAR_FRONTIER;
-            return if is_closing { all / PROVING_PER_HUNTING_AT_THE_END } else { least };
+            return least;
         }
         // Where one engine has most of the work, a second core would stand idle.
         let largest: u64 = shares.iter().copied().max().unwrap_or(0);
@@ -207,33 +296,28 @@ impl Field<'_> {
     }
 
     /// The search with the smallest frontier.
-    fn leader(&self) -> Option<Standing<'_>> {
-        self.with(WeightSchedule::ByFrontier).min_by_key(|it| it.outlook.latest().frontier())
+    fn leader(&self) -> Option<Standing<'a>> {
+        self.with(WeightSchedule::ByFrontier).min_by_key(Standing::frontier)
     }
 
     fn least_frontier(&self) -> u64 {
-        self.leader().map_or(FAR_FRONTIER, |it| it.outlook.latest().frontier())
+        self.leader().map_or(FAR_FRONTIER, |it| it.frontier())
     }
 
     /// Whether saturation is likely to win: it is new, its chart is closed, or its diagrams are cheap.
     fn is_promising(&self, saturation: Standing) -> bool {
         let Reading { work, tally, .. } = saturation.outlook.latest();
-        let is_closed: bool = tally.stored > 0 && tally.waiting == 0;
-        // An engine that fades is still at work on the whole chart, so saturation would repeat that.
-        let is_ahead = |other: &Standing| {
-            matches!(other.config.schedule, WeightSchedule::HalvesAfterMs(_))
-                && !other.config.is_long_shot
-                && other.outlook.latest().work > TRIAL_WORK
-        };
         let is_growing_well: bool = work < TRIAL_WORK || work < tally.stored * WORK_PER_NODE_STATE;
-        is_closed || (is_growing_well && !self.running.iter().any(is_ahead))
+        // While another engine is at work on the whole chart, saturation would only repeat that.
+        saturation.has_closed_chart()
+            || (is_growing_well && !self.running.iter().any(Standing::has_large_chart))
     }
 
     fn now_ms(&self) -> u64 {
         self.round.clock.start / MILLISECOND
     }
 
-    fn with(&self, schedule: WeightSchedule) -> impl Iterator<Item = Standing<'_>> {
+    fn with(&self, schedule: WeightSchedule) -> impl Iterator<Item = Standing<'a>> {
         self.running.iter().copied().filter(move |engine| engine.config.schedule == schedule)
     }
 
@@ -250,21 +334,28 @@ impl Field<'_> {
         pool.max(POOL / 4)
     }
 
-    /// A search's claim on the pool, by how far its frontier is behind the best at equal work.
+    /// A search's claim on the pool.
     fn merit(&self, engine: Standing) -> u64 {
         // A bound on depth ends a search however large its frontier is.
         if self.is_half_way(engine) {
             return FULL;
         }
-        let lag = |other: Standing| {
-            let [own, others] = engine.outlook.beside(other.outlook);
-            own.frontier().saturating_sub(others.frontier())
-        };
-        let lag: u64 = self.with(WeightSchedule::ByFrontier).map(lag).max().unwrap_or(0);
+        let lag: u64 = self.lag(engine);
         if lag >= HOPELESSLY_BEHIND {
             return TOKEN_WEIGHT;
         }
         (FULL * FAR_BEHIND.saturating_sub(lag) / FAR_BEHIND).max(LEAST_WEIGHT)
+    }
+
+    /// How far a search's frontier is behind the best, at equal work.
+    fn lag(&self, engine: Standing) -> u64 {
+        let behind = |other: Standing| {
+            let [own, others] = engine.outlook.beside(other.outlook);
+            (own.frontier() + engine.config.handicap)
+                .saturating_sub(others.frontier() + other.config.handicap)
+        };
+        let has_begun = |other: &Standing| other.outlook.latest().work > 0;
+        self.with(WeightSchedule::ByFrontier).filter(has_begun).map(behind).max().unwrap_or(0)
     }
 
     /// A frontier of a few states shrinks by chance, so only one that is a small part counts.
@@ -331,14 +422,25 @@ mod tests {
 
     #[test]
     fn the_hunt_gets_the_spare_core_only_while_no_end_is_in_sight() {
-        let shares = |waiting| shares_of(&[(ByFrontier, &[[1, 100, waiting]]), (Hunts, &[])], 100);
+        let shares = |waiting| shares_of(&[(ByFrontier, &[[1, 100, waiting]]), (Hunts, &[])], 200);
         let (open, closing) = (shares(60), shares(10));
         assert!(open[1] >= open[0] && 4 * closing[1] < closing[0], "{open:?} {closing:?}");
     }
 
     #[test]
+    fn a_search_is_the_favourite_only_while_its_frontier_falls() {
+        let rival = |reports: &[[u64; 3]]| {
+            let behind: &[[u64; 3]] = &[[1, 1_000, 600]];
+            shares_of(&[(ByFrontier, reports), (ByFrontier, behind)], 100)[1]
+        };
+        let beside_falling: u64 = rival(&[[1, 1_000, 500], [100, 10_000, 2_000]]);
+        let beside_level: u64 = rival(&[[1, 1_000, 500], [10, 1_000, 200], [100, 10_000, 2_000]]);
+        assert!(beside_falling > 0 && 4 * beside_falling < beside_level, "{beside_level}");
+    }
+
+    #[test]
     fn the_hunt_keeps_its_part_for_ever() {
-        for now_ms in [1, 1_000, 100_000_000] {
+        for now_ms in [200, 1_000, 100_000_000] {
             let shares = shares_of(&[(ByFrontier, &[[1, 100, 10]]), (Hunts, &[])], now_ms);
             assert!(shares[1] > 0 && shares[1] == shares[0] / PROVING_PER_HUNTING, "{shares:?}");
         }

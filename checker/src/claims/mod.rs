@@ -106,7 +106,7 @@ pub(crate) fn differences(
 #[cfg(feature = "models")]
 pub(crate) fn gather(
     text: &str,
-    read: impl Fn(&str) -> Result<String, String> + Sync,
+    read: impl Fn(&str) -> std::io::Result<String> + Sync,
 ) -> Result<String> {
     use murphy_formats::mph;
     crate::base::threads::run(|| {
@@ -115,7 +115,7 @@ pub(crate) fn gather(
 }
 
 #[cfg(not(feature = "models"))]
-pub(crate) fn gather(text: &str, _: impl Fn(&str) -> Result<String, String>) -> Result<String> {
+pub(crate) fn gather(text: &str, _: impl Fn(&str) -> std::io::Result<String>) -> Result<String> {
     Ok(text.into())
 }
 

@@ -156,7 +156,6 @@ impl Demands {
         text: &str,
         read: impl Fn(&str) -> io::Result<String> + Sync,
     ) -> Result<Self, Error> {
-        let read = |path: &str| read(path).map_err(|error| error.to_string());
         let own: String = text::normalise(text);
         let source: String = claims::gather(&own, read)?;
         // A text must be normalised only once, and one that uses a file is plain already.

@@ -6,17 +6,25 @@
 //! in which none is missing, unused, repeated or out of order.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem;
+use std::{io, mem};
 
 use super::source::{files, heading};
 use super::tree::{File, Group, GroupKind, Item, Visibility};
-use super::{FILE_LIMIT, parse_file, parse_file_at, settings, token};
+use super::{FILE_LIMIT, PATH_LIMIT, USE_LIMIT, parse_file, parse_file_at, settings, token};
 use crate::cursor::Parsed;
 use crate::manifest::Digest;
 use crate::text::{SourceError, normal_path, normalise};
 
 /// Parses a normalised source. The declarations of each used file stand in place of its first `use`.
 pub fn parse(source: &str) -> Result<File, SourceError> {
+    parse_comparing(source, |_, _| Ok(()))
+}
+
+/// The same, where `compare` may refuse the source's copy of the file at a path.
+fn parse_comparing(
+    source: &str,
+    mut compare: impl FnMut(&str, &str) -> Result<(), String>,
+) -> Parsed<File> {
     let files = files(source);
     let own = parse_file(files[0].text)?;
     if files.len() == 1 && !has_use(&own) {
@@ -25,8 +33,14 @@ pub fn parse(source: &str) -> Result<File, SourceError> {
     let texts: BTreeMap<&str, &str> =
         files.iter().filter_map(|file| Some((file.name?, file.text))).collect();
     let mut linker = Linker::new(|path: &str| {
-        let text = texts.get(normal_path(path).as_str());
-        text.copied().ok_or_else(|| "the source does not hold that file".to_owned())
+        let name = normal_path(path);
+        let copy: &str = texts.get(name.as_str()).ok_or("the source does not hold that file")?;
+        // Past a link, or a folder that is missing, the two lead to different places.
+        compare(path, copy)?;
+        if name != path {
+            compare(&name, copy)?;
+        }
+        Ok(copy)
     });
     let file = linker.link(files[0].text, own)?;
     if linker.source != source {
@@ -35,6 +49,27 @@ pub fn parse(source: &str) -> Result<File, SourceError> {
         return Err(SourceError::new(at, message));
     }
     Ok(file)
+}
+
+/// Why a used file cannot be read.
+#[derive(Debug)]
+pub struct Unread {
+    /// The reason, for a person.
+    pub reason: String,
+    /// Whether it is known that there is no such file.
+    pub is_absent: bool,
+}
+
+impl From<String> for Unread {
+    fn from(reason: String) -> Self {
+        Self { reason, is_absent: false }
+    }
+}
+
+impl From<io::Error> for Unread {
+    fn from(error: io::Error) -> Self {
+        Self { reason: error.to_string(), is_absent: error.kind() == io::ErrorKind::NotFound }
+    }
 }
 
 /// Why files make no source.
@@ -50,11 +85,12 @@ pub struct Ungathered {
 /// from the model's folder, or else the reason that it cannot.
 ///
 /// A text that is no model, or has a syntax error of its own, is its own source. So is one that
-/// holds its files already.
-pub fn gather(
+/// holds its files already, if each of them is absent or is read with the same text.
+pub fn gather<E: Into<Unread>>(
     text: &str,
-    mut read: impl FnMut(&str) -> Result<String, String>,
+    mut read: impl FnMut(&str) -> Result<String, E>,
 ) -> Result<String, Ungathered> {
+    let mut read = |path: &str| read(path).map_err(Into::<Unread>::into);
     // A formula can be huge, and is all tokens.
     if !token::begins_as_a_model(text) {
         return Ok(text.into());
@@ -62,23 +98,20 @@ pub fn gather(
     let held = files(text);
     let Some(own) = parse_file(held[0].text).ok().filter(has_use) else { return Ok(text.into()) };
     if held.len() == 1 {
-        let mut linker = Linker::new(read);
+        let mut linker = Linker::new(|path: &str| read(path).map_err(|unread| unread.reason));
         return match linker.link(text, own) {
             Ok(_) => Ok(linker.source),
             Err(error) => Err(Ungathered { source: linker.source, error }),
         };
     }
     // Whoever reads the files beside this one must not be misled by a copy at its end.
-    let refuse = |error| Ungathered { source: text.into(), error };
-    parse(text).map_err(refuse)?;
-    for file in held {
-        if let Some(name) = file.name
-            && read(name).is_ok_and(|beside| normalise(&beside) != file.text)
-        {
-            let message = "the model holds a copy of this file, which differs from it";
-            return Err(refuse(SourceError::new(file.start, message)));
-        }
-    }
+    let compare = |path: &str, copy: &str| match read(path) {
+        Ok(beside) if normalise(&beside) == copy => Ok(()),
+        Ok(_) => Err("the model holds a copy of this file, which differs from it".into()),
+        Err(Unread { is_absent: true, .. }) => Ok(()),
+        Err(Unread { reason, .. }) => Err(reason),
+    };
+    parse_comparing(text, compare).map_err(|error| Ungathered { source: text.into(), error })?;
     Ok(text.into())
 }
 
@@ -105,6 +138,8 @@ struct Linker<R> {
     /// The texts whose `use`s are being followed.
     open: Vec<Digest>,
     seen_by: BTreeMap<usize, BTreeSet<usize>>,
+    /// How many `use`s have been met.
+    uses: usize,
 }
 
 impl<T: AsRef<str>, R: FnMut(&str) -> Result<T, String>> Linker<R> {
@@ -117,6 +152,7 @@ impl<T: AsRef<str>, R: FnMut(&str) -> Result<T, String>> Linker<R> {
             originals: BTreeMap::new(),
             open: Vec::new(),
             seen_by: BTreeMap::new(),
+            uses: 0,
         }
     }
 
@@ -169,8 +205,12 @@ impl<T: AsRef<str>, R: FnMut(&str) -> Result<T, String>> Linker<R> {
         if !path.to_ascii_lowercase().ends_with(".mph") {
             return Err(refuse("the name must end in `.mph`"));
         }
-        // Every spelling is read, even of a known name, so that a reader can refuse one that leads elsewhere.
         let spelled = format!("{folder}{path}");
+        // No meter runs here, so these two limits are what keeps the walk short.
+        SourceError::within(at, spelled.len(), PATH_LIMIT, "bytes in the path of a used file")?;
+        self.uses = self.uses.strict_add(1);
+        SourceError::within(at, self.uses, USE_LIMIT, "`use`s")?;
+        // Every spelling is read, even of a known name, so that a reader can refuse one that leads elsewhere.
         let text = (self.read)(&spelled).map_err(|why| refuse(&why))?;
         let name = normal_path(&spelled);
         if !self.finished.contains_key(&name) {

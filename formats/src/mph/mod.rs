@@ -21,7 +21,7 @@ mod token;
 mod tree;
 mod types;
 
-pub use self::link::{Ungathered, gather, parse};
+pub use self::link::{Ungathered, Unread, gather, parse};
 use self::parser::Parser;
 pub use self::source::{Place, SourceFile, files, heading, placed};
 pub use self::token::tokens;
@@ -44,6 +44,12 @@ pub const LITERAL_LIMIT: usize = 1024;
 
 /// The most files that a model may use, directly or not.
 pub const FILE_LIMIT: usize = 256;
+
+/// The most `use`s in all of a model's files. It lets each file use every other.
+pub const USE_LIMIT: usize = 65_536;
+
+/// The most bytes in the path of a `use`, with the using file's folder before it.
+pub const PATH_LIMIT: usize = 1024;
 
 /// Parses the normalised text of one file, and follows no `use`.
 pub fn parse_file(text: &str) -> Result<File, SourceError> {

@@ -14,10 +14,10 @@ use crate::{Diagnostics, ghost, overrides, typing};
 
 /// The source of the model at `path`, whose own file has this normalised `text`. `read` gives the
 /// text at a path from the model's folder, or else the reason that it cannot.
-pub fn gather(
+pub fn gather<E: Into<mph::Unread>>(
     path: &Path,
     text: &str,
-    read: impl FnMut(&str) -> Result<String, String>,
+    read: impl FnMut(&str) -> Result<String, E>,
 ) -> Result<String, Diagnostics> {
     mph::gather(text, read).map_err(|Ungathered { source, error }| Diagnostics {
         is_limit: error.is_limit,

@@ -79,9 +79,7 @@ impl Model {
     ) -> Result<Self, Error> {
         let path: &Path = path.as_ref();
         let own: String = text::normalise(&read(path).map_err(|error| Error::io(path, &error))?);
-        let read_used = |used: &str| {
-            read(&path.with_file_name(text::normal_path(used))).map_err(|error| error.to_string())
-        };
+        let read_used = |used: &str| read(&path.with_file_name(text::normal_path(used)));
         Ok(Self::named(path, on_big_stack(|| murphy_authoring::gather(path, &own, read_used))?))
     }
 

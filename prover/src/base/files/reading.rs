@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use murphy_checker::cli::place;
+use murphy_formats::mph::Unread;
 use murphy_formats::text::{self, SourceError};
 
 use super::{is_standard_stream, is_stream, shown};
@@ -81,10 +82,12 @@ pub fn read_model(path: &Path) -> Result<String, Error> {
 }
 
 /// The text at the path `used` from the folder of `model`, or the reason that it cannot be read.
-pub fn read_used(model: &Path, used: &str) -> Result<String, String> {
-    let file = place::of_used_file(model, used);
-    let file = file.map_err(|error| Error::io(&model.with_file_name(used), &error));
-    file.and_then(|file| read_source(&file)).map_err(|error| error.to_string())
+pub fn read_used(model: &Path, used: &str) -> Result<String, Unread> {
+    let file: PathBuf = place::of_used_file(model, used).map_err(|error| {
+        let reason: String = Error::io(&model.with_file_name(used), &error).to_string();
+        Unread { reason, ..error.into() }
+    })?;
+    read_source(&file).map_err(|error| error.to_string().into())
 }
 
 /// As [`read_source`], for a file that may be a JSON object, whose strings may hold any character.

@@ -128,3 +128,26 @@ fn a_path_that_leaves_a_link_is_not_taken_for_another() {
         sandbox.run(command).exits(2).says("leaves a symbolic link");
     }
 }
+
+#[test]
+fn a_held_copy_stands_in_only_for_a_file_that_is_absent() {
+    let strong: &str = "library \"l\"; const OK = false;";
+    for (path, change, reason) in [
+        ("l.mph", "cp latin1 p/l.mph", "utf-8"),
+        ("l.mph", "mkdir p/l.mph", "not a regular file"),
+        ("d/../l.mph", "cp strong p/l.mph", "holds a copy"),
+        ("d/../l.mph", "mkdir d; ln -s ../d p/d; cp strong l.mph", "leaves a symbolic link"),
+    ] {
+        let sandbox = Sandbox::new();
+        let own = format!("protocol \"m\"; use \"{path}\"; node N {{}} invariant I: OK;");
+        sandbox.write("p/m.mph", format!("{own}\n#file l.mph\nlibrary \"l\"; const OK = true;"));
+        sandbox.write("strong", strong);
+        sandbox.write("latin1", [strong.as_bytes(), b" // caf\xe9"].concat());
+        sandbox.shell("murphy check p/m.mph --out out; murphy-check --model p/m.mph out").exits(0);
+        sandbox.shell(change).exits(0);
+        for command in ["murphy-check --model p/m.mph out", "murphy list p/m.mph"] {
+            let said: String = sandbox.run(command).exits(2).stderr.to_lowercase();
+            assert!(said.contains(reason), "{command}, after {change}: {said}");
+        }
+    }
+}

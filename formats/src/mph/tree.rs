@@ -52,6 +52,15 @@ impl Visibility {
             _ => true,
         }
     }
+
+    /// Whether one file holds both offsets. An override counts as part of the model's own file.
+    pub fn is_same_file(&self, one: usize, other: usize) -> bool {
+        let file_of = |at: usize| {
+            let file = self.seen_by.range(..=at).next_back().filter(|_| at < self.end);
+            file.map_or(0, |(start, _)| *start)
+        };
+        file_of(one) == file_of(other)
+    }
 }
 
 /// A declaration at top level.

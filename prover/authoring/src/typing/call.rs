@@ -152,15 +152,17 @@ impl<'a> Checker<'a> {
             return Shape::Unknown;
         }
         let own = self.own().and_then(|own| own.functions.get(&*name.text).copied());
+        let declared = self.globals.get(&*name.text).map(|(declared, _)| declared.at);
+        let foreign = declared.filter(|&at| !self.visibility.is_same_file(name.at, at));
         match (own.filter(|_| self.frame.site != Site::Initial), self.global(&name.text)) {
-            (None, Some(Global::Function(Function { name: rival, .. })))
-                if BUILT_IN.contains(&&*name.text) && !self.sees_global(name) =>
+            (None, Some(Global::Function(_) | Global::Struct(_)))
+                if BUILT_IN.contains(&&*name.text) && foreign.is_some() =>
             {
                 let message =
                     format!("another file hides the built-in `{}` from this one", name.text);
                 let error = self.error(name, message);
-                error.help("rename that file's function, or `use` that file here");
-                error.rival = Some(rival.at);
+                error.help("rename what that file declares");
+                error.rival = foreign;
             }
             (Some(function), _) | (_, Some(Global::Function(function))) => {
                 return self.apply(function, name, given);

@@ -83,6 +83,7 @@ impl<'a> Checker<'a> {
             names.push(name);
         }
         self.distinct("declaration", &[], names);
+        self.crash_message = messages.iter().find(|name| name.text == "crash").map(|name| name.at);
         self.distinct("message", &["start", "restart"], messages);
         self.distinct("property", &["NoFailure"], properties);
     }
@@ -258,7 +259,12 @@ impl<'a> Checker<'a> {
                 let site: Site = match &*name.text {
                     "start" => Site::Start,
                     "restart" => Site::Body,
-                    "crash" if patterns.is_empty() && self.has_crashes() => {
+                    "crash" if patterns.is_empty() && self.is_about_a_crash(name) => {
+                        if let Some(rival) = self.crash_message {
+                            let error = self.error(name, "another file's message hides `on crash`");
+                            error.help("rename the message `crash`");
+                            error.rival = Some(rival);
+                        }
                         guard
                             .iter()
                             .for_each(|guard| _ = self.error(guard, "`on crash` has no guard"));
@@ -288,10 +294,11 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Whether `on crash` is about a crash here. It is not in a monitor, or if a message has that name.
-    fn has_crashes(&self) -> bool {
+    /// Whether `on crash` is about a crash. It is not in a monitor, or if its own file has a message
+    /// of that name.
+    fn is_about_a_crash(&self, name: &Name) -> bool {
         let is_node: bool = self.frame.group.is_some_and(|it| it.kind != GroupKind::Monitor);
-        is_node && !self.messages.contains_key("crash")
+        is_node && !self.crash_message.is_some_and(|at| self.visibility.is_same_file(name.at, at))
     }
 
     fn payload(&mut self, message: &'a Name, patterns: &'a [Pattern]) {

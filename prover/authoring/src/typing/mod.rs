@@ -86,6 +86,8 @@ struct Checker<'a> {
     timed: bool,
     globals: BTreeMap<&'a str, (&'a Name, Global<'a>)>,
     messages: BTreeMap<&'a str, &'a [Param]>,
+    /// Where a message is declared that has the name `crash`.
+    crash_message: Option<usize>,
     members: BTreeMap<&'a str, Members<'a>>,
     generic_functions: BTreeMap<usize, &'a Function>,
     visibility: Visibility,

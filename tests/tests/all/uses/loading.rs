@@ -107,6 +107,26 @@ fn each_mistake_is_an_error_at_its_place() {
             "l.mph:1:24: another file hides the built-in `min` from this one; the other is at m.mph:3:4",
         ),
         (
+            with("node N { on start { let x = choose([1, 2]); } }"),
+            "library \"l\"; fn choose(s: Seq<int>) -> int { s[0] }",
+            "m.mph:3:29: another file hides the built-in `choose` from this one; the other is at l.mph:1:17",
+        ),
+        (
+            with("const A = set();"),
+            "library \"l\"; struct set {}",
+            "m.mph:3:11: another file hides the built-in `set`",
+        ),
+        (
+            with("node N { on crash {} }"),
+            "library \"l\"; message crash;",
+            "m.mph:3:13: another file's message hides `on crash`; the other is at l.mph:1:22",
+        ),
+        (
+            with("message crash;"),
+            "protocol \"l\"; node N { on crash {} }",
+            "l.mph:1:27: another file's message hides `on crash`",
+        ),
+        (
             "strands \"m\"; use \"l.mph\"; strand S[2] { step s {} }".into(),
             "library \"l\"; monitor W {}",
             "l.mph:1:22: strands cannot use a message or a monitor",
@@ -138,4 +158,39 @@ fn there_is_a_limit_on_files() {
     };
     chain(mph::FILE_LIMIT).unwrap().validate().unwrap();
     assert!(matches!(chain(mph::FILE_LIMIT + 1), Err(murphy::Error::Stopped(_))));
+}
+
+#[test]
+fn a_file_may_take_a_built_in_name_for_itself() {
+    let library =
+        "library \"l\"; fn sum(a: int) -> int { a } const A = sum(1); message crash(n: int);";
+    let main = "protocol \"m\"; use \"l.mph\"; fn min(a: int) -> int { a } const B = min(A);
+        node N { on crash(n) {} }";
+    let mut model = gathered(&[("m.mph", main), ("l.mph", library)]).unwrap();
+    model.set("A", "min(2)").validate().unwrap();
+    let error: String = model.set("A", "sum(2)").validate().unwrap_err().to_string();
+    assert!(error.contains("hides the built-in `sum`"), "{error}");
+}
+
+#[test]
+fn there_are_limits_on_paths_and_on_uses() {
+    // Neither `use` is long, but the second starts from the folder of the first.
+    let nested = |bytes: usize| {
+        let folder: String = "d".repeat(500);
+        let name: String = "n".repeat(bytes - folder.len() - "/.mph".len());
+        format!(
+            "protocol \"m\"; use \"{folder}/a.mph\";\n#file {folder}/a.mph\n\
+             library \"a\"; use \"{name}.mph\";\n#file {folder}/{name}.mph\nlibrary \"b\";"
+        )
+    };
+    let repeated = |uses: usize| {
+        format!("protocol \"m\"; {}\n#file a.mph\nlibrary \"a\";", "use \"a.mph\";".repeat(uses))
+    };
+    for (within, past) in [
+        (nested(mph::PATH_LIMIT), nested(mph::PATH_LIMIT + 1)),
+        (repeated(mph::USE_LIMIT), repeated(mph::USE_LIMIT + 1)),
+    ] {
+        mph::parse(&within).unwrap();
+        assert!(mph::parse(&past).unwrap_err().is_limit);
+    }
 }

@@ -46,9 +46,8 @@ impl Resolver<'_> {
     fn require_no_capture(&self, name: &Name) -> Resolved {
         let text = &name.text;
         let is_built_in = text == "choose" || builtin_function(text).is_some();
-        if is_built_in && !self.sees_top_level(name) {
-            let message =
-                format!("the built-in `{text}` is hidden by a file that this one does not use");
+        if is_built_in && self.is_from_another_file(Namespace::Top, name) {
+            let message = format!("the built-in `{text}` is hidden by another file");
             return Err(Stop::invalid(message).at(name.at));
         }
         Ok(())

@@ -203,6 +203,10 @@ impl Resolver<'_> {
                 let routine = self.routine(environment, patterns, body)?;
                 self.model.roles[role].on_restart = Some(routine);
             }
+            // A file must not turn the `on crash` of another into a handler that no crash runs.
+            "crash" if may_be_crash && self.is_from_another_file(Namespace::Messages, name) => {
+                return Err(Stop::invalid("`on crash` is hidden by a message of another file"));
+            }
             // A message may have this name, and then this is its handler.
             "crash" if may_be_crash && !self.declares(Namespace::Messages, "crash") => {
                 if let Some(guard) = guard {

@@ -209,6 +209,13 @@ impl Resolver<'_> {
         declared.is_some_and(|(_, declared)| self.visibility.sees(name.at, declared.at))
     }
 
+    /// Whether a name is declared, and in another file than the one that it stands in.
+    pub(super) fn is_from_another_file(&self, namespace: Namespace, name: &Name) -> bool {
+        let declaration = self.declarations.get(&(namespace, name.text.clone()));
+        let declared = declaration.and_then(|declaration| declaration.syntax.name());
+        declared.is_some_and(|(_, declared)| !self.visibility.is_same_file(name.at, declared.at))
+    }
+
     /// Whether `name(…)` means something that is declared at top level.
     pub(super) fn is_callable(&self, name: &str) -> bool {
         matches!(self.top_level(name), Some(Item::Function(_) | Item::Struct { .. }))

@@ -20,14 +20,9 @@ fn numbered(count: usize) -> usize {
     items(count.saturating_add(5))
 }
 
-/// The items in a value, which is also the work of hashing it. The interpreter has bounded their
-/// number and their depth.
+/// Hashing a value visits each of its items.
 pub fn value_work(value: &Value) -> usize {
-    let inside = match value {
-        Value::Below(big) | Value::Above(big) => big.bits() as usize / (8 * ITEM_BYTES),
-        _ => total(value.items().iter().map(value_work)),
-    };
-    inside.saturating_add(1)
+    value.weight()
 }
 
 /// A step beyond its code: setting it up, and copying the slots.

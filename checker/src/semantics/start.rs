@@ -9,6 +9,7 @@ use murphy_formats::{Result, reject, require, within};
 
 use super::cluster::{Applied, Cluster, allows_in_flight};
 use super::mph::{Failure, Model, Step};
+use crate::base::meter::total;
 
 /// What each way to start counts as towards the limit on items. Whoever lists them keeps a cluster
 /// for each, and then follows each.
@@ -124,6 +125,7 @@ impl Starts {
         for start in &all.states {
             require_within_cap(model, &start.state)?;
         }
+        require_light(model, &all.states)?;
         require!(
             !all.states.is_empty() || all.failing.is_some(),
             "there is no initial state: every way to start meets an empty `choose` or a monitor's \
@@ -134,8 +136,8 @@ impl Starts {
 
     /// Adds what becomes of `start` when `node`, which is the next to start, does so in this way.
     fn add(&mut self, model: &Model, mut start: Start, node: PartId, way: &Way) -> Result {
-        let Step { state, sends, .. } = &way.step;
-        model.meter.spend(state.as_ref().map_or(1, Vec::len).saturating_add(sends.len()))?;
+        let watched = if way.step.emits.is_empty() { 0 } else { model.monitors.len() };
+        model.meter.spend(size_of_step(&way.step).saturating_add(watched))?;
         start.choices.extend(&way.choices);
         match start.state.commit(model, node, way.step.clone(), None)? {
             Applied::Done => self.states.push(start),
@@ -160,6 +162,7 @@ fn ways_to_start(model: &Model, began: u64) -> Result<Vec<Vec<Way>>> {
     for node in model.nodes.ids() {
         let mut ways = Vec::new();
         model.each_start(node, &mut |choices, step| {
+            model.meter.spend(size_of_step(&step))?;
             if !step.end.is_disabled() {
                 ways.push(Way { choices: choices.to_vec(), step });
             }
@@ -170,6 +173,25 @@ fn ways_to_start(model: &Model, began: u64) -> Result<Vec<Vec<Way>>> {
         by_node.push(ways);
     }
     Ok(by_node)
+}
+
+/// The work of making or copying a step, beyond its code. It has an option for each of its choices.
+fn size_of_step(Step { state, sends, emits, options, .. }: &Step) -> usize {
+    total([state.as_ref().map_or(1, Vec::len), sends.len(), emits.len(), options.len()])
+}
+
+/// The starts share their values, but whoever numbers them hashes each in full, with no meter.
+fn require_light(model: &Model, starts: &[Start]) -> Result {
+    let began = model.meter.work();
+    for Start { state, .. } in starts {
+        let slots = state.parts.iter().flat_map(|slots| slots.iter());
+        for value in slots.chain(state.flight.iter().map(|it| &it.message.payload)) {
+            model.meter.spend(value.weight())?;
+        }
+        let items = model.work_since(began);
+        within(items, model.limits.items, "items in the initial states (--max-items)")?;
+    }
+    Ok(())
 }
 
 fn require_quick(model: &Model, began: u64) -> Result {

@@ -6,6 +6,7 @@ use murphy::theory::{self, Bounds, Options, Theory};
 use murphy_checker::cells::chart::Chart;
 use murphy_checker::semantics::cluster::{Applied, Cluster};
 use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::start::Starts;
 use murphy_checker::{Error, Limits, verify};
 use murphy_formats::argument::EntryBlock;
 use murphy_formats::container::{Container, SectionKind};
@@ -67,6 +68,62 @@ fn a_shared_initial_value_is_charged_for_each_node() {
     };
     assert!(load(2).is_ok());
     assert_limit(load(1000));
+}
+
+#[test]
+fn an_ensure_is_charged_for_each_node() {
+    let load = |nodes: u32| {
+        let ensures: String = (0..100).map(|number| format!("ensure E{number}: true;")).collect();
+        let items = format!("node A[{nodes}] {{ {ensures} }}");
+        Model::load(&subject(&items), &limits(|limits| limits.items = 100_000))
+    };
+    assert!(load(2).is_ok());
+    assert_limit(load(1000));
+}
+
+/// Asserts that a model's starts are listed with 2 in place of its `#`, and refused with 400. So
+/// many ways to start are allowed, if they are small.
+#[track_caller]
+fn assert_starts_are_charged(items: &str) {
+    let list = |ways: &str| {
+        let limits = limits(|limits| limits.items = 100_000);
+        let model = Model::load(&subject(&items.replace('#', ways)), &limits).unwrap();
+        Starts::of(&model).map(|starts| starts.states.len())
+    };
+    assert_eq!(list("2"), Ok(2));
+    assert_limit(list("400"));
+}
+
+#[test]
+fn each_way_to_start_is_charged_for_what_it_copies() {
+    let fields = |storage: &str| -> String {
+        (0..1000).map(|number| format!("{storage} f{number}: int = 0;")).collect()
+    };
+    // All but two ways are dropped, so only the listing of ways can be charged for them.
+    assert_starts_are_charged(&format!(
+        "node A {{ {} on start {{ f0 = choose(0..#); choose(0..min(1, 2 / (f0 + 1))); }} }}",
+        fields("stable")
+    ));
+    assert_starts_are_charged(&format!(
+        "message M; node A {{ on start {{ choose(0..#); emit M; }} }}
+         monitor W {{ {} on M {{ f0 = 1; }} }}",
+        fields("ghost")
+    ));
+    assert_starts_are_charged(
+        "node A { on start { choose(0..#); } }
+         node B { on start { for i in 0..1000 { choose([0]); } } }",
+    );
+}
+
+#[test]
+fn a_value_that_starts_share_is_charged_for_each() {
+    for holder in ["stable all: Seq<int> = [0; 1000];", "on start { send M([0; 1000]) to self; }"] {
+        assert_starts_are_charged(&format!(
+            "message M(all: Seq<int>);
+             node A {{ on M(_) {{}} {holder} }}
+             node B {{ on start {{ choose(0..#); }} }}"
+        ));
+    }
 }
 
 #[test]

@@ -160,7 +160,7 @@ pub struct Chart<'m> {
 
 impl<'m> Chart<'m> {
     /// A chart without entries, in which the states and messages of `starts` are numbered. There must
-    /// be at least one.
+    /// be at least one. Listing them has paid for this.
     pub fn new(model: &'m Model, starts: &[Start], limits: &Limits) -> Self {
         let start: Cluster = starts[0].state.clone();
         let mut chart = Self {

@@ -94,3 +94,8 @@ pub fn kept_message(message: &str) -> usize {
 pub fn emission(roles: usize) -> usize {
     roles
 }
+
+/// An `ensure` has a slot in each node of its role, and its invariant has a list of those nodes.
+pub fn ensure(nodes: usize) -> usize {
+    nodes.saturating_mul(2)
+}

@@ -8,6 +8,7 @@ use murphy_formats::ids::{Id, PartId};
 use num_bigint::{BigInt, Sign};
 
 use super::stop::{Evaluated, Stop};
+use crate::base::meter::{ITEM_BYTES, total};
 
 /// A value of the language. Among values of one type, the derived order is the language's.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -147,6 +148,15 @@ impl Value {
     /// The items of a tuple, record or collection. Anything else has none.
     pub fn items(&self) -> &[Self] {
         if let Self::Items(_, items) = self { items } else { &[] }
+    }
+
+    /// The items in it at any depth, with itself. The interpreter has bounded their number and depth.
+    pub fn weight(&self) -> usize {
+        let inside = match self {
+            Self::Below(big) | Self::Above(big) => big.bits() as usize / (8 * ITEM_BYTES),
+            _ => total(self.items().iter().map(Self::weight)),
+        };
+        inside.saturating_add(1)
     }
 
     /// The items of a map, as keys with their values.

@@ -15,6 +15,8 @@ use crate::semantics::mph::value::{Compound, RoleId, Value};
 impl Resolver<'_> {
     pub(super) fn ensure(&mut self, role: RoleId, name: &Name, condition: &Expr) -> Resolved {
         let routine = self.routine(Environment::ensure(role), &[], condition)?;
+        self.model.meter.count(costs::ensure(self.model.roles[role].numbers.len()));
+        self.require_small_constants()?;
         let invariant =
             self.all_have_kept(role, self.model.roles[role].ensures.len(), routine.span);
         let property = self.model.properties.len();

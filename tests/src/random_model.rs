@@ -23,12 +23,23 @@ const MESSAGES: usize = 3;
 
 /// A small protocol with one or two invariants, a `reachable`, and perhaps a `settled`.
 pub fn protocol(seed: u64) -> String {
+    draw_protocol(seed, false)
+}
+
+/// The same, with an `on start` that fails under some of its choices and not under all.
+pub fn failing_at_start(seed: u64) -> String {
+    draw_protocol(seed, true)
+}
+
+fn draw_protocol(seed: u64, fails_at_start: bool) -> String {
     let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
     loop {
-        let mut draft = Protocol::new(&mut dice);
+        let mut draft = Protocol::new(&mut dice, fails_at_start);
         let (code, bounds) = (draft.code(seed), draft.bounds());
         let (settles, candidates) = (draft.network != "persistent", draft.conditions());
-        if let Some(source) = complete(&mut dice, &code, Some(&bounds), &candidates, settles) {
+        if let Some(source) =
+            complete(&mut dice, &code, Some(&bounds), &candidates, settles, fails_at_start)
+        {
             return spelled_for(seed, source);
         }
     }
@@ -39,7 +50,7 @@ pub fn strands(seed: u64) -> String {
     let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
     loop {
         let (code, candidates) = draft_strands(&mut dice, seed);
-        if let Some(source) = complete(&mut dice, &code, None, &candidates, true) {
+        if let Some(source) = complete(&mut dice, &code, None, &candidates, true, false) {
             return spelled_for(seed, source);
         }
     }
@@ -79,6 +90,7 @@ fn complete(
     bounds: Option<&str>,
     candidates: &[String],
     settles: bool,
+    fails_at_start: bool,
 ) -> Option<String> {
     let with_bounds = |events: &str| {
         bounds.map_or(code.into(), |bounds| format!("{code}\nbounds {{ {events}{bounds} }}\n"))
@@ -86,7 +98,7 @@ fn complete(
     let probes =
         candidates.iter().enumerate().map(|(at, holds)| format!("invariant P{at}: {holds};\n"));
     let model: Model = load(&(with_bounds("") + &probes.collect::<String>()));
-    if each_start(&model)?.iter().any(|(_, state)| state.is_none()) {
+    if each_start(&model)?.iter().any(|(_, state)| state.is_none()) != fails_at_start {
         return None;
     }
     // Each `ensure` of the code is a property too, and stands before these.
@@ -174,6 +186,8 @@ struct Protocol<'a> {
     risky: bool,
     /// Whether `on start` may choose.
     has_starts: bool,
+    /// Whether some of its choices fail.
+    fails_at_start: bool,
     /// Whether handlers may have guards.
     guards: bool,
 }
@@ -194,7 +208,7 @@ impl Site {
 }
 
 impl<'a> Protocol<'a> {
-    fn new(dice: &'a mut Dice) -> Self {
+    fn new(dice: &'a mut Dice, fails_at_start: bool) -> Self {
         let network = dice.pick(&["unordered", "unordered", "fifo", "fifo", "persistent"]);
         let shapes: [&[(&str, Option<usize>)]; 5] = [
             &[("A", Some(2))],
@@ -212,7 +226,8 @@ impl<'a> Protocol<'a> {
             crashes: dice.percent(50),
             capped: network != "persistent" && dice.percent(40),
             risky: dice.percent(25),
-            has_starts: dice.percent(35),
+            has_starts: dice.percent(35) || fails_at_start,
+            fails_at_start,
             guards: dice.percent(35),
             dice,
         }
@@ -255,13 +270,20 @@ impl<'a> Protocol<'a> {
             "stable log: Seq<Small, 2> = [];".into(),
         ];
         if self.has_starts {
-            let choice = self.dice.pick(&[
+            let failing = [
+                "x = choose([3, 0, 1]); ",
+                "if self.index == 0 { y = 2 / choose(0..3); } ",
+                "x = choose(0..2); assert x == 0 || self.index == 0; ",
+                "if self.index == 0 { send M0(choose([1, 3, 0])) to A; } ",
+            ];
+            let sound = [
                 "x = choose(0..2); ",
                 "if self.index == 0 { y = choose([2, 0, 2]); } ",
                 "if self.index == 0 { x = choose(0..2); y = choose(x..=1); } ",
                 "if self.index == 0 && choose([true, false]) { send M1(1) to A; } ",
                 "if self.index == 0 { send M0(choose(0..2)) to choose(A); } ",
-            ]);
+            ];
+            let choice = self.dice.pick(if self.fails_at_start { &failing[..] } else { &sound });
             let site = Site { is_start: true, ..Site::PLAIN };
             members.push(format!("on start {}", self.block(site, choice)));
         } else if self.dice.percent(45) {

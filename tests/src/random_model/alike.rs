@@ -41,7 +41,7 @@ pub fn protocol(seed: u64) -> String {
         let (code, candidates) = (draft.code(seed), draft.conditions());
         let settles = draft.network != "persistent" && dice.percent(30);
         // The bounds are in the code, so `events` is never among them. A cover could not use it.
-        if let Some(source) = complete(&mut dice, &code, None, &candidates, settles) {
+        if let Some(source) = complete(&mut dice, &code, None, &candidates, settles, false) {
             return spelled_for(seed, source);
         }
     }

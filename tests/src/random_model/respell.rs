@@ -26,7 +26,9 @@ pub fn respell(plain: &str) -> String {
     let body: String = rest.lines().map(|line| rename_argument(line) + "\n").collect();
     let own = format!("{header}\nuse \"lib/helpers.mph\";\nuse \"parts/body.mph\";\n");
     let read = |path: &str| match path {
-        "parts/body.mph" => Ok(format!("{header}\nuse \"../lib/helpers.mph\";\n{body}")),
+        "parts/body.mph" => {
+            Ok::<_, String>(format!("{header}\nuse \"../lib/helpers.mph\";\n{body}"))
+        }
         _ => Ok(LIBRARY.into()),
     };
     mph::gather(&own, read).unwrap_or_else(|error| panic!("{error:?}"))

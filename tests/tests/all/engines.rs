@@ -20,6 +20,7 @@ use murphy_tests::forge::honest::{limits, prove, settings, verify};
 use murphy_tests::forge::liar::{Liar, Lie, State, Tracking};
 use murphy_tests::forge::oracle::{self, Fact, Layers};
 use murphy_tests::forge::questions::{self, load, seeds};
+use murphy_tests::random_model;
 use num_bigint::BigUint;
 
 const ENGINES: [Engine; 9] = [
@@ -201,6 +202,33 @@ fn counts_agree_with_brute_force() {
     }
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
     assert!(partitioned >= 10);
+}
+
+#[test]
+fn a_start_that_fails_is_a_counterexample_and_hides_no_other_start() {
+    let mut settled: BTreeSet<Engine> = BTreeSet::new();
+    for seed in seeds(6) {
+        let subject =
+            Subject { source: random_model::failing_at_start(seed), ..Subject::default() };
+        let [safety, reach] = &questions::about(&subject, &[])[..] else { panic!("seed {seed}") };
+        assert_eq!(oracle::decide(safety, usize::MAX), Fact::Shortest(0), "seed {seed}");
+        let report = model::check(&Model::new(&subject.source), &Options::default()).unwrap();
+        assert_eq!(report.safety().violated(), ["NoFailure"], "seed {seed}");
+        assert!(report.counterexample().unwrap().events().is_empty(), "seed {seed}");
+
+        let fact = oracle::decide(reach, usize::MAX);
+        for engine in ENGINES {
+            let compared = compare(engine, reach, fact);
+            if compared.unwrap_or_else(|fault| panic!("seed {seed}, {engine:?}: {fault}")) {
+                settled.insert(engine);
+            }
+        }
+        let model = without_ensures(load(&subject));
+        let expected = Count::States(BruteForce::new(&model).states().len().into());
+        let counted = count_with(&model, &settings(Engine::Portfolio, 1, 10 * SECOND));
+        assert_eq!(counted.unwrap(), expected, "seed {seed}");
+    }
+    assert_eq!(settled.len(), ENGINES.len(), "{settled:?}");
 }
 
 /// The cells of a cluster state, read from their definitions.

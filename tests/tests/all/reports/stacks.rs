@@ -118,6 +118,61 @@ fn a_guard_or_a_range_has_the_stack_of_its_own_arguments() {
 }
 
 #[test]
+fn a_handlers_guard_has_a_stack() {
+    assert_eq!(
+        stack(
+            "message M(k: int);
+             node N { on start { send M(1) to self; } on M(k) when share(4, k) > 0 { let z = 0; } }"
+        ),
+        ["function share - (t=4 k=1) d=0", "guard M N (k=1 sender=N)"]
+    );
+}
+
+#[test]
+fn an_ensure_has_a_stack_with_old_and_new_values() {
+    assert_eq!(
+        stack(
+            "node N[2] {
+                 stable n: int = 2;
+                 action go when self.index == 1 { n = 1; }
+                 ensure Kept: all(share(old(n), k) >= 0 for k in [n]);
+             }"
+        ),
+        ["function share - (t=2 k=1) d=0", "property Kept N[1] () k=1"]
+    );
+}
+
+#[test]
+fn on_crash_has_a_stack_of_its_own_even_at_a_crashpoint() {
+    let crashing = |first: u32| {
+        stack(&format!(
+            "message M(m: int);
+             node N {{
+                 volatile n: int = {first};
+                 on start {{ send M(7) to self; }}
+                 fn work() {{ n = 1; crashpoint; n = 2; }}
+                 on M(m) {{ work(); }}
+                 on crash {{ let k = n; let z = share(4, k); }}
+             }}
+             bounds {{ crashes: 1, events: 1 }}"
+        ))
+    };
+    for first in [1, 2] {
+        assert_eq!(crashing(first), ["function share - (t=4 k=1) d=0", "handler crash N () k=1"]);
+    }
+}
+
+#[test]
+fn a_start_that_chooses_has_the_stack_of_the_choices_that_fail() {
+    assert_eq!(
+        stack(
+            "node N[2] { on start { let c = choose([5, 2, 7]); let z = share(4, c - self.index); } }"
+        ),
+        ["function share - (t=4 k=1) d=0", "handler start N[1] () c=2"]
+    );
+}
+
+#[test]
 fn a_monitor_shows_what_it_was_emitted() {
     let watched = |handler: &str| {
         stack(&format!(

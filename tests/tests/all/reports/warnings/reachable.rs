@@ -54,3 +54,23 @@ fn there_is_no_warning_unless_a_failure_may_be_to_blame() {
     assert_no_warning(&counter(3, "6 / (2 - N.n) == -6"));
     assert_no_warning(counter(3, "6 / (2 - N.n) == 7").bound("events", 1));
 }
+
+#[test]
+fn the_timeline_begins_at_the_start_that_leads_to_the_failure() {
+    for (starts, length, timeline) in [
+        ("[5, 1, 6]", "after a timeline of 1 event,", "start choosing [1]\n1. act add at N\n"),
+        ("[5, 6, 2]", "initial state", "start choosing [2]\n"),
+    ] {
+        let warning: Warning = only_warning(&Model::new(&format!(
+            r#"protocol "p";
+            node N {{
+                stable n: int = 0;
+                on start {{ n = choose({starts}); }}
+                action add when n < 7 {{ n += 1; }}
+            }}
+            reachable R: 6 / (2 - N.n) == 7;"#
+        )));
+        assert_says(&warning, length);
+        assert_eq!(warning.timeline().unwrap().to_string(), timeline);
+    }
+}

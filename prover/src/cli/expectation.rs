@@ -3,6 +3,7 @@
 use murphy_authoring::expectation::Outcome as Expected;
 use murphy_checker::claims::scope::Topic;
 use murphy_formats::manifest::Goal;
+use murphy_formats::timeline;
 
 use super::options::Job;
 use crate::Error;
@@ -86,7 +87,7 @@ fn why_stopped(investigation: &Investigation) -> &str {
 fn judge_counterexample(expected: &Expected, investigation: &Investigation) -> Judgement {
     let safety = &investigation.safety;
     let violated: &[String] = safety.accepted[0].facts.on(Topic::Violated);
-    let length = safety.timeline.as_ref().map_or(0, Vec::len) as u64;
+    let length = safety.timeline.as_deref().map_or(0, timeline::length);
     let events: &str = if length == 1 { "event" } else { "events" };
     let found = format!("a counterexample of {length} {events} violating {}", violated.join(", "));
     let Expected::Counterexample(wanted_length, wanted_names) = expected else {

@@ -42,6 +42,17 @@ fn every_view_shows_the_choices_and_none_counts_them() {
 }
 
 #[test]
+fn an_expectation_does_not_count_the_choices() {
+    let expecting = |length: u32| {
+        with_model(&format!("{DICE}\n// expect: a counterexample of {length} events"))
+    };
+    let sandbox = expecting(1);
+    sandbox.run("murphy test m.mph --out out").exits(0);
+    sandbox.run("murphy gate m.mph out").exits(0);
+    expecting(2).run("murphy test m.mph").exits(1).says("found a counterexample of 1 event");
+}
+
+#[test]
 fn a_written_timeline_needs_exactly_the_choices_that_are_met() {
     let sandbox = with_model(DICE);
     for (text, error) in [

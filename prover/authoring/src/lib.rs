@@ -29,8 +29,8 @@ mod typing;
 
 pub use diagnostic::{Diagnostic, Diagnostics};
 #[doc(hidden)]
-pub use listing::{library_listing, listing};
+pub use listing::listing;
 #[doc(hidden)]
-pub use load::{check, gather, library_header, load, refusal};
+pub use load::{check, gather, library_header, list_library, load, refusal};
 #[doc(hidden)]
 pub use sources::path_of;

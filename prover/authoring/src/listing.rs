@@ -65,8 +65,9 @@ pub fn listing(model: &Model) -> String {
     text
 }
 
-/// What a library declares, with what it takes from others. `file` is the tree of its `source`.
-pub fn library_listing(source: &str, file: &File) -> String {
+/// What a library declares, with what it takes from others. `file` is the tree of its `source`, and
+/// `needed` is what it names without declaring.
+pub fn library_listing(source: &str, file: &File, needed: Vec<String>) -> String {
     let declarations = file.items.iter().filter_map(|item| {
         let (keyword, name) = match item {
             Item::Const { name, .. } => ("const".into(), name),
@@ -83,8 +84,11 @@ pub fn library_listing(source: &str, file: &File) -> String {
         Some(format!("{keyword} {}", name.text))
     });
     let mut text = format!("library \"{}\"\n", file.title);
-    for (heading, lines) in [("Uses", used_files(source)), ("Declarations", declarations.collect())]
-    {
+    for (heading, lines) in [
+        ("Uses", used_files(source)),
+        ("Declarations", declarations.collect()),
+        ("Left for its users to declare", needed),
+    ] {
         text += &section(heading, &lines);
     }
     text

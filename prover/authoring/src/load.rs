@@ -1,5 +1,6 @@
 //! Loading a model, with the static checks first.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use murphy_checker::Limits;
@@ -8,6 +9,7 @@ use murphy_formats::manifest::Subject;
 use murphy_formats::mph::{self, File, Item, Ungathered};
 use murphy_formats::text::SourceError;
 
+use crate::listing::library_listing;
 use crate::problem::Problem;
 use crate::sources::Sources;
 use crate::{Diagnostics, ghost, overrides, typing};
@@ -52,10 +54,32 @@ pub fn library_header(source: &str) -> Option<usize> {
 
 /// The static part of [`load`], which evaluates nothing. It gives the warnings, or else the errors.
 pub fn check(path: &Path, subject: &Subject) -> Result<Diagnostics, Diagnostics> {
+    check_excusing(path, subject, |_| false)
+}
+
+/// Checks a library by itself, and gives its listing with its warnings. A name that it does not
+/// declare is no error, since its users may declare it.
+pub fn list_library(path: &Path, subject: &Subject) -> Result<(String, Diagnostics), Diagnostics> {
+    let source: &str = &subject.source;
+    let file: File = mph::parse(source).map_err(|error| refusal(path, source, error))?;
+    let mut needed: BTreeSet<String> = BTreeSet::new();
+    let warnings: Diagnostics = check_excusing(path, subject, |problem| {
+        needed.extend(problem.undeclared().map(String::from));
+        problem.undeclared().is_some()
+    })?;
+    Ok((library_listing(source, &file, Vec::from_iter(needed)), warnings))
+}
+
+fn check_excusing(
+    path: &Path,
+    subject: &Subject,
+    mut is_excused: impl FnMut(&Problem) -> bool,
+) -> Result<Diagnostics, Diagnostics> {
     let mut sources = Sources::new(path, &subject.source);
     let mut file: File = mph::parse(&subject.source).map_err(|error| sources.refuse(error))?;
     let mut problems: Vec<Problem> = overrides::apply(&mut file, subject, &mut sources);
     problems.extend(typing::check(&file));
+    problems.retain(|problem| !is_excused(problem));
     let is_valid: bool = problems.iter().all(|problem| problem.warning);
     if is_valid {
         for item in &file.items {

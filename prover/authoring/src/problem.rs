@@ -61,6 +61,11 @@ impl Problem {
         Self { warning: true, ..Self::error(place, message) }
     }
 
+    /// If the cause is a name that nothing declares, its kind and the name, as in "type `Term`".
+    pub fn undeclared(&self) -> Option<&str> {
+        self.message.strip_prefix("unknown ")?.split(';').next()
+    }
+
     /// Adds what to do about it.
     pub fn help(&mut self, help: impl Into<String>) {
         self.help = Some(help.into());

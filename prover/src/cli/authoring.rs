@@ -163,8 +163,7 @@ pub(super) fn list(arguments: &super::List) -> Result<Outcome, Error> {
     let subject = arguments.overrides.model(&arguments.file)?.subject();
     let listed = match mph::parse(&subject.source) {
         Ok(file) if file.library && !arguments.overrides.any() => {
-            let listing: String = authoring::library_listing(&subject.source, &file);
-            authoring::check(&arguments.file, &subject).map(|warnings| (listing, warnings))
+            authoring::list_library(&arguments.file, &subject)
         }
         _ => authoring::load(&arguments.file, &subject, &Limits::default())
             .map(|(model, warnings)| (authoring::listing(&model), warnings)),

@@ -123,6 +123,7 @@ fn model_claim(claim: &ModelClaim, places: Places) -> Value {
         "verdict": claim.word(),
         "claim": claim.id,
         "model": claim.model.title,
+        "uses": claim.used_files(),
         "overrides": facts.on(Topic::Overrides),
         "properties": facts.on(Topic::Properties),
         "left_out": facts.on(Topic::LeftOut),

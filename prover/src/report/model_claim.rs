@@ -6,6 +6,7 @@ use murphy_checker::claims::scope::Topic;
 use murphy_checker::rules::timeline::NO_FAILURE;
 use murphy_checker::semantics::mph::{Model, PropertyKind};
 use murphy_formats::manifest::{Goal, ModelQuestion};
+use murphy_formats::mph;
 use murphy_formats::text::escape;
 use murphy_formats::timeline::length;
 
@@ -140,6 +141,11 @@ impl<'m> ModelClaim<'m> {
         self.status.map_or(&[], |status| of_proof(status, &self.facts, Topic::StillBinding))
     }
 
+    /// The paths of the files that the model uses, from its own folder.
+    pub fn used_files(&self) -> Vec<&str> {
+        mph::files(&self.model.subject.source).iter().filter_map(|file| file.name).collect()
+    }
+
     /// The static checker's warnings, and then the others.
     pub fn notices(&self, places: Places) -> Vec<Notice> {
         let mut notices: Vec<Notice> = Notice::of_diagnostics(&self.diagnostics);
@@ -155,6 +161,7 @@ impl<'m> ModelClaim<'m> {
         let listed = |topic: Topic| self.facts.on(topic).join(", ");
         let lines = [
             (kind, model.title.clone()),
+            ("Uses", self.used_files().join(", ")),
             ("Claim", self.id.clone().unwrap_or_default()),
             ("Overrides", listed(Topic::Overrides)),
             ("Properties", listed(Topic::Properties)),

@@ -2,6 +2,8 @@
 
 use std::os::unix::fs::symlink;
 
+use serde_json::json;
+
 use crate::support::Sandbox;
 
 const MAIN: &str = "protocol \"watched\";
@@ -76,6 +78,37 @@ fn reports_name_the_used_file() {
     let down = "settled Any: true;\nbounds { crashes: 1 }\n";
     sandbox.write("p/models/base.mph", format!("{BASE}{down}"));
     sandbox.run("murphy check p/models/main.mph").exits(0).says("WARNING: p/models/base.mph:13:10");
+}
+
+#[test]
+fn reports_list_the_used_files() {
+    let sandbox = project();
+    let both = json!(["base.mph", "../lib/limits.mph"]);
+    let uses = |command: &str| sandbox.run(command).exits(0).json()["uses"].clone();
+    assert_eq!(uses("murphy check p/models/main.mph --out out --json -"), both);
+    sandbox.run("murphy pack out -o all.wpk").exits(0);
+    assert_eq!(uses("murphy replay all.wpk --json -"), both);
+    assert_eq!(uses("murphy check corpus/two_phase.mph --json -"), json!([]));
+    sandbox.run("murphy check p/models/main.mph").exits(0).says("base.mph, ../lib/limits.mph");
+}
+
+#[test]
+fn a_library_may_leave_names_to_its_users_but_no_other_error() {
+    let sandbox = Sandbox::new();
+    let open = "library \"open\";
+        fn fits(a: Size, b: Size) -> bool { weigh(a) < LIMIT && b != Kind::Big }
+        monitor Watch { on Seen(x) { assert Pair(left: x) in Server.pairs; } }";
+    sandbox.write("open.mph", open);
+    let listed = sandbox.run("murphy list open.mph").exits(0);
+    let needed: &str = "Left for its users to declare\n  enum `Kind`\n  function `weigh`\n  \
+        message `Seen`\n  name `LIMIT`\n  name `Server`\n  struct `Pair`\n  type `Size`\n";
+    assert!(listed.stdout.ends_with(needed) && listed.stderr.is_empty(), "{listed:?}");
+
+    sandbox.write("user.mph", "protocol \"user\"; use \"open.mph\"; node Other {}");
+    sandbox.run("murphy list user.mph").exits(2).says("unknown type `Size`");
+    sandbox.write("open.mph", format!("{open}\nconst WRONG = 1 + true;"));
+    let refused = sandbox.run("murphy list open.mph").exits(2).says("open.mph:4:");
+    assert!(!refused.stderr.contains("unknown"), "{refused:?}");
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod charges;
 mod circuits;
 mod clausal;
 mod container;
+mod cookbook;
 mod corpus;
 mod covers;
 mod engines;

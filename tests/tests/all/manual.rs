@@ -147,6 +147,26 @@ fn the_other_pages_commands_exit_and_print_as_they_say() {
     assert!(commands >= 10, "only {commands} commands were found");
 }
 
+/// A block that is introduced with the path of a corpus model quotes it, with `…` for a gap.
+#[test]
+fn excerpts_are_in_the_corpus() {
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let mut excerpts = 0;
+    for page in ["docs/guide/cookbook.md", "docs/guide/tla.md"] {
+        for block in Page::read(&repository(page)).blocks.iter().filter(|it| it.language == "rust")
+        {
+            let mut quoted = block.introduction.split('`');
+            let path = quoted.rfind(|it| it.starts_with("corpus/")).expect(&block.introduction);
+            let model: String = words(&std::fs::read_to_string(repository(path)).unwrap());
+            for piece in block.text.split('…') {
+                assert!(model.contains(&words(piece)), "{page}: {path} lacks\n{piece}");
+            }
+            excerpts += 1;
+        }
+    }
+    assert!(excerpts >= 9, "only {excerpts} excerpts were found");
+}
+
 fn leads_somewhere(from: &Path, link: &str) -> bool {
     let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
     let target = if file.is_empty() { from.into() } else { from.with_file_name(file) };

@@ -17,6 +17,9 @@ pub enum Obligation {
     Settles,
     /// This progress property holds.
     Progresses(String),
+    /// This progress property has an instance. It is stated only if there is none, and no verdict
+    /// meets it.
+    SomeInstance(String),
     /// This property of a theory holds, and so the axioms have a model.
     Holds(String),
     /// The axioms of a theory without properties have a model.
@@ -40,6 +43,7 @@ impl fmt::Display for Obligation {
                 f.write_str("some state is settled, without which a `settled` is never tested")
             }
             Self::Progresses(name) => write!(f, "the progress property {name} holds"),
+            Self::SomeInstance(name) => write!(f, "the progress property {name} has any instance"),
             Self::Holds(label) => write!(f, "the property {label} holds"),
             Self::Consistent => f.write_str("the axioms have a model"),
             Self::Unsatisfiable => f.write_str("the formula is unsatisfiable"),

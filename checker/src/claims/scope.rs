@@ -96,9 +96,16 @@ pub enum Topic {
     OtherProgress,
     /// What a progress property assumes of a timeline.
     Fairness,
-    /// How many instances it has.
+    /// That the clock stops at the bound `time`, if the model of a progress claim uses the clock.
+    ClockStops,
+    /// The nodes that have a timer in a loop that is due after that, and so cannot fire.
+    LateTimers,
+    /// How many instances a progress property has.
     Instances,
-    /// The positions of those whose trigger is never true, so that they hold for nothing.
+    /// That it has none, and so holds whatever it says.
+    Vacuous,
+    /// The positions of some whose trigger is never true, so that they hold for nothing. There may
+    /// be more.
     NeverTriggered,
     /// The position of the instance that is violated.
     Instance,
@@ -150,7 +157,10 @@ impl Topic {
             Self::OtherProperties => "other_properties",
             Self::OtherProgress => "other_progress",
             Self::Fairness => "fairness",
+            Self::ClockStops => "clock_stops",
+            Self::LateTimers => "late_timers",
             Self::Instances => "instances",
+            Self::Vacuous => "vacuous",
             Self::NeverTriggered => "never_triggered",
             Self::Instance => "instance",
             Self::Loop => "loop",

@@ -1,8 +1,9 @@
 //! `--complete`: all that the source states is established.
 //!
 //! Each verdict's scope lists all that its source states, which the checker has read from that source.
-//! No override changes the list. So one verdict about the source is enough to know what is owed, and
-//! to withhold a certificate only leaves an obligation open.
+//! Verdicts with the same overrides have the same list, and an override can only change whether a
+//! property has an instance. So one wanted verdict is enough to know what is owed, and to withhold a
+//! certificate only leaves an obligation open.
 
 use std::collections::BTreeSet;
 

@@ -11,6 +11,7 @@
 //! | Fix a prefix, drop an axiom or leave a property out | No verdict is narrowed |
 //! | Withhold a property that has a certificate of its own | Some verdict decides each |
 //! | Pass a `settled` that is never tested | With `complete`, some state is shown to be settled |
+//! | Pass a progress property that has no instance | With `complete`, each has one |
 //! | Rely on Markdown that is read otherwise than it is shown | With `complete`, there is none |
 //! | Search frames that are too small to mean anything | A claim id fixes the sizes |
 //! | Answer another question | Every verdict has a demanded claim id, or is a mere witness |
@@ -49,6 +50,7 @@
 //! - Without `complete` or an expectation, a counterexample passes as well as a proof.
 //! - Without a source or a claim id, the verdicts can be about anything.
 //! - `safe` says nothing about a model's `reachable` or progress properties, nor that any state is settled.
+//! - A progress property whose trigger is never true holds, even to `complete`.
 //! - A circuit whose resets and constraints allow no run is `safe`, even to `complete`.
 
 mod complete;

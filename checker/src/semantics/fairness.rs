@@ -131,13 +131,14 @@ impl Conduct {
 }
 
 /// The obligations that have an enabled event with no fault. One whose step fails counts.
-pub fn enabled(model: &Model, cluster: &Cluster, timely: bool) -> Result<BTreeSet<Obligation>> {
-    let mut enabled = BTreeSet::new();
+/// They are a list with repeats, so that the caller can charge for comparing them.
+pub fn enabled(model: &Model, cluster: &Cluster, timely: bool) -> Result<Vec<Obligation>> {
+    let mut enabled = Vec::new();
     if is_enabled(model, cluster, &Event::Heal)? {
-        enabled.insert(Obligation::Heal);
+        enabled.push(Obligation::Heal);
     }
     if is_enabled(model, cluster, &Event::AdvanceTime { ticks: 1 })? {
-        enabled.insert(Obligation::Advance);
+        enabled.push(Obligation::Advance);
     }
     let mut may_deliver = false;
     for in_flight in &cluster.flight {
@@ -146,7 +147,7 @@ pub fn enabled(model: &Model, cluster: &Cluster, timely: bool) -> Result<BTreeSe
         let event = |choices| Event::Deliver { message, choices };
         if has_outcome(model, cluster, node, &trigger, &event)? {
             may_deliver = true;
-            enabled.insert(Obligation::Delivery(in_flight.message.clone()));
+            enabled.push(Obligation::Delivery(in_flight.message.clone()));
         }
     }
     for node in model.nodes.ids() {
@@ -158,7 +159,7 @@ pub fn enabled(model: &Model, cluster: &Cluster, timely: bool) -> Result<BTreeSe
                 && !waits
                 && has_outcome(model, cluster, node, &trigger, &event)?
             {
-                enabled.insert(obligation);
+                enabled.push(obligation);
             }
         }
     }

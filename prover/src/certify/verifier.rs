@@ -7,8 +7,14 @@ use super::{Accepted, Bundle, Certifier, Draft, Facts};
 use crate::Error;
 
 /// The facts that the library's results are made from.
-const TOPICS: [Topic; 4] =
-    [Topic::Violated, Topic::AnyValue, Topic::Fairness, Topic::NeverTriggered];
+const TOPICS: [Topic; 6] = [
+    Topic::Violated,
+    Topic::AnyValue,
+    Topic::Fairness,
+    Topic::NeverTriggered,
+    Topic::ClockStops,
+    Topic::LateTimers,
+];
 
 /// Who judges drafts.
 #[derive(Clone, Debug)]

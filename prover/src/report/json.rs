@@ -98,6 +98,7 @@ fn progress_claim(claim: &ModelClaim, decided: &Decided, places: Places) -> Valu
     let mut json = json!({
         "property": claim.facts.on(Topic::Properties).first(),
         "verdict": claim.word(),
+        "clock_stops": claim.facts.on(Topic::ClockStops).first(),
         "claim": claim.id,
         "certificates": paths(&decided.accepted),
         "reason": decided.stopped.as_deref().or(awaits_safety),

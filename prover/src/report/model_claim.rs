@@ -217,6 +217,10 @@ fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
         Some(property) => progress::meaning(model, property, decided, facts),
         None => meaning_of_search(model, decided, facts),
     };
+    // A summary shows only the first sentence, and a verdict must not stand there without this.
+    if let Some((verdict, caveat)) = meaning.first_mut().zip(progress::clock_caveat(facts)) {
+        *verdict += &format!(" {caveat}");
+    }
     let lifted: &[String] = of_proof(decided.status(), facts, Topic::AnyValue);
     if !lifted.is_empty() {
         meaning.push(format!("The proof holds at any value of: {}.", lifted.join(", ")));

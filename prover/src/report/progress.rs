@@ -106,3 +106,11 @@ fn violated(property: &Progress, decided: &Decided, instance: &str, ending: Endi
     };
     format!("{instance} is violated: {when}, {how}.")
 }
+
+/// What the checker says of the clock's bound, if the verdict may be due to it.
+pub fn clock_caveat(facts: &Facts) -> Option<String> {
+    let stops: &String = facts.on(Topic::ClockStops).first()?;
+    let is_late: bool = !facts.on(Topic::LateTimers).is_empty();
+    let here: &str = if is_late { ", and one is armed here" } else { "" };
+    Some(format!("But the clock stops {}{here}.", escape(stops)))
+}

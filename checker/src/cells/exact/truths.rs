@@ -12,10 +12,11 @@ use murphy_formats::ids::Id;
 
 use crate::base::intern::{Map, Numbering};
 use crate::cells::chart::{Chart, SlotValueId, StateId};
+use crate::cells::costs::most_memo_bytes;
 use crate::semantics::mph::{Progress, Read, Truth};
 
-/// The trees stop growing at this size, which only costs time.
-const MOST_NODES: usize = 1 << 21;
+/// A node and its edge, in a hash table that may be half empty.
+const NODE_BYTES: usize = 48;
 
 /// An edge of a tree: a fork and the value that was read there, or [`ROOTS`] and an instance.
 type Edge = (u32, u32);
@@ -69,7 +70,9 @@ impl<'a> Truths<'a> {
             })
         };
         let truth = chart.model.truth(self.property, instance, &world)?.ok();
-        if self.nodes.len() < MOST_NODES {
+        // The trees stop growing when they are full, which only costs time.
+        let most_nodes = most_memo_bytes(&chart.model.limits) / NODE_BYTES;
+        if self.nodes.len().saturating_add(reads.borrow().items().len()) < most_nodes {
             let mut edge: Edge = (ROOTS, u32::at(instance));
             for &read in reads.borrow().items() {
                 let new = Node::Fork { id: u32::at(self.nodes.len()).next(), read };

@@ -21,6 +21,8 @@ pub fn stated(model: &Model) -> Vec<Obligation> {
         }
     }
     stated.extend(model.progress.iter().map(|it| Obligation::Progresses(it.name.clone())));
+    let vacuous = model.progress.iter().filter(|it| it.instances.is_empty());
+    stated.extend(vacuous.map(|it| Obligation::SomeInstance(it.name.clone())));
     stated.push(Obligation::Safe(safety));
     stated
 }

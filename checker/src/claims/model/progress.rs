@@ -23,6 +23,14 @@ pub fn verify(
     let property = progress::property(model, name)?;
     let mut scope = scope::of(question, model, &Sought::witness(Vec::new()));
     scope.add(Topic::Fairness, fairness(model, property));
+    // These two are read from the source alone, so no choice of evidence can suppress them.
+    if model.uses_clock {
+        let time = model.bounds.time;
+        scope.add_one(Topic::ClockStops, format!("at time={time}, so timers due later never fire"));
+    }
+    if property.instances.is_empty() {
+        scope.add_one(Topic::Vacuous, "the property has no instance");
+    }
     scope.add_one(Topic::Instances, property.instances.len());
     let (length, timeline, stall, listing) = match (answer, sections) {
         (Answer::Progresses, [(Listing, bytes)]) => {
@@ -49,11 +57,14 @@ pub fn verify(
     let actual = length_of(&way_in);
     require!(actual == length, "the timeline has length {actual}, and the claim says {length}");
     let stall: Stall = codec::decode(stall, "stall")?;
-    stall::check(model, property, &way_in, &stall, listing)?;
+    let late = stall::check(model, property, &way_in, &stall, listing)?;
     scope.add_one(Topic::Violated, name);
     scope.add_one(Topic::Instance, stall.instance);
     if let Sequel::Loop(events) = &stall.sequel {
         scope.add_one(Topic::Loop, events.len());
+    }
+    if !late.is_empty() {
+        scope.add(Topic::LateTimers, late.iter().map(|node| format!("node {node}")));
     }
     Ok(scope)
 }

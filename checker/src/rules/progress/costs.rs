@@ -1,5 +1,8 @@
 //! The prices of the rules for progress. No verdict depends on them.
 
+use crate::cells::costs::obligation_work;
+use crate::semantics::fairness::Obligation;
+
 /// A listed network state of so many numbers, and its place in a hash table.
 pub fn network_bytes(numbers: usize) -> usize {
     numbers.saturating_mul(size_of::<u32>()).saturating_add(60)
@@ -9,6 +12,12 @@ pub fn network_bytes(numbers: usize) -> usize {
 #[inline]
 pub fn state_bytes(numbers: usize) -> usize {
     numbers.saturating_mul(size_of::<u32>())
+}
+
+/// Filing an obligation `among` so many, with a comparison of its arguments for each halving of them.
+pub fn filing_work(obligation: &Obligation, among: usize) -> usize {
+    let comparisons = among.saturating_add(2).ilog2() as usize;
+    obligation_work(obligation).saturating_mul(comparisons).saturating_add(OBLIGATION_WORK)
 }
 
 /// One rank of a tree.

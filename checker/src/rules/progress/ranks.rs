@@ -62,7 +62,8 @@ struct Ranks<'a> {
 }
 
 /// Checks that `property` holds of the timelines that begin with `prefix`. It lists the instances
-/// whose trigger is true on none of them.
+/// whose trigger is true in no listed state. Unreachable states may be listed, so there can be more
+/// whose trigger is true on no timeline.
 pub fn check(
     model: &Model,
     property: &Progress,
@@ -187,6 +188,8 @@ impl Ranks<'_> {
                 if let Err(flaw) = allowed {
                     reject!("{cause} from state {state} {flaw}, for instance {instance}");
                 }
+                // The tree has only counted its ancestors, of which there may be millions.
+                meter.spend(0)?;
             }
         }
         Ok(())

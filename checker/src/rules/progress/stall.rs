@@ -23,6 +23,7 @@
 
 use std::collections::BTreeSet;
 
+use murphy_formats::ids::PartId;
 use murphy_formats::timeline::{Event, Sequel, Stall};
 use murphy_formats::varint::Reader;
 use murphy_formats::{Result, reject, require};
@@ -30,32 +31,36 @@ use murphy_formats::{Result, reject, require};
 use super::costs;
 use super::listing::{Listing, run_chart};
 use super::walk::Walk;
+use crate::base::meter::Meter;
+use crate::cells::costs::obligation_bytes;
 use crate::cells::exact::Truths;
 use crate::semantics::cluster::Cluster;
 use crate::semantics::fairness::{Conduct, Obligation, enabled};
-use crate::semantics::mph::{Model, Network, Progress, ProgressKind};
+use crate::semantics::mph::{Given, Model, Network, Progress, ProgressKind, Source, Trigger};
 
 /// Checks that `way_in` and what follows it violate `property`. Only a trap has a `listing`.
+/// For a loop, it lists the nodes that have a timer in it which is due after the clock's bound.
 pub fn check(
     model: &Model,
     property: &Progress,
     way_in: &[Event],
     stall: &Stall,
     listing: Option<&[u8]>,
-) -> Result {
+) -> Result<BTreeSet<PartId>> {
     let instance = stall.instance as usize;
     require!(instance < property.instances.len(), "the property has no instance {instance}");
     let walk = Walk::of(model, property, way_in)?;
     match (&stall.sequel, property.kind, listing) {
         (Sequel::Failure, _, None) => {
             require!(walk.standings[instance].has_failed, "the evaluation does not fail");
-            Ok(())
+            Ok(BTreeSet::new())
         }
         (Sequel::Loop(events), ProgressKind::Eventually | ProgressKind::Stabilizes, None) => {
             check_loop(model, property, instance, walk, events)
         }
         (Sequel::Trap, ProgressKind::Possible, Some(listing)) => {
-            check_trap(model, property, instance, walk, listing)
+            check_trap(model, property, instance, walk, listing)?;
+            Ok(BTreeSet::new())
         }
         _ => reject!("the stall, the kind of property and the sections do not fit together"),
     }
@@ -67,10 +72,11 @@ fn check_loop(
     instance: usize,
     mut walk: Walk,
     events: &[Event],
-) -> Result {
+) -> Result<BTreeSet<PartId>> {
     let first = without_ids(model, &walk.cluster);
-    let mut here = enabled(model, &walk.cluster, property.timely)?;
-    let (mut somewhere, mut everywhere) = (here.clone(), here.clone());
+    let mut seen = Seen::new(model, property.timely);
+    let mut here = seen.visit(&walk.cluster)?;
+    let mut everywhere = here.clone();
     let mut met: BTreeSet<Obligation> = BTreeSet::new();
     let mut lacks_goal = vec![walk.standings[instance].lacks_goal];
     for (done, event) in events.iter().enumerate() {
@@ -87,15 +93,13 @@ fn check_loop(
         );
         met.extend(conduct.serves.into_iter().chain(conduct.resets));
 
-        here = enabled(model, &walk.cluster, property.timely)?;
-        model.meter.spend(costs::OBLIGATION_WORK.saturating_mul(here.len()))?;
+        here = seen.visit(&walk.cluster)?;
         everywhere.retain(|obligation| here.contains(obligation));
-        somewhere.extend(here.iter().cloned());
         lacks_goal.push(walk.standings[instance].lacks_goal);
     }
     require!(without_ids(model, &walk.cluster) == first, "the loop does not return to its state");
 
-    for obligation in somewhere.difference(&met) {
+    for obligation in seen.enabled.difference(&met) {
         let is_excused = obligation.is_weak(model) && !everywhere.contains(obligation);
         require!(is_excused, "the loop is not fair: it starves {}", describe(model, obligation));
     }
@@ -105,7 +109,48 @@ fn check_loop(
         require!(!lacks_goal.contains(&false), "the goal is true in the loop");
         require!(walk.standings[instance].is_owed, "the goal is not owed in the loop");
     }
-    Ok(())
+    Ok(seen.late)
+}
+
+/// What is so in some state of a loop.
+struct Seen<'m> {
+    model: &'m Model,
+    timely: bool,
+    enabled: BTreeSet<Obligation>,
+    /// The nodes with a timer that is due after the clock's bound. No verdict depends on this.
+    late: BTreeSet<PartId>,
+    memory: Meter,
+}
+
+impl<'m> Seen<'m> {
+    fn new(model: &'m Model, timely: bool) -> Self {
+        let memory = Meter::new(&model.limits);
+        Self { model, timely, enabled: BTreeSet::new(), late: BTreeSet::new(), memory }
+    }
+
+    /// Adds a state, and gives the obligations that are enabled in it.
+    fn visit(&mut self, cluster: &Cluster) -> Result<BTreeSet<Obligation>> {
+        let model = self.model;
+        let mut here = BTreeSet::new();
+        for obligation in enabled(model, cluster, self.timely)? {
+            model.meter.spend(costs::filing_work(&obligation, self.enabled.len()))?;
+            if self.enabled.insert(obligation.clone()) {
+                self.memory.hold(obligation_bytes(&obligation))?;
+            }
+            here.insert(obligation);
+        }
+        let time = u64::from(model.bounds.time);
+        let is_late =
+            |it: &Trigger| matches!(*it, Trigger::Timer { deadline, .. } if deadline > time);
+        for node in model.nodes.ids() {
+            let (sources, state) = ([Source::FaultsAndTimers], &cluster.parts[node]);
+            let triggers = model.triggers_from(sources, node, state, Given::default())?.value;
+            if triggers.iter().any(is_late) {
+                self.late.insert(node);
+            }
+        }
+        Ok(here)
+    }
 }
 
 fn check_trap(

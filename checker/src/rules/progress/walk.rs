@@ -7,7 +7,7 @@ use super::costs;
 use crate::base::meter::Meter;
 use crate::rules::timeline::costs::{built_bytes, event_work, flight_bytes};
 use crate::semantics::cluster::{Applied, Cluster};
-use crate::semantics::mph::{Model, Progress};
+use crate::semantics::mph::{Model, Progress, ProgressKind};
 use crate::semantics::start::{Start, Starts};
 
 /// How an instance stands at the end of a timeline.
@@ -15,7 +15,8 @@ use crate::semantics::start::{Start, Starts};
 pub struct Standing {
     /// Whether its evaluation has failed in some state.
     pub has_failed: bool,
-    /// Whether its trigger has been true in some state.
+    /// Whether its trigger has been true in some state. For a `possible` only the last counts, since
+    /// a claim about what follows a prefix says nothing of the states within it.
     pub was_triggered: bool,
     /// Whether its goal is false in the last state.
     pub lacks_goal: bool,
@@ -94,6 +95,7 @@ impl<'m> Walk<'m> {
             self.model.meter.spend(costs::EVALUATION_WORK)?;
             match self.model.truth(self.property, instance, &|read| self.cluster.read(read))? {
                 Ok(truth) => {
+                    standing.was_triggered &= self.property.kind != ProgressKind::Possible;
                     standing.was_triggered |= truth.trigger;
                     standing.lacks_goal = !truth.goal;
                     standing.is_owed = truth.owes(self.property.kind, standing.is_owed);

@@ -76,6 +76,8 @@ pub struct Model {
     pub network: Network,
     /// The bounds in force.
     pub bounds: Bounds,
+    /// Whether any of its code has a `now` or an `after`.
+    pub uses_clock: bool,
     /// The properties of single states, as declared.
     pub properties: Vec<Property>,
     /// The progress properties, as declared.

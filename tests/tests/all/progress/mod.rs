@@ -1,9 +1,11 @@
 //! Progress: its meaning, its rules against forgeries, its engine against a plain search, and the
 //! commands that know of it.
 
+mod caveats;
 mod commands;
 mod forgeries;
 mod language;
+mod limits;
 mod listing;
 mod meaning;
 mod random;

@@ -56,6 +56,7 @@ impl Resolver<'_> {
             self.model.network = network;
         }
 
+        self.model.uses_clock = self.clock_reader.is_some();
         // A clock that stood still by default would make every claim about time hold in silence.
         if let Some(at) = self.clock_reader
             && !stated.contains("time")

@@ -68,8 +68,16 @@ enum Class {
 /// The expectations in the normalised `source` of the model at `path`, or an error for each bad one.
 /// Those of the files that it uses are about other models, and are not read.
 pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> {
-    let refuse = |error: SourceError| super::refusal(path, source, error);
-    let file: mph::File = mph::parse(source).map_err(refuse)?;
+    let sources = || Sources::new(path, source);
+    let file: mph::File = mph::parse(source).map_err(|error| sources().refuse(error))?;
+    read_located(&file, source).map_err(|errors| sources().place_all(&errors))
+}
+
+/// The same for a source whose tree is `file`, with errors that keep their places as offsets.
+pub(crate) fn read_located(
+    file: &mph::File,
+    source: &str,
+) -> Result<Vec<Expectation>, Vec<Problem>> {
     let of_states = file.items.iter().flat_map(crate::traverse::properties);
     let of_states = of_states.map(|(name, kind, _)| match kind {
         PropertyKind::Reachable => (&*name.text, Class::Reachable),
@@ -83,31 +91,14 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> 
         of_states.chain(of_progress).chain([(NO_FAILURE, Class::Safety)]).collect();
     let mut expectations: Vec<Expectation> = Vec::new();
     let mut errors: Vec<Problem> = Vec::new();
-    let mut comments = comments(mph::files(source)[0].text).map_err(refuse)?.into_iter().peekable();
     let (mut counted, mut line): (usize, usize) = (0, 1);
-    while let Some(first) = comments.next() {
-        if !is_expectation(first.text) {
-            continue;
-        }
+    for (at, text) in passages(mph::files(source)[0].text) {
         if file.library {
             let message = "a library has no result to expect; put this in a model that uses it";
-            return Err(refuse(SourceError::new(first.at, message)));
+            return Err(vec![SourceError::new(at, message).into()]);
         }
-        line += source[counted..first.at].matches('\n').count();
-        counted = first.at;
-        let mut end: usize = first.at + first.text.len();
-        while let Some(next) = comments.next_if(|next| {
-            let between: &str = &source[end..next.at];
-            source[..end].ends_with([',', ':']) && between.trim_matches([' ', '\t']) == "\n"
-        }) {
-            end = next.at + next.text.len();
-        }
-        // With spaces for the slashes that begin its lines, offsets in it stay those of the source.
-        let lines = source[first.at..end].split_inclusive('\n').map(|line| {
-            let rest: &str = line.trim_start_matches([' ', '\t']).trim_start_matches('/');
-            " ".repeat(line.len() - rest.len()) + rest
-        });
-        let text: String = lines.collect();
+        line += source[counted..at].matches('\n').count();
+        counted = at;
         let parsed = mph::tokens(&text).and_then(|tokens| {
             let reader = Reader {
                 text: &text,
@@ -119,17 +110,39 @@ pub fn read(path: &Path, source: &str) -> Result<Vec<Expectation>, Diagnostics> 
         });
         match parsed {
             Ok(expectation) => expectations.push(expectation),
-            Err(error) => errors.push(SourceError::new(first.at + error.at, error.message).into()),
+            Err(error) => errors.push(SourceError::new(at + error.at, error.message).into()),
         }
     }
-    if errors.is_empty() {
-        return Ok(expectations);
+    if errors.is_empty() { Ok(expectations) } else { Err(errors) }
+}
+
+/// The offset and the text of each expectation in a file. The slashes that begin its lines have
+/// become spaces, so that offsets in it stay those of the file.
+pub(crate) fn passages(file: &str) -> Vec<(usize, String)> {
+    let mut passages: Vec<(usize, String)> = Vec::new();
+    let mut comments = comments(file).into_iter().peekable();
+    while let Some(first) = comments.next() {
+        if !is_expectation(first.text) {
+            continue;
+        }
+        let mut end: usize = first.end();
+        while let Some(next) = comments.next_if(|next| {
+            let between: &str = &file[end..next.at];
+            file[..end].ends_with([',', ':']) && between.trim_matches([' ', '\t']) == "\n"
+        }) {
+            end = next.end();
+        }
+        let lines = file[first.at..end].split_inclusive('\n').map(|line| {
+            let rest: &str = line.trim_start_matches([' ', '\t']).trim_start_matches('/');
+            " ".repeat(line.len() - rest.len()) + rest
+        });
+        passages.push((first.at, lines.collect()));
     }
-    Err(Sources::new(path, source).place_all(&errors))
+    passages
 }
 
 /// Whether a comment is meant as an expectation. A near miss counts, so that it is not passed over.
-fn is_expectation(comment: &str) -> bool {
+pub(crate) fn is_expectation(comment: &str) -> bool {
     let text: &str = comment.trim_start_matches('/').trim_start();
     let (word, rest) =
         text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()));

@@ -1,5 +1,5 @@
-//! Help in writing Murphy's models: the static checker, the layout, starters, listings and
-//! expectations. It needs no C or C++ compiler, reads no file and prints nothing.
+//! Help in writing Murphy's models: the static checker, the layout, starters, listings,
+//! expectations, and what an editor asks. It needs no C or C++ compiler, reads no file and prints nothing.
 //!
 //! [`Diagnostic`] and [`Diagnostics`] are stable. The hidden items exist for the `murphy` crate,
 //! which pins this crate's exact version, and may change in any release.
@@ -8,6 +8,8 @@
 #![warn(missing_docs)]
 
 mod diagnostic;
+#[doc(hidden)]
+pub mod editor;
 #[doc(hidden)]
 pub mod expectation;
 mod ghost;

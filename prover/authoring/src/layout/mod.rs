@@ -49,20 +49,25 @@ pub fn meaning(source: &str) -> Result<(String, Vec<&str>), SourceError> {
         tree += piece.trim_start_matches(|c: char| is_offset && c.is_ascii_digit());
     }
     let strings = mph::tokens(source)?.into_iter().filter(|token| token.text.starts_with('"'));
-    Ok((tree, strings.chain(comments(source)?).map(|token| token.text).collect()))
+    Ok((tree, strings.chain(comments(source)).map(|token| token.text).collect()))
 }
 
 /// Each comment, from its `//` to its last visible character.
-pub fn comments(source: &str) -> Result<Vec<Token<'_>>, SourceError> {
+pub fn comments(source: &str) -> Vec<Token<'_>> {
     let mut comments: Vec<Token> = Vec::new();
     let mut at: usize = 0;
-    for token in mph::tokens(source)? {
-        for line in source[at..token.at].split_inclusive('\n') {
-            let start: Option<usize> = line.find("//");
-            comments.extend(start.map(|it| Token { at: at + it, text: line[it..].trim_end() }));
-            at += line.len();
+    for line in source.split_inclusive('\n') {
+        // No string spans lines or has an escape, so every second piece of a line is outside them.
+        let mut start: usize = 0;
+        for (number, piece) in line.split('"').enumerate() {
+            if let Some(slashes) = piece.find("//").filter(|_| number % 2 == 0) {
+                let text: &str = line[start + slashes..].trim_end();
+                comments.push(Token { at: at + start + slashes, text });
+                break;
+            }
+            start += piece.len() + 1;
         }
-        at += token.text.len();
+        at += line.len();
     }
-    Ok(comments)
+    comments
 }

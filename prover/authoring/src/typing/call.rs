@@ -7,13 +7,14 @@ use super::shape::{Kind, Shape};
 use super::{Checker, Global};
 use crate::traverse::CHANGING;
 
-const BUILT_IN: [&str; 13] = [
+/// The functions that every model has.
+pub const BUILT_IN: [&str; 13] = [
     "all", "any", "count", "sum", "min", "max", "set", "map", "seq", "choose", "subsets", "min_by",
     "max_by",
 ];
 
 /// The methods of a shape: each one's name, parameter and result.
-fn methods<'a>(owner: &Shape<'a>) -> Vec<(&'static str, Option<Shape<'a>>, Shape<'a>)> {
+pub(super) fn methods<'a>(owner: &Shape<'a>) -> Vec<(&'static str, Option<Shape<'a>>, Shape<'a>)> {
     let optional = |item: &Shape<'a>| Kind::Option.of([item.clone()]);
     let mut methods = match owner.parts() {
         Some((Kind::Option, [item])) => {
@@ -71,6 +72,7 @@ impl<'a> Checker<'a> {
 
     /// The shapes of a message's parameters.
     pub(super) fn message(&mut self, name: &Name) -> Option<Vec<Shape<'a>>> {
+        self.note_message(name);
         let params: Option<&[Param]> = self.messages.get(&*name.text).copied();
         if params.is_none() {
             let message =
@@ -142,7 +144,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn call(&mut self, name: &'a Name, given: &'a [Expr]) -> Shape<'a> {
+        self.offer_values(name);
         if name.text == "old" && self.in_ensure() {
+            self.note_built_in(name);
             if let [only] = given
                 && !matches!(*only.form, Form::Generator { .. })
             {
@@ -191,6 +195,7 @@ impl<'a> Checker<'a> {
     }
 
     fn built_in(&mut self, name: &Name, given: &'a [Expr]) -> Shape<'a> {
+        self.note_built_in(name);
         let (item, place): (Shape, &Expr) = match (&*name.text, given) {
             ("set", []) => return Kind::Set.of([Shape::Unknown]),
             ("map", []) => return Kind::Map.of([Shape::Unknown, Shape::Unknown]),
@@ -258,6 +263,7 @@ impl<'a> Checker<'a> {
         given: &'a [Expr],
     ) -> Shape<'a> {
         let shape: Shape = self.owner(owner);
+        self.note_member(&shape, name, true);
         if let Shape::Node(role) = shape {
             return self.node_function(role, name, given);
         }

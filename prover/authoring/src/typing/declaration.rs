@@ -381,6 +381,7 @@ impl<'a> Checker<'a> {
 
     fn type_name(&mut self, name: &'a Name) {
         const BUILT_IN: [&str; 3] = ["bool", "int", "node"];
+        self.note_type(name);
         let is_type = |global: &Global| match global {
             Global::Group(group) => group.kind != GroupKind::Monitor,
             _ => matches!(global, Global::Alias(_) | Global::Struct(_) | Global::Enum(_)),

@@ -68,6 +68,7 @@ impl<'a> Checker<'a> {
             }
             _ => {
                 let shape: Shape = self.infer(expression);
+                self.note_shape(expression, &shape);
                 self.fit(expression, shape, want)
             }
         }
@@ -200,9 +201,11 @@ impl<'a> Checker<'a> {
                 Shape::Bool
             }
             Form::Field(owner, name) if is_self(owner) && self.is_field(&name.text) => {
+                self.note_own_field(name);
                 self.field_or_global(&name.text, expression)
             }
             Form::Field(owner, name) if is_self(owner) && name.text == "up" && self.in_ensure() => {
+                self.note_built_in(name);
                 Shape::Bool
             }
             Form::Field(owner, name) => {

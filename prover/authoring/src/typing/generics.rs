@@ -31,10 +31,15 @@ pub fn generic_functions(file: &File) -> BTreeMap<usize, &Function> {
 impl<'a> Checker<'a> {
     /// Whether a type's name is a parameter of the function in which it is written.
     pub(super) fn is_type_parameter(&self, name: &Name) -> bool {
-        self.generic_functions.range(..=name.at).next_back().is_some_and(|(_, function)| {
-            name.at < function.body.end
-                && function.type_params.iter().any(|param| param.text == name.text)
-        })
+        self.type_parameters(name).iter().any(|param| param.text == name.text)
+    }
+
+    /// Those of the function in which `name` is written.
+    pub(super) fn type_parameters(&self, name: &Name) -> &'a [Name] {
+        match self.generic_functions.range(..=name.at).next_back() {
+            Some((_, &function)) if name.at < function.body.end => &function.type_params,
+            _ => &[],
+        }
     }
 
     /// Checks the arguments of a call from left to right, and gives the shape of its result.
@@ -44,6 +49,7 @@ impl<'a> Checker<'a> {
         name: &Name,
         given: &'a [Expr],
     ) -> Shape<'a> {
+        self.note(name, Some(function.name.at));
         self.mention(&function.name, name, true);
         let params: Vec<Shape> = self.shapes_of(&function.params);
         let mut inferred = Inferred::new();

@@ -9,6 +9,8 @@ mod effects;
 mod expression;
 mod generics;
 mod names;
+mod observation;
+mod offers;
 mod shape;
 mod statement;
 #[cfg(test)]
@@ -21,7 +23,11 @@ use murphy_formats::mph::{
 };
 
 use super::problem::{Problem, Spanned, did_you_mean};
+pub use call::BUILT_IN as BUILT_IN_FUNCTIONS;
 use effects::{Effect, Mention, Site};
+use observation::Notes;
+pub use observation::{Focus, Observed, Sighting, observe};
+pub use offers::{Offer, Slot};
 use shape::Shape;
 
 /// The names that may stand in `bounds`.
@@ -61,6 +67,12 @@ struct Members<'a> {
     timers: BTreeMap<&'a str, &'a [Param]>,
 }
 
+/// A variable, with the offset of the name that binds it.
+struct Local<'a> {
+    at: usize,
+    shape: Shape<'a>,
+}
+
 /// The code being checked, and what it can see.
 #[derive(Default)]
 struct Frame<'a> {
@@ -73,8 +85,8 @@ struct Frame<'a> {
     may_hide_fields: bool,
     /// What `return` must give, where it is allowed.
     result: Option<Shape<'a>>,
-    /// The shapes of the locals of each name, the visible one last.
-    locals: BTreeMap<&'a str, Vec<Shape<'a>>>,
+    /// The locals of each name, the visible one last.
+    locals: BTreeMap<&'a str, Vec<Local<'a>>>,
     /// The locals' names, in the order bound.
     bound: Vec<&'a str>,
 }
@@ -99,21 +111,14 @@ struct Checker<'a> {
     mentions: Vec<Mention<'a>>,
     effects: BTreeMap<usize, BTreeSet<Effect>>,
     diagnostics: Vec<Problem>,
+    /// They are kept only for an editor.
+    notes: Option<Notes<'a>>,
 }
 
 /// The errors and warnings in `file`, whose overrides have been put in their places.
 pub fn check(file: &File) -> Vec<Problem> {
-    let mut checker = Checker {
-        strands: file.strands,
-        // The bounds are for a library's users to state.
-        timed: file.library,
-        generic_functions: generics::generic_functions(file),
-        visibility: file.visibility.clone(),
-        ..Checker::default()
-    };
-    checker.declare(file);
-    file.items.iter().for_each(|item| checker.item(item));
-    checker.follow_mentions();
+    let mut checker = Checker::new(file);
+    checker.file(file);
     checker.diagnostics
 }
 
@@ -136,6 +141,23 @@ impl<'a> Members<'a> {
 }
 
 impl<'a> Checker<'a> {
+    fn new(file: &'a File) -> Self {
+        Self {
+            strands: file.strands,
+            // The bounds are for a library's users to state.
+            timed: file.library,
+            generic_functions: generics::generic_functions(file),
+            visibility: file.visibility.clone(),
+            ..Self::default()
+        }
+    }
+
+    fn file(&mut self, file: &'a File) {
+        self.declare(file);
+        file.items.iter().for_each(|item| self.item(item));
+        self.follow_mentions();
+    }
+
     fn error(&mut self, place: &impl Spanned, message: impl Into<String>) -> &mut Problem {
         self.diagnostics.push_mut(Problem::error(place, message))
     }

@@ -4,13 +4,13 @@ use murphy_formats::mph::{Expr, Form, Group, GroupKind, Name, Param, Pattern, Va
 
 use super::effects::{Effect, Site};
 use super::shape::{Kind, Shape};
-use super::{Checker, Global};
+use super::{Checker, Global, Local, MOST_SUGGESTIONS};
 use crate::problem::Spanned;
 use crate::traverse::bindings;
 
 impl<'a> Checker<'a> {
     pub(super) fn local(&mut self, name: &str) -> Option<&mut Shape<'a>> {
-        self.frame.locals.get_mut(name)?.last_mut()
+        Some(&mut self.frame.locals.get_mut(name)?.last_mut()?.shape)
     }
 
     pub(super) fn is_field(&self, name: &str) -> bool {
@@ -33,7 +33,8 @@ impl<'a> Checker<'a> {
             self.error(name, format!("`{}` is already a field's name", name.text))
                 .help("this would bind a new variable; give it another name");
         }
-        self.frame.locals.entry(&name.text).or_default().push(shape);
+        self.note_binding(name, &shape);
+        self.frame.locals.entry(&name.text).or_default().push(Local { at: name.at, shape });
         self.frame.bound.push(&name.text);
     }
 
@@ -47,6 +48,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn name(&mut self, name: &'a str, place: &Expr) -> Shape<'a> {
+        self.note_variable(name, place);
         let role: Option<&Group> = self.frame.group.filter(|it| it.kind != GroupKind::Monitor);
         let own = Shape::Node(role.map(|role| &*role.name.text));
         match name {
@@ -105,6 +107,9 @@ impl<'a> Checker<'a> {
     }
 
     fn unknown_variable(&mut self, name: &str, place: &Expr) -> Shape<'a> {
+        if self.diagnostics.len() >= MOST_SUGGESTIONS {
+            return self.fail(place, format!("unknown name `{name}`"));
+        }
         let fields = self.own().into_iter().flat_map(|own| own.fields.keys().copied());
         let known = (self.frame.bound.iter().copied().chain(fields))
             .chain(self.globals_that(|global| !matches!(global, Global::Function(_))))
@@ -130,13 +135,14 @@ impl<'a> Checker<'a> {
             Form::Name(name)
                 if self.is_kind(name, GroupKind::Monitor) && self.local(name).is_none() =>
             {
+                self.note_variable(name, owner);
                 Shape::Node(Some(name))
             }
             _ => self.value(owner),
         }
     }
 
-    fn is_kind(&self, name: &str, kind: GroupKind) -> bool {
+    pub(super) fn is_kind(&self, name: &str, kind: GroupKind) -> bool {
         matches!(self.global(name), Some(Global::Group(group)) if group.kind == kind)
     }
 
@@ -147,6 +153,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn field_of(&mut self, owner: &Shape<'a>, name: &'a Name) -> Shape<'a> {
+        self.note_member(owner, name, false);
         let mut known: Vec<&str> = Vec::new();
         match owner {
             Shape::Unknown | Shape::Never => return Shape::Unknown,
@@ -203,6 +210,7 @@ impl<'a> Checker<'a> {
 
     /// The struct or enum that `name` stands for, through any aliases.
     pub(super) fn declared(&mut self, name: &'a Name) -> Option<(&'a str, Global<'a>)> {
+        self.note_global(name);
         let &(declared, global) = self.globals.get(&*name.text)?;
         self.mention(declared, name, false);
         match (global, matches!(global, Global::Alias(_)).then(|| self.shape_of(&name.text))) {
@@ -222,6 +230,7 @@ impl<'a> Checker<'a> {
             let message: String = self.unknown("unknown enum", &owner.text, known);
             return (self.fail(owner, message), None);
         };
+        self.note_variant(variants, name);
         let found = variants.iter().find(|Variant { name: variant, .. }| variant.text == name.text);
         if found.is_none() {
             let known = variants.iter().map(|Variant { name: variant, .. }| &*variant.text);

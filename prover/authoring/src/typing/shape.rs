@@ -83,7 +83,8 @@ impl<'a> Shape<'a> {
         }
     }
 
-    fn written(&self) -> String {
+    /// As a model would write it.
+    pub fn written(&self) -> String {
         match self {
             Self::Unknown | Self::Never => "_".into(),
             Self::Nothing => "()".into(),

@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
     }
 
     fn timer(&mut self, keyword: &str, statement: &Expr, name: &Name, arguments: &'a [Expr]) {
+        self.note_timer(name);
         let params: Option<&[Param]> =
             self.own().and_then(|it| it.timers.get(&*name.text).copied());
         if self.in_node(keyword, statement) && params.is_none() {

@@ -87,6 +87,8 @@ pub mod theory;
 #[doc(hidden)]
 pub mod report;
 
+mod lsp;
+
 #[doc(hidden)]
 pub mod cli;
 

@@ -12,6 +12,7 @@ mod formula;
 mod gate;
 mod inspect;
 mod interrupt;
+mod lsp;
 mod model;
 mod options;
 mod oracle;
@@ -93,6 +94,8 @@ enum Command {
     New(authoring::New),
     /// Lay models out in the standard way
     Fmt(authoring::Fmt),
+    /// Serve an editor: errors as you type, types, navigation, renaming and completion
+    Lsp(lsp::Lsp),
     /// Run the expectations written in models' comments
     Test(test::Test),
     /// Verify that given certificates establish every expectation of a model
@@ -185,6 +188,7 @@ impl Command {
             | Self::List(_)
             | Self::New(_)
             | Self::Fmt(_)
+            | Self::Lsp(_)
             | Self::Gate(_)
             | Self::Export(_)
             | Self::Pack(_)
@@ -240,6 +244,10 @@ fn begin() -> Result<(Command, paths::Emptied), Error> {
 
 /// Runs a command, and holds every part of it to its limits.
 fn within_limits(command: &Command) -> Result<Outcome, Error> {
+    // A server is no job: it mostly waits, and the timer would keep waking it.
+    if let Command::Lsp(_) = command {
+        return dispatch(command);
+    }
     let job: Option<&Job> = command.job();
     let json = job.and_then(|job| job.json.as_deref());
     let (timeout, memory) = job.map_or((None, None), |job| (job.timeout, job.memory));
@@ -285,6 +293,7 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
         Command::Report(report) => report::report(report),
         Command::New(new) => authoring::new(new),
         Command::Fmt(fmt) => authoring::fmt(fmt),
+        Command::Lsp(_) => lsp::lsp(),
         Command::Test(test) => test::test(test),
         Command::Gate(gate) => gate::gate(gate),
         Command::Search(search) => theory::search(search),

@@ -18,7 +18,7 @@ const LAYERS: [&[&str]; 10] = [
     &["search"],
     &["quantum"],
     &["model", "theory", "formula", "circuit"],
-    &["report"],
+    &["report", "lsp"],
     &["cli"],
 ];
 /// What the crate's root re-exports from `base` and from other crates, which any layer may use.

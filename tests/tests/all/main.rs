@@ -18,6 +18,7 @@ mod container;
 mod cookbook;
 mod corpus;
 mod covers;
+mod editor;
 mod engines;
 mod files;
 mod forgeries;

@@ -63,6 +63,12 @@ fn one_mistake_gives_one_error() {
 }
 
 #[test]
+fn lines_that_end_in_a_carriage_return_are_named_as_the_cause() {
+    let found = faults(&mut workspace(&[("m.mph", &VOTES.replace('\n', "\r"))]), "m.mph");
+    assert!(matches!(&found[..], [only] if only.contains("a carriage return")), "{found:?}");
+}
+
+#[test]
 fn errors_of_syntax_and_of_types_are_shown_together() {
     let found: Vec<String> = faults_after(&[
         ("message Gone;", "message Gone(;"),

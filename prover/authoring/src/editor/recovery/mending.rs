@@ -121,7 +121,10 @@ impl<'m, 't> Mender<'m, 't> {
             let line = illegible.get(illegible.partition_point(|line| line.end <= word.at));
             line.is_some_and(|line| line.contains(&word.at))
         };
-        if words.iter().skip(failure.position.saturating_sub(1)).take(2).any(is_illegible) {
+        let is_all_illegible: bool = self.words.is_empty() && !illegible.is_empty();
+        if is_all_illegible
+            || words.iter().skip(failure.position.saturating_sub(1)).take(2).any(is_illegible)
+        {
             return;
         }
         let found: Option<&Word> = words.get(failure.position).or(after_piece);

@@ -21,10 +21,15 @@ const FLAGS: [&str; 8] = [
     "--disable-sync",
 ];
 
-/// Uses the page's controls, and leaves what it saw in the document, as JSON. That is written as
-/// a list of bytes, in which HTML escapes nothing.
-const DRIVER: &str = r#"<script>
-const one = (selector) => document.querySelector(selector);
+/// What a driver may use.
+const OPENING: &str = "<script>const one = (selector) => document.querySelector(selector);";
+/// Leaves what a driver has `seen` in the document, as JSON. That is written as a list of bytes, in
+/// which HTML escapes nothing.
+const CLOSING: &str = "document.documentElement.dataset.seen = \
+    [...new TextEncoder().encode(JSON.stringify(seen))].join();</script>";
+
+/// A driver that uses the page's controls.
+const STEPS: &str = r#"
 const look = () => [
   one("output").textContent,
   one(".effects:not([hidden]) h3").textContent,
@@ -36,12 +41,14 @@ document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
 seen.push(look()[0]);
 one(".event.drop").dispatchEvent(new MouseEvent("click"));
 seen.push(look()[0], document.title, document.images.length, document.scripts.length, one(".card h2").textContent);
-document.documentElement.dataset.seen = [...new TextEncoder().encode(JSON.stringify(seen))].join();
-</script>"#;
+"#;
 
 /// What the driver sees in this page.
-fn drive(sandbox: &Sandbox, page: &str) -> Value {
-    sandbox.write("driven.html", page.replace("</body>", &format!("{DRIVER}</body>")));
+fn drive(sandbox: &Sandbox, page: &str, driver: &str) -> Value {
+    sandbox.write(
+        "driven.html",
+        page.replace("</body>", &format!("{OPENING}{driver}{CLOSING}</body>")),
+    );
     let browser = std::env::var_os("CHROMIUM").expect("scripts/test-browser.sh sets CHROMIUM");
     let mut command = Command::new(browser);
     command.args(FLAGS).arg(format!("--user-data-dir={}", sandbox.path("profile").display()));
@@ -55,6 +62,28 @@ fn drive(sandbox: &Sandbox, page: &str) -> Value {
     let (list, _) = rest.split_once('"').unwrap();
     let bytes: Vec<u8> = list.split(',').map(|byte| byte.parse().unwrap()).collect();
     serde_json::from_slice(&bytes).unwrap()
+}
+
+#[test]
+fn the_page_frames_a_loop_and_says_why_it_is_fair() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .run("murphy check corpus/progress/silent_server.mph --set FIXED=false --html page.html")
+        .exits(1);
+    let looks = r#"
+        const frame = one(".sequel rect").getBoundingClientRect();
+        const isFramed = (row) => row.getBoundingClientRect().top >= frame.top - 2;
+        const seen = [[...one(".timeline").querySelectorAll(".row")].map(isFramed), one(".sequel text").textContent];
+        one("[data-go=last]").click();
+        seen.push(one(".effects:not([hidden]) h3").textContent);
+        seen.push([...one(".account").querySelectorAll("caption")].map((caption) => caption.textContent));"#;
+    let expected = json!([
+        [false, false, false, false, true, true],
+        "events 4 to 5 repeat for ever",
+        "5. deliver #2 Request from Client to Server (in the loop)",
+        ["what is owed", "why the loop is fair", "what to try (unverified)"],
+    ]);
+    assert_eq!(drive(&sandbox, &sandbox.read("page.html"), looks), expected);
 }
 
 #[test]
@@ -79,5 +108,5 @@ fn the_page_steps_and_keeps_text_as_text() {
         2,
         "Violated: NoFailure, since a step fails at m.mph:39:9: <script>document.title=2</script>",
     ]);
-    assert_eq!(drive(&sandbox, &sandbox.read("page.html")), expected);
+    assert_eq!(drive(&sandbox, &sandbox.read("page.html"), STEPS), expected);
 }

@@ -22,6 +22,7 @@ mod pack;
 mod paths;
 mod quantum;
 mod replay;
+mod replay_progress;
 mod report;
 mod sample;
 mod status_line;

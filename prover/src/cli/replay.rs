@@ -6,12 +6,12 @@ use clap::Args;
 use murphy_formats::text::escape;
 
 use super::views::Views;
-use super::{Replay, model, output, report};
+use super::{Replay, model, output, replay_progress, report};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::base::words::counted;
 use crate::certify::Bundle;
-use crate::model::{Decided, Review, Session, Warning};
+use crate::model::{Decided, Ending, Review, Session, Warning};
 use crate::report::input::ReportInput;
 use crate::report::model_claim::ModelClaim;
 use crate::report::notation::{self, Reader, Reading};
@@ -87,23 +87,33 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
     let name: String = file.display().to_string();
     let places = Places { source: &model.subject.source, file: Some(&name) };
     let reader = Reader { model, properties: violation.properties(), places };
-    let Reading { replay, violated, unread } = read(&reader, arguments)?;
+    let Reading { replay, violated, unread, sequel } = read(&reader, arguments)?;
 
-    if let (Some(path), true) = (&arguments.witness, replay.timeline().is_empty() && unread == 0) {
+    if let (Some(path), true) =
+        (&arguments.witness, replay.timeline().is_empty() && unread == 0 && sequel.is_none())
+    {
         super::output::note(&format!("note: {} holds no event", crate::base::files::shown(path)));
     }
 
-    let mut decided = Decided::open(session.safety_question()?);
-    let mut claim: ModelClaim = if violated.is_empty() {
+    let decided: Vec<Decided> = if violated.is_empty() {
+        replay_progress::violations(&session, &replay, sequel.as_ref(), &job.verifier())?
+    } else {
+        vec![session.confirm(replay.timeline(), &job.verifier())?]
+    };
+    let claims = decided.iter().map(|decided| ModelClaim::given(model, decided));
+    let mut claims: Vec<ModelClaim> = claims.collect::<Result<_, _>>()?;
+    if claims.is_empty() {
         let reached: Vec<String> = replay.reached(&witnesses)?;
         let mut warnings: Vec<Warning> = Vec::new();
         let review = Review { model, prefix: &replay.timeline(), proof_bytes: 0 };
         session.watch.during_extras(|| review.of_settled(&violation, &mut warnings));
-        ModelClaim { warnings, ..ModelClaim::clean(replay, &decided.question, &reached)? }
-    } else {
-        decided = session.confirm(replay.timeline(), &job.verifier())?;
-        ModelClaim::given(model, &decided)?
-    };
+        let mut clean = ModelClaim::clean(replay, &session.safety_question()?, &reached)?;
+        if let Some(sequel) = sequel {
+            clean.meaning.insert(0, harmless(sequel.ending).into());
+        }
+        claims.push(ModelClaim { warnings, ..clean });
+    }
+    let claim: &mut ModelClaim = &mut claims[0];
     claim.diagnostics = session.warnings.clone();
     if unread > 0 {
         let unit: &str = if model.strands { "later step" } else { "later event" };
@@ -113,11 +123,21 @@ fn replay_written(arguments: &Replay) -> Result<Outcome, Error> {
             .push(format!("A timeline ends at its first violation, which left {unread} not run."));
     }
 
-    let input = ReportInput { models: &[claim], logic: &[], file: Some(&name) };
-    let certificates: Vec<&Path> = decided.accepted.iter().map(|it| it.path.as_path()).collect();
+    let input = ReportInput { models: &claims, logic: &[], file: Some(&name) };
+    let accepted = decided.iter().flat_map(|decided| &decided.accepted);
+    let certificates: Vec<&Path> = accepted.map(|it| it.path.as_path()).collect();
     let text = text::claims(input) + &text::files("Certificate", certificates.iter().copied());
     timeline.views.publish(&text, &json::claims(input, &certificates), input, &[], job)?;
     Ok(input.outcome())
+}
+
+/// Why a timeline that can go on as it says violates no progress property.
+fn harmless(ending: Ending) -> &'static str {
+    if ending == Ending::Trap {
+        "It is no trap: at its end, the goal of each selected `possible` is in reach or not owed."
+    } else {
+        "It can go on so for ever, and that is fair, but it leaves no selected goal owed for ever."
+    }
 }
 
 /// Runs the timeline that the arguments give.
@@ -125,7 +145,7 @@ fn read<'a>(reader: &Reader<'a>, arguments: &Replay) -> Result<Reading<'a>, Erro
     let ReplayTimeline { material, choices, .. } = &arguments.timeline;
     let invalid = |why: String| Error::Invalid(escape(&why));
     match (&arguments.witness, material, choices) {
-        (Some(path), ..) => reader.file(path),
+        (Some(path), ..) => reader.file(path, &arguments.timeline.property),
         (None, None, None) => {
             let or: &str = if reader.model.strands { ", --material or --choices" } else { "" };
             let usage = format!("murphy replay MODEL TIMELINE{or}");

@@ -57,11 +57,11 @@ impl Views {
         let first = claims.find_map(|claim| Some((claim, claim.explanation.as_ref()?)));
         let Some((claim, explanation)) = first else { return Ok(views) };
         if let Some(path) = &self.itf {
-            let description = format!("{}. {}", claim.headline, claim.meaning.join(" "));
-            views.push((path, pretty(&itf::trace(&explanation.replay, &description)?)));
+            let description: String = claim.description(input.places(claim));
+            views.push((path, pretty(&itf::trace(explanation, &description)?)));
         }
         if let Some(path) = &self.mermaid {
-            let mut diagram: String = mermaid::diagram(explanation);
+            let mut diagram: String = mermaid::diagram(explanation, input.places(claim));
             if path.extension().is_some_and(|ending| ending == "md") {
                 diagram = format!("```mermaid\n{diagram}```\n");
             }

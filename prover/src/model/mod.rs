@@ -53,6 +53,7 @@ mod stall;
 #[doc(hidden)]
 pub mod timeline;
 mod warning;
+mod written;
 
 pub use count::Count;
 pub use investigation::Status;

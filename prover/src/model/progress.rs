@@ -9,6 +9,7 @@ use murphy_formats::manifest::{Answer, Goal, ModelQuestion, Question};
 use super::claim::timeline_draft;
 use super::investigate::Inquiry;
 use super::investigation::{Decided, Investigation, Refusal, Status};
+use super::timeline::tidy_way_in;
 use super::warning::{Warning, WarningDetail};
 use crate::Error;
 use crate::certify::Draft;
@@ -39,6 +40,14 @@ pub fn select<'m>(model: &'m Model, names: Option<&[String]>) -> Result<Vec<&'m 
     Ok(selected)
 }
 
+/// The certificate of a violation.
+pub(super) fn stall_draft(question: &ModelQuestion, violation: &Violation) -> Draft {
+    let mut draft: Draft = timeline_draft(question, &violation.way_in);
+    draft.sections.push((SectionKind::Stall, codec::encode(&violation.stall)));
+    draft.sections.extend(violation.trap.clone().map(|listing| (SectionKind::Listing, listing)));
+    draft
+}
+
 impl Inquiry<'_> {
     /// Adds a claim for each of `properties` to an investigation, and decides them if it is safe.
     pub(super) fn add_progress(
@@ -59,8 +68,9 @@ impl Inquiry<'_> {
         status.set("deciding progress");
         let findings: Vec<Finding> = progress::search(model, properties, prefix, settings, status)?;
         status.set("checking the certificates");
-        for (decided, finding) in investigation.progress.iter_mut().zip(findings) {
-            self.certify_progress(decided, finding)?;
+        let claims = properties.iter().zip(&mut investigation.progress);
+        for ((property, decided), finding) in claims.zip(findings) {
+            self.certify_progress(property, decided, finding)?;
             if let Some(rejection) = decided.refusals.iter().find(|it| it.is_rejection()) {
                 let detail =
                     WarningDetail { message: rejection.reason(), place: None, timeline: None };
@@ -72,7 +82,12 @@ impl Inquiry<'_> {
 
     /// Has the checker verify a finding in a run of its own, so that a limit costs no other claim its
     /// verdict. A violation is kept only if it is accepted.
-    fn certify_progress(&self, decided: &mut Decided, finding: Finding) -> Result<(), Error> {
+    fn certify_progress(
+        &self,
+        property: &Progress,
+        decided: &mut Decided,
+        finding: Finding,
+    ) -> Result<(), Error> {
         let (draft, violation) = match finding {
             Finding::Open { reason, efforts } => {
                 (decided.stopped, decided.efforts) = (Some(reason), efforts);
@@ -83,11 +98,11 @@ impl Inquiry<'_> {
                 let sections = vec![(SectionKind::Listing, listing)];
                 (Draft { question, answer: Answer::Progresses, sections }, None)
             }
-            Finding::Violation(Violation { way_in, stall, trap }) => {
-                let mut draft: Draft = timeline_draft(&decided.question, &way_in);
-                draft.sections.push((SectionKind::Stall, codec::encode(&stall)));
-                draft.sections.extend(trap.map(|listing| (SectionKind::Listing, listing)));
-                (draft, Some(([self.prefix, &way_in].concat(), stall)))
+            Finding::Violation(mut violation) => {
+                let Violation { way_in, stall, .. } = &mut violation;
+                tidy_way_in(self.model, property, self.prefix, way_in, &mut stall.sequel);
+                let draft: Draft = stall_draft(&decided.question, &violation);
+                (draft, Some(([self.prefix, &violation.way_in].concat(), violation.stall)))
             }
         };
         match self.verifier.certify_one(&draft) {

@@ -90,6 +90,11 @@ impl Session {
         Ok(violation)
     }
 
+    /// The selected progress properties. It is an error to select any if a bound ends timelines.
+    pub fn progress_properties(&self) -> Result<Vec<&mph::Progress>, Error> {
+        select_progress(&self.model, self.properties.as_deref())
+    }
+
     /// The safety claim's question, with no prefix.
     pub fn safety_question(&self) -> Result<ModelQuestion, Error> {
         let (violation, _) = self.goals()?;
@@ -106,7 +111,7 @@ impl Session {
         progress: &dyn Progress,
     ) -> Result<Investigation, Error> {
         let (violation, mut witnesses) = self.goals()?;
-        let progress_properties = select_progress(&self.model, self.properties.as_deref())?;
+        let progress_properties = self.progress_properties()?;
         // A prefix may well rule out what the model as a whole can reach.
         if after.is_some() && self.properties.is_none() {
             witnesses.clear();

@@ -1,6 +1,7 @@
 //! A violation of a progress property in words, for the library's users and for reports.
 
-use murphy_checker::semantics::mph::Model;
+use murphy_checker::claims::scope::Topic;
+use murphy_checker::semantics::mph::{Model, Progress};
 use murphy_formats::manifest::Goal;
 use murphy_formats::timeline::{self, Sequel};
 
@@ -29,6 +30,27 @@ pub enum Ending {
     Trap,
     /// The evaluation of the trigger or of the goal has failed.
     Failure,
+}
+
+impl Ending {
+    pub(crate) fn of(sequel: &Sequel) -> Self {
+        match sequel {
+            Sequel::Failure => Self::Failure,
+            Sequel::Loop(events) if events.is_empty() => Self::Stop,
+            Sequel::Loop(_) => Self::Loop,
+            Sequel::Trap => Self::Trap,
+        }
+    }
+
+    /// Its name in reports, and the line that stands for it in a written timeline.
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Loop => "loop",
+            Self::Stop => "stop",
+            Self::Trap => "trap",
+            Self::Failure => "failure",
+        }
+    }
 }
 
 impl Stall {
@@ -60,23 +82,32 @@ impl Stall {
     }
 }
 
-/// The violation of a progress property.
+/// Claims about progress properties.
 impl Decided {
+    /// The progress property that the claim is about, if it is about one.
+    pub(crate) fn property<'m>(&self, model: &'m Model) -> Option<&'m Progress> {
+        let Goal::Progress(name) = &self.question.goal else { return None };
+        model.progress.iter().find(|property| property.name == *name)
+    }
+
     /// The instance that is violated, in words.
     pub(crate) fn instance(&self, model: &Model) -> Option<String> {
-        let Goal::Progress(name) = &self.question.goal else { return None };
-        let property = model.progress.iter().find(|property| property.name == *name)?;
-        let arguments = property.instances.get(self.stall.as_ref()?.instance as usize)?;
-        Some(show::call(model, name, arguments))
+        self.instance_at(model, self.stall.as_ref()?.instance as usize)
+    }
+
+    /// The instances that hold only because their trigger is never true, in words.
+    pub(crate) fn never_triggered(&self, model: &Model) -> Vec<String> {
+        let listed = self.accepted.iter().take(1).flat_map(|it| it.facts.on(Topic::NeverTriggered));
+        listed.filter_map(|position| self.instance_at(model, position.parse().ok()?)).collect()
+    }
+
+    fn instance_at(&self, model: &Model, position: usize) -> Option<String> {
+        let property: &Progress = self.property(model)?;
+        Some(show::call(model, &property.name, property.instances.get(position)?))
     }
 
     pub(crate) fn ending(&self) -> Option<Ending> {
-        Some(match &self.stall.as_ref()?.sequel {
-            Sequel::Failure => Ending::Failure,
-            Sequel::Loop(events) if events.is_empty() => Ending::Stop,
-            Sequel::Loop(_) => Ending::Loop,
-            Sequel::Trap => Ending::Trap,
-        })
+        self.stall.as_ref().map(|stall| Ending::of(&stall.sequel))
     }
 
     /// The events of the loop, if there is one.

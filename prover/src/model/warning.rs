@@ -36,6 +36,9 @@ pub enum Warning {
     /// A timeline leads to a state in which the evaluation of a `reachable` fails. That may be why
     /// it was not reached.
     ReachableFails(WarningDetail),
+    /// The trigger of some instances of a progress property is never true, or it has no instance. It
+    /// then holds whatever its goal says.
+    NeverTriggered(WarningDetail),
 }
 
 /// The particulars of a [`Warning`], whose methods give them.
@@ -84,7 +87,8 @@ impl Warning {
             | Self::CrashPrevented(detail)
             | Self::EventsCutOff(detail)
             | Self::EngineFailed(detail)
-            | Self::ReachableFails(detail) => Some(detail),
+            | Self::ReachableFails(detail)
+            | Self::NeverTriggered(detail) => Some(detail),
         }
     }
 }

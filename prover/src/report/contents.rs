@@ -6,9 +6,12 @@ use murphy_formats::manifest::{
     CircuitQuestion, Class, Goal, ModelQuestion, Question, TheoryQuestion,
 };
 use murphy_formats::text::escape;
+use murphy_formats::timeline::{Sequel, Stall};
 use serde_json::{Value, json};
 
+use crate::base::words::counted;
 use crate::certify::{Bundle, Draft};
+use crate::model::Ending;
 
 /// Labelled lists.
 type Details = Vec<(&'static str, Vec<String>)>;
@@ -70,10 +73,26 @@ fn details(draft: &Draft) -> Details {
             ("left_out", left_out.iter().map(u32::to_string).collect()),
         ],
     };
+    if let Ok(Some(stall)) = draft.stall() {
+        details.push(("stall", stall_details(&stall)));
+    }
     let sizes =
         draft.sections.iter().map(|(kind, bytes)| format!("{kind:?} {} bytes", bytes.len()));
     details.push(("evidence", sizes.collect()));
     details
+}
+
+/// The source is not run here, so the instance is only a position.
+fn stall_details(Stall { instance, sequel }: &Stall) -> Vec<String> {
+    let ending: String = match sequel {
+        Sequel::Loop(events) if !events.is_empty() => {
+            format!("a loop of {}", counted(events.len() as u64, "event"))
+        }
+        Sequel::Loop(_) | Sequel::Trap | Sequel::Failure => {
+            format!("a {}", Ending::of(sequel).word())
+        }
+    };
+    vec![format!("instance {instance}"), ending]
 }
 
 fn model_details(ModelQuestion { subject, after, goal }: &ModelQuestion) -> Details {

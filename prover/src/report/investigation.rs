@@ -1,10 +1,11 @@
 //! All that a report tells of an investigation, whatever its form.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use murphy_formats::text::escape;
 
-use super::model_claim::ModelClaim;
+use super::model_claim::{ModelClaim, qualify_safety};
 use super::places::Places;
 use crate::Error;
 use crate::model::{Investigation, Session, Status};
@@ -64,6 +65,15 @@ impl<'a> InvestigationReport<'a> {
         }
     }
 
+    /// The progress properties that were not selected.
+    pub fn unasked_progress(&self) -> Vec<&str> {
+        let model = self.safety.model;
+        let asked = self.investigation.progress.iter().filter_map(|claim| claim.property(model));
+        let asked: Vec<&String> = asked.map(|property| &property.name).collect();
+        let names = model.progress.iter().map(|property| &property.name);
+        names.filter(|name| !asked.contains(name)).map(String::as_str).collect()
+    }
+
     /// What goes on a page after the warnings.
     pub fn notes(&self) -> Vec<String> {
         let mut notes: Vec<String> = Vec::new();
@@ -79,6 +89,12 @@ impl<'a> InvestigationReport<'a> {
     pub fn into_claims(self) -> Result<Vec<ModelClaim<'a>>, Error> {
         let model = self.safety.model;
         let witnesses = self.investigation.reachable.iter().map(|it| ModelClaim::new(model, it));
-        std::iter::once(self.safety).chain(self.progress).map(Ok).chain(witnesses).collect()
+        let mut claims: Vec<ModelClaim> = [self.safety].into_iter().chain(self.progress).collect();
+        // A page opens on its first claim, which must not be a pass if another is not.
+        if claims[0].status == Some(Status::Safe) {
+            claims.sort_by_key(|claim| Reverse(claim.outcome()));
+        }
+        qualify_safety(&mut claims);
+        claims.into_iter().map(Ok).chain(witnesses).collect()
     }
 }

@@ -13,16 +13,17 @@ use murphy_formats::mph::{self, Item, Member};
 use serde_json::{Map, Value as Json, json};
 
 use crate::Error;
-use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::name_of;
 use crate::model::timeline::phrase::{lane_name, start_line, verb};
 use crate::model::timeline::state::Owner;
+use crate::model::timeline::{Explanation, Replay};
 use crate::walk::show;
 
 const PICKS: &str = "mbt::nondetPicks";
 
 /// The initial state, and then one for each event.
-pub fn trace(replay: &Replay, description: &str) -> Result<Json, Error> {
+pub fn trace(explanation: &Explanation, description: &str) -> Result<Json, Error> {
+    let replay: &Replay = &explanation.replay;
     let source: &str = &replay.model.subject.source;
     let syntax = mph::parse(source).map_err(|error| error.to_error("source:", source))?;
     let mut states: Vec<Map<String, Json>> = Vec::new();
@@ -51,7 +52,12 @@ pub fn trace(replay: &Replay, description: &str) -> Result<Json, Error> {
         state.insert("#meta".into(), json!({ "index": index }));
     }
     let meta = json!({ "format": "ITF", "source": replay.model.title, "description": description });
-    Ok(json!({ "#meta": meta, "vars": variables, "states": states }))
+    let mut trace = json!({ "#meta": meta, "vars": variables, "states": states });
+    if let Some(account) = explanation.account.as_ref().filter(|account| account.repeats()) {
+        // The state that follows the last. That of a stop follows itself.
+        trace["loop"] = replay.events.len().min(account.way_in + 1).into();
+    }
+    Ok(trace)
 }
 
 fn fields(replay: &Replay, cluster: &Cluster) -> Map<String, Json> {

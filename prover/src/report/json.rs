@@ -7,19 +7,19 @@ use murphy_checker::semantics::mph::Model;
 use murphy_formats::timeline::length;
 use serde_json::{Value, json};
 
+use super::account;
 use super::input::ReportInput;
 use super::investigation::InvestigationReport;
+use super::json_values::{observed, scopes};
 use super::logic_claim::LogicClaim;
-use super::model_claim::{ModelClaim, StallClaim};
+use super::model_claim::ModelClaim;
 use super::places::Places;
 use super::progress::AWAITS_SAFETY;
 use super::warnings::Notice;
 use crate::certify::Accepted;
+use crate::model::Decided;
 use crate::model::timeline::phrase::{lane_name, start_line, verb};
-use crate::model::timeline::{
-    Change, Evaluation, Explanation, Frame, Observation, Observations, ReplayedEvent, Variable,
-};
-use crate::model::{Decided, Ending};
+use crate::model::timeline::{Change, Evaluation, Explanation, Frame, ReplayedEvent, Variable};
 use crate::walk::{EventKind, show};
 
 /// The `schema` of reports on models and formulas.
@@ -103,6 +103,7 @@ fn progress_claim(claim: &ModelClaim, decided: &Decided, places: Places) -> Valu
         "certificates": paths(&decided.accepted),
         "reason": decided.stopped.as_deref().or(awaits_safety),
         "fairness": claim.facts.on(Topic::Fairness),
+        "never_triggered": claim.never_triggered,
     });
     add_evidence(&mut json, claim, places);
     json
@@ -140,6 +141,7 @@ fn model_claim(claim: &ModelClaim, places: Places) -> Value {
     }
     if !facts.on(Topic::Fairness).is_empty() {
         json["fairness"] = facts.on(Topic::Fairness).into();
+        json["never_triggered"] = json!(claim.never_triggered);
     }
     add_evidence(&mut json, claim, places);
     json
@@ -149,16 +151,8 @@ fn model_claim(claim: &ModelClaim, places: Places) -> Value {
 fn add_evidence(json: &mut Value, claim: &ModelClaim, places: Places) {
     let Some(explanation) = &claim.explanation else { return };
     add_timeline(json, explanation, places);
-    if let Some(StallClaim { instance, ending, repeated }) = &claim.stall {
-        json["instance"] = instance.as_str().into();
-        json["ending"] = json!(match ending {
-            Ending::Loop => "loop",
-            Ending::Stop => "stop",
-            Ending::Trap => "trap",
-            Ending::Failure => "failure",
-        });
-        let repeats: bool = matches!(ending, Ending::Loop | Ending::Stop);
-        json["loop"] = json!(repeats.then(|| explanation.replay.events.len() - repeated));
+    if let Some(telling) = claim.telling(places) {
+        account::add_json(json, &telling);
     }
 }
 
@@ -180,7 +174,7 @@ fn logic_claim(claim: &LogicClaim) -> Value {
 }
 
 fn add_timeline(json: &mut Value, explanation: &Explanation, places: Places) {
-    let Explanation { replay, evaluations } = explanation;
+    let Explanation { replay, evaluations, .. } = explanation;
     let numbered = (1..).zip(&replay.events);
     json["length"] = replay.events.len().into();
     json["timeline"] = numbered.map(|(number, it)| event(replay.model, number, it)).collect();
@@ -214,19 +208,6 @@ fn evaluation(evaluation: &Evaluation, places: Places) -> Value {
         "stack": stack.iter().map(|it| frame(it, places)).collect::<Value>(),
         "assertion": assertion,
     })
-}
-
-fn observed(observations: &Observations) -> Value {
-    let one = |Observation { scope, expression, value, counted }: &Observation| {
-        let counted = counted.as_ref().map(|counted| &counted.items);
-        json!({ "expression": expression, "value": value.text, "scope": scope, "counted": counted })
-    };
-    observations.values.iter().map(one).collect()
-}
-
-fn scopes(observations: &Observations) -> Value {
-    let scopes = observations.scopes.iter();
-    scopes.map(|scope| json!({ "heading": scope.heading, "parent": scope.parent })).collect()
 }
 
 fn frame(frame: &Frame, places: Places) -> Value {

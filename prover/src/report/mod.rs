@@ -1,6 +1,7 @@
 //! Results for people and for other programs: text, JSON, HTML, ITF and Mermaid, the notation of
 //! timelines, and advice. Everything here returns its text; only `cli` prints.
 
+mod account;
 pub(crate) mod advice;
 pub(crate) mod circuit;
 pub(crate) mod contents;
@@ -12,6 +13,7 @@ pub(crate) mod input;
 pub(crate) mod investigation;
 pub(crate) mod itf;
 pub(crate) mod json;
+mod json_values;
 pub(crate) mod logic_claim;
 pub(crate) mod mermaid;
 pub(crate) mod model_claim;

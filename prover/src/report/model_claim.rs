@@ -10,6 +10,7 @@ use murphy_formats::mph;
 use murphy_formats::text::escape;
 use murphy_formats::timeline::length;
 
+use super::account::Telling;
 use super::outcome::Outcome;
 use super::places::Places;
 use super::progress;
@@ -17,6 +18,7 @@ use super::warnings::Notice;
 use crate::Error;
 use crate::base::words::counted;
 use crate::certify::Facts;
+use crate::model::timeline::account::Instance;
 use crate::model::timeline::{Explanation, Replay};
 use crate::model::{Decided, Ending, Status, Warning};
 use crate::walk::event_word;
@@ -38,21 +40,12 @@ pub struct ModelClaim<'m> {
     pub meaning: Vec<String>,
     /// The timeline, if there is one. For a violation of progress it is the way in and then any loop.
     pub explanation: Option<Explanation<'m>>,
-    /// How that timeline violates a progress property, if it does.
-    pub stall: Option<StallClaim>,
+    /// The instances of a progress property that hold only since their trigger is never true.
+    pub never_triggered: Vec<String>,
     /// The static checker's warnings. The text leaves them out, since they are printed first.
     pub diagnostics: Diagnostics,
     /// Why the result may be worth less than it seems.
     pub warnings: Vec<Warning>,
-}
-
-/// The violation of a progress property.
-pub struct StallClaim {
-    /// The instance, in words.
-    pub instance: String,
-    pub ending: Ending,
-    /// How many of the timeline's last events repeat.
-    pub repeated: usize,
 }
 
 impl<'m> ModelClaim<'m> {
@@ -62,7 +55,14 @@ impl<'m> ModelClaim<'m> {
         if let Some(events) = &decided.timeline {
             let met = [claim.facts.on(Topic::Violated), claim.facts.on(Topic::Reached)].concat();
             let replay = Replay::of(model, &[events, decided.repeated()].concat())?;
-            claim.explanation = Some(Explanation::new(replay, &met)?);
+            claim.explanation = Some(match decided.property(model).zip(decided.stall.as_ref()) {
+                Some((property, stall)) => {
+                    let instance = Instance { property, position: stall.instance as usize };
+                    let (ending, way_in) = (Ending::of(&stall.sequel), length(events) as usize);
+                    Explanation::of_stall(replay, instance, ending, way_in)?
+                }
+                None => Explanation::new(replay, &met)?,
+            });
         }
         Ok(claim)
     }
@@ -83,9 +83,7 @@ impl<'m> ModelClaim<'m> {
             meaning: meaning(model, decided, &facts),
             facts,
             explanation: None,
-            stall: decided.instance(model).zip(decided.ending()).map(|(instance, ending)| {
-                StallClaim { instance, ending, repeated: decided.repeated().len() }
-            }),
+            never_triggered: decided.never_triggered(model),
             diagnostics: Diagnostics::default(),
             warnings: Vec::new(),
         }
@@ -116,10 +114,24 @@ impl<'m> ModelClaim<'m> {
             headline: "NO VIOLATION IN THIS ONE TIMELINE".into(),
             meaning: vec!["That says nothing about any other timeline; `murphy check` can.".into()],
             explanation: Some(Explanation::new(replay, reached)?),
-            stall: None,
+            never_triggered: Vec::new(),
             diagnostics: Diagnostics::default(),
             warnings: Vec::new(),
         })
+    }
+
+    /// The account of its stall, if it has one.
+    pub(super) fn telling<'a>(&'a self, places: Places<'a>) -> Option<Telling<'a>> {
+        Telling::of(self.explanation.as_ref()?, places)
+    }
+
+    /// All that a trace says of the result.
+    pub fn description(&self, places: Places) -> String {
+        let mut text = format!("{}. {}", self.headline, self.meaning.join(" "));
+        if let Some(telling) = self.telling(places) {
+            text += &format!(" Why: {}.", telling.sentences().join("; "));
+        }
+        text
     }
 
     /// The result, as one word for programs.
@@ -175,6 +187,36 @@ impl<'m> ModelClaim<'m> {
     }
 }
 
+/// Keeps a proof of safety from passing for more than it is: its headline names what the other
+/// `claims` leave wanting of its model's progress.
+pub fn qualify_safety(claims: &mut [ModelClaim]) {
+    for position in 0..claims.len() {
+        let safe: &ModelClaim = &claims[position];
+        if safe.status != Some(Status::Safe) {
+            continue;
+        }
+        let status_of = |name: &String| {
+            let is_about = |other: &&ModelClaim| {
+                other.model.subject == safe.model.subject
+                    && other.facts.on(Topic::Overrides) == safe.facts.on(Topic::Overrides)
+                    && other.facts.on(Topic::Properties) == std::slice::from_ref(name)
+            };
+            claims.iter().find(is_about).and_then(|other| other.status)
+        };
+        let names = safe.model.progress.iter().map(|property| property.name.clone());
+        let wanting: Vec<String> =
+            names.filter(|it| status_of(it) != Some(Status::Holds)).collect();
+        if wanting.is_empty() {
+            continue;
+        }
+        let is_violated: bool = wanting.iter().any(|it| status_of(it) == Some(Status::Violated));
+        let safe: &mut ModelClaim = &mut claims[position];
+        safe.headline +=
+            if is_violated { ", BUT PROGRESS IS VIOLATED" } else { ", BUT PROGRESS IS NOT SHOWN" };
+        safe.meaning.push(format!("Nothing here shows that these hold: {}.", wanting.join(", ")));
+    }
+}
+
 /// Each role that has members, such as `3 Replica` or `Client`.
 fn roles(model: &Model) -> Vec<String> {
     let mut roles: Vec<String> = Vec::new();
@@ -213,7 +255,7 @@ fn headline(model: &Model, decided: &Decided) -> &'static str {
 }
 
 fn meaning(model: &Model, decided: &Decided, facts: &Facts) -> Vec<String> {
-    let mut meaning: Vec<String> = match progress::property(model, decided) {
+    let mut meaning: Vec<String> = match decided.property(model) {
         Some(property) => progress::meaning(model, property, decided, facts),
         None => meaning_of_search(model, decided, facts),
     };

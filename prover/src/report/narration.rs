@@ -8,7 +8,7 @@ use murphy_formats::text::escape;
 use super::places::Places;
 use crate::model::timeline::phrase::lane_name;
 use crate::model::timeline::state::ArmedTimer;
-use crate::model::timeline::{Change, Evaluation, FaultCount, Replay};
+use crate::model::timeline::{Change, Evaluation, Explanation, FaultCount, Replay};
 use crate::walk::{EventKind, show};
 
 /// The faults that a timeline uses, such as `1 crash, 2 drops`.
@@ -74,6 +74,12 @@ pub fn fate(evaluation: &Evaluation) -> &'static str {
     if evaluation.is_witness() { "reached" } else { "violated" }
 }
 
+/// Such as `Served(Client[1]) is violated`.
+pub fn verdict(explanation: &Explanation, evaluation: &Evaluation) -> String {
+    let instance = explanation.account.as_ref().map(|account| &account.instance);
+    format!("{} is {}", instance.unwrap_or(&evaluation.property), fate(evaluation))
+}
+
 /// The line that opens the evaluation of a property.
 pub fn headline(evaluation: &Evaluation, places: Places) -> String {
     let Evaluation { property, kind, at, failure, .. } = evaluation;
@@ -94,7 +100,8 @@ pub fn headline(evaluation: &Evaluation, places: Places) -> String {
     }
 }
 
-fn change(Change { place, before, after }: &Change) -> String {
+/// Such as `A.n: 1 -> 2`.
+pub fn change(Change { place, before, after }: &Change) -> String {
     let [before, after] = [before, after].map(|value| value.as_deref().unwrap_or("absent"));
     format!("{place}: {before} -> {after}")
 }

@@ -54,15 +54,15 @@ fn heading(depth: usize, text: String) -> Row {
     Row { depth, content: Content::Heading(text) }
 }
 
-fn remark(depth: usize, text: String) -> Row {
+pub(super) fn remark(depth: usize, text: String) -> Row {
     Row { depth, content: Content::Remark(text) }
 }
 
-fn value(depth: usize, label: String, value: &Shown) -> Row {
+pub(super) fn value(depth: usize, label: String, value: &Shown) -> Row {
     Row { depth, content: Content::Value { label, value: grouped(&value.brief()) } }
 }
 
-fn omitted(depth: usize, count: usize, unit: &str) -> Row {
+pub(super) fn omitted(depth: usize, count: usize, unit: &str) -> Row {
     remark(depth, format!("… {}, which `--json` has", counted(count as u64, unit)))
 }
 
@@ -119,7 +119,7 @@ fn variable(Variable { name, value: shown, is_shadowed }: &Variable) -> Row {
     value(1, if *is_shadowed { format!("{name} (shadowed)") } else { name.clone() }, shown)
 }
 
-fn observations(all: &Observations) -> Vec<Row> {
+pub(super) fn observations(all: &Observations) -> Vec<Row> {
     let mut rows: Vec<Row> = in_scope(all, None, 0);
     for (position, scope) in all.scopes.iter().enumerate() {
         let depth: usize = all.depth(position).min(DEEPEST);

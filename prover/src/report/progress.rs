@@ -2,26 +2,16 @@
 
 use murphy_checker::claims::scope::Topic;
 use murphy_checker::semantics::mph::{Model, Progress, ProgressKind};
-use murphy_formats::manifest::Goal;
 use murphy_formats::text::escape;
 use murphy_formats::timeline;
 
 use crate::base::words::counted;
 use crate::certify::Facts;
 use crate::model::{Decided, Ending, Status};
-use crate::walk::show;
+use crate::walk::event_word;
 
 /// Why a progress property is open when no limit has stopped its search.
 pub const AWAITS_SAFETY: &str = "progress is decided only once the model is proved safe";
-
-/// The most instances that a sentence names.
-const MOST_NAMED: usize = 4;
-
-/// The progress property that a claim is about, if it is about one.
-pub fn property<'m>(model: &'m Model, decided: &Decided) -> Option<&'m Progress> {
-    let Goal::Progress(name) = &decided.question.goal else { return None };
-    model.progress.iter().find(|property| property.name == *name)
-}
 
 /// What the result means, sentence by sentence. The first can stand alone.
 pub fn meaning(
@@ -31,22 +21,15 @@ pub fn meaning(
     facts: &Facts,
 ) -> Vec<String> {
     let name: &str = &property.name;
-    let mut meaning: Vec<String> =
-        match (decided.status(), decided.instance(model).zip(decided.ending())) {
-            (Status::Holds, _) => [holds(model, property, decided)]
-                .into_iter()
-                .chain(vacuity(model, property, facts))
-                .collect(),
-            (_, Some((instance, ending))) => {
-                vec![violated(property, decided, &escape(&instance), ending)]
-            }
-            _ if decided.stopped.is_some() => return vec![format!("{name} is undecided.")],
-            _ => return vec![format!("{name} is undecided: {AWAITS_SAFETY}.")],
-        };
-    if property.kind != ProgressKind::Possible {
-        meaning.push(format!("Fairness: {}.", escape(&facts.on(Topic::Fairness).join(", "))));
-    }
-    meaning
+    let result: String = match (decided.status(), decided.instance(model).zip(decided.ending())) {
+        (Status::Holds, _) => holds(model, property, decided),
+        (_, Some((instance, ending))) => {
+            violated(model, property, decided, &escape(&instance), ending)
+        }
+        _ if decided.stopped.is_some() => return vec![format!("{name} is undecided.")],
+        _ => return vec![format!("{name} is undecided: {AWAITS_SAFETY}.")],
+    };
+    vec![result, format!("Fairness: {}.", escape(&facts.on(Topic::Fairness).join(", ")))]
 }
 
 fn holds(model: &Model, property: &Progress, decided: &Decided) -> String {
@@ -66,29 +49,16 @@ fn holds(model: &Model, property: &Progress, decided: &Decided) -> String {
     }
 }
 
-/// Says which instances hold for nothing, if any do.
-fn vacuity(model: &Model, property: &Progress, facts: &Facts) -> Option<String> {
-    let name: &str = &property.name;
-    if property.instances.is_empty() {
-        return Some(format!("But {name} has no instance, so it holds for nothing."));
-    }
-    let positions =
-        facts.on(Topic::NeverTriggered).iter().filter_map(|it| it.parse::<usize>().ok());
-    let instances = positions.filter_map(|position| property.instances.get(position));
-    let mut named: Vec<String> = instances.map(|it| show::call(model, name, it)).collect();
-    if named.len() > MOST_NAMED {
-        let others: usize = named.split_off(MOST_NAMED).len();
-        named.push(format!("and {others} more"));
-    }
-    let named: String = escape(&named.join(", "));
-    (!named.is_empty())
-        .then(|| format!("But the trigger is never true for {named}, which holds for nothing."))
-}
-
-fn violated(property: &Progress, decided: &Decided, instance: &str, ending: Ending) -> String {
+fn violated(
+    model: &Model,
+    property: &Progress,
+    decided: &Decided,
+    instance: &str,
+    ending: Ending,
+) -> String {
     let when: String = match decided.timeline.as_deref().map_or(0, timeline::length) {
         0 => "from the start".into(),
-        length => format!("after {}", counted(length, "event")),
+        length => format!("after {}", counted(length, event_word(model))),
     };
     let how: String = match (ending, property.kind) {
         (Ending::Failure, _) => "its evaluation fails".into(),

@@ -5,6 +5,7 @@ use std::path::Path;
 use murphy_checker::claims::scope::Topic;
 use murphy_formats::text::escape;
 
+use super::account::Telling;
 use super::input::ReportInput;
 use super::investigation::InvestigationReport;
 use super::logic_claim::LogicClaim;
@@ -71,6 +72,10 @@ fn findings(report: &InvestigationReport, places: Places, stopped: Option<&str>)
     meaning
         .extend(reachable.iter().chain(settled).filter_map(|claim| claim.meaning.first().cloned()));
     meaning.extend(progress.iter().filter_map(|claim| claim.meaning.first().cloned()));
+    let unasked: Vec<&str> = report.unasked_progress();
+    if !unasked.is_empty() {
+        meaning.push(format!("Progress was not decided for: {}.", unasked.join(", ")));
+    }
     if let Some(reason) = stopped {
         meaning.push(format!("Stopped: {}.", escape(reason)));
     }
@@ -123,12 +128,15 @@ fn sentences(meaning: &[String]) -> String {
 /// The numbered events, why the last state matters, and the faults or the schedule.
 fn timeline(claim: &ModelClaim, places: Places) -> String {
     let Some(explanation) = &claim.explanation else { return String::new() };
-    let repeated: usize = claim.stall.as_ref().map_or(0, |stall| stall.repeated);
-    let mut text: String = events(explanation, repeated, places);
+    let telling: Option<Telling> = claim.telling(places);
+    let mut text: String = events(explanation, telling, places);
     for evaluation in &explanation.evaluations {
         text += &format!("\n{}\n", narration::headline(evaluation, places));
         text += &format!("  {}\n", escape(&evaluation.source));
         text.extend(particulars::tables(evaluation, places).iter().map(table));
+    }
+    if let Some(telling) = telling {
+        text.extend(telling.state_table().iter().chain(&telling.tables()).map(table));
     }
     if let Some(schedule) = explanation.schedule() {
         text += &format!("\nChoices:  {:?}\n", schedule.choices());
@@ -139,20 +147,32 @@ fn timeline(claim: &ModelClaim, places: Places) -> String {
     text
 }
 
-/// The last so many are `repeated` for ever.
-fn events(Explanation { replay, .. }: &Explanation, repeated: usize, places: Places) -> String {
+/// If they stall, a line says how after the way in.
+fn events(
+    Explanation { replay, .. }: &Explanation,
+    telling: Option<Telling>,
+    places: Places,
+) -> String {
     let unit: &str = event_word(replay.model);
     let mut text = format!("\nTimeline: {}\n\n", counted(replay.events.len() as u64, unit));
     let width: usize = replay.events.len().to_string().len() + 2;
     let detail = |line: &String| format!("{:width$}    | {line}\n", "");
     text.extend(start_line(&replay.choices).map(|line| format!("{:width$}  {line}\n", "")));
     text.extend(narration::opening(replay).iter().map(detail));
+    let sequel = |moment: usize| {
+        let telling: Telling = telling.filter(|it| it.account.way_in == moment)?;
+        Some(format!(
+            "{:width$}  {}  // {}\n",
+            "",
+            telling.account.ending.word(),
+            telling.sequel()?
+        ))
+    };
+    text.extend(sequel(0));
     for (position, event) in replay.events.iter().enumerate() {
-        if position + repeated == replay.events.len() {
-            text += "  -- from here on, the events repeat for ever --\n";
-        }
         text += &format!("{:width$}. {}\n", position + 1, event.phrase.display(replay.model));
         text.extend(narration::effects(replay, position, places).iter().map(detail));
+        text.extend(sequel(position + 1));
     }
     format!("{}\n", text.trim_end())
 }

@@ -10,7 +10,7 @@ use murphy_formats::manifest::{Answer, ModelQuestion, Question};
 use murphy_formats::text::escape;
 
 use super::logic_claim::LogicClaim;
-use super::model_claim::ModelClaim;
+use super::model_claim::{ModelClaim, qualify_safety};
 use crate::Error;
 use crate::base::watch::Watch;
 use crate::certify::{self, Accepted, Certifier, Draft, Origin};
@@ -111,6 +111,7 @@ impl Verified {
     pub fn model_claims(&self, watch: Watch) -> Result<Vec<ModelClaim<'_>>, Error> {
         let claims = self.models.iter().map(|it| ModelClaim::given(&it.model, &it.decided));
         let mut claims: Vec<ModelClaim> = claims.collect::<Result<_, _>>()?;
+        qualify_safety(&mut claims);
         watch.during_extras(|| {
             for (about, claim) in self.models.iter().zip(&mut claims) {
                 about.add_warnings(claim);

@@ -86,6 +86,7 @@ impl Review<'_> {
                 (Status::Unreachable | Status::Inconclusive, Ok(Goal::Witness(property))) => {
                     warnings.extend(self.reachable_fails(property));
                 }
+                (Status::Holds, _) => warnings.extend(self.never_triggered(claim)),
                 _ => {}
             }
             if matches!(status, Status::Safe | Status::Unreachable) {
@@ -134,6 +135,18 @@ impl Review<'_> {
                 warnings.push(wording.unrest(finding, site, timeline));
             }
         }
+    }
+
+    /// The checker has said which instances those are, so this needs no search.
+    fn never_triggered(&self, claim: &Decided) -> Option<Warning> {
+        let property = claim.property(self.model)?;
+        let instances: Vec<String> = claim.never_triggered(self.model);
+        if instances.is_empty() && !property.instances.is_empty() {
+            return None;
+        }
+        let file = mph::parse(&self.model.subject.source).ok()?;
+        let wording = Wording { model: self.model, file: &file };
+        Some(wording.never_triggered(&property.name, instances, !self.prefix.is_empty()))
     }
 
     fn reachable_fails(&self, property: usize) -> Option<Warning> {

@@ -14,6 +14,11 @@ use crate::model::timeline::{Timeline, excerpt};
 use crate::model::warning::{Warning, WarningDetail};
 use crate::walk::event_word;
 
+/// The most instances that a warning names.
+const MOST_NAMED: usize = 8;
+/// What tests the timelines that never come to rest.
+const USE_PROGRESS: &str = "An `eventually` property tests those timelines too";
+
 /// Words warnings about a model, whose syntax tree is `file`.
 pub struct Wording<'a> {
     pub model: &'a Model,
@@ -31,7 +36,7 @@ impl Wording<'_> {
         let message = format!(
             "with crashes={crashes} and restarts={restarts} a node that crashes may never be \
              restarted. A cluster with a node down is not settled, so the `settled` properties are \
-             not tested after {untested}. Raise `restarts` to {crashes}"
+             not tested after {untested}. Raise `restarts` to {crashes}. {USE_PROGRESS}"
         );
         let at: Option<usize> = self.bound("restarts").or(self.bound("crashes"));
         Warning::CrashWithoutRestart(self.detail(message, at, None))
@@ -74,6 +79,44 @@ impl Wording<'_> {
         Warning::ReachableFails(self.detail(message, Some(span.start), Some(timeline)))
     }
 
+    /// The warning for a progress property whose trigger is never true for these `instances`, or
+    /// that has none at all.
+    pub fn never_triggered(
+        &self,
+        name: &str,
+        mut instances: Vec<String>,
+        has_prefix: bool,
+    ) -> Warning {
+        let declared = self.file.items.iter().find_map(|item| match item {
+            Item::Progress(progress) if progress.name.text == name => Some(progress),
+            _ => None,
+        });
+        if instances.is_empty() {
+            let message = format!(
+                "{name} has no instance, since a range of its parameters is empty, so it holds for \
+                 nothing"
+            );
+            return Warning::NeverTriggered(self.detail(
+                message,
+                declared.map(|it| it.name.at),
+                None,
+            ));
+        }
+        if instances.len() > MOST_NAMED {
+            let others: usize = instances.split_off(MOST_NAMED).len();
+            instances.push(format!("and {others} more"));
+        }
+        let scope: &str =
+            if has_prefix { "on or after the given timeline" } else { "within the bounds" };
+        let message = format!(
+            "the trigger is never true for {} {scope}, so there the property holds whatever its \
+             goal says. Mend the trigger, or let the model make it true",
+            instances.join(", ")
+        );
+        let at: Option<usize> = declared.and_then(|it| it.trigger.as_ref()).map(|it| it.at);
+        Warning::NeverTriggered(self.detail(message, at, None))
+    }
+
     /// The warning for a finding, whose cause is at `site`.
     pub fn unrest(&self, finding: &Finding, site: &Site, timeline: Timeline) -> Warning {
         match finding.cause {
@@ -102,7 +145,8 @@ impl Wording<'_> {
         };
         let message = format!(
             "{when} {finding}: {} keeps running. The `settled` properties are not tested from \
-             there on, so a livelock or a deadlock passes. {remedy}; otherwise mend the protocol",
+             there on, so a livelock or a deadlock passes. {remedy}; otherwise mend the protocol. \
+             {USE_PROGRESS}",
             site.describe(self.model)
         );
         Warning::NeverSettles(self.detail(message, Some(site.name.at), Some(timeline)))
@@ -120,7 +164,7 @@ impl Wording<'_> {
         let message = format!(
             "{when} {} is left waiting at `{}`. A cluster that waits at an `assume` or an empty \
              `choose` is not settled, so the `settled` properties are not tested there, and a \
-             deadlock passes. {remedy}",
+             deadlock passes. {remedy}. {USE_PROGRESS}",
             site.describe(self.model),
             statement.trim_end_matches(';')
         );
@@ -132,7 +176,7 @@ impl Wording<'_> {
             "{} a message is left waiting at the guard `{}` of {}. A cluster with a message in \
              flight is not settled, so the `settled` properties are not tested there, and a deadlock \
              passes. If the message is no longer needed, let the handler take it and do nothing; \
-             otherwise mend the protocol",
+             otherwise mend the protocol. {USE_PROGRESS}",
             after(&timeline),
             excerpt(self.model, guard.start, guard.end),
             site.describe(self.model)

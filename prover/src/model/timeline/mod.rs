@@ -1,5 +1,6 @@
 //! Timelines as data: replayed event by event, explained, and put in an order that is easy to read.
 
+pub mod account;
 mod callee;
 mod change;
 pub mod completion;
@@ -23,13 +24,13 @@ mod stack;
 pub mod state;
 mod words;
 
-pub use change::Change;
+pub use change::{Change, changes};
 pub use excerpt::excerpt;
 pub use explain::Evaluation;
 pub use explanation::Explanation;
 pub use inspect::inspect;
 pub use observation::{Counted, InnerScope, Observation, Observations};
-pub use order::readable;
+pub use order::{readable, tidy_way_in};
 pub use replay::{FaultCount, Replay, ReplayedEvent, step_of};
 pub use routine::FrameKind;
 pub use shown::{Shown, shortened};

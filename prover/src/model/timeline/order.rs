@@ -5,13 +5,14 @@
 
 use std::collections::HashMap;
 
+use murphy_checker::rules::progress::walk::Walk;
 use murphy_checker::rules::timeline as timeline_rule;
-use murphy_checker::semantics::mph::Model;
-use murphy_formats::timeline::{Event, length, opening, split_start};
+use murphy_checker::semantics::mph::{Model, Progress};
+use murphy_formats::timeline::{Event, Sequel, length, opening, split_start};
 
 use super::earliest::earliest;
 use super::replay::{Replay, ReplayedEvent};
-use crate::walk::{EventKind, Goal};
+use crate::walk::{EventKind, Goal, key};
 
 /// A timeline like `events` after `prefix` and just as long, but easier to read. A change stands
 /// only if the kernel finds that the same properties are met.
@@ -38,6 +39,40 @@ pub fn readable(model: &Model, goal: &Goal, prefix: &[Event], events: &[Event]) 
     improve(&|replay| earliest(replay, goal, fixed));
     improve(&|replay| Some(reordered(replay, fixed)));
     events
+}
+
+/// Reorders the way in to a stall, which follows `prefix`, and gives a loop's messages their new
+/// ids. That stands only if the way in ends in the same state, with the same goals owed.
+pub fn tidy_way_in(
+    model: &Model,
+    property: &Progress,
+    prefix: &[Event],
+    way_in: &mut Vec<Event>,
+    sequel: &mut Sequel,
+) {
+    let mut none: Vec<Event> = Vec::new();
+    let repeated: &mut Vec<Event> = match sequel {
+        Sequel::Loop(events) => events,
+        Sequel::Trap => &mut none,
+        Sequel::Failure => return,
+    };
+    let Ok(replay) = Replay::of(model, &[prefix, way_in, repeated].concat()) else { return };
+    let (fixed, count) = (length(prefix) as usize, length(way_in) as usize);
+    let events: &[ReplayedEvent] = &replay.events[fixed..];
+    let mut order: Vec<usize> = depth_first(&causes(&events[..count]));
+    order.extend(count..events.len());
+    let mut better: Vec<Event> = renumbered(events, &order, replay.state(fixed).next_id);
+    let renamed: Vec<Event> = better.split_off(count);
+    let better: Vec<Event> = [opening(split_start(way_in).0), better].concat();
+
+    let end = |events: &[Event]| {
+        let end = Walk::of(model, property, &[prefix, events].concat()).ok()?;
+        let owed: Vec<bool> = end.standings.iter().map(|standing| standing.is_owed).collect();
+        Some((key(model, &end.cluster), owed))
+    };
+    if !model.strands && end(&better).is_some_and(|it| Some(it) == end(way_in)) {
+        (*way_in, *repeated) = (better, renamed);
+    }
 }
 
 fn reordered(replay: &Replay, prefix: usize) -> Vec<Event> {

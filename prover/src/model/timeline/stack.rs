@@ -4,9 +4,7 @@
 //! failure leaves, with the values of its locals. The source gives those their names.
 
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::{
-    Given, Model, PropertyValue, Source, Trigger, Unwound, Value,
-};
+use murphy_checker::semantics::mph::{Given, Model, Source, Trigger, Unwound, Value};
 use murphy_formats::mph::{Expr, File, Form};
 
 use super::evaluator::Scope;
@@ -60,10 +58,10 @@ pub struct Unwinding<'a> {
 
 impl<'a> Unwinding<'a> {
     /// That of a property's condition, whose evaluation fails.
-    pub fn of_condition(
+    pub fn of_condition<T>(
         model: &'a Model,
         file: &'a File,
-        evaluate: impl FnOnce() -> Result<PropertyValue, murphy_checker::Error>,
+        evaluate: impl FnOnce() -> Result<T, murphy_checker::Error>,
     ) -> Result<Self, Error> {
         let mut stacks = record(model, file, evaluate)?;
         let left: Vec<Unwound> = stacks.pop().unwrap_or_default();

@@ -5,6 +5,7 @@ use std::fmt;
 use super::text::Text;
 use super::{countermodel, diagram, stepper};
 use crate::model::timeline::Evaluation;
+use crate::report::account::Telling;
 use crate::report::logic_claim::LogicClaim;
 use crate::report::model_claim::ModelClaim;
 use crate::report::narration;
@@ -52,6 +53,7 @@ pub fn write_model(page: &mut fmt::Formatter, claim: &ModelClaim, places: Places
     // The title stands above.
     facts.retain(|(label, _)| !matches!(*label, "Protocol" | "Model"));
     let Some(explanation) = &claim.explanation else { return write_facts(page, &facts) };
+    let telling: Option<Telling> = claim.telling(places);
     match explanation.schedule() {
         Some(schedule) => {
             facts.push(("Choices", format!("{:?}", schedule.choices())));
@@ -67,10 +69,18 @@ pub fn write_model(page: &mut fmt::Formatter, claim: &ModelClaim, places: Places
     }
     writeln!(page, "</div>")?;
     writeln!(page, r#"</div><div class="columns timeline"><div class="diagram">"#)?;
-    diagram::write(page, explanation)?;
+    diagram::write(page, explanation, telling)?;
     writeln!(page, "</div>")?;
-    stepper::write(page, &explanation.replay, places)?;
-    writeln!(page, "</div>")
+    stepper::write(page, &explanation.replay, telling, places)?;
+    writeln!(page, "</div>")?;
+    let Some(telling) = telling else { return Ok(()) };
+    write!(
+        page,
+        r#"<section class="card account"><h2>Why {} is violated</h2>"#,
+        Text(&telling.account.instance)
+    )?;
+    write_tables(page, &telling.tables())?;
+    writeln!(page, "</section>")
 }
 
 pub fn write_logic(page: &mut fmt::Formatter, claim: &LogicClaim) -> fmt::Result {
@@ -108,14 +118,19 @@ fn write_evaluation(
     let headline: String = narration::headline(evaluation, places);
     write!(page, r#"<section class="card"><h2>{}</h2>"#, Text(&headline))?;
     writeln!(page, "<pre>{}</pre>", Text(&evaluation.source))?;
-    for Table { title, rows } in particulars::tables(evaluation, places) {
+    write_tables(page, &particulars::tables(evaluation, places))?;
+    writeln!(page, "</section>")
+}
+
+fn write_tables(page: &mut fmt::Formatter, tables: &[Table]) -> fmt::Result {
+    for Table { title, rows } in tables {
         writeln!(page, "<table><caption>{title}</caption>")?;
-        for row in &rows {
+        for row in rows {
             write_row(page, row)?;
         }
         writeln!(page, "</table>")?;
     }
-    writeln!(page, "</section>")
+    Ok(())
 }
 
 fn write_row(page: &mut fmt::Formatter, Row { depth, content }: &Row) -> fmt::Result {

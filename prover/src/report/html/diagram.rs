@@ -13,6 +13,7 @@ use super::text::Text;
 use crate::model::timeline::Explanation;
 use crate::model::timeline::phrase::{lane_names, lanes, start_line, verb};
 use crate::model::timeline::{Replay, ReplayedEvent};
+use crate::report::account::Telling;
 use crate::report::narration;
 use crate::walk::EventKind;
 
@@ -52,18 +53,28 @@ fn row(step: usize) -> i64 {
     TOP + ROW * step as i64
 }
 
-pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Result {
+pub fn write(
+    page: &mut fmt::Formatter,
+    explanation: &Explanation,
+    telling: Option<Telling>,
+) -> fmt::Result {
     let replay: &Replay = &explanation.replay;
     let count: i64 = lanes(replay.model).len().max(1) as i64;
     let longest = lane_names(replay.model).iter().map(String::len).max().unwrap_or(0) as i64;
     let lane: i64 = (WIDTH / count).max(NARROWEST_LANE).max(longest * (CHARACTER + 1) + 28);
     let diagram = Diagram { replay, lane, width: GUTTER + lane * count };
     let last: usize = replay.events.len();
-    let (width, height) = (diagram.width, row(last + explanation.evaluations.len()) + ROW / 2 + 4);
+    let sequel: Option<String> = telling.and_then(|telling| telling.sequel());
+    let first_verdict: usize = last + 1 + usize::from(sequel.is_some());
+    let rows: usize = first_verdict + explanation.evaluations.len();
+    let (width, height) = (diagram.width, row(rows - 1) + ROW / 2 + 4);
     writeln!(
         page,
         r#"<svg viewBox="0 0 {width} {height}" style="max-width: {width}px; min-width: calc({width}px * 0.8)" role="img" aria-label="Sequence diagram">"#
     )?;
+    if let Some((telling, sequel)) = telling.zip(sequel) {
+        diagram.write_sequel(page, telling.account.way_in, &sequel)?;
+    }
     diagram.write_lanes(page)?;
     // The arrows come first, so that none is drawn over a label.
     let spots: Vec<Option<Spot>> = diagram.spots();
@@ -91,10 +102,10 @@ pub fn write(page: &mut fmt::Formatter, explanation: &Explanation) -> fmt::Resul
     for (step, (replayed, spot)) in (1..).zip(replay.events.iter().zip(spots)) {
         diagram.write_event(page, step, replayed, spot)?;
     }
-    for (step, evaluation) in (last + 1..).zip(&explanation.evaluations) {
+    for (step, evaluation) in (first_verdict..).zip(&explanation.evaluations) {
         let fate: &str = narration::fate(evaluation);
         diagram.write_band(page, step, fate, "")?;
-        diagram.write_caption(page, step, &format!("{} is {fate}", evaluation.property))?;
+        diagram.write_caption(page, step, &narration::verdict(explanation, evaluation))?;
     }
     writeln!(page, "</svg>")
 }
@@ -167,6 +178,19 @@ impl Diagram<'_> {
             ROW - 6,
             Text(title)
         )
+    }
+
+    /// A frame around the events after the `way_in`, and a last row that says what becomes of them.
+    fn write_sequel(&self, page: &mut fmt::Formatter, way_in: usize, text: &str) -> fmt::Result {
+        let after_last: usize = self.replay.events.len() + 1;
+        let (top, width) = (row(way_in + 1) - ROW / 2 + 1, self.width - 2);
+        let height: i64 = row(after_last) + ROW / 2 - 2 - top;
+        writeln!(
+            page,
+            r#"<g class="sequel"><rect x="1" y="{top}" width="{width}" height="{height}" rx="6"/>"#
+        )?;
+        self.write_caption(page, after_last, text)?;
+        writeln!(page, "</g>")
     }
 
     /// Text across all the lanes.

@@ -10,11 +10,17 @@ use super::text::Text;
 use crate::model::timeline::Replay;
 use crate::model::timeline::phrase::{lane_name, side, start_line};
 use crate::model::timeline::state::{Owner, timers};
+use crate::report::account::Telling;
 use crate::report::narration;
 use crate::report::places::Places;
 use crate::walk::show;
 
-pub fn write(page: &mut fmt::Formatter, replay: &Replay, places: Places) -> fmt::Result {
+pub fn write(
+    page: &mut fmt::Formatter,
+    replay: &Replay,
+    telling: Option<Telling>,
+    places: Places,
+) -> fmt::Result {
     let last: usize = replay.events.len();
     writeln!(page, r#"<div class="stepper card"><div class="controls">"#)?;
     for (action, label) in
@@ -33,7 +39,10 @@ pub fn write(page: &mut fmt::Formatter, replay: &Replay, places: Places) -> fmt:
         &narration::opening(replay),
     )?;
     for (position, replayed) in replay.events.iter().enumerate() {
-        let heading = format!("{}. {}", position + 1, replayed.phrase.display(replay.model));
+        let mut heading = format!("{}. {}", position + 1, replayed.phrase.display(replay.model));
+        if telling.is_some_and(|telling| position >= telling.account.way_in) {
+            heading += " (in the loop)";
+        }
         write_event(page, &heading, &narration::effects(replay, position, places))?;
     }
     writeln!(page, r#"<div class="state">"#)?;

@@ -69,7 +69,7 @@ fn a_violation_exits_with_1_and_replays() {
     let check = format!("murphy check {SERVER} --set FIXED=false");
     let text = sandbox.run(&check).exits(1).says("VERIFIED VIOLATION OF PROGRESS");
     text.says("Answered is violated: after 3 events, a fair loop of 2 events")
-        .says("repeat for ever --");
+        .says("loop  // events 4 to 5 repeat for ever");
     let report: Value = sandbox.run(&format!("{check} --json -")).exits(1).json();
     assert_eq!(report["verdict"], "violated");
     assert_eq!(verdicts(&report), ["Answered violated", "Answerable violated"]);

@@ -1,6 +1,7 @@
 //! Progress: its meaning, its rules against forgeries, its engine against a plain search, and the
 //! commands that know of it.
 
+mod accounts;
 mod caveats;
 mod commands;
 mod forgeries;
@@ -9,6 +10,7 @@ mod limits;
 mod listing;
 mod meaning;
 mod random;
+mod written;
 
 use murphy::certify::Draft;
 use murphy::model::{self, ClaimResult, Model, Options};

@@ -51,11 +51,13 @@ pub enum SectionKind {
     Stall = 14,
     /// A closed set of exact states, perhaps with ranks.
     Listing = 15,
+    /// A closed set in a diagram, with steps that leave no room in it for a violation of progress.
+    Narrowing = 16,
 }
 
 impl SectionKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: [Self; 15] = [
+    pub const ALL: [Self; 16] = [
         Self::Timeline,
         Self::Argument,
         Self::Cnf,
@@ -71,6 +73,7 @@ impl SectionKind {
         Self::Lpr,
         Self::Stall,
         Self::Listing,
+        Self::Narrowing,
     ];
 
     fn numbered(number: u64) -> Result<Self> {

@@ -15,7 +15,8 @@
 //!
 //! [`any_value`] then says under which larger bounds the same proof holds.
 //!
-//! Progress allows no added behaviour, so its rules read the chart through [`exact`] instead.
+//! Progress allows no added behaviour, so its rules read the chart through [`exact`], or use a
+//! system that ignores nothing.
 
 pub mod any_value;
 pub mod chart;

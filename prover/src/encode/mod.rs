@@ -9,6 +9,7 @@ mod diagram;
 pub mod list;
 pub mod listing;
 pub mod lrat;
+pub mod narrowing;
 pub mod theory;
 
 use murphy_formats::timeline::Event;

@@ -93,9 +93,9 @@ impl Inquiry<'_> {
                 (decided.stopped, decided.efforts) = (Some(reason), efforts);
                 return Ok(());
             }
-            Finding::Ranks(listing) => {
+            Finding::Proof(kind, bytes) => {
                 let question = Question::Model(decided.question.clone());
-                let sections = vec![(SectionKind::Listing, listing)];
+                let sections = vec![(kind, bytes)];
                 (Draft { question, answer: Answer::Progresses, sections }, None)
             }
             Finding::Violation(mut violation) => {

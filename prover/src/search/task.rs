@@ -50,6 +50,8 @@ pub struct LoadedTask<'m> {
     pub starts: Rc<[Start]>,
     /// The most events after that.
     pub max_events: Option<u64>,
+    /// Whether the states are wanted for a proof of progress, whose labels name obligations.
+    pub names_obligations: bool,
 }
 
 /// Boxes that hold every state that meets the goal, with the split trees that give them.
@@ -79,7 +81,15 @@ impl<'m> LoadedTask<'m> {
         let sought: Sought = task.goal.as_ref().map_or(Sought::witness(Vec::new()), Goal::sought);
         let starts: Rc<[Start]> = timeline::starts(model, &sought, &task.prefix)?.into();
         let (goal, max_events) = (task.goal.clone(), task.max_events);
-        Ok(Self { model, unloaded: task, goal, sought, starts, max_events })
+        Ok(Self {
+            model,
+            unloaded: task,
+            goal,
+            sought,
+            starts,
+            max_events,
+            names_obligations: false,
+        })
     }
 
     /// The task with the same starts and another goal.

@@ -9,7 +9,7 @@
 //! | `no-shorter-timeline` of a greater length | a violation | an argument up to one event less |
 //! | `safe` | a violation | an argument up to `events` |
 //! | `unreachable` | a witness | an argument up to `events` |
-//! | `progresses` | a violation of progress | a listing with ranks |
+//! | `progresses` | a violation of progress | a listing with ranks, or a narrowing |
 //! | `stalls` | a violation of progress | a timeline and a stall, and for a trap a listing |
 //!
 //! A new rule for arguments is a variant of [`Rule`], and an arm in `verify_argument`.

@@ -8,7 +8,7 @@ use murphy_formats::{Result, codec, reject, require};
 use super::scope;
 use crate::cells::sought::Sought;
 use crate::claims::scope::{Scope, Topic};
-use crate::rules::progress::{self, ranks, stall};
+use crate::rules::progress::{self, narrowing, ranks, stall};
 use crate::semantics::mph::{Budget, Fairness, Model, Progress, ProgressKind};
 
 /// Verifies an answer on the progress property `name`.
@@ -19,7 +19,7 @@ pub fn verify(
     answer: Answer,
     sections: &[Section],
 ) -> Result<Scope> {
-    use SectionKind::{Listing, Timeline};
+    use SectionKind::{Listing, Narrowing, Timeline};
     let property = progress::property(model, name)?;
     let mut scope = scope::of(question, model, &Sought::witness(Vec::new()));
     scope.add(Topic::Fairness, fairness(model, property));
@@ -33,8 +33,9 @@ pub fn verify(
     }
     scope.add_one(Topic::Instances, property.instances.len());
     let (length, timeline, stall, listing) = match (answer, sections) {
-        (Answer::Progresses, [(Listing, bytes)]) => {
-            let untriggered = ranks::check(model, property, &question.after, bytes)?;
+        (Answer::Progresses, [(kind @ (Listing | Narrowing), bytes)]) => {
+            let check = if *kind == Listing { ranks::check } else { narrowing::check };
+            let untriggered = check(model, property, &question.after, bytes)?;
             if !untriggered.is_empty() {
                 scope.add(Topic::NeverTriggered, untriggered);
             }

@@ -7,9 +7,12 @@
 //!
 //! Ranks and traps rest on a [`listing`] of states that is closed under their steps. An instance whose
 //! evaluation fails in any state of any timeline is violated too, whatever its kind.
+//!
+//! Where the states are too many to list, [`narrowing`] shows with sets of them that a property holds.
 
 mod costs;
 pub mod listing;
+pub mod narrowing;
 pub mod ranks;
 pub mod stall;
 pub mod tree;

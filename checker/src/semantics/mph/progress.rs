@@ -24,7 +24,7 @@ pub struct Progress {
 }
 
 /// What an instance's two expressions are in a state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Truth {
     /// The trigger, which is true if none is written.
     pub trigger: bool,

@@ -114,6 +114,11 @@ impl<'m> LazyChart<'m> {
         self.chart.allow_fans();
     }
 
+    /// Makes labels name obligations, as the checker does for progress.
+    pub fn name_obligations(&mut self) {
+        self.chart.name_obligations();
+    }
+
     /// Whether an entry has been run.
     fn has_run(&self, EntryKey { part, state, stimulus }: EntryKey) -> bool {
         self.chart.entry_with_fans(part, state, stimulus).is_some()

@@ -5,6 +5,7 @@ pub mod closure;
 pub mod cover;
 pub mod layers;
 pub mod list;
+pub mod narrowing;
 pub mod sampling;
 pub mod saturation;
 mod symbolic;
@@ -38,7 +39,11 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     fn empty_chart(self) -> LazyChart<'a> {
-        LazyChart::new(self.task.model, &self.task.starts, &self.settings.limits)
+        let mut chart = LazyChart::new(self.task.model, &self.task.starts, &self.settings.limits);
+        if self.task.names_obligations {
+            chart.name_obligations();
+        }
+        chart
     }
 
     /// For an engine that has a move for each advance of the clock. It makes those without a pause,

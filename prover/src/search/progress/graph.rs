@@ -1,5 +1,6 @@
 //! The breadth-first search that lists the exact states, and keeps every step between them.
 
+use murphy_checker::base::id_vec::IdVec;
 use murphy_checker::base::meter::Meter;
 use murphy_checker::base::slices::{BATCH, SliceNumbering};
 use murphy_checker::cells::chart::Chart;
@@ -32,6 +33,11 @@ pub struct Graph<'m> {
     pub states: SliceNumbering<u32, u32>,
     pub edges: Edges,
     stepper: Stepper,
+    /// Where the events that run no code lead from each network state that has been entered, one such
+    /// state after another. Most are entered in many layers, and this saves looking those up again.
+    sequels: Vec<u32>,
+    /// Where those of each network state begin.
+    first_sequels: IdVec<u32, Option<u32>>,
     /// The targets of the last edges, which have no numbers yet, one after another.
     waiting: Vec<u32>,
     /// The parts of the state that is being expanded.
@@ -52,6 +58,8 @@ impl<'m> Graph<'m> {
             states: SliceNumbering::default(),
             edges: Edges::default(),
             stepper: Stepper::new(model.nodes.len(), Meter::new(&model.limits)),
+            sequels: Vec::new(),
+            first_sequels: IdVec::default(),
             waiting: Vec::new(),
             parts: Vec::new(),
             memory: Meter::new(&model.limits),
@@ -125,10 +133,22 @@ impl<'m> Graph<'m> {
     }
 
     fn enter(&mut self, network: u32) -> Result<(), Error> {
-        let Self { mechanics, networks, stepper, memory, .. } = self;
+        let Self { mechanics, networks, stepper, sequels, first_sequels, memory, .. } = self;
         let row: Vec<u32> = networks[network].to_vec();
+        let first: &mut Option<u32> = first_sequels.grow_to(network);
+        if let Some(first) = *first {
+            let mut known = sequels[first as usize..].iter().copied();
+            let mut recall =
+                |_, _: &NetworkState| Ok(known.next().expect("the events are the same"));
+            return Ok(stepper.enter(mechanics, &row, &mut recall)?);
+        }
+        *first = Some(sequels.len() as u32);
         memory.hold(size_of_val(&*row))?;
-        Ok(stepper.enter(mechanics, &row, &mut |_, next| Ok(networks.number(next)))?)
+        Ok(stepper.enter(mechanics, &row, &mut |_, next| {
+            let number: u32 = networks.number(next);
+            sequels.push(number);
+            Ok(number)
+        })?)
     }
 
     /// Adds the edges of a state whose network state has been entered.

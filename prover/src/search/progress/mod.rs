@@ -13,6 +13,7 @@
 //! | `paths`, `lasso` | A shortest way in, and a short fair loop |
 //! | `events`, `listing` | From those to evidence |
 //! | `growth` | Noticing that the network grows without end |
+//! | `turns`, `rivals` | The searches with decision diagrams, which may prove a property first |
 
 mod components;
 mod distances;
@@ -26,6 +27,8 @@ mod listing;
 mod pace;
 mod paths;
 mod ranking;
+mod rivals;
+mod turns;
 
 use std::time::Instant;
 
@@ -33,6 +36,7 @@ use murphy_checker::cells::exact::Truths;
 use murphy_checker::rules::progress::walk::Walk;
 use murphy_checker::semantics::cluster::Cluster;
 use murphy_checker::semantics::mph::{Model, Progress, ProgressKind, Truth};
+use murphy_formats::container::SectionKind;
 use murphy_formats::timeline::{Event, Sequel, Stall, opening};
 
 use self::graph::Graph;
@@ -40,6 +44,7 @@ pub use self::growth::ENDLESS_NETWORK;
 use self::instance::{Analysis, Ending, Instance, Lasso, Ranking};
 use self::listing::Order;
 use self::pace::Pace;
+use self::turns::Turns;
 use super::{Effort, Efforts, Settings, Tally, Unit};
 use crate::Error;
 use crate::base::threads::in_parallel;
@@ -58,8 +63,8 @@ const FEWEST_TO_SHARE: usize = 50_000;
 /// What the search has come by for one property. None of it is checked yet.
 #[derive(Clone, Debug)]
 pub enum Finding {
-    /// The bytes of a listing with ranks.
-    Ranks(Vec<u8>),
+    /// A listing with ranks, or a narrowing.
+    Proof(SectionKind, Vec<u8>),
     /// A violation.
     Violation(Violation),
     /// A limit came first.
@@ -135,9 +140,20 @@ struct Search<'a> {
 impl Search<'_> {
     /// Fills in every finding, unless it is stopped.
     fn run(&mut self, properties: &[&Progress]) -> Result<(), Error> {
-        let Self { model, prefix, settings, status, .. } = *self;
-        settings.watch.check()?;
+        self.settings.watch.check()?;
         allowance::set_handing_in(false);
+        let mut turns = Turns::new(self.model, properties, self.prefix, self.settings);
+        let listed = self.list(properties, &mut turns);
+        if matches!(&listed, Err(Error::Stopped(reason)) if reason != ENDLESS_NETWORK) {
+            self.status.set("deciding progress with decision diagrams");
+            turns.go_on_alone(&mut self.findings)?;
+        }
+        listed
+    }
+
+    /// Lists the states, and gives the diagrams their `turns`, until every finding is filled in.
+    fn list(&mut self, properties: &[&Progress], turns: &mut Turns) -> Result<(), Error> {
+        let Self { model, prefix, settings, status, .. } = *self;
         let walks = properties.iter().map(|property| Walk::starts(model, property, prefix));
         let starts: Vec<Vec<Walk>> = walks.collect::<Result<_, _>>()?;
         let Some(first) = starts.first() else { return Ok(()) };
@@ -145,13 +161,20 @@ impl Search<'_> {
         let pace = Pace::new(settings.watch);
         let mut stage: u64 = FIRST_STAGE;
         loop {
-            let explored = graph.explore(stage, &pace, &|states| {
+            let until: u64 = turns.take(graph.work(), stage, &mut self.findings)?;
+            if self.findings.iter().all(Option::is_some) {
+                return Ok(());
+            }
+            let explored = graph.explore(until, &pace, &|states| {
                 status.update(|| {
                     format!("deciding progress: {} states", grouped(&states.to_string()))
                 });
             });
             (self.tally, self.work) = (graph.tally(), graph.work());
             explored?;
+            if !graph.is_whole() && graph.work() < stage {
+                continue;
+            }
             let mut order: Option<Order> = None;
             for (position, property) in properties.iter().enumerate() {
                 if self.findings[position].is_none() {
@@ -203,7 +226,8 @@ impl Search<'_> {
         }
         let order: &Order = order.get_or_insert_with(|| Order::of(graph));
         let has_trees: bool = property.kind != ProgressKind::Possible;
-        Ok(Some(Finding::Ranks(order.listing(graph, &rankings, has_trees, &pace)?)))
+        let listing: Vec<u8> = order.listing(graph, &rankings, has_trees, &pace)?;
+        Ok(Some(Finding::Proof(SectionKind::Listing, listing)))
     }
 
     /// Analyses each instance. Only this thread can run the model's code, so it evaluates a few

@@ -4,6 +4,7 @@
 mod bugs;
 mod cases;
 mod engines;
+mod progress;
 mod report;
 mod tasks;
 #[path = "../timing/mod.rs"]
@@ -17,7 +18,8 @@ use report::Row;
 use timing::murphy::{self, Attempt, Task};
 use tools::Stateright;
 
-const SECTIONS: [&str; 6] = ["compare", "fixed", "protocols", "hard", "bugs", "engines"];
+const SECTIONS: [&str; 7] =
+    ["compare", "fixed", "protocols", "hard", "bugs", "engines", "progress"];
 const TOOLS: [&str; 4] = ["murphy", "spin", "stateright", "symmetry"];
 
 /// The words after `--`.
@@ -70,7 +72,9 @@ fn main() -> ExitCode {
     ];
     let broken: Vec<&str> = filter.commands("bugs", &tasks::BUGS);
     let raced: Vec<&str> = filter.commands("engines", &tasks::ENGINES);
-    let has_tasks: bool = tables.iter().any(|(_, tasks)| !tasks.is_empty());
+    let is_selected = |it: &&progress::Protocol| filter.selects_command("progress", it.name);
+    let lively: Vec<&progress::Protocol> = progress::PROTOCOLS.iter().filter(is_selected).collect();
+    let has_tasks: bool = tables.iter().any(|(_, tasks)| !tasks.is_empty()) || !lively.is_empty();
     if cases.is_empty() && !has_tasks && broken.is_empty() && raced.is_empty() {
         eprintln!("no case matches {:?}", filter.0);
         return ExitCode::FAILURE;
@@ -82,6 +86,7 @@ fn main() -> ExitCode {
     }
     bugs::print(broken.into_iter());
     engines::print(raced.into_iter());
+    progress::print(&lively);
     ExitCode::SUCCESS
 }
 

@@ -129,7 +129,7 @@ impl Stateright {
     }
 }
 
-fn build(command: &mut Command) {
+pub fn build(command: &mut Command) {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(output.status.success(), "{command:?} failed:\n{said}");
@@ -141,10 +141,7 @@ fn confirm(case: &Case, run: &Run) -> Option<u64> {
     if run.capped {
         return None;
     }
-    let words: Vec<&str> = run.stdout.split_whitespace().collect();
-    let number = |label: &str, side: usize| -> Option<f64> {
-        words.windows(2).find(|pair| pair[1 - side] == label)?[side].parse().ok()
-    };
+    let number = |label: &str, side: usize| printed_number(run, label, side);
     let errors: f64 = u8::from(case.size == Size::Broken).into();
     assert_eq!(number("errors:", 1), Some(errors), "errors in {}: {run:?}", case.name);
     Some(number("states,", 0).unwrap_or_else(|| panic!("no number of states: {run:?}")) as u64)
@@ -154,4 +151,10 @@ fn confirm_all_states(case: &Case, run: &Run, offset: u64) {
     if let (Some(stored), Some(states)) = (confirm(case, run), case.states) {
         assert_eq!(stored, states + offset, "states of {}: {run:?}", case.name);
     }
+}
+
+/// The number that a peer has printed before `label`, at `side` 0, or after it, at `side` 1.
+pub fn printed_number(run: &Run, label: &str, side: usize) -> Option<f64> {
+    let words: Vec<&str> = run.stdout.split_whitespace().collect();
+    words.windows(2).find(|pair| pair[1 - side] == label)?[side].parse().ok()
 }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::support::Sandbox;
 use super::{Run, figure, measure, print_table, sandbox, time_cap};
 
-/// The kinds of absence argument that the tables tell apart.
+/// The kinds of proof that the tables tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Proof {
     PerNode,
@@ -15,6 +15,8 @@ pub enum Proof {
     Sets,
     Unrolled,
     Cover,
+    Listing,
+    Narrowing,
 }
 
 /// A whole run: search, writing and checking.
@@ -87,8 +89,13 @@ pub fn attempt(arguments: &str, expected: &str) -> Attempt {
 fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
     let is_network =
         |cell: &Cell| matches!(cell, Cell::Copies(_) | Cell::Seen(_) | Cell::Queue { .. });
-    let sections = Container::parse(certificate).unwrap().sections.into_iter();
-    let arguments = sections.filter(|(kind, _)| *kind == SectionKind::Argument);
+    let sections = Container::parse(certificate).unwrap().sections;
+    let of_progress = sections.iter().filter_map(|(kind, _)| match kind {
+        SectionKind::Listing => Some(Proof::Listing),
+        SectionKind::Narrowing => Some(Proof::Narrowing),
+        _ => None,
+    });
+    let arguments = sections.iter().filter(|(kind, _)| *kind == SectionKind::Argument);
     let heads = arguments.map(|(_, bytes)| Argument::parse(bytes).unwrap().head);
     heads
         .map(|head| match head.rule {
@@ -108,6 +115,7 @@ fn proofs_in(certificate: &[u8]) -> Vec<Proof> {
             Rule::Cover { .. } => Proof::Cover,
             Rule::List => Proof::StateByState,
         })
+        .chain(of_progress)
         .collect()
 }
 
@@ -139,6 +147,8 @@ impl Attempt {
             Proof::Sets => "sets",
             Proof::Unrolled => "unrolled",
             Proof::Cover => "cover",
+            Proof::Listing => "listing",
+            Proof::Narrowing => "narrowing",
         });
         let evidence: [String; 4] = [
             names.collect::<Vec<&str>>().join(", "),

@@ -13,12 +13,12 @@ use super::listing::Listing;
 use super::{decide, draft_of, example, rejection};
 
 #[track_caller]
-fn assert_accepted(draft: &Draft) {
+pub fn assert_accepted(draft: &Draft) {
     assert_eq!(rejection(draft), None);
 }
 
 #[track_caller]
-fn assert_rejected(draft: &Draft, why: &str) {
+pub fn assert_rejected(draft: &Draft, why: &str) {
     let reason: String = rejection(draft).expect("the forgery is accepted");
     assert!(reason.contains(why), "no `{why}` in `{reason}`");
 }
@@ -28,7 +28,7 @@ fn honest(model: &Model, property: &str) -> Draft {
 }
 
 /// The same evidence, for a question that is changed.
-fn asked(draft: &Draft, change: impl FnOnce(&mut ModelQuestion)) -> Draft {
+pub fn asked(draft: &Draft, change: impl FnOnce(&mut ModelQuestion)) -> Draft {
     let mut changed: Draft = draft.clone();
     let Question::Model(question) = &mut changed.question else { unreachable!() };
     change(question);
@@ -36,7 +36,7 @@ fn asked(draft: &Draft, change: impl FnOnce(&mut ModelQuestion)) -> Draft {
     changed
 }
 
-fn with_bound(draft: &Draft, name: &str, value: &str) -> Draft {
+pub fn with_bound(draft: &Draft, name: &str, value: &str) -> Draft {
     asked(draft, |question| {
         question.subject.bounds.retain(|bound| bound.0 != name);
         question.subject.bounds.push((name.into(), value.into()));
@@ -44,14 +44,14 @@ fn with_bound(draft: &Draft, name: &str, value: &str) -> Draft {
 }
 
 #[track_caller]
-fn with_source(draft: &Draft, old: &str, new: &str) -> Draft {
+pub fn with_source(draft: &Draft, old: &str, new: &str) -> Draft {
     asked(draft, |question| {
         assert!(question.subject.source.contains(old));
         question.subject.source = question.subject.source.replace(old, new);
     })
 }
 
-fn for_property(draft: &Draft, name: &str) -> Draft {
+pub fn for_property(draft: &Draft, name: &str) -> Draft {
     asked(draft, |question| question.goal = Goal::Progress(name.into()))
 }
 

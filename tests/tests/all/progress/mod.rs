@@ -9,6 +9,7 @@ mod language;
 mod limits;
 mod listing;
 mod meaning;
+mod narrowing;
 mod random;
 mod written;
 

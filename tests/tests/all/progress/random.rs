@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use murphy::base::progress::Silent;
 use murphy::certify::{Draft, Verifier};
-use murphy::model::{self, Decided, Session, Status};
+use murphy::model::{self, Decided, Engine, Session, Status};
 use murphy::walk;
 use murphy_checker::semantics::cluster::Cluster;
-use murphy_checker::semantics::mph::Model;
+use murphy_checker::semantics::mph::{Model, ProgressKind};
 use murphy_checker::semantics::start::{Start, Starts};
-use murphy_formats::manifest::{Answer, Question};
+use murphy_formats::container::SectionKind;
+use murphy_formats::manifest::Question;
 use murphy_formats::timeline::{Event, Sequel, length, opening};
 use murphy_tests::fair_cycles::FairCycles;
 use murphy_tests::random_model::restless;
@@ -49,9 +50,20 @@ const FEATURES: [&str; 17] = [
 
 #[test]
 fn every_verdict_agrees_with_a_plain_search() {
+    compare_all(Engine::Portfolio);
+}
+
+/// The diagrams try each property first, with the checker's own steps. So a step that removed too much
+/// would prove a false one.
+#[test]
+fn every_verdict_agrees_when_the_diagrams_go_first() {
+    compare_all(Engine::Saturation);
+}
+
+fn compare_all(engine: Engine) {
     let mut coverage = Coverage::new();
     for seed in murphy_tests::forge::questions::seeds(40) {
-        compare(seed, &mut coverage);
+        compare(seed, engine, &mut coverage);
     }
     for feature in FEATURES {
         let has = |result: &'static str| coverage.contains_key(&(feature, result));
@@ -65,10 +77,12 @@ fn every_verdict_agrees_with_a_plain_search() {
     }
 }
 
-fn compare(seed: u64, coverage: &mut Coverage) {
+fn compare(seed: u64, engine: Engine, coverage: &mut Coverage) {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let source: String = restless::protocol(seed);
-    let Ok(session) = Session::open(&model::Model::new(&source), &one_job(), Default::default())
+    let mut options = one_job();
+    options.engine = engine;
+    let Ok(session) = Session::open(&model::Model::new(&source), &options, Default::default())
     else {
         panic!("the model is invalid:\n{source}");
     };
@@ -98,6 +112,13 @@ fn compare(seed: u64, coverage: &mut Coverage) {
             property.name,
             claim.stopped
         );
+        let is_for_diagrams: bool = engine == Engine::Saturation
+            && property.kind != ProgressKind::Possible
+            && !session.model.bounds.allow_lasting_partition();
+        if is_for_diagrams && status == Status::Holds {
+            let kind: SectionKind = parse(claim.accepted[0].bytes.as_ref().unwrap()).sections[0].0;
+            assert_eq!(kind, SectionKind::Narrowing, "{}, {context}", property.name);
+        }
         let result: &str = match claim.stall.as_ref().map(|stall| &stall.sequel) {
             None => "holds",
             Some(Sequel::Loop(events)) if events.is_empty() => "stop",
@@ -133,7 +154,7 @@ fn forge(claims: &[Decided], random: &mut ChaCha8Rng, context: &str) {
     let neighbours = claims.windows(2).flat_map(|it| [(&it[0], &it[1]), (&it[1], &it[0])]);
     for (honest, target) in neighbours.filter(|(one, other)| one.status() != other.status()) {
         let mut drafts = vec![parse(honest.accepted[0].bytes.as_ref().unwrap())];
-        if drafts[0].answer == Answer::Progresses {
+        if drafts[0].sections[0].0 == SectionKind::Listing {
             drafts.push(Listing::of(&drafts[0]).with(|listing| shuffle_ranks(listing, random)));
         }
         for draft in drafts {

@@ -136,7 +136,8 @@ fn main() {
             "query": "Server",
         })
     };
-    let untidy: String = model.replacen("const SIZE", "const  SIZE", 1);
+    // Dropping a comma is the slower case, in which the formatter compares the trees.
+    let untidy: String = model.replacen("Leading }", "Leading, }", 1);
     let requests: [(&str, &str, &str, &str); 9] = [
         ("Hover", "textDocument/hover", &model, "&& is_fresh"),
         ("Definition", "textDocument/definition", &model, "is_quorum"),

@@ -67,20 +67,24 @@ impl Analysis {
         fault
     }
 
-    /// The faults in all of its files.
-    pub(super) fn faults(&self) -> &[Fault] {
+    /// The faults in its syntax, its uses, its names and its types.
+    pub(super) fn plain_faults(&self) -> Vec<Fault> {
+        let mut faults: Vec<Fault> = self.bad_uses.clone();
+        for document in self.parts.iter().map(|part| &part.document) {
+            faults.extend(document.repair.errors.iter().map(|error| {
+                Fault::new(error, Location { document: document.clone(), span: error.span.clone() })
+            }));
+        }
+        faults.extend(self.static_faults());
+        faults
+    }
+
+    /// All the faults in all of its files.
+    fn faults(&self) -> &[Fault] {
         self.faults.get_or_init(|| {
-            let mut faults: Vec<Fault> = self.bad_uses.clone();
-            for document in self.parts.iter().map(|part| &part.document) {
-                faults.extend(document.repair.errors.iter().map(|error| {
-                    Fault::new(
-                        error,
-                        Location { document: document.clone(), span: error.span.clone() },
-                    )
-                }));
-            }
-            let is_whole: bool = faults.is_empty();
-            faults.extend(self.static_faults());
+            let mut faults: Vec<Fault> = self.plain_faults();
+            let is_whole: bool = self.bad_uses.is_empty()
+                && self.parts.iter().all(|part| part.document.repair.errors.is_empty());
             if is_whole {
                 if faults.iter().all(|fault| fault.is_warning) {
                     faults.extend(self.deeper_problems().iter().map(|it| self.fault(it)));

@@ -126,7 +126,7 @@ fn require_understood(
 ) -> Result<(), String> {
     let path: &Path = document.path();
     let analyses = || plan.analyses.iter().filter(|analysis| analysis.part_of(path).is_some());
-    let has_errors: bool = analyses().all(|analysis| errors(analysis).next().is_some());
+    let has_errors: bool = analyses().all(|analysis| !errors(analysis).is_empty());
     if document.repair.legible.len() < document.text().len() {
         return Err(format!("{} cannot be read", document.place(0)));
     }
@@ -163,8 +163,9 @@ fn drafts(plan: &Plan, name: &str) -> Drafts {
     drafts
 }
 
-fn errors(analysis: &Analysis) -> impl Iterator<Item = &Fault> {
-    analysis.faults().iter().filter(|fault| !fault.is_warning)
+/// The errors that a name can cause. Evaluating constants again would only take time.
+fn errors(analysis: &Analysis) -> Vec<Fault> {
+    analysis.plain_faults().into_iter().filter(|fault| !fault.is_warning).collect()
 }
 
 /// For each occurrence in order, which occurrences are its declarations.
@@ -176,9 +177,10 @@ fn bindings(analysis: &Analysis) -> impl Iterator<Item = (&Occurrence, Vec<usize
 
 fn require_same_meaning(before: &Analysis, after: &Analysis) -> Result<(), String> {
     let place = |Location { document, span }: &Location| document.place(span.start);
-    if errors(after).count() > errors(before).count() {
-        let old: BTreeSet<&str> = errors(before).map(|error| &*error.message).collect();
-        let new = errors(after).find(|it| !old.contains(&*it.message)).or(errors(after).next());
+    let (had, has) = (errors(before), errors(after));
+    if has.len() > had.len() {
+        let old: BTreeSet<&str> = had.iter().map(|error| &*error.message).collect();
+        let new = has.iter().find(|it| !old.contains(&*it.message)).or(has.first());
         if let Some(Fault { location, message, .. }) = new {
             return Err(format!("{}: {message}", place(location)));
         }

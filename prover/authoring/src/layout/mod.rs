@@ -10,6 +10,8 @@ mod printer;
 #[cfg(test)]
 mod tests;
 
+use std::fmt::{self, Write};
+
 use murphy_formats::mph::{self, File, SourceFile, Token};
 use murphy_formats::text::SourceError;
 use pretty::Arena;
@@ -31,10 +33,19 @@ pub fn format(source: &str) -> Result<String, SourceError> {
 fn format_file(source: &str) -> Result<String, SourceError> {
     let file: File = mph::parse_file(source)?;
     let arena: Arena = Arena::new();
-    let document = Printer::new(&arena, source, mph::tokens(source)?).file(&file);
+    let tokens: Vec<Token> = mph::tokens(source)?;
+    let document = Printer::new(&arena, source, tokens.clone()).file(&file);
     let rendered: String = document.pretty(WIDTH).to_string();
     let text: String = rendered.trim().lines().flat_map(|line| [line.trim_end(), "\n"]).collect();
-    if meaning(&text).ok() != Some(meaning(source)?) {
+    // The parser sees only tokens, so the trees need comparing only if a separator has come or gone.
+    let has_same_tokens: bool = mph::tokens(&text)
+        .is_ok_and(|new| new.iter().map(|it| it.text).eq(tokens.iter().map(|it| it.text)));
+    let is_kept: bool = if has_same_tokens {
+        comments(&text).iter().map(|it| it.text).eq(comments(source).iter().map(|it| it.text))
+    } else {
+        meaning(&text).ok() == Some(meaning_of(&file, &tokens, source))
+    };
+    if !is_kept {
         let message = "laying this file out would change it, which is a bug in Murphy";
         return Err(SourceError::new(0, message));
     }
@@ -43,13 +54,28 @@ fn format_file(source: &str) -> Result<String, SourceError> {
 
 /// All that a layout must keep: the tree without its offsets, the strings and the comments.
 pub fn meaning(source: &str) -> Result<(String, Vec<&str>), SourceError> {
-    let mut tree: String = String::new();
-    for piece in format!("{:?}", mph::parse_file(source)?).split_inclusive([' ', '(']) {
-        let is_offset = [" at: ", " end: "].iter().any(|it| tree.ends_with(it));
-        tree += piece.trim_start_matches(|c: char| is_offset && c.is_ascii_digit());
+    Ok(meaning_of(&mph::parse_file(source)?, &mph::tokens(source)?, source))
+}
+
+fn meaning_of<'s>(file: &File, tokens: &[Token<'s>], source: &'s str) -> (String, Vec<&'s str>) {
+    let mut tree = WithoutOffsets(String::new());
+    write!(tree, "{file:?}").expect("a string takes any text");
+    let strings = tokens.iter().copied().filter(|token| token.text.starts_with('"'));
+    (tree.0, strings.chain(comments(source)).map(|token| token.text).collect())
+}
+
+/// Takes the debugging form of a tree, in which each number is written by itself.
+struct WithoutOffsets(String);
+
+impl Write for WithoutOffsets {
+    fn write_str(&mut self, piece: &str) -> fmt::Result {
+        let is_offset: bool = piece.as_bytes().first().is_some_and(u8::is_ascii_digit)
+            && (self.0.ends_with(" at: ") || self.0.ends_with(" end: "));
+        if !is_offset {
+            self.0.push_str(piece);
+        }
+        Ok(())
     }
-    let strings = mph::tokens(source)?.into_iter().filter(|token| token.text.starts_with('"'));
-    Ok((tree, strings.chain(comments(source)).map(|token| token.text).collect()))
 }
 
 /// Each comment, from its `//` to its last visible character.

@@ -45,6 +45,9 @@ pub fn entry_bytes(row_growth: usize) -> usize {
     row_growth.saturating_add(1).saturating_mul(size_of::<u32>())
 }
 
+/// An entry that is kept in an ordered map, and not in its row.
+pub const FAR_ENTRY_BYTES: usize = ITEM_BYTES;
+
 pub fn value_bytes(value: &Value) -> usize {
     numbered(value_work(value))
 }

@@ -21,6 +21,8 @@ mod permutation;
 mod script;
 mod view;
 
+use std::collections::BTreeMap;
+
 use murphy_formats::argument::{EntryBlock, MessageId};
 use murphy_formats::ids::{Id, PartId};
 use murphy_formats::{Result, define_id, require};
@@ -84,6 +86,11 @@ define_id! {
 /// Number 0 is kept for the entries that have not been run.
 const MISSING: EntryId = EntryId(0);
 
+/// A row always has places for the stimuli below the first number. In a sparse part it grows by at
+/// most the second at once.
+const NEAR_STIMULI: usize = 1024;
+const LONGEST_GAP: usize = 16;
+
 /// One enabled step of an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Transition {
@@ -117,8 +124,21 @@ pub struct Part {
     pub states: SliceNumbering<StateId, SlotValueId>,
     /// The messages addressed to it, ascending.
     pub inbox: Vec<MessageId>,
-    /// The entries. Those beyond the end of either list are missing.
+    /// The entries, in a row for each state. Those that are neither here nor `far` are missing.
     entries: IdVec<StateId, IdVec<StimulusId, EntryId>>,
+    /// Those that lay far beyond the end of their rows. Where a part has many stimuli and each state
+    /// meets few, rows alone would take quadratic memory.
+    far: BTreeMap<(StateId, StimulusId), EntryId>,
+}
+
+impl Part {
+    #[inline]
+    fn entry(&self, state: StateId, stimulus: StimulusId) -> Option<EntryId> {
+        match self.entries.get(state)?.get(stimulus) {
+            Some(&entry) if entry != MISSING => Some(entry),
+            _ => self.far.get(&(state, stimulus)).copied(),
+        }
+    }
 }
 
 /// The entries that have been run, and all that they have numbered.
@@ -298,7 +318,7 @@ impl<'m> Chart<'m> {
         state: StateId,
         stimulus: StimulusId,
     ) -> Option<FannedEntry<'_>> {
-        let entry = self.entry_id(part, state, stimulus)?;
+        let entry = self.parts[part].entry(state, stimulus)?;
         let own = self.ends[entry.previous()] as usize..self.ends[entry] as usize;
         let fans = self.entry_fans.get(&entry).map_or(&[][..], Vec::as_slice);
         Some(FannedEntry { transitions: &self.transitions[own], fans })
@@ -309,19 +329,16 @@ impl<'m> Chart<'m> {
         &self.fans.lists[fan]
     }
 
-    #[inline]
-    fn entry_id(&self, part: PartId, state: StateId, stimulus: StimulusId) -> Option<EntryId> {
-        let entry = *self.parts[part].entries.get(state)?.get(stimulus)?;
-        (entry != MISSING).then_some(entry)
-    }
-
-    /// The entries of one state that have been run, each with its stimulus.
+    /// The entries of one state that have been run, each with its stimulus. Some may come twice.
     pub fn entries(
         &self,
         part: PartId,
         state: StateId,
     ) -> impl Iterator<Item = (StimulusId, &[Transition])> {
-        let stimuli = self.parts[part].entries.get(state).into_iter().flat_map(IdVec::ids);
+        let Part { entries, far, .. } = &self.parts[part];
+        let far = far.range((state, StimulusId(0))..=(state, StimulusId(u32::MAX)));
+        let near = entries.get(state).into_iter().flat_map(IdVec::ids);
+        let stimuli = near.chain(far.map(|(&(_, stimulus), _)| stimulus));
         stimuli.filter_map(move |stimulus| Some((stimulus, self.entry(part, state, stimulus)?)))
     }
 
@@ -343,7 +360,7 @@ impl<'m> Chart<'m> {
             let begin = self.beginning(part, state);
             let stimuli = block.stimuli.end.min(self.stimulus_count(part)) as usize;
             let row = self.parts[part].entries.grow_to(state);
-            if row.is_empty() {
+            if row.is_empty() && (block.stimuli.start as usize) < NEAR_STIMULI {
                 row.reserve_exact(stimuli);
             }
             for stimulus in block.stimuli.clone().map(StimulusId) {
@@ -352,7 +369,7 @@ impl<'m> Chart<'m> {
                     "the chart names stimulus {stimulus} of part {part} before it is numbered"
                 );
                 require!(
-                    self.entry_id(part, state, stimulus).is_none(),
+                    self.parts[part].entry(state, stimulus).is_none(),
                     "the chart repeats the entry of part {part}, state {state} and stimulus {stimulus}"
                 );
                 self.add_transitions(&ChartEntry { part, state, stimulus, begin: &begin })?;
@@ -365,10 +382,23 @@ impl<'m> Chart<'m> {
 
     /// Makes an entry of the transitions that were added since the last one.
     fn close_entry(&mut self, part: PartId, state: StateId, stimulus: StimulusId) -> Result {
-        let row = self.parts[part].entries.grow_to(state);
-        self.meter.hold(costs::entry_bytes(stimulus.next().index().saturating_sub(row.len())))?;
+        // The other rules look a node's entries up too often to do without full rows.
+        let is_sparse = self.has_fans || part == self.monitors();
+        let Part { entries, far, .. } = &mut self.parts[part];
+        let row = entries.grow_to(state);
+        let growth = stimulus.next().index().saturating_sub(row.len());
+        let is_far = is_sparse && stimulus.index() >= NEAR_STIMULI && growth > LONGEST_GAP;
+        self.meter.hold(if is_far {
+            costs::FAR_ENTRY_BYTES
+        } else {
+            costs::entry_bytes(growth)
+        })?;
         let entry = self.ends.add(self.transitions.len() as u32);
-        *row.grow_to(stimulus) = entry;
+        if is_far {
+            far.insert((state, stimulus), entry);
+        } else {
+            *row.grow_to(stimulus) = entry;
+        }
         if !self.fans.pending.is_empty() {
             self.entry_fans.insert(entry, std::mem::take(&mut self.fans.pending));
         }

@@ -2,7 +2,7 @@
 
 use murphy_formats::ids::{Id, PartId};
 
-use super::{Chart, EntryId, Label, LabelId, MISSING, Part, StateId, StimulusId, Transition};
+use super::{Chart, EntryId, Label, LabelId, Part, StateId, StimulusId, Transition};
 use crate::base::id_vec::IdVec;
 use crate::base::intern::Numbering;
 
@@ -34,9 +34,7 @@ impl<'c> View<'c> {
         state: StateId,
         stimulus: StimulusId,
     ) -> Option<&'c [Transition]> {
-        let entry = *self.parts[part].entries.get(state)?.get(stimulus)?;
-        (entry != MISSING).then(|| {
-            &self.transitions[self.ends[entry.previous()].index()..self.ends[entry].index()]
-        })
+        let entry = self.parts[part].entry(state, stimulus)?;
+        Some(&self.transitions[self.ends[entry.previous()].index()..self.ends[entry].index()])
     }
 }

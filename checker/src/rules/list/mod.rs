@@ -21,7 +21,9 @@
 //!
 //! **Why it is sound.** By 2 and 4, and induction on n ≤ k, the list holds within n events the cells
 //! of each cluster that is reached in n. So by 3 none is sought. For 4, [`successors`] follows only
-//! the messages that some cell shows to be in flight, which by 1 are all that are.
+//! the messages that some cell shows to be in flight, which by 1 are all that are. In a
+//! [lossless](crate::cells::system) argument the cells may show more, and the same goes for the paths
+//! of that relaxation.
 //!
 //! **Example.** A node arms a timer for time 500, and the clock goes up to 1,000. The list has two
 //! states: "armed" from time 0, and "fired" from time 500. Firing leads from the first, at the times
@@ -85,8 +87,7 @@ pub(crate) fn check(problem: &Problem, head: &Head, bulk: &[u8]) -> Result {
 fn require_fitting(Problem { chart, system, .. }: &Problem, head: &Head) -> Result {
     within(head.cells.len(), MOST_CELLS, "cells in a list")?;
     threads::allow_levels(head.cells.len())?;
-    let has_extras = head.lossless || !head.splits.is_empty();
-    require!(!has_extras, "a list is not lossless, and has no split trees");
+    require!(head.splits.is_empty(), "a list has no split trees");
     for cell in [Cell::Clock, Cell::Events] {
         require!(!system.tracks(cell), "a list may not track the cell {cell}");
     }

@@ -201,7 +201,8 @@ impl Successors {
             self.follow_step(chart, from, transition, visit)?;
         }
         for &fan in entry.fans {
-            if self.is_new_use(fan, node, from)? {
+            // What a lossless argument leaves out of a fan depends on the state that follows it.
+            if self.system.lossless || self.is_new_use(fan, node, from)? {
                 for &transition in chart.fan(fan) {
                     self.follow_step(chart, from, transition, visit)?;
                 }
@@ -235,6 +236,11 @@ impl Successors {
     ) -> Result {
         self.meter.spend(costs::ENTRY_WORK)?;
         let (id, label) = (transition.label, &chart.labels[transition.label]);
+        if self.system.lossless
+            && self.system.omits(chart, self.state_of(from.cells, label.part), transition)
+        {
+            return Ok(());
+        }
         let Some(clock) = label.clock.map_or(Some(from.clock), |span| span.overlap(from.clock))
         else {
             return Ok(());

@@ -4,6 +4,7 @@ mod authoring;
 mod backstop;
 mod bulletin;
 mod circuit;
+mod conform;
 mod engine;
 mod exit;
 mod expectation;
@@ -83,6 +84,12 @@ enum Command {
         murphy replay ledger.mph timeline.txt\n  \
         murphy replay voting.md 01-Agreement.json")]
     Replay(Replay),
+    /// Check that a real system's logs are timelines of a model
+    #[command(after_help = "Examples:\n  \
+        murphy conform raft.mph run.jsonl\n  \
+        murphy conform raft.mph --per-node n1.jsonl n2.jsonl --node n1='Server[0]' --node n2='Server[1]'\n  \
+        murphy conform raft.mph run.jsonl --confirm release.wpk")]
+    Conform(conform::Conform),
     /// Turn a certificate or package into a page, a trace or a diagram
     #[command(after_help = "Example:\n  murphy report bug.wpk --html bug.html --itf bug.json")]
     Report(report::Report),
@@ -180,6 +187,7 @@ impl Command {
             | Self::Count(model::Count { job, .. })
             | Self::Sample(sample::Sample { job, .. })
             | Self::Replay(Replay { job, .. })
+            | Self::Conform(conform::Conform { job, .. })
             | Self::Search(theory::Search { job, .. })
             | Self::Demo(theory::Demo { job, .. })
             | Self::Import(formula::Import { job, .. })
@@ -291,6 +299,7 @@ fn dispatch(command: &Command) -> Result<Outcome, Error> {
         },
         Command::Count(count) => model::count(count),
         Command::Sample(sample) => sample::sample(sample),
+        Command::Conform(arguments) => conform::conform(arguments),
         Command::Report(report) => report::report(report),
         Command::New(new) => authoring::new(new),
         Command::Fmt(fmt) => authoring::fmt(fmt),

@@ -34,6 +34,8 @@
 
 mod certification;
 mod claim;
+#[doc(hidden)]
+pub mod conform;
 mod count;
 mod glance;
 mod herald;

@@ -157,7 +157,7 @@ fn add_evidence(json: &mut Value, claim: &ModelClaim, places: Places) {
 }
 
 /// The checker's `name=limit` as an object. A limit is a number or `unlimited`.
-fn bounds(listed: &[String]) -> Value {
+pub(super) fn bounds(listed: &[String]) -> Value {
     let limit = |text: &str| text.parse::<u64>().map_or(json!(text), Value::from);
     let pairs = listed.iter().filter_map(|bound| bound.split_once('='));
     pairs.map(|(name, text)| (name, limit(text))).collect()

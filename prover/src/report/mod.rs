@@ -4,6 +4,7 @@
 mod account;
 pub(crate) mod advice;
 pub(crate) mod circuit;
+pub(crate) mod conform;
 pub(crate) mod contents;
 pub(crate) mod efforts;
 pub mod export;

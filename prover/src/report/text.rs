@@ -61,7 +61,7 @@ pub fn files<'a>(title: &str, paths: impl IntoIterator<Item = &'a Path>) -> Stri
     section(title, paths.into_iter().map(|path| path.display().to_string()))
 }
 
-fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
+pub(super) fn section(title: &str, lines: impl Iterator<Item = String>) -> String {
     let body: String = lines.map(|line| format!("  {}\n", escape(&line))).collect();
     if body.is_empty() { body } else { format!("\n{title}:\n{body}") }
 }
@@ -112,12 +112,12 @@ fn logic_claim(claim: &LogicClaim) -> String {
     text
 }
 
-fn heading(lines: &[(impl AsRef<str>, String)]) -> String {
+pub(super) fn heading(lines: &[(impl AsRef<str>, String)]) -> String {
     let line = |label: &str, text: &str| format!("{:11} {text}\n", format!("{label}:"));
     lines.iter().map(|(label, text)| line(label.as_ref(), text)).collect()
 }
 
-fn result(headline: &str, meaning: &[String]) -> String {
+pub(super) fn result(headline: &str, meaning: &[String]) -> String {
     format!("\nRESULT: {headline}\n{}", sentences(meaning))
 }
 

@@ -35,12 +35,15 @@ use crate::Error;
 use crate::base::memory;
 pub use crate::base::meter::SECOND;
 use crate::base::watch::Watch;
+pub(crate) use abstraction::{Relaxation, numbered};
 pub use covering::is_note;
+pub(crate) use covering::tracked_cells;
 pub use effort::{Effort, Efforts, Tally, Unit};
 pub use findings::{Absence, Author, Depth, Findings};
 pub use obligations::obligations;
 pub use portfolio::registry::Engine;
 use portfolio::{race, registry};
+pub(crate) use task::STEPS_PER_UNIT;
 pub use task::Task;
 
 const MEBIBYTE: u64 = 1 << 20;

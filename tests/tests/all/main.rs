@@ -14,6 +14,7 @@ mod certificates;
 mod charges;
 mod circuits;
 mod clausal;
+mod conform;
 mod container;
 mod cookbook;
 mod corpus;

@@ -27,6 +27,7 @@ use std::collections::BTreeSet;
 
 use murphy_checker::semantics::mph::MessageKind;
 
+pub use self::export::tracked_cells;
 use self::group::Classes;
 use self::notes::Notes;
 pub use self::notes::is_note;

@@ -77,3 +77,9 @@ pub fn truth_work(steps: u64) -> usize {
 pub fn leaves_bytes(values: usize, depth: usize) -> usize {
     table_bytes(values).saturating_mul(depth.max(1))
 }
+
+/// The tables of what is met from where, for moves that take so much work to go through. A unit of that
+/// stands for four pairs.
+pub fn survey_bytes(work: usize) -> usize {
+    table_bytes(work).saturating_mul(2)
+}

@@ -72,8 +72,8 @@ enum Query {
 pub struct Algebra<'a> {
     /// Is told of all its work.
     pub pace: Pace<'a>,
-    pub(super) queues: Queues,
     pub(super) memory: Meter,
+    queues: Queues,
     vertices: Numbering<Vertex, (Level, Rc<[Edge]>)>,
     tails: Numbering<TailId, Option<Rc<Link>>>,
     memo: Map<Query, Vertex>,
@@ -337,10 +337,22 @@ impl Algebra<'_> {
         }
         let (mut followed, mut images) = (Vec::new(), Vec::new());
         for &Edge { value, child } in edges.iter() {
-            relation.charged_image(value, &mut self.queues, &mut images, &self.memory)?;
+            self.next_values(relation, value, &mut images)?;
             followed.extend(images.drain(..).map(|next| edge(value, next, child)));
         }
-        (self.pace)(edges.len().max(followed.len()))?;
+        (self.pace)(followed.len().saturating_sub(edges.len()))?;
         Ok(followed)
+    }
+
+    /// [`Relation::image`], whose work on queues is told to the pace.
+    pub(super) fn next_values(
+        &mut self,
+        relation: &Relation,
+        value: u32,
+        next: &mut Vec<u32>,
+    ) -> Result {
+        let before = self.memory.work();
+        relation.charged_image(value, &mut self.queues, next, &self.memory)?;
+        (self.pace)(self.memory.work().saturating_sub(before) as usize)
     }
 }

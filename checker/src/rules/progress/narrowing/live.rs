@@ -18,6 +18,8 @@ use crate::cells::relation::{Constraint, Level, Pair, Relation, UNBOUNDED};
 /// The moves that are live at first. No move clears a mark, so no step of a core sets a new one.
 pub(super) fn initial(calm: &[Calm]) -> Vec<Calm> {
     let mut live = calm.to_vec();
+    let has_no_pair = |it: &Constraint| it.relation == Relation::Pairs(Vec::new());
+    live.retain(|calm| !calm.relations.iter().any(has_no_pair));
     for Constraint { relation, .. } in live.iter_mut().flat_map(|it| &mut it.relations) {
         if matches!(relation, Relation::Mark { .. }) {
             *relation = Relation::must_be(1);
@@ -55,8 +57,7 @@ pub(super) fn prune(
         }
         let mut images = Vec::new();
         for &value in values {
-            (algebra.pace)(1)?;
-            relation.charged_image(value, &mut algebra.queues, &mut images, &algebra.memory)?;
+            algebra.next_values(relation, value, &mut images)?;
             if images.drain(..).any(|next| values.contains(&next)) {
                 return Ok(true);
             }

@@ -26,6 +26,7 @@ use super::algebra::{Algebra, Pace, Reading};
 use super::arena::{Arena, Calm};
 use super::{live, truths};
 use crate::base::meter::total;
+use crate::cells::costs::queue_work;
 use crate::cells::relation::{Level, Move};
 use crate::rules::sets::diagram::{EMPTY, Vertex};
 use crate::semantics::mph::{ProgressKind, Truth};
@@ -86,7 +87,8 @@ impl<'a> Suspects<'a> {
     /// The suspects before any step, unless the instance's evaluation can fail.
     pub fn new(arena: &'a Arena<'a>, instance: usize, pace: Pace<'a>) -> Result<Self> {
         let limits = &arena.chart.model.limits;
-        pace(arena.system.queues.len().saturating_add(arena.work()))?;
+        let queues = arena.system.queues.items().iter().map(|contents| queue_work(contents));
+        pace(total(queues).saturating_add(arena.work()))?;
         let mut algebra = Algebra::new(arena.system.queues.clone(), limits, pace);
         let Some(&all) = algebra.import(&arena.diagram)?.first() else {
             reject!("the closed set is missing");
@@ -139,6 +141,7 @@ impl<'a> Suspects<'a> {
             }
             Step::Balance => live::balance(&mut self.live),
             Step::Starve => {
+                self.algebra.memory.borrow(costs::survey_bytes(self.arena.work()))?;
                 let starved = live::starved(&self.arena.calm, &self.live);
                 let unfair = self.image(self.states, &starved, Reading::Enabled)?;
                 self.states = self.algebra.difference(self.states, unfair)?;

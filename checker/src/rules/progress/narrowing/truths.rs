@@ -106,10 +106,16 @@ impl Splitter<'_> {
 
         let mut distinct: Numbering<u32, Vec<Leaf>> = Numbering::default();
         let mut values_of: IdVec<u32, Vec<u32>> = IdVec::default();
+        let mut kept = 0_usize;
         self.fixed.insert(read);
         for values in children.into_values() {
             self.region[level] = values;
             let leaves = self.leaves()?;
+            if distinct.find(&leaves).is_none() {
+                let numbers = leaves.iter().flat_map(|(cells, _)| cells.values().map(Vec::len));
+                kept = kept.saturating_add(total(numbers));
+                self.algebra.memory.borrow(costs::leaves_bytes(kept, self.fixed.len()))?;
+            }
             values_of.grow_to(distinct.number(leaves)).append(&mut self.region[level]);
         }
         self.fixed.remove(&read);

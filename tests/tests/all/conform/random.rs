@@ -23,7 +23,7 @@ use rand::{Rng as _, SeedableRng as _};
 use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
-const MODELS: u64 = 40;
+const MODELS: u64 = 60;
 const EDITS: usize = 4;
 
 /// A line or an emission. Every message of a random model is `M0`, `M1` or `M2`, with one number.
@@ -251,7 +251,7 @@ fn real_logs_conform_and_edited_ones_get_the_verdict_of_brute_force() {
         let counts: Vec<[u32; 2]> = (0..MODELS).map(|seed| compare(seed, &proofs)).collect();
         let [conforming, diverging]: [u32; 2] =
             [0, 1].map(|at| counts.iter().map(|it| it[at]).sum());
-        assert!(conforming > 30 && diverging > 30, "{conforming} conform and {diverging} diverge");
+        assert!(conforming > 60 && diverging > 60, "{conforming} conform and {diverging} diverge");
         let used = proofs.into_inner();
         assert!(used.is_superset(&["cover", "list", "lossless list"].into()), "{used:?}");
     });

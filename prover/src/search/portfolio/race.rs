@@ -176,7 +176,7 @@ impl Race<'_> {
     }
 
     fn require_reason_to_go_on(&self) -> Result<(), Error> {
-        if !self.is_anyone_awaited() {
+        if !self.is_anyone_awaited() && !self.is_any_hunt_starved() {
             let reasons = Some(self.reasons.join("; ")).filter(|reasons| !reasons.is_empty());
             return Err(Error::Stopped(reasons.unwrap_or("no engine can go on".into())));
         }
@@ -190,6 +190,12 @@ impl Race<'_> {
         let is_timeline_known: bool = self.findings.timeline.is_some();
         let mut present = self.runners.iter().filter(|runner| !runner.has_left());
         present.any(|runner| runner.config.is_awaited(is_timeline_known))
+    }
+
+    fn is_any_hunt_starved(&self) -> bool {
+        let is_timeline_known: bool = self.findings.timeline.is_some();
+        let mut present = self.runners.iter().filter(|runner| !runner.has_left());
+        present.any(|runner| runner.config.is_starved(runner.quota, is_timeline_known))
     }
 
     fn run_round(&mut self, clock: Range<u64>, needed: Depth) -> Result<(), Error> {

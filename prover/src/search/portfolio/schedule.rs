@@ -51,6 +51,8 @@ const PROVING_PER_HUNTING_AT_FIRST: u64 = 16;
 /// The same while a search of single states is the favourite. That is a hunt itself, and a unit of
 /// its work takes a third as long as one of theirs.
 const PROVING_PER_HUNTING_AT_THE_END: u64 = 40;
+/// The work that each hunt gets even if all the other engines give up at once.
+const LEAST_HUNT: u64 = 20 * MILLISECOND;
 /// They get what a second core has to spare from the first time on, which small models never reach.
 /// After the second it fades.
 const SPARE_FROM_MS: u64 = 120;
@@ -130,6 +132,13 @@ impl EngineConfig {
     /// Whether it is worth keeping the race going for.
     pub fn is_awaited(&self, is_timeline_known: bool) -> bool {
         self.base_weight(is_timeline_known) > 0 && !self.is_long_shot
+    }
+
+    /// Whether it is a hunt that has had too little work to be given up.
+    pub fn is_starved(&self, quota: u64, is_timeline_known: bool) -> bool {
+        let is_hunting: bool =
+            self.schedule == WeightSchedule::Hunts && self.base_weight(is_timeline_known) > 0;
+        is_hunting && quota < LEAST_HUNT
     }
 
     fn base_weight(&self, is_timeline_known: bool) -> u64 {
@@ -267,6 +276,9 @@ impl<'a> Field<'a> {
     fn for_hunts(&self) -> u64 {
         let provers = self.running.iter().filter(|it| it.config.schedule != WeightSchedule::Hunts);
         let shares: Vec<u64> = provers.map(|&prover| self.share(prover)).collect();
+        if shares.is_empty() {
+            return self.round.clock.end - self.round.clock.start;
+        }
         let all: u64 = shares.iter().sum();
         let least: u64 = all / PROVING_PER_HUNTING;
         if self.round.is_for_witness {

@@ -105,8 +105,9 @@ fn sampling_refuses_what_it_cannot_do_and_reports_a_failed_start() {
 #[test]
 fn the_manual_s_examples_do_what_it_says() {
     let (sandbox, manual) = (Sandbox::new(), page("reference/language.md"));
-    let examples: Vec<&str> =
-        manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+    let blocks = manual.split("```text\n").skip(1).map(|rest| rest.split("```").next().unwrap());
+    let is_whole = |block: &&str| block.starts_with("protocol ") || block.starts_with("strands ");
+    let examples: Vec<&str> = blocks.filter(is_whole).collect();
     assert_eq!(examples.len(), 2);
     for (example, violated) in examples.iter().zip(["Answered", "NoLostUpdate"]) {
         sandbox.write("example.mph", example);
